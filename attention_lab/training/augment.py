@@ -1,0 +1,29 @@
+"""Clean corpus sentences, made to look as people type them."""
+
+import random
+from collections.abc import Sequence
+
+from .corpus import Pair
+
+LOWER_CASE, NO_FULL_STOP, JOINED = 0.15, 0.15, 0.02
+
+
+def as_typed(text: str, rng: random.Random) -> str:
+    if rng.random() < LOWER_CASE:
+        text = text.lower()
+        # Someone who skips the capitals usually skips the full stop too.
+        if rng.random() < 0.5:
+            return text.removesuffix(".")
+    return text.removesuffix(".") if rng.random() < NO_FULL_STOP else text
+
+
+def typed_pairs(pairs: Sequence[Pair], rng: random.Random) -> list[Pair]:
+    """Every pair once, a few of them joined into runs of two to four. Targets stay well written."""
+    waiting = rng.sample(pairs, len(pairs))
+    typed = []
+    while waiting:
+        count = rng.randint(2, 4) if rng.random() < JOINED else 1
+        sources, targets = zip(*waiting[-count:], strict=True)
+        del waiting[-count:]
+        typed.append((as_typed(" ".join(sources), rng), " ".join(targets)))
+    return typed

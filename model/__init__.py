@@ -1,0 +1,61 @@
+"""The Transformer of "Attention Is All You Need" (Vaswani et al. 2017), from scratch.
+
+Read in this order: config, embedding, attention, masks, layers, stacks, transformer, decoding.
+"""
+
+from .attention import MultiHeadAttention, attention, masked_softmax
+from .cache import Cache, KeyValues
+from .checkpoint import BUNDLED, CheckpointError, load_checkpoint, save_checkpoint, write_atomically
+from .config import MAX_POSITIONS, Config
+from .decoding import greedy_decode, length_limit
+from .device import pick_device
+from .embedding import Embedding, positional_encoding
+from .errors import InputError
+from .layers import AddAndNorm, DecoderLayer, EncoderLayer, FeedForward
+from .masks import causal_mask, padding_mask, window_mask
+from .probe import NO_PROBE, Probe
+from .stacks import Decoder, Encoder
+from .tokenizer import BOS, EOS, PAD, Token, Tokenizer, pad_batch
+from .transformer import Classifier, Transformer, Translator, build
+
+__all__ = [
+    "BOS",
+    "BUNDLED",
+    "EOS",
+    "MAX_POSITIONS",
+    "NO_PROBE",
+    "PAD",
+    "AddAndNorm",
+    "Cache",
+    "CheckpointError",
+    "Classifier",
+    "Config",
+    "Decoder",
+    "DecoderLayer",
+    "Embedding",
+    "Encoder",
+    "EncoderLayer",
+    "FeedForward",
+    "InputError",
+    "KeyValues",
+    "MultiHeadAttention",
+    "Probe",
+    "Token",
+    "Tokenizer",
+    "Transformer",
+    "Translator",
+    "attention",
+    "build",
+    "causal_mask",
+    "greedy_decode",
+    "length_limit",
+    "load_checkpoint",
+    "masked_softmax",
+    "pad_batch",
+    "padding_mask",
+    "pick_device",
+    "positional_encoding",
+    "save_checkpoint",
+    "window_mask",
+    "write_atomically",
+]

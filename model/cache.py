@@ -1,0 +1,39 @@
+"""The key-value cache: what the decoder need not compute again at its next step."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+
+@dataclass
+class KeyValues:
+    """The keys and values that one attention has seen so far."""
+
+    k: Tensor | None = None
+    v: Tensor | None = None
+
+    def append(self, k: Float[Tensor, "batch head key d_k"], v: Float[Tensor, "batch head key d_k"]) -> None:
+        self.k = k if self.k is None else torch.cat([self.k, k], dim=2)
+        self.v = v if self.v is None else torch.cat([self.v, v], dim=2)
+
+    def read(self) -> tuple[Tensor, Tensor]:
+        assert self.k is not None and self.v is not None, "attention needs a context or a filled cache"
+        return self.k, self.v
+
+
+@dataclass
+class Cache:
+    """Belongs to one translation. Both dictionaries are by layer."""
+
+    length: int = 0
+    decoder: defaultdict[int, KeyValues] = field(default_factory=lambda: defaultdict(KeyValues))
+    cross: defaultdict[int, KeyValues] = field(default_factory=lambda: defaultdict(KeyValues))
+
+    def rewind(self, length: int) -> None:
+        """Forget all but the first `length` target tokens."""
+        self.length = length
+        for seen in self.decoder.values():
+            seen.k, seen.v = (tensor[:, :, :length] for tensor in seen.read())

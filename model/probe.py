@@ -1,0 +1,41 @@
+"""The one way to watch or change a forward pass. On a first reading, skip every `probe` call."""
+
+from torch import Tensor
+
+
+class Probe:
+    """Belongs to one call, never to a module, so that many people can share one model.
+
+    This one changes nothing and keeps nothing. A subclass overrides what it needs.
+    """
+
+    def at(self, place: str, layer: int | None = None, first_row: int = 0) -> "Probe":
+        """The probe for one part of the model.
+
+        `place` is "encoder", "decoder", "cross" or "output"; `layer` is None outside the layers.
+        `first_row` is the position of the first query: above 0 only in cached decoding.
+        """
+        return self
+
+    def record(self, name: str, tensor: Tensor) -> Tensor:
+        """Sees a tensor go by, and hands it on."""
+        return tensor
+
+    def positions(self, encoding: Tensor) -> Tensor:
+        """The positional encoding to add."""
+        return encoding
+
+    def divisor(self, sqrt_d_k: float) -> float:
+        """What the scores are divided by."""
+        return sqrt_d_k
+
+    def mask(self, mask: Tensor) -> Tensor:
+        """The mask to apply, given the model's own."""
+        return mask
+
+    def gate(self, heads: Tensor) -> Tensor:
+        """Each head's output, as W_O will read it."""
+        return heads
+
+
+NO_PROBE = Probe()
