@@ -82,7 +82,8 @@ def _read_config(path: Path) -> Config:
         version = fields.pop("format_version", None)
         if version != FORMAT_VERSION:
             raise ValueError(f"its format_version is {version}, and this Attention Lab reads {FORMAT_VERSION}")
-        return Config(**{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()})
+        fields |= {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+        return Config(**fields)
     except (OSError, ValueError, TypeError) as error:
         raise CheckpointError(f"{path} cannot be read: {error}") from error
 

@@ -8,7 +8,7 @@ from .errors import InputError
 
 
 def pick_device(name: str = "auto") -> torch.device:
-    """ "auto" takes CUDA, then MPS (Apple's GPU), then the CPU. Any other name must be on this machine."""
+    """The default takes CUDA, then MPS (Apple's GPU), then the CPU. Any other name must be on this machine."""
     gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())] if torch.cuda.is_available() else []
     present = [*gpus, *(["mps"] if torch.backends.mps.is_available() else []), "cpu"]
     wanted = {"auto": present[0], "cuda": "cuda:0"}.get(name.lower(), name.lower())

@@ -9,6 +9,8 @@ import torch
 from jaxtyping import Int
 from torch import Tensor
 
+from .errors import InputError
+
 PAD, UNK, BOS, EOS = 0, 1, 2, 3
 
 # Phones type curly quotes, and corpora mostly have straight ones. One for one, so offsets hold.
@@ -40,7 +42,7 @@ class Tokenizer:
         """A unigram model. A character that it has no piece for is spelled in bytes, so nothing is unknown."""
         written = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
-            sentence_iterator=(sentence.translate(_STRAIGHT_QUOTES) for sentence in sentences),
+            sentence_iterator=(_prepare(sentence) for sentence in sentences),
             model_writer=written,
             vocab_size=vocab_size,
             hard_vocab_limit=False,
@@ -61,14 +63,14 @@ class Tokenizer:
 
     def encode(self, text: str) -> list[int]:
         """<s>, the pieces, </s>."""
-        return [BOS, *self._pieces.encode(text.translate(_STRAIGHT_QUOTES)), EOS]
+        return [BOS, *self._pieces.encode(_prepare(text)), EOS]
 
     def decode(self, ids: Sequence[int]) -> str:
         return self._pieces.decode(list(ids))
 
     def read(self, text: str) -> list[Token]:
         """`encode`, with each token's place in the text."""
-        found = self._pieces.encode_as_offset_mapping(text.translate(_STRAIGHT_QUOTES))
+        found = self._pieces.encode_as_offset_mapping(_prepare(text))
         return self._tokens([BOS, *found["ids"], EOS], [(0, 0), *found["offsets"], (len(text), len(text))])
 
     def write(self, ids: Sequence[int]) -> tuple[str, list[Token]]:
@@ -81,6 +83,15 @@ class Tokenizer:
 
     def _tokens(self, ids: Sequence[int], offsets: Sequence[tuple[int, int]]) -> list[Token]:
         return [Token(i, self.piece(i), start, end) for i, (start, end) in zip(ids, offsets, strict=True)]
+
+
+def _prepare(text: str) -> str:
+    """SentencePiece needs valid Unicode, which half an emoji or a byte from another encoding is not."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"Character {error.start + 1} is not valid Unicode. Delete it or type it again.") from error
+    return text.translate(_STRAIGHT_QUOTES)
 
 
 def pad_batch(rows: Sequence[Sequence[int]]) -> Int[Tensor, "batch length"]:

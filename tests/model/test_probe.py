@@ -1,0 +1,69 @@
+from copy import deepcopy
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+from attention_lab.model import PAD, Probe, greedy_decode
+
+
+def probe_with(**methods):
+    probe = Probe()
+    vars(probe).update(methods)
+    return probe
+
+
+def test_watching_changes_nothing(tiny_translator, source, target, recorder):
+    logits = tiny_translator(source, target, recorder)
+    assert logits.equal(tiny_translator(source, target))
+    assert logits.equal(recorder.seen["output", None, "logits"])
+
+
+@pytest.mark.parametrize("layer", [0, 1])
+@pytest.mark.parametrize("kind", ["encoder", "decoder", "cross"])
+def test_the_recorded_tensors_give_one_another(tiny_translator, source, target, recorder, kind, layer):
+    tiny_translator(source, target, recorder)
+    names = ("q", "k", "v", "scores", "mask", "weights", "heads")
+    q, k, v, scores, mask, weights, heads = (recorder.seen[kind, layer, name] for name in names)
+    assert_close(scores, q @ k.mT / 8**0.5)
+    assert_close(weights, scores.masked_fill(~mask, -torch.inf).softmax(dim=-1))
+    assert_close(heads, weights @ v)
+
+
+def test_the_recorded_cross_weights_of_each_layer_match_pytorch(tiny_translator, source, target, recorder, oracle):
+    tiny_translator(source, target, recorder)
+    memory = recorder.seen["encoder", 1, "feed_norm"]
+    for index, layer in enumerate(tiny_translator.decoder.layers):
+        x = recorder.seen["decoder", index, "attention_norm"]
+        _, expected = oracle(layer.cross_attention, x, memory, memory, source == PAD, average_attn_weights=False)
+        assert_close(recorder.seen["cross", index, "weights"], expected)
+
+
+def test_a_closed_gate_equals_cutting_that_head_out_of_w_o(tiny_classifier, source):
+    cut = deepcopy(tiny_classifier).requires_grad_(False)
+    for layer in cut.encoder.layers:
+        layer.self_attention.w_o.weight[:, 8:16] = 0
+    gated = tiny_classifier(source, probe_with(gate=lambda heads: heads * torch.tensor([1, 0, 1, 1])[:, None, None]))
+    assert_close(gated, cut(source))
+    assert not torch.allclose(gated, tiny_classifier(source))
+
+
+def test_without_positions_word_order_is_lost(tiny_classifier):
+    orders = torch.tensor([[2, 270, 280, 290, 3], [2, 290, 280, 270, 3]])
+    assert_close(*tiny_classifier(orders, probe_with(positions=torch.zeros_like)))
+    assert not torch.allclose(*tiny_classifier(orders), atol=1e-3)
+
+
+@pytest.mark.parametrize("change", [{"mask": torch.zeros_like}, {"divisor": lambda _: torch.inf}])
+def test_a_probe_can_replace_the_mask_and_the_divisor(tiny_classifier, source, change):
+    changed = tiny_classifier(source, probe_with(**change))
+    assert changed.isfinite().all()
+    assert not torch.allclose(changed, tiny_classifier(source))
+
+
+def test_a_probe_is_told_which_row_each_decoding_step_is(tiny_translator, source):
+    places = []
+    probe = probe_with(at=lambda *place: places.append(place) or Probe())
+    (written,) = greedy_decode(tiny_translator, source[:1], probe)
+    for kind in ("decoder", "cross"):
+        assert [place[2] for place in places if place[:2] == (kind, 1)] == list(range(len(written)))
