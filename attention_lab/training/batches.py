@@ -45,4 +45,4 @@ def to_tensors(batch: Batch, device: torch.device) -> tuple[Tensor, Tensor]:
     source = pad_batch([example.source for example in batch])
     if batch[0].target:
         return source.to(device), pad_batch([example.target for example in batch]).to(device)
-    return source.to(device), torch.tensor([example.probabilities for example in batch], device=device)
+    return source.to(device), torch.tensor([example.probabilities for example in batch], device=device).float()

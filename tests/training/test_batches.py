@@ -1,0 +1,49 @@
+from random import Random
+
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from attention_lab.model import PAD
+from attention_lab.training.batches import Example, make_batches, to_tensors
+
+CPU = torch.device("cpu")
+EXAMPLES = [Example([index] * (2 + index % 5), [index] * (3 + index % 5)) for index in range(4, 504)]
+
+
+@given(st.lists(st.tuples(st.integers(1, 30), st.integers(0, 30)), min_size=1, max_size=60), st.integers(1, 400))
+def test_every_example_comes_once_and_only_one_alone_may_overfill_a_batch(lengths, tokens):
+    examples = [Example([index] * source, [index] * target) for index, (source, target) in enumerate(lengths)]
+    steps = make_batches(examples, tokens, Random(0))
+    batches = [batch for step in steps for batch in step]
+    assert sorted(example for batch in batches for example in batch) == sorted(examples)
+    assert all(batch and (len(batch) == 1 or sum(e.tokens for e in batch) <= tokens / 4) for batch in batches)
+    assert all(len(step) == 4 for step in steps[:-1])
+
+
+def test_batches_are_nearly_full_and_hold_next_to_no_padding():
+    batches = [batch for step in make_batches(EXAMPLES, 400, Random(0)) for batch in step]
+    cells = sum(tensor.numel() for batch in batches for tensor in to_tensors(batch, CPU))
+    tokens = sum(example.tokens for example in EXAMPLES)
+    assert cells < 1.03 * tokens
+    assert tokens / len(batches) > 85
+
+
+def test_a_step_mixes_lengths():
+    steps = make_batches(EXAMPLES, 400, Random(0))
+    assert sum(len({batch[0].tokens for batch in step}) for step in steps) / len(steps) > 2
+
+
+def test_the_order_follows_the_generator_alone():
+    first, again, other = (make_batches(EXAMPLES, 400, Random(seed)) for seed in (0, 0, 1))
+    assert first == again != other
+
+
+def test_translations_are_padded_on_both_sides():
+    source, target = to_tensors([Example([2, 5, 3], [2, 3]), Example([2, 3], [2, 6, 3])], CPU)
+    assert (source.tolist(), target.tolist()) == ([[2, 5, 3], [2, 3, PAD]], [[2, 3, PAD], [2, 6, 3]])
+
+
+def test_labels_are_probabilities_even_when_written_as_whole_numbers():
+    _, labels = to_tensors([Example([2, 3], probabilities=(0, 1))], CPU)
+    torch.testing.assert_close(labels, torch.tensor([[0.0, 1.0]]))
