@@ -1,0 +1,105 @@
+"""Imports point one way: ui, cli → figures, training, experiments → analysis, runners → model."""
+
+import ast
+import sys
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "attention_lab"
+SHIM = PACKAGE / "model.py"
+LAYERS = [
+    {"model"},
+    {"locales", "lessons"},
+    {"analysis", "runners"},
+    {"figures", "training", "experiments"},
+    {"__init__"},
+    {"ui", "cli", "__main__"},
+]
+HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
+
+
+def imports(source, package):
+    """The full name of everything imported, inside functions too."""
+    names = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            names |= {f"{module}.{alias.name}" for alias in node.names}
+    return names
+
+
+def imports_of(path):
+    return imports(path.read_bytes(), ".".join(path.relative_to(ROOT).parent.parts))
+
+
+def libraries_of(path):
+    return {name.split(".")[0] for name in imports_of(path)}
+
+
+def part_of(name):
+    second = [*name.split("."), ""][1]
+    return second if second in HEIGHT else "__init__"
+
+
+def files(folder):
+    return sorted(set(folder.rglob("*.py")) - {SHIM})
+
+
+@pytest.fixture(scope="module")
+def edges():
+    """For each import between two parts of the package: the file, its part and the part imported."""
+    return [
+        (path, own, part_of(name))
+        for path in files(PACKAGE)
+        for own in [path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+        for name in imports_of(path)
+        if name.split(".")[0] == "attention_lab" and part_of(name) != own
+    ]
+
+
+def test_relative_and_late_imports_are_seen():
+    source = "from .. import ui\nfrom .heat import draw\ndef late():\n    import torch.nn"
+    assert imports(source, "attention_lab.figures") == {
+        "attention_lab.ui",
+        "attention_lab.figures.heat.draw",
+        "torch.nn",
+    }
+
+
+def test_every_part_of_the_package_has_a_layer():
+    assert {path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in files(PACKAGE)} <= set(HEIGHT)
+
+
+def test_no_part_imports_from_a_higher_layer(edges):
+    assert not [f"{path} imports {other}" for path, own, other in edges if HEIGHT[other] > HEIGHT[own]]
+
+
+def test_parts_of_one_layer_do_not_import_each_other_in_a_circle(edges):
+    graph = TopologicalSorter()
+    for _, own, other in edges:
+        graph.add(own, other)
+    graph.prepare()
+
+
+def test_the_model_imports_nothing_of_ours():
+    allowed = {"model", "torch", "jaxtyping", "sentencepiece", "safetensors", *sys.stdlib_module_names}
+    for path in files(ROOT / "model"):
+        assert libraries_of(path) <= allowed, path
+
+
+def test_figures_need_neither_gradio_nor_torch():
+    assert not [path for path in files(PACKAGE / "figures") if libraries_of(path) & {"gradio", "torch"}]
+
+
+def test_nothing_imports_the_model_by_the_name_that_a_wheel_lacks():
+    paths = [*ROOT.glob("*.py"), *files(PACKAGE), *files(ROOT / "tests"), *files(ROOT / "benchmarks")]
+    assert not [path for path in paths if "model" in libraries_of(path)]
+    # Read as if it had another name, model/ shows which of its own imports are not relative.
+    for path in files(ROOT / "model"):
+        assert "model" not in {name.split(".")[0] for name in imports(path.read_bytes(), "installed")}, path
