@@ -1,0 +1,40 @@
+"""See every attention head of a real Transformer, then reach in and change it. See docs/api.md."""
+
+from .analysis.alignment import word_alignment
+from .analysis.change import most_changed_head
+from .analysis.flow import norm_weighted, rollout
+from .analysis.inside import inside
+from .analysis.spread import attention_distance, entropy
+from .analysis.words import by_word
+from .experiments.hiding import hiding_effects
+from .experiments.importance import head_importance
+from .experiments.pruning import prune
+from .experiments.roles import head_roles
+from .model import InputError
+from .runners.intervention import Cell, Head, Intervention, Key, Mask
+from .runners.loading import load
+from .runners.run import Attention, Run
+
+__all__ = [
+    "Attention",
+    "Cell",
+    "Head",
+    "InputError",
+    "Intervention",
+    "Key",
+    "Mask",
+    "Run",
+    "attention_distance",
+    "by_word",
+    "entropy",
+    "head_importance",
+    "head_roles",
+    "hiding_effects",
+    "inside",
+    "load",
+    "most_changed_head",
+    "norm_weighted",
+    "prune",
+    "rollout",
+    "word_alignment",
+]

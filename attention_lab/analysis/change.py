@@ -1,0 +1,52 @@
+"""What an edit did: to the words, and to the heads that come after it."""
+
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from attention_lab.runners.intervention import Head, Kind
+from attention_lab.runners.run import Run
+
+NOTICEABLE = 1e-4
+
+
+def marked_words(before: str, after: str) -> tuple[list[tuple[str, bool]], list[tuple[str, bool]]]:
+    """The words of each text, with True beside those that the other lacks at that place."""
+    old, new = before.split(), after.split()
+    kept = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    kept_old = {block.a + offset for block in kept for offset in range(block.size)}
+    kept_new = {block.b + offset for block in kept for offset in range(block.size)}
+    return (
+        [(word, index not in kept_old) for index, word in enumerate(old)],
+        [(word, index not in kept_new) for index, word in enumerate(new)],
+    )
+
+
+def most_changed_head(run: Run) -> tuple[Head, float] | None:
+    """Of the heads computed after the first edit, the one whose weights moved most, and the share of a row's
+    weight that moved, on average. None if there is no edit, or no later head that is on moved.
+    """
+    if run.before is None:
+        return None
+    best: tuple[Head, float] | None = None
+    edit_passed = "encoder" in run.intervention.positions_off
+    rescaled = not run.intervention.scaling or run.intervention.temperature != 1
+    for kind, layer in _in_order(run):
+        after, before = run.attention[kind], run.before.attention[kind]
+        edit_passed |= kind == "decoder" and "decoder" in run.intervention.positions_off
+        if edit_passed:
+            moved = (
+                np.abs(after.weights[layer] - before.weights[layer]).sum(axis=-1).mean(axis=-1) / 2 * after.on[layer]
+            )
+            if moved.max() > (best[1] if best else NOTICEABLE):
+                best = Head(kind, layer, int(moved.argmax())), float(moved.max())
+        edit_passed |= rescaled or not after.on[layer].all() or bool((after.mask[layer] != before.mask[layer]).any())
+    return best
+
+
+def _in_order(run: Run) -> list[tuple[Kind, int]]:
+    """Every attention, in the order that the forward pass computes them."""
+    order: list[tuple[Kind, int]] = [("encoder", layer) for layer in range(len(run.attention["encoder"].weights))]
+    for layer in range(len(run.attention["decoder"].weights) if "decoder" in run.attention else 0):
+        order += [("decoder", layer), ("cross", layer)]
+    return order

@@ -1,0 +1,36 @@
+"""Two answers to "the weights are not all that flows": rollout, and norm-weighted attention."""
+
+import numpy as np
+
+from attention_lab.runners.run import Attention, Floats, Run
+
+
+def layer_mean(values: Floats, attention: Attention) -> Floats:
+    """[layer, query, key]: the mean over the heads that are on, or over all of them where none is."""
+    counted = (attention.on | ~attention.on.any(axis=1, keepdims=True))[..., None, None]
+    return (values * counted).sum(axis=1) / counted.sum(axis=1).astype(np.float32)
+
+
+def rollout(run: Run) -> Floats:
+    """[layer, query, key]: each input token's share in the encoder, after each layer (Abnar and Zuidema 2020).
+
+    A head that is off passes nothing on, so it counts as zeros.
+    """
+    attention = run.pick("encoder")
+    identity = np.eye(len(attention.keys), dtype=np.float32)
+    rolled = [identity]
+    for mean in (attention.weights * attention.on[..., None, None]).mean(axis=1):
+        with_residual = (mean + identity) / 2
+        rolled.append(with_residual / with_residual.sum(axis=-1, keepdims=True) @ rolled[-1])
+    return np.stack(rolled[1:])
+
+
+def written_values(attention: Attention) -> Floats:
+    """[layer, head, key, d_model]: value[k] W_O, what a head adds to a query that gives key k all its weight."""
+    details = attention.arithmetic
+    return details.v @ details.w_o * attention.on[..., None, None]
+
+
+def norm_weighted(attention: Attention) -> Floats:
+    """[layer, head, query, key]: weight × ‖value W_O‖ (Kobayashi et al. 2020). Needs `details=True`."""
+    return attention.weights * np.linalg.norm(written_values(attention), axis=-1)[:, :, None, :]

@@ -1,0 +1,44 @@
+"""The arithmetic behind one cell of one head."""
+
+from dataclasses import dataclass
+
+from attention_lab.runners.run import Flags, Floats, Run
+
+
+@dataclass(frozen=True, eq=False)
+class Inside:
+    """`products` and `dot` are worked out from q and k. All the rest is what the forward pass computed."""
+
+    q: Floats
+    k: Floats
+    products: Floats
+    dot: float
+    divisor: float
+    scores: Floats
+    """For each key of the query's row, as are `mask`, `weights` and `values`."""
+    mask: Flags
+    weights: Floats
+    values: Floats
+    output: Floats
+    """weights @ values, or zeros if the head is off."""
+    on: bool
+
+
+def inside(run: Run, kind: str, layer: int, head: int, query: int, key: int) -> Inside:
+    """Needs a run made with `details=True`."""
+    attention = run.pick(kind, layer=layer, head=head, query=query, key=key)
+    details, row = attention.arithmetic, (layer, head, query)
+    q, k = details.q[row], details.k[layer, head, key]
+    return Inside(
+        q=q,
+        k=k,
+        products=q * k,
+        dot=float(q @ k),
+        divisor=details.divisor,
+        scores=details.scores[row],
+        mask=attention.mask[row],
+        weights=attention.weights[row],
+        values=details.v[layer, head],
+        output=details.heads[row],
+        on=bool(attention.on[layer, head]),
+    )

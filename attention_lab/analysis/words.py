@@ -1,0 +1,71 @@
+"""Whole words from pieces, by character offsets."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from attention_lab.runners.run import Attention, Flags, Floats
+from attention_lab.runners.sentence import Sentence
+
+# Sentence punctuation that ends a word stands apart: heads often rest on it, which says nothing of the word.
+_TRAILING = re.compile(r"(?<=[^\s\u200b.,;:!?…])[.,;:!?…]+(?=[\s\u200b]|$)")
+_CHUNK = re.compile(r"[^\s\u200b]+")
+
+
+@dataclass(frozen=True)
+class Group:
+    """One row or column of a picture: a word, or a single piece."""
+
+    label: str
+    pieces: tuple[int, ...]
+    special: bool
+
+
+def pieces_of(sentence: Sentence) -> list[Group]:
+    return [Group(piece.label, (index,), piece.special) for index, piece in enumerate(sentence.pieces)]
+
+
+def words_of(sentence: Sentence) -> list[Group]:
+    """Every piece is in exactly one word. A special token is a word by itself."""
+    text = sentence.text
+    ends = sorted({*(m.end() for m in _CHUNK.finditer(text)), *(m.start() for m in _TRAILING.finditer(text))})
+
+    def word_index(index: int) -> int:
+        piece = sentence.pieces[index]
+        # A piece that starts at a space belongs to the word after it.
+        return -1 - index if piece.special else bisect_right(ends, piece.start)
+
+    words = []
+    for _, members in groupby(range(len(sentence)), word_index):
+        indices = tuple(members)
+        first, last = sentence.pieces[indices[0]], sentence.pieces[indices[-1]]
+        label = text[first.start : last.end].replace("\u200b", "").strip()
+        words.append(Group(label or first.label, indices, first.special))
+    return words
+
+
+def _membership(groups: list[Group], pieces: int) -> Floats:
+    members = np.zeros((len(groups), pieces), dtype=np.float32)
+    for row, group in zip(members, groups, strict=True):
+        row[list(group.pieces)] = 1
+    return members
+
+
+def merge(weights: Floats, queries: list[Group], keys: list[Group]) -> Floats:
+    """Sums over a key's pieces and averages over a query's (Clark et al. 2019), so rows keep their sum."""
+    rows, columns = _membership(queries, weights.shape[-2]), _membership(keys, weights.shape[-1])
+    return rows / rows.sum(axis=1, keepdims=True) @ weights @ columns.T
+
+
+def merge_mask(mask: Flags, queries: list[Group], keys: list[Group]) -> Flags:
+    """A word may look at another if any of their pieces may."""
+    return merge(mask.astype(np.float32), queries, keys) > 0
+
+
+def by_word(attention: Attention) -> tuple[Floats, list[str], list[str]]:
+    """[layer, head, query word, key word] weights, the query words and the key words."""
+    queries, keys = words_of(attention.queries), words_of(attention.keys)
+    return merge(attention.weights, queries, keys), [word.label for word in queries], [word.label for word in keys]

@@ -1,0 +1,1 @@
+"""Measurements that need the model, or its parts, to run again."""

@@ -1,0 +1,32 @@
+"""The model's own attention function, on numbers small enough to check with a pencil."""
+
+from dataclasses import dataclass
+
+import torch
+
+from attention_lab.model import attention, causal_mask
+
+from .score_probe import ScoreProbe
+
+Matrix = list[list[float]]
+
+
+@dataclass(frozen=True)
+class Worked:
+    dots: Matrix
+    divisor: float
+    scores: Matrix
+    mask: list[list[bool]]
+    weights: Matrix
+    output: Matrix
+
+
+def work_by_hand(q: Matrix, k: Matrix, v: Matrix, causal: bool = False) -> Worked:
+    queries, keys, values = (torch.tensor(rows, dtype=torch.float64) for rows in (q, k, v))
+    mask = causal_mask(len(q), queries.device) if causal else torch.ones(len(q), len(k), dtype=torch.bool)
+    notes = ScoreProbe()
+    output, weights = attention(queries, keys, values, mask, notes)
+    dots = queries @ keys.T
+    return Worked(
+        dots.tolist(), notes.divided_by, notes.scores.tolist(), mask.tolist(), weights.tolist(), output.tolist()
+    )

@@ -1,0 +1,92 @@
+"""What each head does across many sentences, not just the one on screen."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from attention_lab.analysis.words import words_of
+from attention_lab.locales import say
+from attention_lab.model import InputError
+from attention_lab.runners.run import Attention, Flags, Floats, Run
+from attention_lab.runners.runner import Runner
+
+THRESHOLD = 0.9
+"""The share of rows that earns a head its label (Voita et al. 2019)."""
+
+OFFSETS = {"previous": -1, "self": 0, "next": 1}
+SENTENCES = Path(__file__).with_name("role_sentences.json")
+"""Model-written English sentences, with model-labelled German and word pairs."""
+
+Pairs = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """For one kind of attention."""
+
+    shares: dict[str, Floats]
+    """By role, [layer, head]: the share of rows whose largest weight is on the key that the role names."""
+    sentences: int
+
+    def strongest(self, layer: int, head: int) -> tuple[str, float]:
+        return max(((role, float(share[layer, head])) for role, share in self.shares.items()), key=lambda r: r[1])
+
+    def label(self, layer: int, head: int) -> str | None:
+        role, share = self.strongest(layer, head)
+        return role if share >= THRESHOLD else None
+
+
+def head_roles(model: Runner, sentences: Iterable[str] | None = None) -> dict[str, Roles]:
+    """By kind. The roles are "previous", "self", "next", "special" and "aligned".
+
+    "aligned" needs known word pairs, so only an English-German translator on the built-in sentences gets it.
+    """
+    if sentences is not None:
+        return measure_roles((model.run(text), ()) for text in sentences)
+    built_in = json.loads(SENTENCES.read_bytes())
+    if model.translates and model.config.languages == ("en", "de"):
+        return measure_roles(
+            (model.run(en, target=de), [p.split("=") for p in pairs.split()]) for en, de, pairs in built_in
+        )
+    return head_roles(model, [english for english, _, _ in built_in])
+
+
+def measure_roles(runs: Iterable[tuple[Run, Pairs]]) -> dict[str, Roles]:
+    """Each run comes with its (source word, target word) pairs, if any are known."""
+    hits: dict[str, dict[str, list[Flags]]] = defaultdict(lambda: defaultdict(list))
+    count = 0
+    for run, pairs in runs:
+        count += 1
+        for kind, attention in run.attention.items():
+            strongest = attention.weights.argmax(axis=-1)
+            # The first and last rows lack a neighbour, and special tokens have habits of their own.
+            rows = np.arange(1, len(attention.queries) - 1)
+            special = np.array([piece.special for piece in attention.keys.pieces])
+            hits[kind]["special"].append(special[strongest[..., rows]])
+            for role, offset in OFFSETS.items():
+                if kind == "encoder" or (kind == "decoder" and offset <= 0):
+                    hits[kind][role].append(strongest[..., rows] == rows + offset)
+            if kind == "cross":
+                for source, target in pairs:
+                    hits[kind]["aligned"].append(_reads_its_source(attention, source, target))
+    if not count:
+        raise InputError(say("error.no_sentences"))
+    return {
+        kind: Roles({role: _share(found) for role, found in by_role.items()}, count) for kind, by_role in hits.items()
+    }
+
+
+def _reads_its_source(cross: Attention, source: str, target: str) -> Flags:
+    """[layer, head, 1]: whether the step that writes the target word's first piece reads the source word most."""
+    source_pieces = next(word.pieces for word in words_of(cross.keys) if word.label == source)
+    step = next(word.pieces[0] for word in words_of(cross.queries) if word.label == target) - 1
+    return np.isin(cross.weights[:, :, [step]].argmax(axis=-1), source_pieces)
+
+
+def _share(found: list[Flags]) -> Floats:
+    rows = np.concatenate(found, axis=-1)
+    return (rows.sum(axis=-1) / max(rows.shape[-1], 1)).astype(np.float32)

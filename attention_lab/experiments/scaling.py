@@ -1,0 +1,40 @@
+"""Why scores are divided by √d_k: softmax on random queries and keys, with and without it."""
+
+from dataclasses import dataclass
+
+import torch
+
+from attention_lab.model import attention
+
+from .score_probe import ScoreProbe
+
+KEYS = 16
+
+
+@dataclass(frozen=True)
+class ScalingPoint:
+    d_k: int
+    spread: float
+    """The standard deviation of the scores."""
+    peak: float
+    """The median of a row's largest weight."""
+    gradient: float
+    """The median Frobenius norm of d weights / d scores. Near 0, little can be learned through the softmax."""
+
+
+def softmax_gradient(weights: torch.Tensor) -> torch.Tensor:
+    """The Frobenius norm of each row's Jacobian, which is diag(w) - w wᵀ."""
+    return torch.linalg.matrix_norm(weights.diag_embed() - weights[..., :, None] * weights[..., None, :])
+
+
+def scaling_curve(scaled: bool, sizes: tuple[int, ...] = tuple(2**n for n in range(11))) -> list[ScalingPoint]:
+    """Entries of q and k are independent, with mean 0 and variance 1, as in the paper's footnote 4."""
+    generator = torch.Generator().manual_seed(0)
+    points = []
+    for d_k in sizes:
+        q, k = torch.randn(2, 64, KEYS, d_k, generator=generator)
+        probe = ScoreProbe(scaled)
+        _, weights = attention(q, k, k, torch.ones(KEYS, dtype=torch.bool), probe)
+        peak, gradient = weights.amax(dim=-1).median(), softmax_gradient(weights).median()
+        points.append(ScalingPoint(d_k, float(probe.scores.std()), float(peak), float(gradient)))
+    return points

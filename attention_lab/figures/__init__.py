@@ -1,0 +1,1 @@
+"""Plotly figures. Each is defined here once; the browser swaps in data and a light or dark theme."""

@@ -1,0 +1,70 @@
+"""The colours of every figure.
+
+Both scales change steadily in lightness and pair only blue with orange, so they read the same with any
+kind of colour blindness. In both themes a weight of 0 is close to the background.
+"""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import plotly.graph_objects as go
+
+FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif'
+
+
+@dataclass(frozen=True)
+class Palette:
+    ink: str
+    faint: str
+    rule: str
+    card: str
+    sequential: tuple[str, ...]
+    diverging: tuple[str, ...]
+    """From the most negative to the most positive."""
+    series: tuple[str, ...]
+
+
+PALETTES = {
+    "light": Palette(
+        ink="#1b2133",
+        faint="#596178",
+        rule="#e3e1da",
+        card="#ffffff",
+        sequential=("#f2f5fc", "#b3c9f0", "#6894df", "#2c52bb", "#131d5e"),
+        diverging=("#8a3200", "#ee9a4d", "#f5f4f2", "#6894df", "#1a2f87"),
+        series=("#2c52bb", "#c85400", "#00866b", "#a8438a", "#5b6275", "#8a7400"),
+    ),
+    "dark": Palette(
+        ink="#e9ecf5",
+        faint="#a3abc2",
+        rule="#2e3549",
+        card="#191e2d",
+        sequential=("#111626", "#253f85", "#3b7bd0", "#86c6f0", "#f2fbff"),
+        diverging=("#ffd0a1", "#c96a1b", "#141824", "#3b7bd0", "#c4e6ff"),
+        series=("#7fb0ff", "#ffa257", "#3fd0ac", "#f094d0", "#b8bfd2", "#e6d25c"),
+    ),
+}
+
+
+def theme(name: str) -> dict[str, Any]:
+    """The palette, with a Plotly template made from it."""
+    palette = PALETTES[name]
+    axis = {"gridcolor": palette.rule, "zerolinecolor": palette.rule, "title": {"font": {"color": palette.faint}}}
+    layout = go.Layout(
+        font={"family": FONT, "size": 13, "color": palette.ink},
+        paper_bgcolor="rgba(0,0,0,0)",
+        plot_bgcolor="rgba(0,0,0,0)",
+        colorway=palette.series,
+        hoverlabel={"bgcolor": palette.ink, "bordercolor": palette.ink, "font": {"color": palette.card, "size": 13}},
+        xaxis=axis,
+        yaxis=axis,
+        shapedefaults={"line": {"color": palette.faint}},
+    )
+    return {**asdict(palette), "template": {"layout": layout.to_plotly_json()}}
+
+
+def as_json(figure: go.Figure) -> dict[str, Any]:
+    """Without a template, which the browser supplies."""
+    described = figure.to_plotly_json()
+    described["layout"].pop("template", None)
+    return described

@@ -1,0 +1,1 @@
+"""A model and an input become a Run."""

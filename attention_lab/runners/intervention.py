@@ -1,0 +1,127 @@
+"""What to change in a forward pass. Layers, heads and positions count from 0."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Literal, get_args
+
+from attention_lab.locales import say
+from attention_lab.model import InputError
+
+Kind = Literal["encoder", "decoder", "cross"]
+Stack = Literal["encoder", "decoder"]
+Pattern = Literal["causal", "window", "none"]
+
+TEMPERATURE_RANGE = (0.01, 100.0)
+
+
+def _check_choice(name: str, value: object, choices: object) -> None:
+    if value not in get_args(choices):
+        raise InputError(say("error.choice", name=name, value=repr(value), choices=", ".join(get_args(choices))))
+
+
+def _check_whole(**numbers: object) -> None:
+    for name, value in numbers.items():
+        if isinstance(value, bool) or not isinstance(value, Integral):
+            raise InputError(say("error.whole", name=name, value=repr(value)))
+
+
+def _given(**numbers: object) -> dict[str, object]:
+    return {name: value for name, value in numbers.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Head:
+    """One head, or with `head=None` every head of that layer's attention."""
+
+    kind: Kind
+    layer: int
+    head: int | None = None
+
+    def __post_init__(self) -> None:
+        _check_choice("kind", self.kind, Kind)
+        _check_whole(layer=self.layer, **_given(head=self.head))
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One query's link to one key: in every layer and head, unless they are given."""
+
+    kind: Kind
+    query: int
+    key: int
+    layer: int | None = None
+    head: int | None = None
+
+    def __post_init__(self) -> None:
+        _check_choice("kind", self.kind, Kind)
+        _check_whole(query=self.query, key=self.key, **_given(layer=self.layer, head=self.head))
+
+
+@dataclass(frozen=True)
+class Key:
+    """A token that no query may read. One of the encoder's is hidden from cross attention too."""
+
+    stack: Stack
+    position: int
+
+    def __post_init__(self) -> None:
+        _check_choice("stack", self.stack, Stack)
+        _check_whole(position=self.position)
+
+
+@dataclass(frozen=True)
+class Mask:
+    """A pattern for one stack's self-attention. In the decoder a window stays causal."""
+
+    stack: Stack
+    pattern: Pattern
+    window: int = 1
+    """How many positions a query may look to either side, when the pattern is "window"."""
+
+    def __post_init__(self) -> None:
+        _check_choice("stack", self.stack, Stack)
+        _check_choice("pattern", self.pattern, Pattern)
+        _check_whole(window=self.window)
+        if self.window < 0:
+            raise InputError(say("error.window", value=self.window))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Intervention:
+    """Frozen and hashable. The order of a list and its repeats make no difference."""
+
+    heads_off: Sequence[Head] = ()
+    blocked: Sequence[Cell] = ()
+    hidden: Sequence[Key] = ()
+    masks: Sequence[Mask] = ()
+    positions_off: Sequence[Stack] = ()
+    padding_mask: bool = True
+    scaling: bool = True
+    """Whether scores are divided by √d_k."""
+    temperature: float = 1.0
+    """Every attention's scores are also divided by this."""
+
+    def __post_init__(self) -> None:
+        lists = {"heads_off": Head, "blocked": Cell, "hidden": Key, "masks": Mask, "positions_off": str}
+        for name, member in lists.items():
+            given = getattr(self, name)
+            items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else None
+            if items is None or not all(isinstance(item, member) for item in items):
+                raise InputError(say("error.list", name=name, member=member.__name__))
+            object.__setattr__(self, name, tuple(sorted(set(items), key=repr)))
+        for stack in self.positions_off:
+            _check_choice("positions_off", stack, Stack)
+        if len({mask.stack for mask in self.masks}) < len(self.masks):
+            raise InputError(say("error.two_masks"))
+        low, high = TEMPERATURE_RANGE
+        if not isinstance(self.temperature, Real) or not low <= self.temperature <= high:
+            raise InputError(say("error.range", name="temperature", value=self.temperature, low=low, high=high))
+
+    def __bool__(self) -> bool:
+        """False when nothing is edited."""
+        return self != Intervention()
+
+    @property
+    def sees_future(self) -> bool:
+        return any(mask.stack == "decoder" and mask.pattern == "none" for mask in self.masks)

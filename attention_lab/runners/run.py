@@ -1,0 +1,100 @@
+"""What came out of a model, as plain data. Views read a Run, never a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attention_lab.locales import say
+from attention_lab.model import InputError
+
+from .intervention import Intervention
+from .ranges import Shape, check_place
+from .sentence import Sentence
+
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+Site = tuple[str, int | None, str]
+"""Where a tensor was seen: place, layer and name."""
+
+
+@dataclass(frozen=True, eq=False)
+class Details:
+    """The arithmetic behind one kind of attention. Every array starts [layer, head]."""
+
+    q: Floats
+    k: Floats
+    v: Floats
+    divisor: float
+    """√d_k, unless the scaling or the temperature was edited."""
+    scores: Floats
+    """[layer, head, query, key]: q · k / divisor, before the mask."""
+    heads: Floats
+    """[layer, head, query, d_k]: the weighted sum of values, or zeros where the head is off."""
+    w_o: Floats
+    """[layer, head, d_k, d_model]: each head's slice of W_O."""
+    bias: Floats
+    """[layer, d_model]: the bias of W_O, which belongs to no head."""
+
+
+@dataclass(frozen=True, eq=False)
+class Attention:
+    weights: Floats
+    """[layer, head, query, key]"""
+    mask: Flags
+    """The same shape. True means "may look"."""
+    on: Flags
+    """[layer, head]. A head that is off still has weights, but nothing reads its output."""
+    queries: Sentence
+    keys: Sentence
+    details: Details | None = field(default=None, repr=False)
+
+    @property
+    def query_tokens(self) -> list[str]:
+        return self.queries.labels
+
+    @property
+    def key_tokens(self) -> list[str]:
+        return self.keys.labels
+
+    @property
+    def arithmetic(self) -> Details:
+        """`details`, or an error that says how to get them."""
+        if self.details is None:
+            raise InputError(say("error.no_details"))
+        return self.details
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step of the decoder: the token that follows, and the five that the model thought likeliest."""
+
+    token: str
+    probability: float
+    candidates: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run:
+    output: str
+    """The translation or the label. After an edit, the new one."""
+    source: Sentence
+    target: Sentence | None = None
+    """What the decoder's maps and `steps` follow: the given translation, or the one before any edit."""
+    attention: Mapping[str, Attention] = field(repr=False)
+    steps: tuple[Step, ...] = field(default=(), repr=False)
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    """A classifier's, by label."""
+    notices: Mapping[str, str] = field(default_factory=dict)
+    """What a reader should be told, by a stable name such as "cut_off"."""
+    intervention: Intervention = field(default_factory=Intervention, repr=False)
+    before: "Run | None" = field(default=None, repr=False)
+    """The same run with no edit, if this one has any."""
+    tensors: Mapping[Site, NDArray[np.generic]] = field(default_factory=dict, repr=False)
+    """With `details=True`, every tensor that the forward pass recorded, in its real shape."""
+
+    def pick(self, kind: str, **indices: int | None) -> Attention:
+        """That kind of attention, once `layer`, `head`, `query` and `key` are known to be in range."""
+        check_place({name: Shape(*each.weights.shape) for name, each in self.attention.items()}, kind, **indices)
+        return self.attention[kind]

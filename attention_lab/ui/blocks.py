@@ -1,0 +1,77 @@
+"""The blocks of the Anatomy diagram: for each, its tensors, its formula and its lines in `model/`."""
+
+import inspect
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from attention_lab import model
+
+from .host import Payload
+
+
+@dataclass(frozen=True)
+class Block:
+    tensors: tuple[str, ...]
+    """The names under which the forward pass records them."""
+    formula: str
+    """LaTeX."""
+    code: tuple[Callable[..., Any], ...]
+    marks: tuple[str, ...] = ()
+    """Lines with one of these in them are lit, as are the lines that record the tensors."""
+
+
+_HEADS, _ADD_AND_NORM = model.MultiHeadAttention, (model.AddAndNorm.forward,)
+_NORM = r"\mathrm{LayerNorm}(x) = \gamma \, \frac{x - \mu}{\sqrt{\sigma^2 + \epsilon}} + \beta"
+
+BLOCKS = {
+    "tokens": Block(("tokens",), r"\text{text} \to (t_0, t_1, \dots, t_{n-1})", (model.Tokenizer.encode,), ("return",)),
+    "embedding": Block(("embedding",), r"x_i = E[t_i] \cdot \sqrt{d_{\text{model}}}", (model.Embedding.forward,)),
+    "positions": Block(
+        ("positions", "positioned"),
+        r"x_i + PE_i, \quad PE_{i,2j} = \sin \frac{i}{10000^{2j/d_{\text{model}}}}, \quad PE_{i,2j+1} = \cos (\dots)",
+        (model.Embedding.forward, model.positional_encoding),
+    ),
+    "project": Block(("Q", "K", "V"), r"Q = x W_Q + b_Q, \quad K = c W_K + b_K, \quad V = c W_V + b_V", (_HEADS.forward,)),
+    "split": Block(
+        ("q", "k", "v"), r"Q = [\, q_0 \mid q_1 \mid \dots \mid q_{h-1} \,], \quad d_k = d_{\text{model}} / h", (_HEADS.split_heads,), ("return",)
+    ),
+    "scores": Block(("scores",), r"\text{scores} = \frac{q \, k^{\top}}{\sqrt{d_k}}", (model.attention,)),
+    "mask": Block(
+        ("mask",),
+        r"\text{mask}_{ij} = \text{False} \; \Rightarrow \; \text{scores}_{ij} = -\infty",
+        (model.masked_softmax, model.padding_mask, model.causal_mask),
+        ("masked_fill",),
+    ),
+    "softmax": Block(("weights",), r"w_{ij} = \frac{\exp(\text{scores}_{ij})}{\sum_m \exp(\text{scores}_{im})}", (model.attention,)),
+    "mix": Block(("heads",), r"\text{head}_i = \sum_j w_{ij} \, v_j", (model.attention,)),
+    "concat": Block(
+        ("concat", "attended"), r"\mathrm{Concat}(\text{head}_0, \dots, \text{head}_{h-1}) \, W_O + b_O", (_HEADS.forward, _HEADS.merge_heads)
+    ),
+    "attention_residual": Block(("attention_residual",), r"x + \mathrm{MultiHead}(x)", _ADD_AND_NORM, ("_residual",)),
+    "attention_norm": Block(("attention_norm",), _NORM, _ADD_AND_NORM, ("_norm",)),
+    "feed": Block(("hidden", "fed"), r"\mathrm{FFN}(x) = \max(0, \, x W_1 + b_1) \, W_2 + b_2", (model.FeedForward.forward,)),
+    "feed_residual": Block(("feed_residual",), r"x + \mathrm{FFN}(x)", _ADD_AND_NORM, ("_residual",)),
+    "feed_norm": Block(("feed_norm",), _NORM, _ADD_AND_NORM, ("_norm",)),
+    "next_token": Block(("logits",), r"p = \mathrm{softmax}(x E^{\top})", (model.Translator.logits,)),
+    "label": Block(("logits",), r"p = \mathrm{softmax}(x_0 W + b)", (model.Classifier.forward,)),
+}  # fmt: skip
+
+
+def source_lines(block: Block) -> list[Payload]:
+    """Read from the running code, so that they cannot fall out of step with it."""
+    marks = (*block.marks, *(f'record("{name}"' for name in block.tensors))
+    excerpts = []
+    for function in map(inspect.unwrap, block.code):
+        lines, first = inspect.getsourcelines(function)
+        shown = textwrap.dedent("".join(lines)).splitlines()
+        excerpts.append(
+            {
+                "file": f"model/{Path(inspect.getfile(function)).name}",
+                "first": first,
+                "lines": [[line, any(mark in line for mark in marks)] for line in shown],
+            }
+        )
+    return excerpts

@@ -1,0 +1,73 @@
+/** A tab's Scene, with its undo history. A change that Python refuses is rolled back, so nothing is lost. */
+import { UNEDITED, withoutPlaces } from "./edits.js";
+import { channel } from "./server.js";
+
+const UNDO_STEPS = 100;
+
+/** The sentence last run on any tab, so that the next tab opens on it. */
+export const latest = { model: null, text: null };
+
+/**
+ * @param {object} options
+ * @param {string} options.handler the Python function that answers a Scene
+ * @param {boolean} [options.shares] whether other tabs should take up its sentence
+ * @param {(scene: object) => string} [options.placesOf] what cell edits are tied to, beside the model and the texts
+ * @param {(data: any) => any} options.onData called once `store.shown` is the Scene that `data` answers
+ */
+export function createStore({ handler, owner, scene, alert, shares = true, placesOf = () => "", onData, onRefused = () => {} }) {
+  let wanted = { scene: { intervention: UNEDITED, ...scene }, past: [], gesture: null };
+  let shown = wanted;
+  const send = channel(
+    handler,
+    owner,
+    (data, state) => {
+      shown = state;
+      if (shares) Object.assign(latest, { model: state.scene.model, text: state.scene.text });
+      alert.set("");
+      return onData(data);
+    },
+    (error) => {
+      wanted = shown;
+      alert.set(error);
+      onRefused();
+    },
+  );
+  const go = (state) => send((wanted = state).scene, state);
+  const tie = (each) => JSON.stringify([each.model, each.text, each.target, placesOf(each)]);
+
+  const store = {
+    get shown() {
+      return shown.scene;
+    },
+    get wanted() {
+      return wanted.scene;
+    },
+    get canUndo() {
+      return shown.past.length > 0;
+    },
+    /** Changes any fields. One that brings its own `intervention` can be undone to no edits. */
+    change(fields) {
+      let { past } = wanted;
+      const next = { ...wanted.scene, ...fields };
+      if (fields.intervention) past = [UNEDITED];
+      else if (next.model !== wanted.scene.model) [next.intervention, past] = [UNEDITED, []];
+      else if (tie(next) !== tie(wanted.scene)) [next.intervention, past] = [withoutPlaces(next.intervention), []];
+      return go({ scene: next, past, gesture: null });
+    },
+    /** Edits in a row with the same `gesture`, such as a slider's, are one step of undo. */
+    edit(apply, gesture = null) {
+      // A click on the old picture says nothing about the sentence that is on its way.
+      if (tie(wanted.scene) !== tie(shown.scene)) return;
+      const { scene: now, past } = wanted;
+      const merged = gesture && gesture === wanted.gesture;
+      const next = { ...now, intervention: apply(now.intervention) };
+      return go({ scene: next, past: merged ? past : [...past, now.intervention].slice(-UNDO_STEPS), gesture });
+    },
+    undo() {
+      const { scene: now, past } = wanted;
+      if (past.length) return go({ scene: { ...now, intervention: past.at(-1) }, past: past.slice(0, -1), gesture: null });
+    },
+    reset: () => store.edit(() => UNEDITED),
+  };
+  return store;
+}

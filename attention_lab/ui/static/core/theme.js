@@ -1,0 +1,50 @@
+/** Light or dark, and the colour scales of figures/theme.py for views that Plotly does not draw. */
+import { range } from "./dom.js";
+import { settings } from "./server.js";
+
+export const isDark = () => document.body.classList.contains("dark");
+
+export const theme = () => settings.themes[isDark() ? "dark" : "light"];
+
+const listeners = [];
+let wasDark = isDark();
+new MutationObserver(() => {
+  if (wasDark === isDark()) return;
+  wasDark = isDark();
+  listeners.forEach((listener) => listener());
+}).observe(document.body, { attributeFilter: ["class"] });
+
+export const onTheme = (listener) => void listeners.push(listener);
+
+/** @typedef {{low: number, high: number}} Scale One that starts below 0 is drawn in two hues. */
+export const UNIT = { low: 0, high: 1 };
+
+export const signedScale = (limit) => ({ low: -limit, high: limit });
+
+export const stopsOf = (scale) => (scale.low < 0 ? theme().diverging : theme().sequential);
+
+const tables = new WeakMap();
+
+/** @param {Scale} scale @returns {(value: number) => number[]} red, green and blue */
+export function colours(scale) {
+  const stops = stopsOf(scale);
+  if (!tables.has(stops)) {
+    const channels = stops.map((hex) => [1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16)));
+    const mix = (level) => {
+      const place = (level / 256) * (stops.length - 1);
+      const below = Math.min(Math.floor(place), stops.length - 2);
+      return channels[below].map((from, c) => Math.round(from + (channels[below + 1][c] - from) * (place - below)));
+    };
+    tables.set(stops, range(257).map(mix));
+  }
+  const table = tables.get(stops);
+  const span = scale.high - scale.low || 1;
+  return (value) => table[Math.max(0, Math.min(256, Math.round((256 * (value - scale.low)) / span)))];
+}
+
+/** A background in the scale's colour, with text that can be read on it. */
+export function swatch(scale, value) {
+  const [red, green, blue] = colours(scale)(value);
+  const light = 0.299 * red + 0.587 * green + 0.114 * blue > 125;
+  return { background: `rgb(${red} ${green} ${blue})`, color: light ? "#0b0f1c" : "#fff" };
+}

@@ -1,0 +1,56 @@
+/** The active edits, each with a way to take it back. */
+import { button } from "../core/controls.js";
+import { h, refill } from "../core/dom.js";
+import { isEdited, withPositions } from "../core/edits.js";
+import { isolated, placeName } from "../core/format.js";
+import { modelOf, say } from "../core/server.js";
+
+const CELLS_LISTED = 3;
+
+/** @returns {[string, (edits: object) => object][]} each chip's text, and how to remove its edit */
+function describe({ model, intervention: edits, view }, { source, target }) {
+  const without = (name, items) => (now) => ({ ...now, [name]: now[name].filter((each) => !items.includes(each)) });
+  const grouped = (items, keyOf) => [...Map.groupBy(items, keyOf).values()];
+  const heads = grouped(edits.heads_off, ({ kind, layer }) => `${kind} ${layer}`).flatMap((group) =>
+    group.length === modelOf(model).heads
+      ? [[say("chip.off", { place: placeName({ ...group[0], head: null }) }), without("heads_off", group)]]
+      : group.map((head) => [say("chip.off", { place: placeName(head) }), without("heads_off", [head])]),
+  );
+  const cellChip = (cell) => {
+    const shift = Number(cell.kind === "cross" && view?.rows === "predicted");
+    const query = isolated(cell.kind === "encoder" ? source[cell.query] : target[cell.query + shift]);
+    const key = isolated((cell.kind === "decoder" ? target : source)[cell.key]);
+    return [say("chip.cell", { query, key, place: placeName(cell) }), without("blocked", [cell])];
+  };
+  const cells = grouped(edits.blocked, placeName).flatMap((group) =>
+    group.length > CELLS_LISTED
+      ? [[say("chip.cells", { count: group.length, place: placeName(group[0]) }), without("blocked", group)]]
+      : group.map(cellChip),
+  );
+  return [
+    ...heads,
+    ...cells,
+    ...edits.hidden.map((key) => [
+      say("chip.hidden", { token: isolated((key.stack === "encoder" ? source : target)[key.position]) }),
+      without("hidden", [key]),
+    ]),
+    ...edits.positions_off.map((stack) => [say(`chip.positions.${stack}`), (now) => withPositions(now, stack, true)]),
+    ...(edits.scaling ? [] : [[say("chip.scaling"), (now) => ({ ...now, scaling: true })]]),
+    ...(edits.temperature === 1 ? [] : [[say("chip.temperature", edits), (now) => ({ ...now, temperature: 1 })]]),
+  ];
+}
+
+export function chips(store) {
+  const list = h("ul.chip-list", { ariaLabel: say("edits") });
+  const [undo, reset] = [button(say("undo"), store.undo, "small"), button(say("reset"), store.reset, "small")];
+  const element = h(".chips", h(".heading", h("h3", say("edits")), undo, reset), list);
+  /** @param {{source: string[], target: string[]}} tokens */
+  element.show = (tokens) => {
+    const chip = ([text, remove]) =>
+      h("li", h("span", text), h("button", { type: "button", ariaLabel: say("chip.remove", { text }), onclick: () => store.edit(remove) }, "×"));
+    const edited = isEdited(store.shown.intervention);
+    refill(list, edited ? describe(store.shown, tokens).map(chip) : h("li.none", say("edits.none")));
+    [undo.ariaDisabled, reset.ariaDisabled] = [String(!store.canUndo), String(!edited)];
+  };
+  return element;
+}

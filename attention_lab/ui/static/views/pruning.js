@@ -1,0 +1,30 @@
+/** How many heads the output can spare. */
+import { button } from "../core/controls.js";
+import { h } from "../core/dom.js";
+import { chart } from "../core/plot.js";
+import { say } from "../core/server.js";
+import { drawer } from "./drawer.js";
+
+export function pruning(store) {
+  let found;
+  let seed = 0;
+  const [figure, verdict] = [chart(say("prune.title"), 300), h("p.verdict")];
+  const apply = button("", () =>
+    store.edit((edits) => {
+      const all = [...edits.heads_off, ...found.order.slice(0, found.breaks.ranked)];
+      return { ...edits, heads_off: [...new Map(all.map((head) => [`${head.kind} ${head.layer} ${head.head}`, head])).values()] };
+    }),
+  );
+  const shuffle = button(say("prune.shuffle"), () => ((seed = (seed + 1) % 10000), element.show(store.shown)));
+  const content = h(".beside", figure, h(".prose", verdict, h("p.note", say("prune.method")), h(".row", apply, shuffle)));
+  const element = drawer("prune", "pruning", content, (data) => {
+    found = data;
+    const { ranked, random } = data.breaks;
+    const when = (count) => (count === null ? say("prune.never") : say("prune.at", { count, total: data.order.length }));
+    verdict.textContent = ranked === 0 ? say("prune.already") : say("prune.verdict", { ranked: when(ranked), random: when(random) });
+    Object.assign(apply, { hidden: !ranked, textContent: say("prune.apply", { count: ranked }) });
+    return figure.show(data.figure);
+  });
+  element.show = ({ model, text, target, intervention }) => element.request({ model, text, target, intervention, seed });
+  return element;
+}
