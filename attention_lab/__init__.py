@@ -6,6 +6,7 @@ from .analysis.flow import norm_weighted, rollout
 from .analysis.inside import inside
 from .analysis.spread import attention_distance, entropy
 from .analysis.words import by_word
+from .experiments.aligning import alignment_accuracy
 from .experiments.hiding import hiding_effects
 from .experiments.importance import head_importance
 from .experiments.pruning import prune
@@ -24,6 +25,7 @@ __all__ = [
     "Key",
     "Mask",
     "Run",
+    "alignment_accuracy",
     "attention_distance",
     "by_word",
     "entropy",

@@ -1,16 +1,25 @@
 """Which source word each word of the translation comes from."""
 
 from dataclasses import dataclass
+from typing import Literal
 
+from attention_lab.locales import say
+from attention_lab.model import InputError
 from attention_lab.runners.run import Floats, Run
 
 from .flow import layer_mean
 from .words import Group, merge, words_of
 
+Rows = Literal["read", "predicted"]
+"""Whether a target token gets the row of the step that reads it, or of the step before, which predicts it."""
+
+ROWS: tuple[Rows, ...] = ("read", "predicted")
+
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
     layer: int
+    rows: Rows
     target: list[Group]
     source: list[Group]
     weights: Floats
@@ -26,12 +35,16 @@ class Alignment:
         return [(self.target[target].label, self.source[source].label) for target, source in self.links]
 
 
-def word_alignment(run: Run, layer: int | None = None) -> Alignment:
-    """Cross attention at the step that *reads* a target word, averaged over one layer (Chen et al. 2020).
+def word_alignment(run: Run, layer: int | None = None, rows: Rows = "read") -> Alignment:
+    """Cross attention at the step that reads a target word, averaged over one layer's heads (Chen et al. 2020).
 
-    The paper takes the third layer of six; the default here is likewise the middle one.
+    The paper takes the third layer of six, so the default is the last of the lower half. A shallow model
+    may align far better with `rows="predicted"` and its top layer: `alignment_accuracy` measures that.
     """
     cross = run.pick("cross", layer=layer)
-    layer = (len(cross.weights) - 1) // 2 if layer is None else layer
-    target, source = ([word for word in words_of(side) if not word.special] for side in (cross.queries, cross.keys))
-    return Alignment(layer, target, source, merge(layer_mean(cross.weights, cross)[layer], target, source))
+    if rows not in ROWS:
+        raise InputError(say("error.choice", name="rows", value=repr(rows), choices=", ".join(ROWS)))
+    layer = max(len(cross.weights) // 2 - 1, 0) if layer is None else layer
+    queries = run.target[1:] if run.target and rows == "predicted" else cross.queries
+    target, source = ([word for word in words_of(side) if not word.special] for side in (queries, cross.keys))
+    return Alignment(layer, rows, target, source, merge(layer_mean(cross.weights, cross)[layer], target, source))

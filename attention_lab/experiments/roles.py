@@ -1,10 +1,8 @@
 """What each head does across many sentences, not just the one on screen."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -14,14 +12,12 @@ from attention_lab.model import InputError
 from attention_lab.runners.run import Attention, Flags, Floats, Run
 from attention_lab.runners.runner import Runner
 
+from .survey import Pairs, survey
+
 THRESHOLD = 0.9
 """The share of rows that earns a head its label (Voita et al. 2019)."""
 
 OFFSETS = {"previous": -1, "self": 0, "next": 1}
-SENTENCES = Path(__file__).with_name("role_sentences.json")
-"""Model-written English sentences, with model-labelled German and word pairs."""
-
-Pairs = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +41,7 @@ def head_roles(model: Runner, sentences: Iterable[str] | None = None) -> dict[st
 
     "aligned" needs known word pairs, so only an English-German translator on the built-in sentences gets it.
     """
-    if sentences is not None:
-        return measure_roles((model.run(text), ()) for text in sentences)
-    built_in = json.loads(SENTENCES.read_bytes())
-    if model.translates and model.config.languages == ("en", "de"):
-        return measure_roles(
-            (model.run(en, target=de), [p.split("=") for p in pairs.split()]) for en, de, pairs in built_in
-        )
-    return head_roles(model, [english for english, _, _ in built_in])
+    return measure_roles(survey(model) if sentences is None else ((model.run(text), []) for text in sentences))
 
 
 def measure_roles(runs: Iterable[tuple[Run, Pairs]]) -> dict[str, Roles]:

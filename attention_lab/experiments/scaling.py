@@ -9,6 +9,7 @@ from attention_lab.model import attention
 from .score_probe import ScoreProbe
 
 KEYS = 16
+SIZES = tuple(2**n for n in range(11))
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ def softmax_gradient(weights: torch.Tensor) -> torch.Tensor:
     return torch.linalg.matrix_norm(weights.diag_embed() - weights[..., :, None] * weights[..., None, :])
 
 
-def scaling_curve(scaled: bool, sizes: tuple[int, ...] = tuple(2**n for n in range(11))) -> list[ScalingPoint]:
+def scaling_curve(scaled: bool, sizes: tuple[int, ...] = SIZES) -> list[ScalingPoint]:
     """Entries of q and k are independent, with mean 0 and variance 1, as in the paper's footnote 4."""
     generator = torch.Generator().manual_seed(0)
     points = []

@@ -1,5 +1,6 @@
 """Line charts."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -38,27 +39,35 @@ def curves(
         for index, each in enumerate(series)
     ]
     shapes = [
-        {
-            "type": "line",
-            **{"x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"},
-            "line": {"width": 1.5, "dash": "dot"},
-            "label": {
-                "text": label,
-                "textposition": "start",
-                "textangle": -90,
-                "xanchor": "right",
-                "yanchor": "bottom",
-            },
-        }
-        for x, label in marks
+        go.layout.Shape(type="line", x0=x, x1=x, y0=0, y1=1, yref="paper", line={"width": 1.5, "dash": "dot"})
+        for x, _ in marks
+    ]
+    # On a log axis Plotly places shapes by value, but annotations by logarithm.
+    labels = [
+        go.layout.Annotation(
+            text=label,
+            x=math.log10(x) if log_x else x,
+            xanchor="right" if x > series[0].x[len(series[0].x) // 2] else "left",
+            y=0.02 + 0.09 * index,
+            yref="paper",
+            yanchor="bottom",
+            showarrow=False,
+        )
+        for index, (x, label) in enumerate(marks)
     ]
     axis = {"fixedrange": True, "automargin": True}
     layout = go.Layout(
         xaxis={**axis, "title": x_title, **({"type": "log", "tickvals": list(series[0].x)} if log_x else {})},
-        yaxis={**axis, "title": y_title, "range": y_range, **({"type": "log", "dtick": 1} if log_y else {})},
+        yaxis={
+            **axis,
+            "title": y_title,
+            "range": y_range,
+            **({"type": "log", "dtick": 1, "exponentformat": "power"} if log_y else {}),
+        },
         legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         margin={"l": 52, "r": 14, "t": 30, "b": 44},
         shapes=shapes,
+        annotations=labels,
         showlegend=True,
         dragmode=False,
         template="none",

@@ -49,7 +49,11 @@ PALETTES = {
 def theme(name: str) -> dict[str, Any]:
     """The palette, with a Plotly template made from it."""
     palette = PALETTES[name]
-    axis = {"gridcolor": palette.rule, "zerolinecolor": palette.rule, "title": {"font": {"color": palette.faint}}}
+    axis = {
+        "gridcolor": palette.rule,
+        "zerolinecolor": palette.rule,
+        "title": {"font": {"color": palette.faint, "size": 13}},
+    }
     layout = go.Layout(
         font={"family": FONT, "size": 13, "color": palette.ink},
         paper_bgcolor="rgba(0,0,0,0)",
@@ -58,6 +62,7 @@ def theme(name: str) -> dict[str, Any]:
         hoverlabel={"bgcolor": palette.ink, "bordercolor": palette.ink, "font": {"color": palette.card, "size": 13}},
         xaxis=axis,
         yaxis=axis,
+        annotationdefaults={"bgcolor": palette.card},
         shapedefaults={"line": {"color": palette.faint}},
     )
     return {**asdict(palette), "template": {"layout": layout.to_plotly_json()}}

@@ -34,9 +34,14 @@ BLOCKS = {
         r"x_i + PE_i, \quad PE_{i,2j} = \sin \frac{i}{10000^{2j/d_{\text{model}}}}, \quad PE_{i,2j+1} = \cos (\dots)",
         (model.Embedding.forward, model.positional_encoding),
     ),
-    "project": Block(("Q", "K", "V"), r"Q = x W_Q + b_Q, \quad K = c W_K + b_K, \quad V = c W_V + b_V", (_HEADS.forward,)),
+    "project": Block(
+        ("Q", "K", "V"), r"Q = x W_Q + b_Q, \quad K = c W_K + b_K, \quad V = c W_V + b_V", (_HEADS.forward,)
+    ),
     "split": Block(
-        ("q", "k", "v"), r"Q = [\, q_0 \mid q_1 \mid \dots \mid q_{h-1} \,], \quad d_k = d_{\text{model}} / h", (_HEADS.split_heads,), ("return",)
+        ("q", "k", "v"),
+        r"Q = [\, q_0 \mid q_1 \mid \dots \mid q_{h-1} \,], \quad d_k = d_{\text{model}} / h",
+        (_HEADS.split_heads,),
+        ("return",),
     ),
     "scores": Block(("scores",), r"\text{scores} = \frac{q \, k^{\top}}{\sqrt{d_k}}", (model.attention,)),
     "mask": Block(
@@ -45,19 +50,25 @@ BLOCKS = {
         (model.masked_softmax, model.padding_mask, model.causal_mask),
         ("masked_fill",),
     ),
-    "softmax": Block(("weights",), r"w_{ij} = \frac{\exp(\text{scores}_{ij})}{\sum_m \exp(\text{scores}_{im})}", (model.attention,)),
+    "softmax": Block(
+        ("weights",), r"w_{ij} = \frac{\exp(\text{scores}_{ij})}{\sum_m \exp(\text{scores}_{im})}", (model.attention,)
+    ),
     "mix": Block(("heads",), r"\text{head}_i = \sum_j w_{ij} \, v_j", (model.attention,)),
     "concat": Block(
-        ("concat", "attended"), r"\mathrm{Concat}(\text{head}_0, \dots, \text{head}_{h-1}) \, W_O + b_O", (_HEADS.forward, _HEADS.merge_heads)
+        ("concat", "attended"),
+        r"\mathrm{Concat}(\text{head}_0, \dots, \text{head}_{h-1}) \, W_O + b_O",
+        (_HEADS.forward, _HEADS.merge_heads),
     ),
     "attention_residual": Block(("attention_residual",), r"x + \mathrm{MultiHead}(x)", _ADD_AND_NORM, ("_residual",)),
     "attention_norm": Block(("attention_norm",), _NORM, _ADD_AND_NORM, ("_norm",)),
-    "feed": Block(("hidden", "fed"), r"\mathrm{FFN}(x) = \max(0, \, x W_1 + b_1) \, W_2 + b_2", (model.FeedForward.forward,)),
+    "feed": Block(
+        ("hidden", "fed"), r"\mathrm{FFN}(x) = \max(0, \, x W_1 + b_1) \, W_2 + b_2", (model.FeedForward.forward,)
+    ),
     "feed_residual": Block(("feed_residual",), r"x + \mathrm{FFN}(x)", _ADD_AND_NORM, ("_residual",)),
     "feed_norm": Block(("feed_norm",), _NORM, _ADD_AND_NORM, ("_norm",)),
     "next_token": Block(("logits",), r"p = \mathrm{softmax}(x E^{\top})", (model.Translator.logits,)),
     "label": Block(("logits",), r"p = \mathrm{softmax}(x_0 W + b)", (model.Classifier.forward,)),
-}  # fmt: skip
+}
 
 
 def source_lines(block: Block) -> list[Payload]:

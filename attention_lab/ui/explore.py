@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from attention_lab.analysis.alignment import word_alignment
+from attention_lab.analysis.alignment import ROWS, Rows, word_alignment
 from attention_lab.analysis.spread import attention_distance, clearest_head, entropy
 from attention_lab.analysis.words import merge, pieces_of, words_of
 from attention_lab.experiments.hiding import hiding_effects
@@ -104,14 +104,25 @@ def pruning(host: Host, scene: PruningScene) -> Payload:
 
 
 def alignment(host: Host, scene: Scene) -> Payload:
-    """One alignment for each layer."""
-    run = host.run(scene)
-    layers = [word_alignment(run, layer) for layer in range(len(run.pick("cross").weights))]
+    """An alignment for each layer and each kind of row, and which of them measures best."""
+    run, accuracy = host.run(scene), host.alignment_accuracy(scene.model)
+    usual = word_alignment(run)
+
+    def described(layer: int, rows: Rows) -> Payload:
+        found = word_alignment(run, layer, rows)
+        return {
+            "target": axis(found.target, "target", shift=int(rows == "predicted")),
+            "source": axis(found.source, "source"),
+            "weights": pack_floats(found.weights),
+            "links": found.links,
+            "accuracy": accuracy.get((layer, rows)),
+        }
+
+    layer, rows = max(accuracy, key=accuracy.__getitem__, default=(usual.layer, usual.rows))
+    layers = range(len(run.attention["cross"].weights))
     return {
-        "usual": word_alignment(run).layer,
-        "target": axis(layers[0].target, "target"),
-        "source": axis(layers[0].source, "source"),
-        "layers": [{"weights": pack_floats(each.weights), "links": each.links} for each in layers],
+        "best": {"layer": layer, "rows": rows},
+        "choices": [{rows: described(layer, rows) for rows in ROWS} for layer in layers],
     }
 
 

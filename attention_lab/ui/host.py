@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from attention_lab.experiments.aligning import alignment_accuracy
 from attention_lab.experiments.roles import head_roles
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -30,6 +31,7 @@ class Host:
         self._places = threading.BoundedSemaphore(QUEUE_LENGTH)
         self._workers = threading.BoundedSemaphore(workers)
         self.roles = cache(lambda name: head_roles(self.model(name)))
+        self.alignment_accuracy = cache(lambda name: alignment_accuracy(self.model(name)))
 
     def model(self, name: str) -> Runner:
         """Visitors name a model by its id, never by a path."""

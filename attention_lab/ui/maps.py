@@ -70,10 +70,11 @@ def maps(run: Run, kind: str, view: View) -> Maps:
     shift = int(kind == "cross" and view.rows == "predicted")
     queries, keys = groups(run.target[1:] if shift and run.target else attention.queries), groups(attention.keys)
     values = merge(_values(run, kind, measure), queries, keys)
+    columns: list[int | None]
     if measure == "rollout":
         columns, mask = [None], np.ones(values.shape, dtype=bool)
     else:
-        allowed = np.concatenate([attention.mask, layer_mean(attention.mask, attention)[:, None] > 0], axis=1)
+        allowed = with_mean(run, kind, attention.mask.astype(np.float32)) > 0
         columns, mask = [*range(attention.on.shape[1]), None], merge_mask(allowed, queries, keys)
     return Maps(
         measure,

@@ -58,7 +58,7 @@ def _run(host: Host, scene: MaskScene, details: bool = False) -> Run:
 
 def every_mask(host: Host, scene: MaskScene) -> Payload:
     """Each mask of the stack, with the output under it."""
-    cards = {}
+    cards: Payload = {}
     for choice in CHOICES[scene.kind]:
         run = _run(host, scene.model_copy(update={"choice": choice}))
         cards[choice] = {

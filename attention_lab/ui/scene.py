@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from attention_lab.analysis.alignment import Rows
 from attention_lab.locales import say
 from attention_lab.runners.intervention import Intervention, Kind
 
@@ -21,7 +22,7 @@ class View(Request):
     measure: Measure = "weights"
     words: bool = False
     hide_special: bool = False
-    rows: Literal["read", "predicted"] = "predicted"
+    rows: Rows = "predicted"
     """Which token labels a row of cross attention."""
     importance: bool = False
 

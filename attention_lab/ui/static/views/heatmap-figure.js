@@ -66,6 +66,7 @@ export function figureOf(matrix, box) {
   Object.assign(layout.margin, { l: box.left, t: box.top, r: box.right, b: box.bottom });
   Object.assign(layout.xaxis, ticks(columns, box.columnStep, box.fontSize), {
     range: [-0.5, box.across - 0.5],
+    ticklabelshift: box.slanted ? -5 : 0,
     tickangle: !columns.groups ? 0 : box.slanted ? -45 : -90,
   });
   Object.assign(layout.yaxis, ticks(rows, box.rowStep, box.fontSize), { range: [box.down - 0.5, -0.5] });

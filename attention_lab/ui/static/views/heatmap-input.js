@@ -35,6 +35,10 @@ export function listen(frame, { box, blocking, point, preview, act }) {
     if (commit && cells) act([...new Map(cells.map((cell) => [String(cell), cell])).values()]);
   };
 
+  // On a press Plotly covers the page to catch a drag, and the release would never get here.
+  for (const press of ["mousedown", "touchstart"]) {
+    frame.addEventListener(press, (event) => event.stopPropagation(), { capture: true, passive: true });
+  }
   frame.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     pressed = under(event);

@@ -33,7 +33,7 @@ export function hiding({ link }) {
     verdict.textContent = say(read === needed ? "hiding.agree" : "hiding.disagree", { read: name(read), needed: name(needed) });
   }
 
-  const content = h(".beside", table, h(".prose", verdict, h("p.note", say("hiding.method"))));
+  const content = h(".beside", table, h(".explain", verdict, h("p.note", say("hiding.method"))));
   const element = drawer("hiding", "hiding", content, (data, request) => ((found = { ...data, model: request.model }), draw()));
   element.show = ({ model, text, intervention, kind, layer, head }) => {
     place = { kind, layer, head };

@@ -66,7 +66,7 @@ export function inside({ link }) {
           strip("k", k, largest([...q, ...k])),
           strip("q × k", products),
           h("p", say("inside.sum", { count: q.length }), " ", number("dot", sum(products))),
-          h("details", h("summary", say("inside.numbers")), table(["", "q", "k", "q × k"], products.map((product, i) =>
+          h("details", { open: body.querySelector("details")?.open }, h("summary", say("inside.numbers")), table(["", "q", "k", "q × k"], products.map((product, i) =>
             tableRow([String(i), ...[q[i], k[i], product].map((value) => fixed(value, 4))])))),
         ),
         stage(

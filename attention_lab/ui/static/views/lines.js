@@ -6,7 +6,8 @@ import { onTheme, theme } from "../core/theme.js";
 /** Fainter lines than this could not be seen, and a long text has thousands. */
 const FAINTEST = 0.02;
 
-export function lines({ link, height = 360 }) {
+/** With `tokensOnly`, a lit step of the decoder lights nothing here. */
+export function lines({ link, height = 360, tokensOnly = false }) {
   const [queryList, keyList, canvas] = [h(".tokens.queries"), h(".tokens.keys"), h("canvas")];
   const [queryTitle, keyTitle] = [h("span"), h("span")];
   const body = h(".lines-body", queryList, h(".between", canvas), keyList);
@@ -17,7 +18,7 @@ export function lines({ link, height = 360 }) {
     const width = canvas.parentElement.clientWidth;
     if (!matrix || !width) return;
     const { rows, columns, values, mask, scale } = matrix;
-    const focus = link.now();
+    const focus = tokensOnly && link.now().query && !link.now().query.tokens ? {} : link.now();
     const [queries, keys] = [touched(rows, focus.query), touched(columns, focus.key)];
     light([...queryList.children], queries);
     light([...keyList.children], keys);

@@ -12,6 +12,8 @@ export const markedWords = (words, tag = "mark") =>
     ? words.map(([word, changed], index) => [index ? " " : "", changed ? h(tag, word) : word])
     : h("em", say("outcome.nothing"));
 
+const LONG_ANSWER = 90;
+
 /** In percentage points. */
 const points = (now, before) => signed(100 * (now - before), Math.abs(now - before) < 0.095 ? 1 : 0);
 
@@ -23,7 +25,7 @@ export function outcome({ link = createLink(), onStep, onJump, notices = true } 
   function answerLine({ edited, before, after, given }) {
     const changed = before.some(([, marked]) => marked) || after.some(([, marked]) => marked);
     return h(
-      "p.answer",
+      `p.answer.${[...(changed ? before : []), ...after].map(([word]) => word).join(" ").length > LONG_ANSWER ? "long" : ""}`,
       { ariaLive: "polite" },
       given && h("span.tag", say("outcome.own")),
       changed && [h("span.was", markedWords(before, "del")), h("span.arrow", " → ")],
@@ -57,7 +59,7 @@ export function outcome({ link = createLink(), onStep, onJump, notices = true } 
     const about = say(shown.edited ? (shown.given ? "outcome.given_edited" : "outcome.edited") : shown.given ? "outcome.given" : "outcome.tokens");
     refill(
       element,
-      h(".main", answerLine(shown), chips.length ? h(".token-strip", h("span.about", about), chips) : h(".labels", shown.labels.map(labelBar))),
+      h(".main", answerLine(shown), chips.length ? h(".token-strip", h("span.about", about), h(".token-row", chips)) : h(".labels", shown.labels.map(labelBar))),
       h(".aside", notices && Object.values(shown.notices).map((notice) => h("p.notice", notice)), pointer(shown)),
     );
   }

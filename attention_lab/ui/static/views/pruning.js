@@ -16,7 +16,7 @@ export function pruning(store) {
     }),
   );
   const shuffle = button(say("prune.shuffle"), () => ((seed = (seed + 1) % 10000), element.show(store.shown)));
-  const content = h(".beside", figure, h(".prose", verdict, h("p.note", say("prune.method")), h(".row", apply, shuffle)));
+  const content = h(".beside", figure, h(".explain", verdict, h("p.note", say("prune.method")), h(".row", apply, shuffle)));
   const element = drawer("prune", "pruning", content, (data) => {
     found = data;
     const { ranked, random } = data.breaks;

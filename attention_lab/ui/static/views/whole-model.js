@@ -27,7 +27,7 @@ function matrixFor({ name, rows, columns, values, mask, flags }) {
 
 function tensorView(link) {
   const [heading, ids] = [h("h4"), h(".words")];
-  const map = heatmap({ name: say("anatomy.tensor"), link, height: 260 });
+  const map = heatmap({ name: say("anatomy.tensor"), link, height: 320 });
   const show = (tensor) => {
     const shape = shapeText(tensor.shape) + (tensor.broadcast ? ` → ${shapeText(tensor.broadcast)}` : "");
     fill(heading, say(`tensor.${tensor.name}`), " ", h("code.shape", shape));
@@ -42,7 +42,7 @@ const excerpt = ({ file, first, lines }) =>
   h(
     "figure.code",
     h("figcaption", file),
-    h("pre", { tabIndex: 0 }, lines.map(([text, lit], index) => h(`span.${lit ? "lit" : ""}`, { dataset: { line: first + index } }, `${text}\n`))),
+    h("pre", lines.map(([text, lit], index) => h(`span.${lit ? "lit" : ""}`, { dataset: { line: first + index } }, `${text}\n`))),
   );
 
 export function wholeModel() {
