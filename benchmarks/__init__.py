@@ -1,0 +1,1 @@
+"""Speed and memory. See docs/performance.md."""

@@ -1,0 +1,62 @@
+"""A real server and a real browser, for the benchmark and the browser tests."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+APP = (sys.executable, str(Path(__file__).parents[1] / "app.py"))
+
+CELL = """([selector, row, column]) => {
+    const plot = document.querySelector(`${selector} .plot`);
+    plot.scrollIntoView({block: "nearest"});
+    const {xaxis, yaxis} = plot._fullLayout, {left, top} = plot.getBoundingClientRect();
+    return [left + xaxis._offset + xaxis.l2p(column), top + yaxis._offset + yaxis.l2p(row)];
+}"""
+
+
+@contextmanager
+def served(command: Sequence[str] = APP, cwd: Path | None = None) -> Iterator[tuple[str, int]]:
+    """The page's address and the server's process id."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder) / "server.log"
+        with log.open("wb") as written:
+            environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+            server = subprocess.Popen(
+                [*command, "--port", str(port)], stdout=written, stderr=written, cwd=cwd, env=environment
+            )
+        try:
+            deadline = time.monotonic() + 180
+            while not (address := re.search(r"is at (http\S+)", log.read_text())):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"The server did not start:\n{log.read_text()}")
+                time.sleep(0.1)
+            yield address[1], server.pid
+        finally:
+            server.kill()
+            server.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """One from PATH, or else Playwright's own."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+def cell_position(page: Page, selector: str, row: float, column: float) -> tuple[float, float]:
+    """Where Plotly itself drew a cell of the heatmap inside `selector`, in the window's pixels."""
+    x, y = page.evaluate(CELL, [selector, row, column])
+    return x, y

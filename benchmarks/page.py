@@ -1,0 +1,126 @@
+"""How fast the page answers, measured in Chromium against a real server: python -m benchmarks.page"""
+
+import os
+import platform
+import statistics
+import sys
+import threading
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Page
+
+from .launching import cell_position, chromium, served
+
+STOPWATCH = Path(__file__).with_name("timing.js").read_text()
+SENTENCES = [
+    f"{who} wants to {what} {when}."
+    for who, what, when in product(
+        ("My brother", "Our teacher", "The woman", "His friend", "Your father"),
+        ("buy a new red car", "read a very good book"),
+        ("before the winter", "after the party"),
+    )
+]
+"""Twenty sentences of twelve words, so that no answer comes from a cache."""
+
+TARGETS = {"enter": 400, "head": 50, "block": 250, "importance": 300}
+NAMES = {
+    "enter": "Enter to all heads drawn",
+    "head": "Head switch",
+    "block": "Click on a cell to redrawn result",
+    "importance": "Importance of all heads, drawn",
+}
+
+
+def settle(page: Page) -> None:
+    page.wait_for_function("!document.querySelector('[aria-busy=true]')")
+    page.wait_for_timeout(150)
+
+
+def timed(page: Page, event: str, action: Callable[[], object]) -> float:
+    page.evaluate(STOPWATCH, event)
+    action()
+    milliseconds = float(page.evaluate("window.elapsed"))
+    settle(page)
+    return milliseconds
+
+
+def measure(page: Page) -> tuple[dict[str, list[float]], int]:
+    """Milliseconds for each action, and how many requests the head switches made."""
+    times: dict[str, list[float]] = {name: [] for name in TARGETS}
+    requests: list[object] = []
+    page.on("request", lambda request: requests.append(request))
+    switching = 0
+    explore = page.locator(".explore")
+    explore.get_by_label("Everywhere").evaluate("radio => radio.click()")
+    for index, sentence in enumerate(SENTENCES):
+        explore.get_by_label("Sentence", exact=True).fill(sentence)
+        times["enter"].append(timed(page, "keydown", partial(page.keyboard.press, "Enter")))
+
+        explore.locator(".tile[aria-current=true]").focus()
+        before = len(requests)
+        for key in ("ArrowRight", "ArrowLeft") if index % 2 else ("ArrowLeft", "ArrowRight"):
+            times["head"].append(timed(page, "keydown", partial(page.keyboard.press, key)))
+        switching += len(requests) - before
+
+        explore.get_by_label("Colour").focus()
+        times["importance"].append(timed(page, "keydown", partial(page.keyboard.press, "ArrowDown")))
+        explore.get_by_label("Colour").select_option("None")
+        explore.get_by_label("Block", exact=True).check()
+        settle(page)
+
+        # The strongest cell of a row, in every head: an edit that often changes the translation.
+        row = page.evaluate("document.querySelector('.one-head .plot').data[0].z")[1 + index % 8]
+        x, y = cell_position(page, ".one-head", 1 + index % 8, row.index(max(row)))
+        times["block"].append(timed(page, "pointerup", partial(page.mouse.click, x, y)))
+        explore.get_by_role("button", name="Reset").click()
+        explore.get_by_label("Inspect").check()
+        settle(page)
+    return times, switching
+
+
+def use_the_rest(page: Page) -> None:
+    """The longest input, every drawer and every tab, for the memory figure."""
+    page.locator(".explore").get_by_label("Sentence", exact=True).fill(" ".join(SENTENCES[:8]))
+    page.keyboard.press("Enter")
+    settle(page)
+    for drawer in ("prune", "align", "compare"):
+        page.locator(f".{drawer} > summary").click()
+    for tab in ("Positions", "Masks", "Anatomy"):
+        page.get_by_role("tab", name=tab).click()
+        page.wait_for_timeout(1000)
+        settle(page)
+
+
+def main() -> int:
+    with served() as (address, pid), chromium() as browser:
+        server, finished, sizes = psutil.Process(pid), threading.Event(), []
+
+        def watch_memory() -> None:
+            while not finished.wait(0.05):
+                sizes.append(server.memory_info().rss / 1e6)
+
+        threading.Thread(target=watch_memory, daemon=True).start()
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.goto(address)
+        page.wait_for_function("document.querySelector('.about-head')?.textContent.includes('test sentences')")
+        times, requests = measure(page)
+        usual = max(sizes)
+        use_the_rest(page)
+        finished.set()
+        print(f"{os.cpu_count()} cores, {platform.machine()}, Chromium {browser.version}\n")
+
+    print("| Action | Median | Slowest | Target |\n|---|---|---|---|")
+    for name, each in times.items():
+        print(f"| {NAMES[name]} | {statistics.median(each):.0f} ms | {max(each):.0f} ms | {TARGETS[name]} ms |")
+    print(f"\nRequests during {len(times['head'])} head switches: {requests}")
+    print(f"Server memory, peak: {usual:.0f} MB; with a long input on every tab: {max(sizes):.0f} MB (target 700 MB)")
+    missed = any(statistics.median(each) > TARGETS[name] for name, each in times.items())
+    return int(missed or requests > 0 or max(sizes) > 700)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

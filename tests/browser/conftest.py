@@ -1,0 +1,145 @@
+"""The real app, with the bundled models, in Chromium."""
+
+import numpy as np
+import pytest
+
+import attention_lab as lab
+from benchmarks.launching import cell_position, chromium, served
+
+
+class Visitor:
+    """One browser on the page. Every action waits until the page has answered."""
+
+    def __init__(self, browser, address, **options):
+        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(90_000)
+        self.errors, self.requests = [], []
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        # There is no internet: anything but the server is refused before it is sent.
+        self.context.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        self.page.goto(address)
+        self.tab = self.page.locator(".view.explore")
+        self.page.wait_for_selector(".explore.ready")
+        self.page.wait_for_selector(".about-head:has-text('test sentences')")
+        self.settle()
+
+    def settle(self):
+        frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        self.page.evaluate(frames)
+        self.page.wait_for_function("!document.querySelector('[aria-busy=true]')")
+        self.page.evaluate(frames)
+
+    def open(self, tab):
+        self.page.get_by_role("tab", name=tab).click()
+        self.tab = self.page.locator(f".view.{tab.lower()}")
+        self.tab.locator(".heatmap .main-svg").first.wait_for()
+        self.settle()
+
+    def control(self, label):
+        return self.tab.get_by_label(label, exact=True).filter(visible=True)
+
+    def type(self, text, into="Sentence"):
+        self.control(into).fill(text)
+        self.press("Enter")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.settle()
+
+    def choose(self, *labels):
+        """Clicks radio buttons and switches."""
+        for label in labels:
+            self.control(label).and_(self.tab.locator("input, button")).first.click()
+            self.settle()
+
+    def select(self, label, option):
+        self.control(label).select_option(option)
+        self.settle()
+
+    def click(self, selector):
+        self.tab.locator(selector).click()
+        self.settle()
+
+    def button(self, name):
+        self.tab.get_by_role("button", name=name, exact=True).click()
+        self.settle()
+
+    def pick(self, kind, layer, head):
+        self.choose(kind.capitalize())
+        self.click(f".tile[data-id='{layer}-{'null' if head is None else head}']")
+
+    def position(self, row, column, inside=".one-head"):
+        return cell_position(self.page, inside, row, column)
+
+    def click_cell(self, row, column, inside=".one-head"):
+        self.page.mouse.click(*self.position(row, column, inside))
+        self.settle()
+
+    def text(self, selector):
+        return _without_isolates(self.tab.locator(selector).first.inner_text())
+
+    def texts(self, selector):
+        return [_without_isolates(text) for text in self.tab.locator(selector).all_text_contents()]
+
+    def drawn(self, inside=".one-head"):
+        """The numbers that Plotly was given. A blank cell is NaN."""
+        return np.array(self.tab.locator(f"{inside} .plot").first.evaluate("plot => plot.data[0].z"), dtype=float)
+
+    def shows(self, expected, inside=".one-head", atol=1e-4):
+        np.testing.assert_allclose(self.drawn(inside), expected, atol=atol)
+
+    @property
+    def answer(self):
+        return self.text(".answer .now")
+
+    @property
+    def chips(self):
+        return self.texts(".chip-list li span")
+
+
+def _without_isolates(text):
+    return text.replace("\u2068", "").replace("\u2069", "")
+
+
+@pytest.fixture(scope="session")
+def address():
+    with served() as (address, _):
+        yield address
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, address):
+    visitors = []
+
+    def visit(at=address, **options):
+        visitors.append(Visitor(browser, at, **options))
+        return visitors[-1]
+
+    yield visit
+    for visitor in visitors:
+        visitor.context.close()
+    assert not [error for visitor in visitors for error in visitor.errors]
+
+
+@pytest.fixture
+def user(visit):
+    return visit()
+
+
+@pytest.fixture(scope="session")
+def translator():
+    return lab.load("translator", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def classifier():
+    return lab.load("classifier", device="cpu")

@@ -1,0 +1,189 @@
+"""Real clicks, touches and keys become the Intervention that they promise."""
+
+import json
+
+import numpy as np
+import pytest
+
+import attention_lab as lab
+from attention_lab.locales import say
+from attention_lab.ui.settings import EXAMPLES
+
+OPENING = "I have seen the dog."
+
+
+def expect(user, model, kind, layer, head, text=OPENING, **edits):
+    run = model.run(text, lab.Intervention(**edits))
+    attention = run.attention[kind]
+    user.shows(np.where(attention.mask, attention.weights, np.nan)[layer, head])
+    assert user.answer == run.output
+    return run
+
+
+def test_a_click_cuts_a_cell_here_or_everywhere_and_again_restores_it(user, translator):
+    user.pick("cross", 2, 1)
+    user.choose("Block")
+    where = user.position(3, 5)
+    user.click_cell(3, 5)
+    expect(user, translator, "cross", 2, 1, blocked=[lab.Cell("cross", 3, 5, layer=2, head=1)])
+    assert user.position(3, 5) == where, "the picture stays under the pointer"
+    user.click_cell(3, 5)
+    expect(user, translator, "cross", 2, 1)
+    user.choose("Everywhere")
+    user.click_cell(3, 5)
+    run = expect(user, translator, "cross", 2, 1, blocked=[lab.Cell("cross", 3, 5)])
+    assert user.chips == ["Hund → dog cut (Cross, all heads)"]
+
+    user.shows((run.attention["cross"].weights - run.before.attention["cross"].weights)[2, 1], inside=".side .change")
+    changes = [float(text.replace("−", "-")) / 100 for text in user.texts(".token .change")]
+    assert changes == pytest.approx(
+        [a.probability - b.probability for a, b in zip(run.steps, run.before.steps, strict=True)], abs=0.006
+    )
+    assert "Hund" in user.texts(".answer del")
+    assert user.texts(".answer mark") == [word for word in run.output.split() if word not in run.before.output.split()]
+    later, _ = lab.most_changed_head(run)
+    user.click(".later button")
+    assert user.text(".one-head h3") == f"{later.kind.capitalize()} layer {later.layer}, head {later.head}"
+
+
+def test_a_key_label_hides_the_token_and_a_drag_paints_one_undoable_stroke(user, translator):
+    user.pick("encoder", 0, 0)
+    user.choose("Block")
+    user.click_cell(-0.8, 5)
+    hidden = [lab.Key("encoder", 5)]
+    expect(user, translator, "encoder", 0, 0, hidden=hidden)
+    user.page.mouse.move(*user.position(2, 0))
+    user.page.mouse.down()
+    user.page.mouse.move(*user.position(2, 7))
+    user.page.mouse.up()
+    user.settle()
+    row = [lab.Cell("encoder", 2, key, layer=0, head=0) for key in range(8)]
+    expect(user, translator, "encoder", 0, 0, hidden=hidden, blocked=row)
+    assert "every key blocked" in user.text(".outcome .aside")
+    assert user.chips == ["8 cells cut (Encoder layer 0, head 0)", "dog hidden"]
+    user.button("Undo")
+    expect(user, translator, "encoder", 0, 0, hidden=hidden)
+    user.button("Reset")
+    expect(user, translator, "encoder", 0, 0)
+    user.button("Undo")
+    assert user.chips == ["dog hidden"]
+
+
+def test_a_word_is_cut_in_all_its_pieces_and_cells_go_when_the_text_changes(user, translator):
+    text = "The zebra sleeps."
+    user.type(text)
+    user.pick("encoder", 0, 1)
+    user.choose("Whole words", "Hide special tokens", "Block")
+    user.click_cell(0, 1)
+    user.button("Switch head off")
+    user.choose("Whole words", "Hide special tokens")
+    pieces = [i for i, p in enumerate(translator.run(text).source.pieces) if p.start >= 3 and 3 < p.end <= 9]
+    assert len(pieces) > 1
+    off = [lab.Head("encoder", 0, 1)]
+    expect(
+        user,
+        translator,
+        "encoder",
+        0,
+        1,
+        text,
+        heads_off=off,
+        blocked=[lab.Cell("encoder", 1, k, 0, 1) for k in pieces],
+    )
+    user.type("I like tea")
+    expect(user, translator, "encoder", 0, 1, "I like tea", heads_off=off)
+
+
+def test_heads_and_layers_switch_off_from_the_grid(user, translator):
+    user.pick("cross", 2, 0)
+    user.choose("Block", "Cross layer 0, head 3: on or off", "Cross layer 1: on or off")
+    expect(user, translator, "cross", 2, 0, heads_off=[lab.Head("cross", 0, 3), lab.Head("cross", 1)])
+    assert user.chips == ["Cross layer 0, head 3 off", "Cross layer 1 off"]
+    user.button("Remove: Cross layer 1 off")
+    expect(user, translator, "cross", 2, 0, heads_off=[lab.Head("cross", 0, 3)])
+
+
+def test_every_edit_can_be_made_by_keyboard(user, translator):
+    user.pick("encoder", 1, 2)
+    user.control("Inspect").focus()
+    user.press("ArrowRight")
+    user.tab.locator(".tile[aria-current=true]").focus()
+    user.press("ArrowLeft", "Space")
+    user.press("ArrowRight")
+    user.tab.locator(".one-head .frame").focus()
+    user.press("ArrowDown", "ArrowRight", "Enter")
+    user.press("ArrowDown")
+    user.page.keyboard.down("Shift")
+    user.press("ArrowRight", "ArrowRight")
+    user.page.keyboard.up("Shift")
+    user.press("ArrowUp", "ArrowUp", "ArrowUp", "ArrowRight", "Enter")
+    user.control("Softmax temperature").focus()
+    user.press("ArrowRight", "ArrowRight")
+    edits = {
+        "heads_off": [lab.Head("encoder", 1, 1)],
+        "blocked": [lab.Cell("encoder", q, k, 1, 2) for q, k in ((1, 1), (2, 1), (2, 2), (2, 3))],
+        "hidden": [lab.Key("encoder", 4)],
+    }
+    expect(user, translator, "encoder", 1, 2, temperature=2, **edits)
+    user.button("Undo")
+    expect(user, translator, "encoder", 1, 2, **edits)
+
+
+def test_a_finger_taps_and_paints_on_a_phone(visit, translator):
+    user = visit(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
+    user.pick("encoder", 0, 0)
+    user.choose("Block")
+    user.page.touchscreen.tap(*user.position(1, 1))
+    user.settle()
+    touch = user.context.new_cdp_session(user.page)
+    for kind, rows in (("touchStart", [2]), ("touchMove", [3]), ("touchMove", [5]), ("touchEnd", [])):
+        points = [dict(zip("xy", user.position(row, 3), strict=True)) for row in rows]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    user.settle()
+    cells = [(1, 1), (2, 3), (3, 3), (4, 3), (5, 3)]
+    expect(user, translator, "encoder", 0, 0, blocked=[lab.Cell("encoder", q, k, 0, 0) for q, k in cells])
+
+
+def test_positions_and_scaling_switch_off_with_a_word_about_surprise(user, translator):
+    user.pick("decoder", 1, 1)
+    user.choose("Decoder positions", "÷ √dₖ")
+    expect(user, translator, "decoder", 1, 1, positions_off=["decoder"], scaling=False)
+    assert "surprise" in user.text(".outcome .aside")
+    user.choose("Encoder positions", "Decoder positions")
+    expect(user, translator, "decoder", 1, 1, positions_off=["encoder"], scaling=False)
+
+
+def test_every_one_click_example_changes_the_answer(user):
+    for example in json.loads(EXAMPLES.read_bytes())["edits"]:
+        user.click("summary:text-is('Try an edit')")
+        user.button(say(f"try.{example['id']}"))
+        assert user.control("Sentence").input_value() == example["text"]
+        assert user.tab.locator(".answer .was").count() == 1, example["id"]
+        assert user.tab.locator(".later button").count() == 1, example["id"]
+        assert user.chips and np.abs(user.drawn(".side .change")).max() > 0.05, example["id"]
+
+
+def test_two_browsers_each_get_what_they_get_alone(visit, classifier):
+    first, second = visit(), visit()
+    for user in (first, second):
+        user.select("Model", "Classify sentiment")
+        user.pick("encoder", 0, 0)
+    first.button("Switch head off")
+    for user, text in ((first, "good film"), (second, "bad film")):
+        user.pick("encoder", 2, 0)
+        user.control("Sentence").fill(text)
+    for user in (first, second):
+        user.page.keyboard.press("Enter")
+    for user in (first, second):
+        user.settle()
+    expect(first, classifier, "encoder", 2, 0, "good film", heads_off=[lab.Head("encoder", 0, 0)])
+    expect(second, classifier, "encoder", 2, 0, "bad film")
+
+
+def test_an_edit_that_cannot_reach_the_server_says_so_and_changes_nothing(user):
+    before = user.drawn()
+    user.page.route("**/component_server/**", lambda route: route.abort())
+    user.choose("Encoder positions")
+    assert "did not answer" in user.text(".alert")
+    assert user.control("Encoder positions").is_checked() and not user.chips
+    user.shows(before)

@@ -1,0 +1,45 @@
+import pytest
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+def test_no_tab_is_wider_than_the_screen_and_hidden_plots_fill_their_space(visit, translator, width):
+    user = visit(viewport={"width": 700, "height": 768})
+    user.open("Masks")
+    user.page.set_viewport_size({"width": width, "height": 768})
+    user.type("I like tea")
+    for tab in ("Explore", "Anatomy", "Positions", "Masks"):
+        user.open(tab)
+        assert user.page.evaluate("document.documentElement.scrollWidth") <= width, tab
+        for scroller in user.tab.locator(".heatmap .scroller:visible").all():
+            room, plot = scroller.bounding_box(), scroller.locator(".main-svg").first.bounding_box()
+            assert 0.5 * room["width"] < plot["width"] <= room["width"] + 1, tab
+    user.open("Explore")
+    assert user.answer == translator.run("I like tea").output
+
+
+def test_explore_fits_a_projector(user):
+    user.type("My brother wants to buy a new red car before the winter.")
+    user.choose("Block")
+    user.button("Switch head off")
+    panels = user.tab.locator(".panels").bounding_box()
+    assert user.page.evaluate("scrollY") == 0 and panels["y"] + panels["height"] <= 768
+
+
+def test_figures_follow_the_theme(visit):
+    user = visit(color_scheme="dark")
+    label = user.tab.locator(".one-head .xtick text").first
+
+    def brightness():
+        return int(label.evaluate("text => getComputedStyle(text).fill").removeprefix("rgb(").split(",")[0])
+
+    assert brightness() > 200
+    user.page.get_by_role("button", name="Switch between light and dark").click()
+    user.settle()
+    assert brightness() < 60
+
+
+def test_only_the_pages_own_files_are_served(user, address, tmp_path):
+    (tmp_path / "notes.txt").write_text("private")
+    assert user.page.request.get(f"{address}lab/core/dom.js").ok
+    for path in ("lab/examples.json", "gradio_api/file=app.py", f"gradio_api/file={tmp_path}/notes.txt"):
+        assert user.page.request.get(address + path).status in (403, 404), path

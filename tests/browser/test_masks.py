@@ -1,0 +1,52 @@
+import numpy as np
+
+import attention_lab as lab
+
+TEXT = "I have seen the dog."
+
+
+def expect(user, run, kind):
+    attention = run.attention[kind]
+    mask = attention.mask[0, 0]
+    user.shows(attention.details.scores[0, 0], inside=".part.scores")
+    user.shows(np.where(mask, 1, np.nan), inside=".part.mask")
+    user.shows(np.where(mask, attention.weights[0, 0], np.nan), inside=".part.weights")
+    assert user.answer == run.output
+    assert f"on the {kind}'s self-attention" in user.text(".heading h3")
+
+
+def test_each_mask_shows_its_scores_mask_weights_and_output(user, translator):
+    user.open("Masks")
+    for pattern in ("none", "causal", "window"):
+        user.click(f".mask-choice[data-id={pattern}]")
+        run = translator.run(TEXT, lab.Intervention(masks=[lab.Mask("encoder", pattern)]), details=True)
+        expect(user, run, "encoder")
+        assert user.text(f".mask-choice[data-id={pattern}] .output") == run.output
+    user.control("Window").focus()
+    user.press("ArrowRight")
+    user.choose("Block")
+    user.click_cell(3, 2, inside=".part.mask")
+    edits = lab.Intervention(masks=[lab.Mask("encoder", "window", 2)], blocked=[lab.Cell("encoder", 3, 2, 0, 0)])
+    expect(user, translator.run(TEXT, edits, details=True), "encoder")
+
+
+def test_the_decoder_without_its_mask_is_teacher_forced(user, translator):
+    user.open("Masks")
+    user.choose("Decoder")
+    run = translator.run(TEXT, lab.Intervention(masks=[lab.Mask("decoder", "none")]), details=True)
+    expect(user, run, "decoder")
+    assert "teacher-forced" in user.text(".outcome .aside")
+    shown = [float(text[:-1]) / 100 for text in user.texts(".token small:first-child")]
+    np.testing.assert_allclose(shown, [step.probability for step in run.steps], atol=0.006)
+
+
+def test_padding_leaks_only_when_its_mask_is_off(user, translator):
+    user.open("Masks")
+    user.click(".mask-choice[data-id=padding]")
+    padded = len(user.texts(".batch tr:first-child td"))
+    assert user.texts(".batch .pad") == ["<pad>"] * (padded - 8) and padded > 8
+    expect(user, translator.run(TEXT, pad_to=padded, details=True), "encoder")
+    assert user.answer == translator.run(TEXT).output and " 0.0% " in user.text(".batch-card .verdict")
+    user.click(".mask-choice[data-id=leak]")
+    expect(user, translator.run(TEXT, lab.Intervention(padding_mask=False), pad_to=padded, details=True), "encoder")
+    assert " 0.0% " not in user.text(".batch-card .verdict")

@@ -1,0 +1,31 @@
+import numpy as np
+
+import attention_lab as lab
+
+
+def test_the_sliders_redraw_the_encoding_its_curves_and_similarity(user):
+    user.open("Positions")
+    for slider, keys in {"Length": ["Home", "ArrowRight"], "d_model": ["ArrowLeft"], "Base": ["ArrowLeft"] * 2}.items():
+        user.control(slider).focus()
+        user.press(*keys)
+    angles = np.arange(8)[:, None] / 1000 ** (np.arange(32) // 2 * 2 / 32)
+    table = np.where(np.arange(32) % 2, np.cos(angles), np.sin(angles))
+    user.shows(table, inside=".encoding .part:first-child")
+    user.shows(table @ table.T / 16, inside=".encoding .part:last-child")
+    user.click_cell(2, 1, inside=".encoding .part:first-child")
+    curve = user.tab.locator(".encoding .chart").evaluate("chart => chart.data.at(-1)")
+    assert curve["name"] == "1: cos, wavelength 6.3"
+    np.testing.assert_allclose(curve["y"], table[:, 1], atol=1e-6)
+
+
+def test_two_orders_differ_with_positions_and_are_one_without(user, translator):
+    user.open("Positions")
+    texts = ["The cat chased the dog.", "The dog chased the cat."]
+    without = [translator.run(text, lab.Intervention(positions_off=["encoder"])).output for text in texts]
+    assert user.texts(".answer .now") == without and without[0] == without[1]
+    assert "one bag of tokens" in user.text(".verdict")
+    user.choose("Encoder positions")
+    assert user.texts(".answer .now") == [translator.run(text).output for text in texts]
+    assert len(set(user.texts(".answer .now"))) == 2
+    user.type("The dog sleeps.", into="Second order")
+    assert "not made of the same tokens" in user.text(".verdict")
