@@ -90,7 +90,10 @@ export function mount(root) {
       fill(batchBody, batchTable(data.batch), h("p.verdict", verdict));
     }
     const question = { ...scene, choice: "none", layer: 0, head: 0 };
-    if (JSON.stringify(question) !== cardsAsked) [cardsAsked] = [JSON.stringify(question), fetchCards(question)];
+    if (JSON.stringify(question) !== cardsAsked) {
+      cardsAsked = JSON.stringify(question);
+      fetchCards(question);
+    }
     drawCards();
     root.classList.add("ready");
     const weights = matrixOf(data.weights);

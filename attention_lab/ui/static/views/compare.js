@@ -14,6 +14,10 @@ function answerOf({ after, labels, notices }) {
   return [h("b", after.map(([word]) => word).join(" ") + likeliest), Object.values(notices).map((text) => h("span.notice", text))];
 }
 
+/** What both pictures must have in common. */
+const setting = ({ model, kind, layer, head, view, intervention }) =>
+  JSON.stringify([model, kind, layer, head, view, withoutPlaces(intervention)]);
+
 export function compare({ link }) {
   let first, second, typed;
   const box = textBox(say("compare.other"), (text) => ((typed = text), request()), { submit: say("compare.run") });
@@ -28,7 +32,8 @@ export function compare({ link }) {
   }
 
   function draw() {
-    if (!element.open || !second) return;
+    // Until the other sentence has come back for the same head, the old pair stays.
+    if (!element.open || second?.setting !== setting(first.scene)) return;
     const [a, b] = [first.matrix, matrixOf(second.head)];
     // One colour must mean one number in both pictures.
     const scale = a.name === b.name && b.scale.high > a.scale.high ? b.scale : a.scale;
@@ -38,17 +43,12 @@ export function compare({ link }) {
   }
 
   const content = [h(".halves", h("div", own, answers[0], maps[0]), h("div", box, answers[1], maps[1])), place];
-  const element = drawer("compare", "one_head", content, (data) => ((second = data), draw()));
-  let question;
+  const element = drawer("compare", "one_head", content, (data, asked) => ((second = { ...data, setting: setting(asked) }), draw()));
   element.show = (scene, matrix, outcome) => {
     first = { scene, matrix, outcome };
-    const { text, target, intervention, ...rest } = scene;
-    const next = JSON.stringify([rest, withoutPlaces(intervention)]);
-    // Until the other sentence has come back for the same head, the old pair stays.
-    if (next === question) draw();
-    question = next;
     request();
+    draw();
   };
-  element.addEventListener("toggle", () => element.ariaBusy === "true" || draw());
+  element.addEventListener("toggle", draw);
   return element;
 }

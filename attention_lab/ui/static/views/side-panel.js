@@ -32,6 +32,7 @@ export function sidePanel({ link }) {
     link.rest(null);
     if (open === "lines") return views.lines.show(matrix);
     changeNote.textContent = say(largest(change.values) < 5e-5 ? "change.none" : "change.about");
+    if (scene.kind !== "encoder" && !scene.target) changeNote.append(` ${say("change.rows")}`);
     return difference.show(change);
   }
 

@@ -38,6 +38,7 @@ export function steps({ link }) {
     fill(
       body,
       h("p.so-far", outcome.tokens.target.slice(0, step + 1).map((token) => [h("bdi", token), " "]), h("mark", label)),
+      outcome.edited && h("p.note", say("steps.edited")),
       h("h4", say("steps.candidates")),
       candidates.map(candidate),
       !listed && candidate([label, p]),
