@@ -1,7 +1,10 @@
 """What every test shares: checked tensor shapes, repeatable property tests and two tiny models."""
 
+import copy
+import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
@@ -12,7 +15,10 @@ MODULES = {path.stem for path in (Path(__file__).parents[1] / "model").glob("*.p
 BEARTYPE = "beartype.beartype(conf=beartype.BeartypeConf(is_pep484_tower=True))"
 
 with install_import_hook([f"attention_lab.model.{name}" for name in MODULES], BEARTYPE):
-    from attention_lab.model import Config, Tokenizer, build
+    from attention_lab import Attention, Intervention, Run
+    from attention_lab.model import PAD, Config, Tokenizer, build, pad_batch
+    from attention_lab.runners.runner import Runner
+    from attention_lab.runners.sentence import Piece, Sentence
 
 torch.set_num_threads(1)
 settings.register_profile(
@@ -67,3 +73,66 @@ def tiny_translator(tiny_tokenizer):
 @pytest.fixture(scope="session")
 def tiny_classifier(tiny_tokenizer):
     return random_model(tiny_tokenizer, decoder_layers=0, labels=("negative", "positive"), languages=("en",))
+
+
+@pytest.fixture(scope="session")
+def tiny_translating(tiny_translator, tiny_tokenizer):
+    """A Runner whose model has learned SENTENCES well enough to write short translations that end."""
+    model = copy.deepcopy(tiny_translator).requires_grad_(True)
+    source, target = (
+        pad_batch([tiny_tokenizer.encode(text) for text in side]) for side in zip(*SENTENCES, strict=True)
+    )
+    optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    for _ in range(60):
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(model(source, target[:, :-1]).mT, target[:, 1:], ignore_index=PAD).backward()
+        optimiser.step()
+    return Runner(model, tiny_tokenizer)
+
+
+@pytest.fixture(scope="session")
+def tiny_classifying(tiny_classifier, tiny_tokenizer):
+    return Runner(copy.deepcopy(tiny_classifier), tiny_tokenizer)
+
+
+@pytest.fixture(scope="session")
+def altered():
+    """A Runner on a copy of another's model, after `change` has had the copy's attention modules.
+
+    They come by (kind, layer). Changing weights is a way to check an edit that shares no code with the probe.
+    """
+
+    def alter(runner, change, dtype=torch.float32):
+        model = copy.deepcopy(runner.model).to(dtype)
+        modules = {("encoder", index): layer.self_attention for index, layer in enumerate(model.encoder.layers)}
+        for index, layer in enumerate(model.decoder.layers if runner.translates else ()):
+            modules |= {("decoder", index): layer.self_attention, ("cross", index): layer.cross_attention}
+        change(modules)
+        return Runner(model, runner.tokenizer)
+
+    return alter
+
+
+@pytest.fixture(scope="session")
+def made_run():
+    """A Run with the given [layer, head, query, key] weights for each kind. Each word of a text is one token."""
+
+    def sentence(text):
+        words = [(match[0], *match.span()) for match in re.finditer(r"\S+", text)]
+        return Sentence(text, tuple(Piece(9, *word, special=word[0] in ("<s>", "</s>")) for word in words))
+
+    def make(source, target=None, off=(), before=None, intervention=None, **weights):
+        source, target = sentence(source), target and sentence(target)
+        attention = {}
+        for kind, values in weights.items():
+            values = np.array(values, dtype=np.float32)
+            on = np.ones(values.shape[:2], dtype=bool)
+            for head in off:
+                on[head.layer, head.head] &= head.kind != kind
+            mask = np.broadcast_to(values.any(axis=-1, keepdims=True), values.shape)
+            queries, keys = source if kind == "encoder" else target[:-1], target[:-1] if kind == "decoder" else source
+            attention[kind] = Attention(values, mask, on, queries, keys)
+        edits = intervention or Intervention(heads_off=off)
+        return Run(output="", source=source, target=target, attention=attention, before=before, intervention=edits)
+
+    return make

@@ -1,7 +1,7 @@
 """What to change in a forward pass. Layers, heads and positions count from 0."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Literal, get_args
 
@@ -20,14 +20,16 @@ def _check_choice(name: str, value: object, choices: object) -> None:
         raise InputError(say("error.choice", name=name, value=repr(value), choices=", ".join(get_args(choices))))
 
 
-def _check_whole(**numbers: object) -> None:
-    for name, value in numbers.items():
-        if isinstance(value, bool) or not isinstance(value, Integral):
-            raise InputError(say("error.whole", name=name, value=repr(value)))
+def whole(name: str, value: object) -> int:
+    """As a plain int: NumPy's would sort differently, wrap around, and not go into JSON."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise InputError(say("error.whole", name=name, value=repr(value)))
+    return int(value)
 
 
-def _given(**numbers: object) -> dict[str, object]:
-    return {name: value for name, value in numbers.items() if value is not None}
+def _make_whole(edit: object, *required: str, optional: Sequence[str] = ()) -> None:
+    for name in (*required, *(name for name in optional if getattr(edit, name) is not None)):
+        object.__setattr__(edit, name, whole(name, getattr(edit, name)))
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Head:
 
     def __post_init__(self) -> None:
         _check_choice("kind", self.kind, Kind)
-        _check_whole(layer=self.layer, **_given(head=self.head))
+        _make_whole(self, "layer", optional=["head"])
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Cell:
 
     def __post_init__(self) -> None:
         _check_choice("kind", self.kind, Kind)
-        _check_whole(query=self.query, key=self.key, **_given(layer=self.layer, head=self.head))
+        _make_whole(self, "query", "key", optional=["layer", "head"])
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Key:
 
     def __post_init__(self) -> None:
         _check_choice("stack", self.stack, Stack)
-        _check_whole(position=self.position)
+        _make_whole(self, "position")
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Mask:
     def __post_init__(self) -> None:
         _check_choice("stack", self.stack, Stack)
         _check_choice("pattern", self.pattern, Pattern)
-        _check_whole(window=self.window)
+        _make_whole(self, "window")
         if self.window < 0:
             raise InputError(say("error.window", value=self.window))
 
@@ -114,9 +116,13 @@ class Intervention:
             _check_choice("positions_off", stack, Stack)
         if len({mask.stack for mask in self.masks}) < len(self.masks):
             raise InputError(say("error.two_masks"))
+        for name in ("padding_mask", "scaling"):
+            if (switch := getattr(self, name)) not in (True, False):
+                raise InputError(say("error.choice", name=name, value=repr(switch), choices="True, False"))
         low, high = TEMPERATURE_RANGE
         if not isinstance(self.temperature, Real) or not low <= self.temperature <= high:
-            raise InputError(say("error.range", name="temperature", value=self.temperature, low=low, high=high))
+            raise InputError(say("error.range", name="temperature", value=repr(self.temperature), low=low, high=high))
+        object.__setattr__(self, "temperature", float(self.temperature))
 
     def __bool__(self) -> bool:
         """False when nothing is edited."""
@@ -125,3 +131,8 @@ class Intervention:
     @property
     def sees_future(self) -> bool:
         return any(mask.stack == "decoder" and mask.pattern == "none" for mask in self.masks)
+
+    @property
+    def while_writing(self) -> "Intervention":
+        """While writing there is no future to see, so the causal mask holds whether or not it was removed."""
+        return replace(self, masks=[m for m in self.masks if m.stack != "decoder"]) if self.sees_future else self

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .intervention import Intervention
+from .intervention import Intervention, whole
 
 
 class Shape(NamedTuple):
@@ -24,7 +24,7 @@ def check_place(shapes: Mapping[str, Shape], kind: str, **indices: int | None) -
         raise InputError(say("error.no_kind", kind=kind, kinds=", ".join(shapes)))
     for axis, index in indices.items():
         size = getattr(shapes[kind], axis)
-        if index is not None and not 0 <= index < size:
+        if index is not None and not 0 <= whole(axis, index) < size:
             raise InputError(say("error.index", kind=kind, axis=axis, index=index, last=size - 1))
 
 

@@ -24,7 +24,7 @@ from attention_lab.model import (
 
 from .collect import collect_attention, collect_steps
 from .edit_probe import EditProbe
-from .intervention import Intervention, Mask
+from .intervention import Intervention, whole
 from .ranges import Shape, check_intervention
 from .reading import has_foreign_script, read_sentence
 from .run import Run
@@ -85,6 +85,7 @@ class Runner:
 
     def prepare(self, text: str, *, target: str | None = None, pad_to: int = 0) -> Task:
         source = read_sentence(text, self.tokenizer, self.config.max_length)
+        pad_to = whole("pad_to", pad_to)
         if not 0 <= pad_to <= self.config.max_length:
             raise InputError(say("error.range", name="pad_to", value=pad_to, low=0, high=self.config.max_length))
         if target is not None and not self.translates:
@@ -145,12 +146,8 @@ class Runner:
 
     def _translate_edited(self, task: Task, intervention: Intervention) -> list[int]:
         assert isinstance(self.model, Translator)
-        # While writing there is no future to see, so the causal mask holds whether or not it was removed.
-        masks = [
-            Mask("decoder", "causal") if m.stack == "decoder" and m.pattern == "none" else m for m in intervention.masks
-        ]
         steps = max(len(task.answer), length_limit(len(task.source), self.config.max_length))
-        probe = EditProbe(replace(intervention, masks=masks), self._shapes(len(task.source), steps), self.device)
+        probe = EditProbe(intervention.while_writing, self._shapes(len(task.source), steps), self.device)
         return greedy_decode(self.model, self._batch(task.source.ids), probe, guess=task.answer[:-1])[0]
 
     def _shapes(self, source: int, target: int) -> dict[str, Shape]:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from attention_lab.model import Token
 
+SPACE = "␣"
+"""The label of the piece that is only the space before a word."""
+
 _BYTE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
@@ -52,7 +55,7 @@ def piece_label(piece: str) -> str:
     if (byte := _BYTE.fullmatch(piece)) and 0x20 < int(byte[1], 16) < 0x7F:
         piece = chr(int(byte[1], 16))
     if piece.startswith("▁"):
-        return piece[1:] or "␣"
+        return piece[1:] or SPACE
     return f"·{piece}" if piece[0].isalnum() else piece
 
 
