@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from attention_lab.runners.intervention import whole
 from attention_lab.runners.run import Flags, Floats, Run
 
 
@@ -26,7 +27,9 @@ class Inside:
 
 def inside(run: Run, kind: str, layer: int, head: int, query: int, key: int) -> Inside:
     """Needs a run made with `details=True`."""
-    attention = run.pick(kind, layer=layer, head=head, query=query, key=key)
+    # To `pick`, None means "any"; to NumPy it would mean a new axis.
+    place = {"layer": layer, "head": head, "query": query, "key": key}
+    attention = run.pick(kind, **{axis: whole(axis, index) for axis, index in place.items()})
     details, row = attention.arithmetic, (layer, head, query)
     q, k = details.q[row], details.k[layer, head, key]
     return Inside(

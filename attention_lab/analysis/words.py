@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from attention_lab.runners.run import Attention, Flags, Floats
-from attention_lab.runners.sentence import Sentence
+from attention_lab.runners.sentence import SPACE, Piece, Sentence
 
 # Sentence punctuation that ends a word stands apart: heads often rest on it, which says nothing of the word.
 _TRAILING = re.compile(r"(?<=[^\s\u200b.,;:!?…])[.,;:!?…]+(?=[\s\u200b]|$)")
@@ -28,6 +28,13 @@ def pieces_of(sentence: Sentence) -> list[Group]:
     return [Group(piece.label, (index,), piece.special) for index, piece in enumerate(sentence.pieces)]
 
 
+def _own_start(piece: Piece, text: str) -> int:
+    """A piece that starts a word also spans the gap before it, with any marks that the tokenizer dropped there."""
+    if piece.label == SPACE:
+        return piece.end
+    return max((chunk.start() for chunk in _CHUNK.finditer(text, piece.start, piece.end)), default=piece.start)
+
+
 def words_of(sentence: Sentence) -> list[Group]:
     """Every piece is in exactly one word. A special token is a word by itself."""
     text = sentence.text
@@ -35,14 +42,13 @@ def words_of(sentence: Sentence) -> list[Group]:
 
     def word_index(index: int) -> int:
         piece = sentence.pieces[index]
-        # A piece that starts at a space belongs to the word after it.
-        return -1 - index if piece.special else bisect_right(ends, piece.start)
+        return -1 - index if piece.special else bisect_right(ends, _own_start(piece, text))
 
     words = []
     for _, members in groupby(range(len(sentence)), word_index):
         indices = tuple(members)
         first, last = sentence.pieces[indices[0]], sentence.pieces[indices[-1]]
-        label = text[first.start : last.end].replace("\u200b", "").strip()
+        label = text[_own_start(first, text) : last.end].replace("\u200b", "").strip()
         words.append(Group(label or first.label, indices, first.special))
     return words
 
