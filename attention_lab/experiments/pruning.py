@@ -36,7 +36,8 @@ def prune(
 ) -> tuple[PruningCurve, PruningCurve]:
     """The curve from the least important head upward, and the curve for a random order.
 
-    Importance is measured once, before any head is pruned.
+    Importance is measured once, before any head is pruned. The decoder keeps its causal mask, as it does
+    whenever it writes.
     """
     importance = head_importance(model, text, intervention, target=target)
     scored = {
@@ -45,6 +46,7 @@ def prune(
         for (layer, head), value in np.ndenumerate(values)
     }
     task = model.prepare(text, target=target)
+    intervention = intervention.while_writing
     by_importance = sorted(scored, key=scored.__getitem__)
     shuffled = random.Random(seed).sample(list(scored), len(scored))
     return _curve(model, task, intervention, by_importance), _curve(model, task, intervention, shuffled)

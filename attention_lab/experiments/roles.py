@@ -33,7 +33,8 @@ class Roles:
 
     def label(self, layer: int, head: int) -> str | None:
         role, share = self.strongest(layer, head)
-        return role if share >= THRESHOLD else None
+        # Shares are float32, in which exactly nine tenths is a little under 0.9.
+        return role if share >= float(np.float32(THRESHOLD)) else None
 
 
 def head_roles(model: Runner, sentences: Iterable[str] | None = None) -> dict[str, Roles]:
@@ -41,6 +42,8 @@ def head_roles(model: Runner, sentences: Iterable[str] | None = None) -> dict[st
 
     "aligned" needs known word pairs, so only an English-German translator on the built-in sentences gets it.
     """
+    if isinstance(sentences, str):
+        raise InputError(say("error.list", name="sentences", member="str"))
     return measure_roles(survey(model) if sentences is None else ((model.run(text), []) for text in sentences))
 
 

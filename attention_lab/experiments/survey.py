@@ -16,9 +16,17 @@ Pairs = list[tuple[str, str]]
 
 
 def survey(model: Runner) -> Iterator[tuple[Run, Pairs]]:
-    """Each sentence's run with its known word pairs. Only an English-German translator gets any pairs."""
+    """Each sentence's run with its known word pairs. Only an English-German translator gets any pairs.
+
+    Sentences over the model's limit are left out: the user did not type them, and cannot shorten them.
+    """
+
+    def fits(text: str) -> bool:
+        return len(model.tokenizer.encode(text)) <= model.config.max_length
+
     for english, german, pairs in json.loads(SURVEY.read_bytes()):
         if model.translates and model.config.languages == ("en", "de"):
-            yield model.run(english, target=german), [tuple(pair.split("=")) for pair in pairs.split()]
-        else:
+            if fits(english) and fits(german):
+                yield model.run(english, target=german), [tuple(pair.split("=")) for pair in pairs.split()]
+        elif fits(english):
             yield model.run(english), []
