@@ -2,6 +2,7 @@
 
 import numpy as np
 from latex2mathml.converter import convert
+from pydantic import Field
 
 from attention_lab.analysis.words import Group, pieces_of
 from attention_lab.locales import say
@@ -21,7 +22,7 @@ PER_CELL = ("scores", "mask", "weights")
 
 class BlockScene(Scene):
     head: Index = 0
-    block: str
+    block: str = Field(max_length=100)
 
 
 def block(host: Host, scene: BlockScene) -> Payload:
@@ -31,6 +32,8 @@ def block(host: Host, scene: BlockScene) -> Payload:
         raise InputError(say("error.choice", name="block", value=repr(scene.block), choices=", ".join(BLOCKS)))
     chosen = BLOCKS[scene.block]
     if chosen.tensors == ("logits",):
+        if (scene.block == "next_token") != host.model(scene.model).translates:
+            raise InputError(say("error.no_block", block=scene.block, kind=scene.kind))
         tensors = _output(run, host.model(scene.model).tokenizer)
     else:
         tensors = [_tensor(run, scene, name) for name in chosen.tensors]

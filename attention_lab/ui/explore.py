@@ -16,11 +16,11 @@ from .host import Handler, Host, Payload
 from .maps import axis, maps, needs_details, with_mean
 from .outcome import outcome
 from .packing import pack_flags, pack_floats, pack_maps
-from .scene import Index, Request, Scene
+from .scene import Index, ModelId, Request, Scene
 
 
 class ModelRequest(Request):
-    model: str
+    model: ModelId
 
 
 class PruningScene(Scene):

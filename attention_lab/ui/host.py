@@ -64,4 +64,6 @@ def _explain(invalid: ValidationError) -> str:
     first = invalid.errors(include_input=False)[0]
     if first["type"] == "value_error":
         return str(first["ctx"]["error"])
+    if not first["loc"]:
+        return say("error.request")
     return f"{'.'.join(map(str, first['loc']))}: {first['msg']}."

@@ -9,6 +9,7 @@ from attention_lab.analysis.flow import layer_mean, norm_weighted, rollout
 from attention_lab.analysis.words import Group, merge, merge_mask, pieces_of, words_of
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.runners.ranges import Shape, check_place
 from attention_lab.runners.run import Flags, Floats, Run
 from attention_lab.runners.sentence import Sentence
 
@@ -21,6 +22,9 @@ from .scene import Measure, View
 class Maps:
     """Arrays are [layer, column, query, key]. The columns are the heads and then their mean, which is None."""
 
+    kind: str
+    shape: Shape
+    """The model's own, before any merging or mean."""
     measure: Measure
     columns: list[int | None]
     queries: Payload
@@ -34,7 +38,8 @@ class Maps:
         return self._packed(pack_maps, (slice(None), slice(None))) | {"columns": self.columns}
 
     def packed_head(self, layer: int, head: int | None) -> Payload:
-        if head not in self.columns or layer >= len(self.values):
+        check_place({self.kind: self.shape}, self.kind, layer=layer, head=head)
+        if head not in self.columns:
             raise InputError(say("error.no_head", layer=layer, head=head))
         return self._packed(pack_floats, (layer, self.columns.index(head)))
 
@@ -77,6 +82,8 @@ def maps(run: Run, kind: str, view: View) -> Maps:
         allowed = with_mean(run, kind, attention.mask.astype(np.float32)) > 0
         columns, mask = [*range(attention.on.shape[1]), None], merge_mask(allowed, queries, keys)
     return Maps(
+        kind,
+        Shape(*attention.weights.shape),
         measure,
         columns,
         axis(queries, "source" if kind == "encoder" else "target", shift),

@@ -8,7 +8,7 @@ import numpy as np
 from attention_lab.analysis.change import marked_words
 from attention_lab.locales import say
 from attention_lab.model import PAD, InputError
-from attention_lab.runners.intervention import Mask, Stack
+from attention_lab.runners.intervention import Intervention, Mask, Stack
 from attention_lab.runners.reading import read_sentence
 from attention_lab.runners.run import Run
 from attention_lab.runners.sentence import Sentence
@@ -26,6 +26,8 @@ CHOICES: dict[str, tuple[Choice, ...]] = {
     "decoder": ("causal", "window", "none"),
 }
 """The first of each is the mask that the stack was trained with."""
+
+PADDED = ("padding", "leak")
 
 
 class MaskScene(Scene):
@@ -56,11 +58,27 @@ def _run(host: Host, scene: MaskScene, details: bool = False) -> Run:
     return host.run(scene.model_copy(update={"intervention": edits}), details, pad_to)
 
 
+def _off_the_padding(edits: Intervention, length: int) -> Intervention:
+    """Without the edits that name a source position past the sentence's `length`."""
+    return replace(
+        edits,
+        blocked=[
+            cell
+            for cell in edits.blocked
+            if (cell.kind == "decoder" or cell.key < length) and (cell.kind != "encoder" or cell.query < length)
+        ],
+        hidden=[key for key in edits.hidden if key.stack == "decoder" or key.position < length],
+    )
+
+
 def every_mask(host: Host, scene: MaskScene) -> Payload:
     """Each mask of the stack, with the output under it."""
     cards: Payload = {}
+    # Edits made on a padded picture may name its <pad> tokens, which the other masks do not have.
+    unpadded = _off_the_padding(scene.intervention, len(host.model(scene.model).prepare(scene.text).source))
     for choice in CHOICES[scene.kind]:
-        run = _run(host, scene.model_copy(update={"choice": choice}))
+        edits = scene.intervention if choice in PADDED else unpadded
+        run = _run(host, scene.model_copy(update={"choice": choice, "intervention": edits}))
         cards[choice] = {
             "mask": pack_flags(run.pick(scene.kind).mask[0, 0]),
             "output": marked_words((run.before or run).output, run.output)[1],
@@ -78,7 +96,7 @@ def one_mask(host: Host, scene: MaskScene) -> Payload:
         for measure in ("scores", "weights")
     }
     batch = None
-    if scene.choice in ("padding", "leak"):
+    if scene.choice in PADDED:
         padding = np.array(run.source.ids) == PAD
         on_padding = run.attention["encoder"].weights[:, :, ~padding][..., padding].sum(axis=-1)
         batch = {"rows": [row.labels for row in _batch(host, scene)], "leak": float(on_padding.mean())}

@@ -1,4 +1,4 @@
-"""Arrays on their way to the browser. static/arrays.js reads them."""
+"""Arrays on their way to the browser. static/core/arrays.js reads them."""
 
 import base64
 

@@ -11,6 +11,7 @@ from attention_lab.runners.intervention import Intervention, Kind
 MAX_EDITS = 20_000
 
 Index = Annotated[int, Field(ge=0, le=10_000)]
+ModelId = Annotated[str, Field(max_length=100)]
 Measure = Literal["weights", "scores", "norms", "rollout"]
 
 
@@ -30,7 +31,7 @@ class View(Request):
 class Scene(Request):
     """The runner bounds the two texts and the edits' indices, so that its messages can name the limits."""
 
-    model: str = Field(max_length=100)
+    model: ModelId
     text: str
     target: str | None = None
     intervention: Intervention = Field(default_factory=Intervention)

@@ -1,0 +1,58 @@
+"""Every message that the code asks for exists, and gets the values that it names."""
+
+import ast
+import json
+import re
+from pathlib import Path
+from string import Formatter
+
+from attention_lab.locales import messages
+
+PACKAGE = Path(__file__).parents[1] / "attention_lab"
+SCRIPTS = {path: path.read_text(encoding="utf-8") for path in (PACKAGE / "ui" / "static").rglob("*.js")}
+CALLS = [
+    node
+    for path in PACKAGE.rglob("*.py")
+    for node in ast.walk(ast.parse(path.read_bytes()))
+    if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "say"
+]
+
+
+def fields(key):
+    return {name for _, name, _, _ in Formatter().parse(messages()[key]) if name}
+
+
+def some_key_fits(parts):
+    """`parts` are the fixed stretches of a key that is put together at run time."""
+    return any(re.fullmatch(".+".join(map(re.escape, parts)), key) for key in messages())
+
+
+def test_python_gives_each_message_the_values_that_it_names():
+    assert len(CALLS) > 40
+    for call in CALLS:
+        if isinstance(key := call.args[0], ast.Constant):
+            assert fields(key.value) == {keyword.arg for keyword in call.keywords}, key.value
+        elif isinstance(key, ast.JoinedStr):
+            template = "".join(part.value if isinstance(part, ast.Constant) else "*" for part in key.values)
+            assert some_key_fits(template.split("*")), template
+
+
+def test_the_browser_asks_only_for_messages_that_exist_and_that_it_can_fill():
+    calls = [call for script in SCRIPTS.values() for call in re.findall(r'\bsay\("([^"]+)"\s*([,)])', script)]
+    assert len(calls) > 100
+    for key, after in calls:
+        assert after == "," or not fields(key), key
+        assert "{" not in re.sub(r"\{\w+\}", "", messages()[key]), key
+
+
+def test_keys_that_the_browser_chooses_or_puts_together_exist():
+    for script in SCRIPTS.values():
+        for template in re.findall(r"\bsay\(`([^`]+)`", script):
+            assert some_key_fits(re.split(r"\$\{[^}]*\}", template)), template
+        for choice in re.findall(r"\bsay\(([^()`,]*\?[^()`,]*)[,)]", script):
+            assert set(re.findall(r'[?:] "([^"]+)"', choice)) <= set(messages()), choice
+
+
+def test_no_key_is_defined_twice():
+    pairs = json.loads((PACKAGE / "locales" / "en.json").read_bytes(), object_pairs_hook=list)
+    assert len(pairs) == len(messages())

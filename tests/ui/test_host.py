@@ -1,0 +1,97 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier, Event
+
+import pytest
+
+from attention_lab.locales import say
+from attention_lab.model import save_checkpoint
+from attention_lab.ui import explore
+from attention_lab.ui.host import QUEUE_LENGTH, Host
+from attention_lab.ui.scene import MAX_EDITS, Request
+from attention_lab.ui.settings import settings
+
+SCENE = {"model": "classifier", "text": "good film"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"model": "gpt2"}, "Choose from: translator, classifier"),
+        ({"model": "x" * 101}, "model: "),
+        ({"text": " "}, "Type a sentence"),
+        ({"text": None}, "text: "),
+        ({"text": "tea \ud83d"}, "(?i)unicode"),
+        ({"text": "very " * 600}, "limit is 128"),
+        ({"target": "Tee"}, "no target"),
+        ({"colour": "red"}, "colour: "),
+        ({"kind": "cross"}, "It has: encoder"),
+        ({"layer": -1}, "layer: "),
+        ({"layer": 2}, "0 to 1"),
+        ({"head": 4}, "0 to 3"),
+        ({"head": 0, "view": {"measure": "rollout"}}, "no head 0"),
+        ({"view": {"measure": "logits"}}, "view.measure: "),
+        ({"intervention": []}, "intervention: "),
+        ({"intervention": {"gain": 2}}, "intervention.gain: "),
+        ({"intervention": {"temperature": 0}}, "0.01 to 100"),
+        ({"intervention": {"temperature": float("inf")}}, "temperature"),
+        ({"intervention": {"heads_off": [{"kind": "encoder"}]}}, "heads_off.0.layer: "),
+        ({"intervention": {"heads_off": [{"kind": "encoder", "layer": 0.5}]}}, "heads_off.0.layer: "),
+        ({"intervention": {"hidden": [{"stack": "encoder", "position": -1}]}}, "range is 0 to"),
+        ({"intervention": {"blocked": [{}] * (MAX_EDITS + 1)}}, "limit is 20,000"),
+    ],
+)
+def test_a_bad_scene_gets_a_message(host, fields, message):
+    reply = host.answer(explore.one_head, SCENE | fields)
+    assert list(reply) == ["error"]
+    assert re.search(message, reply["error"]), reply
+
+
+@pytest.mark.parametrize("asked", [None, [], "tea"])
+def test_what_is_no_request_at_all_gets_a_message(host, asked):
+    assert host.answer(explore.one_head, asked) == {"error": say("error.request")}
+
+
+def test_a_model_is_never_loaded_from_a_path(host, tiny_classifying, tmp_path, monkeypatch):
+    save_checkpoint(tmp_path / "mine", tiny_classifying.model, tiny_classifying.tokenizer)
+    monkeypatch.chdir(tmp_path)
+    for handler, request in ((explore.every_head, SCENE), (explore.roles, {})):
+        assert "Choose from" in host.answer(handler, request | {"model": "./mine"})["error"]
+
+
+def test_a_full_queue_says_busy_until_it_has_room():
+    host, all_in, finish = Host({}, workers=QUEUE_LENGTH), Barrier(QUEUE_LENGTH + 1, timeout=60), Event()
+
+    def slow(host, request: Request):
+        all_in.wait()
+        finish.wait(60)
+        return {}
+
+    def quick(host, request: Request):
+        return {}
+
+    with ThreadPoolExecutor(QUEUE_LENGTH) as pool:
+        waiting = [pool.submit(host.answer, slow, {}) for _ in range(QUEUE_LENGTH)]
+        all_in.wait()
+        refused = host.answer(quick, {})
+        finish.set()
+    assert refused == {"error": say("error.busy")}
+    assert all(each.result() == {"data": {}} for each in waiting)
+    assert host.answer(quick, {}) == {"data": {}}
+
+
+def test_a_fault_is_raised_and_gives_back_its_place(host):
+    def broken(host, request: Request):
+        raise ZeroDivisionError
+
+    for _ in range(QUEUE_LENGTH + 1):
+        with pytest.raises(ZeroDivisionError):
+            host.answer(broken, {})
+
+
+def test_the_browser_is_told_each_models_real_sizes(host, received):
+    layers = {"encoder": 2, "decoder": 2, "cross": 2}
+    assert received(settings(host))["models"] == [
+        {"id": "translator", "task": "translator", "layers": layers, "heads": 4, "d_model": 32},
+        {"id": "classifier", "task": "classifier", "layers": {"encoder": 2}, "heads": 4, "d_model": 32},
+    ]

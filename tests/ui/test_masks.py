@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from attention_lab.ui import masks
+
+# 4 tokens, beside 7.
+SCENE = {"model": "classifier", "text": "cat dog", "neighbour": "I like tea", "window": 1}
+DECODER = SCENE | {"model": "translator", "kind": "decoder", "text": "I like tea."}
+ALL = np.ones((4, 4), dtype=bool)
+ENCODER_MASKS = {
+    "none": ALL,
+    "causal": np.tril(ALL),
+    "window": np.triu(np.tril(ALL, 1), -1),
+    "padding": np.tile(np.arange(7) < 4, (7, 1)),
+    "leak": np.ones((7, 7), dtype=bool),
+}
+
+
+@pytest.mark.parametrize("choice", ENCODER_MASKS)
+def test_scores_under_the_mask_give_the_weights(ask, choice):
+    data = ask(masks.one_mask, **SCENE, choice=choice, layer=1, head=2)
+    assert_array_equal(data["weights"]["mask"], ENCODER_MASKS[choice])
+    powers = np.exp(data["scores"]["values"]) * ENCODER_MASKS[choice]
+    assert_allclose(data["weights"]["values"], powers / powers.sum(axis=1, keepdims=True), atol=1e-6)
+
+
+def test_each_card_has_its_mask_and_only_padding_leaves_the_answer_alone(ask):
+    cards = ask(masks.every_mask, **SCENE)
+    for choice, card in cards.items():
+        assert_array_equal(card["mask"], ENCODER_MASKS[choice])
+    alone = pytest.approx(cards["none"]["p"], abs=1e-6)
+    assert [choice for choice, card in cards.items() if card["p"] == alone] == ["none", "padding"]
+
+
+def test_a_decoder_window_stays_causal_and_no_mask_is_teacher_forced(ask):
+    cards = ask(masks.every_mask, **DECODER)
+    everything = cards["none"]["mask"]
+    assert everything.all() and [choice for choice, card in cards.items() if card["forced"]] == ["none"]
+    assert_array_equal(cards["causal"]["mask"], np.tril(everything))
+    assert_array_equal(cards["window"]["mask"], np.triu(np.tril(everything), -1))
+
+
+def test_the_leak_is_the_share_of_real_tokens_attention_on_padding(ask):
+    def shown(choice, layer=0):
+        return ask(masks.one_mask, **SCENE, choice=choice, layer=layer)
+
+    on_padding = np.mean([shown("leak", layer)["weights"]["values"][:4, 4:].sum(axis=1) for layer in range(2)])
+    assert shown("leak")["batch"]["leak"] == pytest.approx(on_padding, abs=1e-6)
+    assert shown("padding")["batch"]["leak"] == 0 and shown("causal")["batch"] is None
+
+
+def test_an_edit_on_padding_reaches_only_the_cards_that_have_padding(ask):
+    cells = [{"kind": "encoder", "query": query, "key": key} for query, key in ((0, 1), (0, 5), (5, 0))]
+    edits = {"blocked": cells, "hidden": [{"stack": "encoder", "position": 6}]}
+    cards = ask(masks.every_mask, **SCENE, intervention=edits)
+    assert np.argwhere(~cards["none"]["mask"]).tolist() == [[0, 1]]
+    assert (~cards["leak"]["mask"]).sum() == 3 + 7
+
+
+@pytest.mark.parametrize(
+    ("scene", "message"),
+    [
+        (DECODER | {"choice": "padding"}, "causal, window, none"),
+        (SCENE | {"kind": "decoder"}, "It has: encoder"),
+        (SCENE | {"choice": "leak", "neighbour": ""}, "second sentence"),
+    ],
+)
+def test_a_mask_that_cannot_be_made_gets_a_message(host, scene, message):
+    assert message in host.answer(masks.one_mask, scene)["error"]
