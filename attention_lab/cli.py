@@ -1,6 +1,7 @@
 """The `attention-lab` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -51,6 +52,9 @@ def _answer(command: str, name: str, device: str, words: list[str]) -> int:
     model = load(name, device)
     if model.translates != (command == "translate"):
         raise InputError(say(f"cli.cannot_{command}", name=name))
+    # UTF-8 out, as it is in: a pipe's default encoding may have no way to write the translation.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     status = 0
     for number, text in enumerate([" ".join(words)] if words else _input_lines(), start=1):
         where = "attention-lab:" if words else f"attention-lab: line {number}:"
@@ -69,4 +73,5 @@ def _answer(command: str, name: str, device: str, words: list[str]) -> int:
 
 
 def _input_lines() -> Iterable[str]:
-    return open(sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False)
+    """Only a line feed ends a line, as for `wc -l`: a stray carriage return must not add a line of output."""
+    return open(sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", newline="\n", closefd=False)
