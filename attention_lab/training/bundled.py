@@ -86,7 +86,10 @@ def train_classifier(data: Path, runs: Path, device: torch.device, recipe: Recip
     torch.manual_seed(recipe.seed)
     model = Classifier(replace(translator.config, decoder_layers=0, labels=LABELS, languages=("en",))).to(device)
     model.embedding, model.encoder = translator.embedding, translator.encoder
-    labelled = [(text, float(LABELS.index(label))) for text, label in _corpus(data, "sst2.phrases")]
+    phrases = _corpus(data, "sst2.phrases")
+    if unknown := {label for _, label in phrases} - set(LABELS):
+        raise InputError(f"sst2.phrases has the label {min(unknown)!r}; it may have only {' and '.join(LABELS)}.")
+    labelled = [(text, float(LABELS.index(label))) for text, label in phrases]
     labelled += teacher_labels(data, runs)
 
     def epoch(rng: random.Random) -> list[Example]:

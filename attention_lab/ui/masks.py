@@ -58,26 +58,14 @@ def _run(host: Host, scene: MaskScene, details: bool = False) -> Run:
     return host.run(scene.model_copy(update={"intervention": edits}), details, pad_to)
 
 
-def _off_the_padding(edits: Intervention, length: int) -> Intervention:
-    """Without the edits that name a source position past the sentence's `length`."""
-    return replace(
-        edits,
-        blocked=[
-            cell
-            for cell in edits.blocked
-            if (cell.kind == "decoder" or cell.key < length) and (cell.kind != "encoder" or cell.query < length)
-        ],
-        hidden=[key for key in edits.hidden if key.stack == "decoder" or key.position < length],
-    )
-
-
 def every_mask(host: Host, scene: MaskScene) -> Payload:
     """Each mask of the stack, with the output under it."""
     cards: Payload = {}
-    # Edits made on a padded picture may name its <pad> tokens, which the other masks do not have.
-    unpadded = _off_the_padding(scene.intervention, len(host.model(scene.model).prepare(scene.text).source))
     for choice in CHOICES[scene.kind]:
-        edits = scene.intervention if choice in PADDED else unpadded
+        edits = scene.intervention
+        # Padding changes the picture's size, so the page clears cells and keys on the way to or from it.
+        if (choice in PADDED) != (scene.choice in PADDED):
+            edits = replace(edits, blocked=[], hidden=[])
         run = _run(host, scene.model_copy(update={"choice": choice, "intervention": edits}))
         cards[choice] = {
             "mask": pack_flags(run.pick(scene.kind).mask[0, 0]),

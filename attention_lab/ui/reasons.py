@@ -3,6 +3,7 @@
 import multiprocessing
 import threading
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import asdict
 from functools import cache
 from typing import Annotated
@@ -70,6 +71,8 @@ def cost(host: Host, request: Request) -> Payload:
         raise InputError(say("cost.underway"))
     try:
         points = _measured(model.config, model.device)
+    except (BrokenProcessPool, MemoryError) as error:
+        raise InputError(say("cost.failed")) from error
     finally:
         _measuring.release()
     lengths = [point.length for point in points]

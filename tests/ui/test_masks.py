@@ -53,8 +53,8 @@ def test_the_leak_is_the_share_of_real_tokens_attention_on_padding(ask):
 def test_an_edit_on_padding_reaches_only_the_cards_that_have_padding(ask):
     cells = [{"kind": "encoder", "query": query, "key": key} for query, key in ((0, 1), (0, 5), (5, 0))]
     edits = {"blocked": cells, "hidden": [{"stack": "encoder", "position": 6}]}
-    cards = ask(masks.every_mask, **SCENE, intervention=edits)
-    assert np.argwhere(~cards["none"]["mask"]).tolist() == [[0, 1]]
+    cards = ask(masks.every_mask, **SCENE, choice="padding", intervention=edits)
+    assert cards["none"]["mask"].all()
     assert (~cards["leak"]["mask"]).sum() == 3 + 7
 
 

@@ -89,7 +89,7 @@ export function mount(root) {
       const verdict = own.length < other.length ? say("masks.batch.leak", { share: percent(data.batch.leak, 1) }) : say("masks.batch.longest");
       fill(batchBody, batchTable(data.batch), h("p.verdict", verdict));
     }
-    const question = { ...scene, choice: "none", layer: 0, head: 0 };
+    const question = { ...scene, choice: isPadded(scene) ? "padding" : "none", layer: 0, head: 0 };
     if (JSON.stringify(question) !== cardsAsked) {
       cardsAsked = JSON.stringify(question);
       fetchCards(question);

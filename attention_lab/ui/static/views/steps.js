@@ -30,7 +30,7 @@ export function steps({ link }) {
         "span.word",
         { style: swatch(UNIT, weights[index]), ...link.source({ key: spotAt(reading.words, index) }) },
         h("bdi", word.label),
-        h("small", percent(weights[index])),
+        h("small", `${unpack(reading.weights).approximate ? "≈" : ""}${percent(weights[index])}`),
       ),
     );
     const candidate = ([text, share]) =>
