@@ -1,5 +1,6 @@
 """What an edit did: to the words, and to the heads that come after it."""
 
+import re
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -8,12 +9,16 @@ from attention_lab.runners.intervention import Head, Kind
 from attention_lab.runners.run import Run
 
 NOTICEABLE = 1e-4
+_PART = re.compile(r"\s*(?:[^\s.,;:!?…]+|[.,;:!?…]+)")
 
 
 def marked_words(before: str, after: str) -> tuple[list[tuple[str, bool]], list[tuple[str, bool]]]:
-    """The words of each text, with True beside those that the other lacks at that place."""
-    old, new = before.split(), after.split()
-    kept = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    """Each text cut into words and punctuation, with True beside those that the other lacks at that place.
+
+    A part keeps the space before it, so the parts join up to the text again.
+    """
+    old, new = _PART.findall(before), _PART.findall(after)
+    kept = SequenceMatcher(None, [*map(str.strip, old)], [*map(str.strip, new)], autojunk=False).get_matching_blocks()
     kept_old = {block.a + offset for block in kept for offset in range(block.size)}
     kept_new = {block.b + offset for block in kept for offset in range(block.size)}
     return (
@@ -38,6 +43,9 @@ def most_changed_head(run: Run) -> tuple[Head, float] | None:
             moved = (
                 np.abs(after.weights[layer] - before.weights[layer]).sum(axis=-1).mean(axis=-1) / 2 * after.on[layer]
             )
+            # A head that was singled out for a cut is the edit itself, not its consequence.
+            cut = [c.head for c in run.intervention.blocked if (c.kind, c.layer) == (kind, layer) and c.head is not None]
+            moved[cut] = 0
             if moved.max() > (best[1] if best else NOTICEABLE):
                 best = Head(kind, layer, int(moved.argmax())), float(moved.max())
         edit_passed |= rescaled or not after.on[layer].all() or bool((after.mask[layer] != before.mask[layer]).any())

@@ -20,6 +20,7 @@ def outcome(host: Host, scene: Scene, run: Run) -> Payload:
         "edited": run.before is not None,
         "before": old,
         "after": new,
+        "followed": run.target.text if run.target else None,
         "given": scene.target is not None,
         "labels": [
             {"label": label, "p": p, "before": before.probabilities[label]} for label, p in run.probabilities.items()

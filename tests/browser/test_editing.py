@@ -1,6 +1,7 @@
 """Real clicks, touches and keys become the Intervention that they promise."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -40,7 +41,8 @@ def test_a_click_cuts_a_cell_here_or_everywhere_and_again_restores_it(user, tran
         [a.probability - b.probability for a, b in zip(run.steps, run.before.steps, strict=True)], abs=0.006
     )
     assert "Hund" in user.texts(".answer del")
-    assert user.texts(".answer mark") == [word for word in run.output.split() if word not in run.before.output.split()]
+    words, old_words = (re.findall(r"\w+", each.output) for each in (run, run.before))
+    assert user.texts(".answer mark") == [word for word in words if word not in old_words]
     later, _ = lab.most_changed_head(run)
     user.click(".later button")
     assert user.text(".one-head h3") == f"{later.kind.capitalize()} layer {later.layer}, head {later.head}"
@@ -91,6 +93,11 @@ def test_a_word_is_cut_in_all_its_pieces_and_cells_go_when_the_text_changes(user
         blocked=[lab.Cell("encoder", 1, k, 0, 1) for k in pieces],
     )
     user.type("I like tea")
+    expect(user, translator, "encoder", 0, 1, "I like tea", heads_off=off)
+    assert "were cleared" in user.text(".chip-list .none")
+    user.open("Masks")
+    user.select("Model", "Classify sentiment")
+    user.open("Explore")
     expect(user, translator, "encoder", 0, 1, "I like tea", heads_off=off)
 
 

@@ -41,6 +41,7 @@ def test_the_heads_that_the_curve_says_break_the_answer_do(user, translator):
     np.testing.assert_allclose(curves, [ranked.probability, shuffled.probability], atol=1e-3)
     user.button(f"Switch those {ranked.breaks_at} off")
     assert user.answer != before
+    assert user.tab.locator(".prune .chart").evaluate("chart => chart.data.map(trace => trace.y)") == curves
 
 
 def test_alignment_opens_on_a_choice_that_pairs_the_right_words(user):

@@ -129,7 +129,7 @@ def test_each_measure_is_drawn_on_its_own_scale(user, translator):
 
 
 def test_a_given_target_is_followed_and_rows_say_what_they_are(user, translator):
-    user.type("A dog runs.")
+    user.control("Sentence").fill("A dog runs.")
     user.button("Own target")
     user.type("Ein Hund läuft.", into="Your German target")
     run = translator.run("A dog runs.", target="Ein Hund läuft.")
@@ -196,3 +196,26 @@ def test_the_classifier_shows_its_probabilities(user, classifier):
         list(run.probabilities.values()), abs=6e-4
     )
     assert not user.control("Cross").count()
+
+
+def test_inside_joins_the_pieces_of_a_whole_word_cell(user):
+    user.type("The zebra chased the giraffe.")
+    user.pick("encoder", 1, 0)
+    user.choose("Whole words")
+    user.click_cell(2, 3)
+    assert float(user.text("[data-number=merged]")) == pytest.approx(user.drawn()[2, 3], abs=1e-4)
+
+
+def test_the_tab_key_goes_through_every_tab_and_enter_works_the_menus(user):
+    user.control("Sentence").focus()
+    user.press("Tab", "Tab", "Enter", "Tab", "Tab", "Enter")
+    assert user.control("Sentence").input_value() == "The cat chased the dog."
+    for tab in ("Explore", "Anatomy", "Positions", "Masks"):
+        user.open(tab)
+        user.tab.locator("select").first.focus()
+        for _ in range(120):
+            user.page.keyboard.press("Tab")
+            if not user.tab.evaluate("view => view.contains(document.activeElement)"):
+                break
+        else:
+            pytest.fail(f"The keyboard is trapped on {tab}.")

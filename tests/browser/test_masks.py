@@ -35,6 +35,7 @@ def test_the_decoder_without_its_mask_is_teacher_forced(user, translator):
     user.choose("Decoder")
     run = translator.run(TEXT, lab.Intervention(masks=[lab.Mask("decoder", "none")]), details=True)
     expect(user, run, "decoder")
+    assert "unchanged" not in user.text(".answer")
     assert "teacher-forced" in user.text(".outcome .aside")
     shown = [float(text[:-1]) / 100 for text in user.texts(".token small:first-child")]
     np.testing.assert_allclose(shown, [step.probability for step in run.steps], atol=0.006)

@@ -47,7 +47,7 @@ export function menu(name, actions, style = "") {
   const choose = (action) => () => (close(), summary.focus(), action());
   const element = h("details.menu", summary, list);
   summary.onclick = () => fill(list, actions().map(([label, action]) => button(label, choose(action))));
-  element.onkeydown = (event) => event.key === "Escape" && (close(), summary.focus());
+  element.addEventListener("keydown", ({ key }) => key === "Escape" && (close(), summary.focus()));
   document.addEventListener("pointerdown", (event) => element.contains(event.target) || close());
   element.addEventListener("focusout", ({ relatedTarget: to }) => to && !element.contains(to) && close());
   return element;

@@ -44,7 +44,8 @@ export const withPositions = (edits, stack, on) => ({
 export function paint(edits, shown, everywhere, pairs) {
   const { kind } = shown;
   const covers = (cell) =>
-    cell.kind === kind && (cell.layer ?? shown.layer) === shown.layer && (cell.head ?? shown.head) === shown.head;
+    cell.kind === kind &&
+    (everywhere ? cell.layer === null : (cell.layer ?? shown.layer) === shown.layer && (cell.head ?? shown.head) === shown.head);
   const taken = new Set(edits.blocked.filter(covers).map((cell) => `${cell.query},${cell.key}`));
   if (taken.has(String(pairs[0]))) {
     const stroke = new Set(pairs.map(String));

@@ -33,6 +33,7 @@ export function createStore({ handler, owner, scene, alert, shares = true, place
     },
   );
   const go = (state) => send((wanted = state).scene, state);
+  const places = ({ intervention }) => intervention.blocked.length + intervention.hidden.length;
   const tie = (each) => JSON.stringify([each.model, each.text, each.target, placesOf(each)]);
 
   const store = {
@@ -41,6 +42,10 @@ export function createStore({ handler, owner, scene, alert, shares = true, place
     },
     get wanted() {
       return wanted.scene;
+    },
+    /** Whether the last change cost any cut cells or hidden tokens. */
+    get cleared() {
+      return Boolean(shown.cleared);
     },
     get canUndo() {
       return shown.past.length > 0;
@@ -52,7 +57,8 @@ export function createStore({ handler, owner, scene, alert, shares = true, place
       if (fields.intervention) past = [UNEDITED];
       else if (next.model !== wanted.scene.model) [next.intervention, past] = [UNEDITED, []];
       else if (tie(next) !== tie(wanted.scene)) [next.intervention, past] = [withoutPlaces(next.intervention), []];
-      return go({ scene: next, past, gesture: null });
+      const cleared = !fields.intervention && places(next) < places(wanted.scene);
+      return go({ scene: next, past, gesture: null, cleared });
     },
     /** Edits in a row with the same `gesture`, such as a slider's, are one step of undo. */
     edit(apply, gesture = null) {

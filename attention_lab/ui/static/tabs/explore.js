@@ -51,7 +51,7 @@ export function mount(root) {
   }
 
   const tries = menu(say("try"), () => settings.examples.edits.map((each) => [say(`try.${each.id}`), () => tryEdit(each)]), "accent");
-  const targetBox = textBox(say("target"), (text) => store.change({ target: text.trim() || null }), {
+  const targetBox = textBox(say("target"), (target) => store.change({ text: bar.typed(), target: target.trim() || null }), {
     submit: say("target.use"),
     placeholder: say("target.placeholder"),
   });
@@ -70,11 +70,13 @@ export function mount(root) {
   const mode = modes(root, store, () => data && drawKind());
   const options = viewOptions(store);
   const heads = allHeads({ link, store, onPick: pick });
-  const [dials, active] = [knobs(store), chips(store)];
+  const [dials, active] = [knobs(store), chips(store, say("edits.hint"))];
   const [title, guide] = [h("h3"), h("p.guide")];
   const power = button("", () => store.edit((edits) => toggleHeads(edits, kind, place().layer, headsPicked())), "small");
+  // On a phone the list of edits is a screen away from the picture.
+  const undo = button(say("undo"), store.undo, "small.narrow-only");
   const map = heatmap({ name: say("heatmap.name"), link, height: 366, blocking: () => mode.blocking, onCells: act });
-  const headCard = h(".card.one-head", h(".heading", title, power), map);
+  const headCard = h(".card.one-head", h(".heading", title, undo, power), map);
   const drawers = { prune: pruning(store), align: alignment({ link }), hide: hiding({ link }), compare: compare({ link }) };
   const fetchExact = channel("one_head", headCard, ({ head }) => drawMaps(head), alert.set);
 
@@ -122,6 +124,7 @@ export function mount(root) {
     options.show(kind, maps().measure);
     dials.show();
     active.show(data.outcome.tokens);
+    undo.hidden = !store.canUndo;
   }
 
   function drawKind() {

@@ -50,7 +50,7 @@ export function mount(root) {
     const map = heatmap({ name: say(`masks.${name}`), link, height: 290, blocking: () => mode.blocking, onCells });
     return Object.assign(h(`.part.${name}`, h("h4", say(`masks.${name}`)), map), { map });
   });
-  const [title, guide, answer, active] = [h("h3"), h("p.guide"), outcome({ link }), chips(store)];
+  const [title, guide, answer, active] = [h("h3"), h("p.guide"), outcome({ link }), chips(store, say("edits.hint"))];
   const neighbour = textBox(say("masks.neighbour"), (text) => store.change({ neighbour: text }), { submit: say("masks.batch.run") });
   const batchBody = h("div");
   const batch = h(".card.batch-card", h("h3", say("masks.batch")), batchBody, neighbour);
@@ -80,7 +80,7 @@ export function mount(root) {
     reach.set(scene.window);
     reach.hidden = choice !== "window";
     title.textContent = say("masks.title", { mask: say(`masks.${kind}.${choice}`), stack: say(`stack.${kind}`), place: placeName(scene) });
-    guide.textContent = mode.blocking ? say("guide.block") : say(`masks.${kind}.${choice}.about`, scene);
+    fill(guide, say(`masks.${kind}.${choice}.about`, scene), mode.blocking && h("span.note", ` ${say("guide.block")}`));
     answer.show(data.outcome);
     active.show(data.outcome.tokens);
     batch.hidden = !data.batch;

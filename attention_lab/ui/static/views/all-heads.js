@@ -20,13 +20,16 @@ export function allHeads({ link, store, onPick }) {
     draw();
   });
   const sorting = toggle(say("rank.sort"), draw);
+  const colouring = captioned(say("rank"), ranking);
   const note = h("p.note.about-head");
-  const element = h(".all-heads", h(".heading", h("h3", say("grid.name")), captioned(say("rank"), ranking), sorting), tiles, note);
+  const element = h(".all-heads", h(".heading", h("h3", say("grid.name")), colouring, sorting), tiles, note);
 
+  const hasHeads = () => shown.maps.columns.length > 1;
   const rolesNow = () => roles.get(store.shown.model)?.[shown.kind];
 
   function draw() {
-    sorting.hidden = rank === "none";
+    colouring.hidden = !hasHeads();
+    sorting.hidden = rank === "none" || !hasHeads();
     tiles.show({ ...shown, rank, sorted: sorting.input.checked, roles: rolesNow() });
     describe();
   }
@@ -36,7 +39,7 @@ export function allHeads({ link, store, onPick }) {
     const [role, share, labelled] = (place.head !== null && rolesNow()?.heads[place.layer][place.head]) || [];
     const values = role && { sign: say(`role.sign.${role}`), name: say(`role.name.${role}`), key: say(`role.key.${role}`) };
     const habit = role && say(labelled ? "role.has" : "role.none", { ...values, share: percent(share), sentences: rolesNow().sentences });
-    note.textContent = rank !== "none" ? say(`rank.${rank}.about`) : habit || say("grid.about");
+    note.textContent = !hasHeads() ? say("grid.rollout") : rank !== "none" ? say(`rank.${rank}.about`) : habit || say("grid.about");
   }
 
   /** @param {{maps: object, kind: string, blocking: boolean}} next */

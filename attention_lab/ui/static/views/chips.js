@@ -1,11 +1,12 @@
 /** The active edits, each with a way to take it back. */
 import { button } from "../core/controls.js";
-import { h, refill } from "../core/dom.js";
+import { fill, h } from "../core/dom.js";
 import { isEdited, withPositions } from "../core/edits.js";
 import { isolated, placeName } from "../core/format.js";
 import { modelOf, say } from "../core/server.js";
 
-const CELLS_LISTED = 3;
+/** More edits than this in one place share a chip. */
+const LISTED = 3;
 
 /** @returns {[string, (edits: object) => object][]} each chip's text, and how to remove its edit */
 function describe({ model, intervention: edits, view }, { source, target }) {
@@ -14,7 +15,9 @@ function describe({ model, intervention: edits, view }, { source, target }) {
   const heads = grouped(edits.heads_off, ({ kind, layer }) => `${kind} ${layer}`).flatMap((group) =>
     group.length === modelOf(model).heads
       ? [[say("chip.off", { place: placeName({ ...group[0], head: null }) }), without("heads_off", group)]]
-      : group.map((head) => [say("chip.off", { place: placeName(head) }), without("heads_off", [head])]),
+      : group.length > LISTED
+        ? [[say("chip.heads", { count: group.length, place: placeName({ ...group[0], head: null }) }), without("heads_off", group)]]
+        : group.map((head) => [say("chip.off", { place: placeName(head) }), without("heads_off", [head])]),
   );
   const cellChip = (cell) => {
     const shift = Number(cell.kind === "cross" && view?.rows === "predicted");
@@ -23,7 +26,7 @@ function describe({ model, intervention: edits, view }, { source, target }) {
     return [say("chip.cell", { query, key, place: placeName(cell) }), without("blocked", [cell])];
   };
   const cells = grouped(edits.blocked, placeName).flatMap((group) =>
-    group.length > CELLS_LISTED
+    group.length > LISTED
       ? [[say("chip.cells", { count: group.length, place: placeName(group[0]) }), without("blocked", group)]]
       : group.map(cellChip),
   );
@@ -40,16 +43,21 @@ function describe({ model, intervention: edits, view }, { source, target }) {
   ];
 }
 
-export function chips(store) {
+/** `hint` says how to make a first edit. */
+export function chips(store, hint = "") {
+  const title = h("h3");
   const list = h("ul.chip-list", { ariaLabel: say("edits") });
   const [undo, reset] = [button(say("undo"), store.undo, "small"), button(say("reset"), store.reset, "small")];
-  const element = h(".chips", h(".heading", h("h3", say("edits")), undo, reset), list);
+  const element = h(".chips", h(".heading", title, undo, reset), list);
   /** @param {{source: string[], target: string[]}} tokens */
   element.show = (tokens) => {
     const chip = ([text, remove]) =>
-      h("li", h("span", text), h("button", { type: "button", ariaLabel: say("chip.remove", { text }), onclick: () => store.edit(remove) }, "×"));
+      h("li", h("span", text), h("button", { type: "button", ariaLabel: say("chip.remove", { text }), onclick: () => (store.edit(remove), undo.focus({ preventScroll: true })) }, "×"));
     const edited = isEdited(store.shown.intervention);
-    refill(list, edited ? describe(store.shown, tokens).map(chip) : h("li.none", say("edits.none")));
+    const listed = describe(store.shown, tokens);
+    const note = store.cleared ? say("edits.cleared") : !edited && `${say("edits.none")} ${hint}`;
+    title.textContent = listed.length ? `${say("edits")} (${listed.length})` : say("edits");
+    fill(list, listed.map(chip), note && h("li.none", note));
     [undo.ariaDisabled, reset.ariaDisabled] = [String(!store.canUndo), String(!edited)];
   };
   return element;

@@ -7,11 +7,13 @@ import { matrixOf } from "../core/matrices.js";
 import { say } from "../core/server.js";
 import { drawer } from "./drawer.js";
 import { heatmap } from "./heatmap.js";
+import { joined } from "./outcome.js";
 import { examplesFor } from "./sentence-bar.js";
 
-function answerOf({ after, labels, notices }) {
+function answerOf({ after, followed, labels, notices }) {
   const likeliest = labels.length ? ` ${percent(Math.max(...labels.map(({ p }) => p)), 1)}` : "";
-  return [h("b", after.map(([word]) => word).join(" ") + likeliest), Object.values(notices).map((text) => h("span.notice", text))];
+  const rows = followed !== null && followed.trim() !== joined(after).trim() && h("span.note", ` ${say("compare.rows", { followed })}`);
+  return [h("b", joined(after) + likeliest), rows, Object.values(notices).map((text) => h("span.notice", text))];
 }
 
 /** What both pictures must have in common. */

@@ -47,7 +47,7 @@ export function figureOf(matrix, box) {
   const drawn = (index) => !matrix.mask || matrix.mask[index] || (matrix.underMask && !matrix.flags);
   const printed = (index) => {
     const value = matrix.values[index];
-    if (!drawn(index) || Math.abs(value) < 0.05 * scale.high) return "";
+    if ((matrix.mask && !matrix.mask[index]) || Math.abs(value) < 0.05 * scale.high) return "";
     return Math.abs(value) >= 0.995 ? fixed(value, Math.abs(value) < 9.95 ? 1 : 0) : fixed(value, 2).replace("0.", ".");
   };
   const stops = stopsOf(scale);

@@ -28,9 +28,12 @@ export function layOut({ rows, columns }, width, height, zoomed) {
   const slanted = Boolean(columns.groups) && !zoomed && Math.min(room / across, (height - 80) / down) >= 18;
   const top = TITLE + 12 + (columns.groups ? labelRoom(columns, fontSize) * (slanted ? 0.72 : 1) + 4 : 12);
   let [cellWidth, cellHeight] = [room / across, (height - top - 8) / down];
-  if (columns.groups) cellWidth = cellHeight = Math.min(cellWidth, cellHeight, 56);
-  else if (rows.groups) cellHeight = Math.min(cellHeight, 24);
-  const crowded = Boolean(rows.groups) && cellHeight < READABLE;
+  if (columns.groups) {
+    // Cells are square while there is room, and stretch when that leaves more labels readable.
+    const side = Math.max(18, Math.min(cellWidth, cellHeight, 56));
+    [cellWidth, cellHeight] = [Math.min(cellWidth, side), Math.min(cellHeight, side)];
+  } else if (rows.groups) cellHeight = Math.min(cellHeight, 24);
+  const crowded = Boolean((rows.groups && cellHeight < READABLE) || (columns.groups && cellWidth < READABLE));
   if (zoomed && crowded) [cellWidth, cellHeight] = [columns.groups ? 16 : cellWidth, 16];
   const every = (cell) => Math.ceil(READABLE / cell);
   return {

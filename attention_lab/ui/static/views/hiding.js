@@ -1,8 +1,8 @@
 /** For a classifier: where a head looks, beside what each word really does to the answer. */
-import { at, largest, unpack } from "../core/arrays.js";
+import { at, largest, sum, unpack } from "../core/arrays.js";
 import { bar } from "../core/controls.js";
 import { fill, h } from "../core/dom.js";
-import { fixed, isolated, placeName, signed } from "../core/format.js";
+import { fixed, isolated, percent, placeName, signed } from "../core/format.js";
 import { light, spotAt, touched } from "../core/link.js";
 import { say } from "../core/server.js";
 import { drawer } from "./drawer.js";
@@ -10,7 +10,7 @@ import { drawer } from "./drawer.js";
 export function hiding({ link }) {
   let found, place;
   let rows = [];
-  const [table, verdict] = [h("table.effects"), h("p.verdict")];
+  const [table, verdict, method] = [h("table.effects"), h("p.verdict"), h("p.note")];
 
   function draw() {
     if (!found) return;
@@ -31,9 +31,10 @@ export function hiding({ link }) {
     fill(table, h("thead", h("tr", heading.map((text) => h("th", text)))), h("tbody", rows));
     const name = (index) => isolated(words.groups[index].label);
     verdict.textContent = say(read === needed ? "hiding.agree" : "hiding.disagree", { read: name(read), needed: name(needed) });
+    method.textContent = say("hiding.method", { share: percent(sum(attention)) });
   }
 
-  const content = h(".beside", table, h(".explain", verdict, h("p.note", say("hiding.method"))));
+  const content = h(".beside", table, h(".explain", verdict, method));
   const element = drawer("hiding", "hiding", content, (data, request) => ((found = { ...data, model: request.model }), draw()));
   element.show = ({ model, text, intervention, kind, layer, head }) => {
     place = { kind, layer, head };

@@ -53,11 +53,15 @@ export function inside({ link }) {
     const parts = keys.map((_, index) => at(head.v, index).map((value) => value * weights[index]));
     const output = at(head.heads, query);
     const limit = Math.max(...keys.map((_, index) => largest(at(head.v, index))));
+    const wordOf = (axis, piece) => axis.groups.find(({ pieces }) => pieces.includes(piece))?.pieces ?? [piece];
+    const [rowPieces, columnPieces] = [wordOf(context.rows, query), wordOf(context.columns, key)];
+    const merged = rowPieces.flatMap((row) => columnPieces.map((column) => at(head.weights, row)[column]));
     queryPicker.set(query);
     keyPicker.set(key);
     fill(
       body,
       h("p.note", say(context.mean ? "inside.of_mean" : "inside.of", { place: placeName(scene) })),
+      merged.length > 1 && h("p.notice", say("inside.pieces")),
       h(
         "ol.stages",
         stage(
@@ -77,9 +81,13 @@ export function inside({ link }) {
         !blind && stage(
           "softmax",
           h("p.result", number("power", powers[key]), " ÷ ", number("total", sum(powers)), " = ", number("weight", weights[key])),
+          h("p.note", say("inside.top", { top: fixed(top, 4) })),
           table([say("inside.key"), say("value.scores"), say("inside.power"), say("value.weights")], keys.map((label, i) =>
             tableRow([h("bdi", label), mask[i] ? fixed(scores[i], 4) : "−∞", fixed(powers[i], 4), fixed(weights[i], 4)], i === key ? "chosen" : ""))),
-          h("p.note", say("inside.top", { top: fixed(top, 4) })),
+        ),
+        merged.length > 1 && stage(
+          "words",
+          h("p", `(${merged.map((weight) => fixed(weight, 4)).join(" + ")}) ÷ ${rowPieces.length} = `, number("merged", sum(merged) / rowPieces.length)),
         ),
         stage(
           "mix",
@@ -96,11 +104,11 @@ export function inside({ link }) {
   }
 
   /** `queries` are the labels of the model's rows. A layer's mean has no arithmetic, so it opens head 0. */
-  element.show = (scene, queries) => {
+  element.show = (scene, queries, { rows, columns }) => {
     const request = { ...scene, head: scene.head ?? 0 };
     if (JSON.stringify(scene) === asked) return draw();
     asked = JSON.stringify(scene);
-    return fetchHead(request, { scene: request, queries, mean: scene.head === null });
+    return fetchHead(request, { scene: request, queries, rows, columns, mean: scene.head === null });
   };
   element.open = (next) => ((cell = next), draw());
   onTheme(draw);

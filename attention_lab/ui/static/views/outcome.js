@@ -9,8 +9,10 @@ import { onTheme, signedScale, swatch } from "../core/theme.js";
 /** @param {[string, boolean][]} words each with whether it changed */
 export const markedWords = (words, tag = "mark") =>
   words.length
-    ? words.map(([word, changed], index) => [index ? " " : "", changed ? h(tag, word) : word])
+    ? words.map(([word, changed]) => (changed ? [word.match(/^\s*/)[0], h(tag, word.trim())] : word))
     : h("em", say("outcome.nothing"));
+
+export const joined = (words) => words.map(([word]) => word).join("");
 
 const LONG_ANSWER = 90;
 
@@ -22,15 +24,15 @@ export function outcome({ link = createLink(), onStep, onJump, notices = true } 
   let shown;
   let chips = [];
 
-  function answerLine({ edited, before, after, given }) {
+  function answerLine({ edited, before, after, given, notices: { sees_future } }) {
     const changed = before.some(([, marked]) => marked) || after.some(([, marked]) => marked);
     return h(
-      `p.answer.${[...(changed ? before : []), ...after].map(([word]) => word).join(" ").length > LONG_ANSWER ? "long" : ""}`,
+      `p.answer.${joined([...(changed ? before : []), ...after]).length > LONG_ANSWER ? "long" : ""}`,
       { ariaLive: "polite" },
       given && h("span.tag", say("outcome.own")),
       changed && [h("span.was", markedWords(before, "del")), h("span.arrow", " → ")],
       h("span.now", markedWords(after)),
-      edited && !changed && h("span.tag", say("outcome.same")),
+      edited && !changed && h("span.tag", say(sees_future ? "outcome.forced" : "outcome.same")),
     );
   }
 

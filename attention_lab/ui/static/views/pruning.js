@@ -9,12 +9,10 @@ export function pruning(store) {
   let found;
   let seed = 0;
   const [figure, verdict] = [chart(say("prune.title"), 300), h("p.verdict")];
-  const apply = button("", () =>
-    store.edit((edits) => {
-      const all = [...edits.heads_off, ...found.order.slice(0, found.breaks.ranked)];
-      return { ...edits, heads_off: [...new Map(all.map((head) => [`${head.kind} ${head.layer} ${head.head}`, head])).values()] };
-    }),
-  );
+  const apply = button("", () => {
+    store.edit((edits) => ({ ...edits, heads_off: found.order.slice(0, found.breaks.ranked) }));
+    scrollTo({ top: 0 });
+  });
   const shuffle = button(say("prune.shuffle"), () => ((seed = (seed + 1) % 10000), element.show(store.shown)));
   const content = h(".beside", figure, h(".explain", verdict, h("p.note", say("prune.method")), h(".row", apply, shuffle)));
   const element = drawer("prune", "pruning", content, (data) => {
@@ -25,6 +23,8 @@ export function pruning(store) {
     Object.assign(apply, { hidden: !ranked, textContent: say("prune.apply", { count: ranked }) });
     return figure.show(data.figure);
   });
-  element.show = ({ model, text, target, intervention }) => element.request({ model, text, target, intervention, seed });
+  // The curve starts from every head on, whichever are off at the moment.
+  element.show = ({ model, text, target, intervention }) =>
+    element.request({ model, text, target, intervention: { ...intervention, heads_off: [] }, seed });
   return element;
 }

@@ -1,6 +1,7 @@
 /** The model and the sentence, at the top of a tab. */
 import { menu, modelPicker, textBox } from "../core/controls.js";
 import { h } from "../core/dom.js";
+import { isEdited } from "../core/edits.js";
 import { modelOf, say, settings } from "../core/server.js";
 import { latest } from "../core/store.js";
 
@@ -30,14 +31,15 @@ export function sentenceBar(onRun, ...extras) {
     box.set(fields.text);
     return { model, text: fields.text };
   };
+  element.typed = () => box.input.value;
   /** After a refusal the typed text stays in the box, but the picker names the model whose pictures are on show. */
   element.keep = (shown) => picker.set((model = shown.model));
-  /** When the tab is shown again, takes up a sentence that was run on another meanwhile. */
+  /** When the tab is shown again, takes up a sentence that was run on another, unless that would cost edits. */
   element.follow = (shown) =>
     new ResizeObserver(() => {
       const stale = latest.text && (latest.text !== shown().text || latest.model !== shown().model);
       const visible = element.clientWidth > 0;
-      if (visible && wasHidden && stale) onRun(element.set(latest));
+      if (visible && wasHidden && stale && !isEdited(shown().intervention)) onRun(element.set(latest));
       wasHidden = !visible;
     }).observe(element);
   let wasHidden = false;

@@ -27,7 +27,7 @@ export function sidePanel({ link }) {
     if (open === "inside") {
       const { source, target } = data.outcome.tokens;
       const { shift } = matrix.rows;
-      return views.inside.show(scene, scene.kind === "encoder" ? source : target.slice(shift, target.length - 1 + shift));
+      return views.inside.show(scene, scene.kind === "encoder" ? source : target.slice(shift, target.length - 1 + shift), matrix);
     }
     link.rest(null);
     if (open === "lines") return views.lines.show(matrix);
