@@ -13,7 +13,7 @@ from .embedding import Embedding, positional_encoding
 from .errors import InputError
 from .layers import AddAndNorm, DecoderLayer, EncoderLayer, FeedForward
 from .masks import causal_mask, padding_mask, window_mask
-from .probe import NO_PROBE, Probe
+from .probe import FUSED, NO_PROBE, Probe
 from .stacks import Decoder, Encoder
 from .tokenizer import BOS, EOS, PAD, Token, Tokenizer, pad_batch
 from .transformer import Classifier, Transformer, Translator, build
@@ -22,6 +22,7 @@ __all__ = [
     "BOS",
     "BUNDLED",
     "EOS",
+    "FUSED",
     "MAX_POSITIONS",
     "NO_PROBE",
     "PAD",

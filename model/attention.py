@@ -59,9 +59,14 @@ class MultiHeadAttention(nn.Module):
             v = self.split_heads(probe.record("V", self.w_v(context)))
             cache.append(k, v)
         k, v = cache.read()
-        heads, _ = attention(probe.record("q", q), probe.record("k", k), probe.record("v", v), mask, probe)
+        heads = self.attend(probe.record("q", q), probe.record("k", k), probe.record("v", v), mask, probe)
         concat = probe.record("concat", self.merge_heads(heads))
         return probe.record("attended", self.w_o(concat))
+
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, mask: Tensor, probe: Probe) -> Tensor:
+        if probe.fused:
+            return nn.functional.scaled_dot_product_attention(q, k, v, mask)
+        return attention(q, k, v, mask, probe)[0]
 
     def split_heads(self, x: Float[Tensor, "batch length d_model"]) -> Float[Tensor, "batch head length d_k"]:
         return x.unflatten(-1, (self.n_heads, -1)).transpose(1, 2)

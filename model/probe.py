@@ -9,6 +9,9 @@ class Probe:
     This one changes nothing and keeps nothing. A subclass overrides what it needs.
     """
 
+    fused = False
+    """Whether attention may run as one kernel, which is quicker and never has the weights to show."""
+
     def at(self, place: str, layer: int | None = None, first_row: int = 0) -> "Probe":
         """The probe for one part of the model.
 
@@ -38,4 +41,8 @@ class Probe:
         return heads
 
 
-NO_PROBE = Probe()
+class _Fused(Probe):
+    fused = True
+
+
+NO_PROBE, FUSED = Probe(), _Fused()

@@ -70,7 +70,10 @@ def test_each_example_changes_the_answer_and_a_later_head(models, example):
     assert run.output != run.before.output and "cut_off" not in run.notices
     assert lab.most_changed_head(run)
     shown = example["layer"], slice(None) if example["head"] is None else example["head"]
-    assert np.abs(run.attention[example["kind"]].weights - run.before.attention[example["kind"]].weights)[shown].max() > 0.05
+    assert (
+        np.abs(run.attention[example["kind"]].weights - run.before.attention[example["kind"]].weights)[shown].max()
+        > 0.05
+    )
     # No near tie, which another machine's rounding could tip the other way.
     assert all(
         model.run(example["text"], replace(edits, temperature=edits.temperature * nudge)).output != run.before.output
@@ -81,7 +84,14 @@ def test_each_example_changes_the_answer_and_a_later_head(models, example):
 def test_there_is_an_example_for_each_kind_of_edit():
     assert {f"try.{example['id']}" for example in SHIPPED["edits"]} == {k for k in messages() if k.startswith("try.")}
     edits = [example["intervention"] for example in SHIPPED["edits"]]
-    assert {name for each in edits for name in each} == {"heads_off", "blocked", "hidden", "positions_off", "scaling", "temperature"}
+    assert {name for each in edits for name in each} == {
+        "heads_off",
+        "blocked",
+        "hidden",
+        "positions_off",
+        "scaling",
+        "temperature",
+    }
     assert {len(each["heads_off"]) for each in edits if "heads_off" in each} == {1, 8}
     assert {stack for each in edits for stack in each.get("positions_off", [])} == {"encoder", "decoder"}
 

@@ -15,9 +15,9 @@ LAYERS = [
     {"model"},
     {"locales", "lessons"},
     {"analysis", "runners"},
-    {"figures", "training", "experiments"},
+    {"figures", "training", "experiments", "homework", "exports"},
     {"__init__"},
-    {"ui", "cli", "__main__"},
+    {"ui", "cli", "commands"},
 ]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
 

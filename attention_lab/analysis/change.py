@@ -44,7 +44,9 @@ def most_changed_head(run: Run) -> tuple[Head, float] | None:
                 np.abs(after.weights[layer] - before.weights[layer]).sum(axis=-1).mean(axis=-1) / 2 * after.on[layer]
             )
             # A head that was singled out for a cut is the edit itself, not its consequence.
-            cut = [c.head for c in run.intervention.blocked if (c.kind, c.layer) == (kind, layer) and c.head is not None]
+            cut = [
+                c.head for c in run.intervention.blocked if (c.kind, c.layer) == (kind, layer) and c.head is not None
+            ]
             moved[cut] = 0
             if moved.max() > (best[1] if best else NOTICEABLE):
                 best = Head(kind, layer, int(moved.argmax())), float(moved.max())

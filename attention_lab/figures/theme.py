@@ -73,3 +73,9 @@ def as_json(figure: go.Figure) -> dict[str, Any]:
     described = figure.to_plotly_json()
     described["layout"].pop("template", None)
     return described
+
+
+def standalone_html(figure: go.Figure) -> str:
+    """A page that opens offline, in the light theme."""
+    themed = go.Figure(figure).update_layout(template=theme("light")["template"])
+    return str(themed.to_html(include_plotlyjs=True, config={"displaylogo": False, "showSendToCloud": False}))

@@ -14,9 +14,11 @@ BUNDLED_MODELS = ("translator", "classifier")
 def load(name: str | PathLike[str], device: str = "auto") -> Runner:
     """ "translator", "classifier", or a checkpoint folder. For a folder of one of those names, write "./translator"."""
     chosen = pick_device(device)
-    if name in BUNDLED_MODELS:
-        return Runner(*load_checkpoint(BUNDLED / name, chosen))
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
+    return Runner(*load_checkpoint(locate(name), chosen))
+
+
+def locate(name: str | PathLike[str]) -> Path:
+    folder = BUNDLED / name if name in BUNDLED_MODELS else Path(name).expanduser()
+    if name not in BUNDLED_MODELS and not folder.is_dir():
         raise InputError(say("error.no_model", name=name))
-    return Runner(*load_checkpoint(folder, chosen))
+    return folder

@@ -1,58 +1,84 @@
-"""Reading a corpus: one example a line, as two tab-separated fields with no header and no quoting."""
+"""The user's files become pairs: a text with its translation, or with its label."""
 
-import gzip
-import re
-import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from attention_lab.locales import say
 from attention_lab.model import InputError
 
-Pair = tuple[str, str]
+from .columns import find_columns
+from .table import read_rows, read_text, tidy
 
-# How a spreadsheet writes a field: in quotes, with the quotes inside it doubled.
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+Pair = tuple[str, str]
+FAULTS_LISTED = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """What is left out is worked out from the file, or refused if the file does not settle it."""
+
+    separator: str | None = None
+    header: bool | None = None
+    columns: Sequence[str] = ()
+    skip_bad_rows: bool = False
+
+
+@dataclass
+class Corpus:
+    pairs: list[Pair] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    """A message for each bad row, with its line number."""
+    notes: list[str] = field(default_factory=list)
+    languages: tuple[str, ...] = ()
+
+
+def read_corpus(paths: Sequence[Path], labelled: bool = False, layout: Layout | None = None) -> Corpus:
+    """One table, or two text files whose lines go together."""
+    layout = layout or Layout()
+    if not 1 <= len(paths) <= 2:
+        raise InputError(say("data.file_count", count=len(paths)))
+    corpus = _from_table(paths[0], labelled, layout) if len(paths) == 1 else _from_parallel(*paths)
+    if corpus.faults:
+        listed = "\n".join(corpus.faults[:FAULTS_LISTED])
+        if not layout.skip_bad_rows:
+            raise InputError(say("data.bad_rows", count=len(corpus.faults), listed=listed))
+        corpus.notes.append(say("data.skipped", count=len(corpus.faults), listed=listed))
+    if not corpus.pairs:
+        raise InputError(say("data.empty", path=paths[0]))
+    return corpus
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    """The file is UTF-8, and gzipped if its name ends in .gz. Blank rows are skipped, and fields are stripped."""
-    pairs = []
-    # Bytes split at line endings only; text would also split inside a sentence, at U+0085 or U+2028.
-    for number, line in enumerate(_read_bytes(path).splitlines(), start=1):
-        try:
-            if pair := _parse(line):
-                pairs.append(pair)
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path}, line {number}: this is not UTF-8 text. Save the file as UTF-8.") from error
-        except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from error
-    if not pairs:
-        raise InputError(f"{path} has no rows.")
-    if all(_QUOTED.fullmatch(field) for pair in pairs for field in pair):
-        raise InputError(f"{path} has every field in quotes. Save it without quoting.")
-    return pairs
+    """Two tab-separated fields and no header."""
+    return read_corpus([path], layout=Layout(separator="tab", header=False)).pairs
 
 
-def _read_bytes(path: Path) -> bytes:
-    try:
-        content = path.read_bytes()
-        return gzip.decompress(content) if path.suffix.lower() == ".gz" else content
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"{path} is truncated or is not a gzip file ({error}).") from error
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+def _from_table(path: Path, labelled: bool, layout: Layout) -> Corpus:
+    found = find_columns(path, read_rows(path, layout.separator), labelled, layout.header, layout.columns)
+    corpus = Corpus(languages=found.languages)
+    if found.header:
+        text, answer = (found.header.cells[index] for index in (found.text, found.answer))
+        corpus.notes.append(say("data.header", path=path, line=found.header.line, text=text, answer=answer))
+    for line, cells in found.rows:
+        if len(cells) <= max(found.text, found.answer) or any(cells[found.width :]):
+            corpus.faults.append(say("data.width", path=path, line=line, expected=found.width, count=len(cells)))
+        elif empty := [index + 1 for index in (found.text, found.answer) if not cells[index]]:
+            corpus.faults.append(say("data.empty_cell", path=path, line=line, column=empty[0]))
+        else:
+            corpus.pairs.append((cells[found.text], cells[found.answer]))
+    return corpus
 
 
-def _parse(line: bytes) -> Pair | None:
-    text = line.decode("utf-8-sig")
-    if "\0" in text:
-        raise InputError("this has NUL bytes, as UTF-16 does. Save the file as UTF-8.")
-    fields = [field.strip() for field in text.split("\t")]
-    if not any(fields):
-        return None
-    if len(fields) != 2:
-        raise InputError(f"expected 2 fields with a tab between them, but found {len(fields)}.")
-    if not all(fields):
-        raise InputError(f"field {fields.index('') + 1} is empty.")
-    if any('""' in field and _QUOTED.fullmatch(field) for field in fields):
-        raise InputError("a field has a spreadsheet's doubled quotes. Save the file without quoting.")
-    return fields[0], fields[1]
+def _from_parallel(*paths: Path) -> Corpus:
+    # Not splitlines, which would also cut inside a sentence, at U+0085 or U+2028.
+    sources, targets = ([tidy(line) for line in read_text(path).rstrip().split("\n")] for path in paths)
+    if len(sources) != len(targets):
+        raise InputError(say("data.uneven", first=paths[0], count=len(sources), second=paths[1], other=len(targets)))
+    corpus = Corpus()
+    for line, (source, target) in enumerate(zip(sources, targets, strict=True), start=1):
+        if source and target:
+            corpus.pairs.append((source, target))
+        elif source or target:
+            corpus.faults.append(say("data.empty_line", path=paths[bool(source)], line=line))
+    return corpus

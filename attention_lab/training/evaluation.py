@@ -1,41 +1,77 @@
 """How good a model is on held-out examples."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import sacrebleu
 import torch
-from torch import Tensor
 
-from attention_lab.model import Classifier, Tokenizer, Transformer, Translator, greedy_decode, pad_batch
+from attention_lab.model import Translator, greedy_decode, pad_batch
 
+from .batches import Example
 from .corpus import Pair
+from .learner import Learner, OwnLearner
+from .losses import predictions
+
+TOKENS_AT_ONCE = 2000
 
 
-def _batches(model: Transformer, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> Iterator[tuple[Tensor, list[str]]]:
-    """Sources of like length, with their expected answers."""
-    encoded = sorted(((tokenizer.encode(text), answer) for text, answer in pairs), key=lambda row: len(row[0]))
-    for start in range(0, len(encoded), 64):
-        sources, answers = zip(*encoded[start : start + 64], strict=True)
-        yield pad_batch(sources).to(model.embedding.table.weight.device), list(answers)
+@dataclass(frozen=True)
+class Confusion:
+    labels: tuple[str, ...]
+    counts: Counter[tuple[str, str]]
+    """By (right label, label given)."""
+
+    @property
+    def accuracy(self) -> float:
+        """In per cent."""
+        return 100 * sum(self.counts[label, label] for label in self.labels) / self.counts.total()
 
 
-def translation_scores(model: Translator, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> dict[str, float]:
-    """Corpus BLEU and chrF with sacrebleu's defaults, for greedy decoding and one reference a row."""
-    written, expected = [], []
-    for source, references in _batches(model, tokenizer, pairs):
-        written += [tokenizer.decode(ids) for ids in greedy_decode(model, source)]
-        expected += references
-    return {
-        "BLEU": sacrebleu.corpus_bleu(written, [expected]).score,
-        "chrF": sacrebleu.corpus_chrf(written, [expected]).score,
-    }
+def _like_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Indices, in groups that need little padding."""
+    group: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if group and (len(group) + 1) * lengths[index] > TOKENS_AT_ONCE:
+            yield group
+            group = []
+        group.append(index)
+    yield group
+
+
+def score_translations(written: Sequence[str], references: Sequence[str]) -> dict[str, float]:
+    """Corpus BLEU and chrF with sacrebleu's defaults, for one reference a row."""
+    metrics = {"BLEU": sacrebleu.BLEU(force=True), "chrF": sacrebleu.CHRF()}
+    return {name: metric.corpus_score(written, [references]).score for name, metric in metrics.items()}
+
+
+def translations(learner: Learner, texts: Sequence[str]) -> list[str]:
+    assert isinstance(learner, OwnLearner) and isinstance(learner.model, Translator)
+    sources, written = [learner.encode(text) for text in texts], [""] * len(texts)
+    for rows in _like_lengths([len(source) for source in sources]):
+        batch = pad_batch([sources[row] for row in rows]).to(learner.device)
+        for row, ids in zip(rows, greedy_decode(learner.model, batch), strict=True):
+            written[row] = learner.tokenizer.decode(ids)
+    return written
+
+
+def translation_scores(learner: Learner, pairs: Sequence[Pair]) -> dict[str, float]:
+    return score_translations(translations(learner, [text for text, _ in pairs]), [target for _, target in pairs])
 
 
 @torch.no_grad()
-def accuracy(model: Classifier, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> float:
-    """In per cent."""
-    right = 0
-    for source, labels in _batches(model, tokenizer, pairs):
-        chosen = [model.config.labels[index] for index in model(source).argmax(dim=-1).tolist()]
-        right += sum(choice == label for choice, label in zip(chosen, labels, strict=True))
-    return 100 * right / len(pairs)
+def confusion(learner: Learner, pairs: Sequence[Pair]) -> Confusion:
+    """A text over the model's limit is shortened, as in training."""
+    sources = [learner.shortened(learner.encode(text)) for text, _ in pairs]
+    counts: Counter[tuple[str, str]] = Counter()
+    for rows in _like_lengths([len(source) for source in sources]):
+        chosen = learner.label_logits([sources[row] for row in rows]).argmax(dim=-1).tolist()
+        counts.update((pairs[row][1], learner.labels[index]) for row, index in zip(rows, chosen, strict=True))
+    return Confusion(learner.labels, counts)
+
+
+@torch.no_grad()
+def mean_loss(learner: Learner, examples: Sequence[Example], smoothing: float) -> float:
+    batches = ([examples[row] for row in rows] for rows in _like_lengths([each.tokens for each in examples]))
+    return sum(learner.summed_loss(batch, smoothing).item() for batch in batches) / predictions(list(examples))

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from attention_lab.model import PAD, Cache, Classifier, Translator, padding_mask
+from attention_lab.model import FUSED, PAD, Cache, Classifier, Translator, padding_mask
 
 from .batches import Batch, to_tensors
 
@@ -19,12 +19,14 @@ class _OutputLoss(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, table: Tensor, expected: Tensor, smoothing: float) -> Tensor:
-        log_p = (x @ table.T).log_softmax(dim=-1)
+        logits = x @ table.T
+        log_p = logits.log_softmax(dim=-1, dtype=table.dtype)
         rows = torch.arange(len(x), device=x.device)
         loss = -(1 - smoothing) * log_p[rows, expected].sum() - smoothing * log_p.sum() / len(table)
         d_logits = log_p.exp_().sub_(smoothing / len(table))
         d_logits[rows, expected] -= 1 - smoothing
-        ctx.save_for_backward(x, table, d_logits)
+        # Under mixed precision the logits are bfloat16, and the backward pass keeps to that.
+        ctx.save_for_backward(*(tensor.to(logits.dtype) for tensor in (x, table, d_logits)))
         return loss
 
     @staticmethod
@@ -42,8 +44,8 @@ def summed_loss(model: Translator | Classifier, batch: Batch, smoothing: float =
     table = model.embedding.table.weight
     source, target = to_tensors(batch, table.device)
     if isinstance(model, Classifier):
-        return cross_entropy(model(source), target, reduction="sum", label_smoothing=smoothing)
+        return cross_entropy(model(source, FUSED), target, reduction="sum", label_smoothing=smoothing)
     read, expected = target[:, :-1], target[:, 1:]
-    x = model.decode(read, model.encode(source), padding_mask(source), Cache())
+    x = model.decode(read, model.encode(source, FUSED), padding_mask(source), Cache(), FUSED)
     real = expected != PAD
     return _OutputLoss.apply(x[real], table, expected[real], smoothing)

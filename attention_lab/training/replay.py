@@ -1,45 +1,92 @@
-"""A translator's answers and attention at points in its training. They cannot be had afterwards."""
+"""A model's losses, answers and attention through its training. They cannot be had afterwards."""
 
 import base64
-import copy
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from attention_lab.model import Tokenizer, Translator, write_atomically
-from attention_lab.runners.runner import Runner
+import numpy as np
 
+from attention_lab.figures.losses import loss_curves
+from attention_lab.figures.theme import standalone_html
+from attention_lab.locales import say
+from attention_lab.model import CheckpointError, write_atomically
+from attention_lab.runners.run import Floats
+
+from .batches import Example
 from .corpus import Pair
+from .evaluation import mean_loss
+from .learner import Learner
+from .loop import Progress, Recipe, Watcher
 
-REPLAY, REPLAY_VERSION = "replay.json", 1
+REPLAY, REPLAY_VERSION, LOSS_PLOT = "replay.json", 1, "loss.html"
+FRAME_SHARES = (0.004, 0.008, 0.016, 0.025, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.3, 0.45, 0.6, 0.8, 1)
+"""Of the steps. Most of what can be seen happens early."""
 
 
-def record_frame(folder: Path, step: int, model: Translator, tokenizer: Tokenizer, probes: list[Pair]) -> None:
-    """Adds a frame to the folder's replay.json, in place of any that a stopped run left from this step on.
+def pack_half(values: Floats) -> dict[str, Any]:
+    return {"shape": values.shape, "float16": base64.b64encode(values.astype("<f2").tobytes()).decode()}
 
-    The maps follow each probe's reference translation, so that their rows mean the same in every frame.
-    """
-    # A Runner freezes the model that it is given.
-    runner = Runner(copy.deepcopy(model), tokenizer)
-    frame: dict[str, Any] = {"step": step, "probes": []}
-    described = []
-    for source, reference in probes:
-        run = runner.run(source, target=reference)
-        cross = run.attention["cross"]
-        described.append(
-            {"source": source, "target": reference, "keys": cross.key_tokens, "queries": cross.query_tokens}
-        )
-        weights = {
-            kind: {
-                "shape": each.weights.shape,
-                "float16": base64.b64encode(each.weights.astype("<f2").tobytes()).decode(),
-            }
-            for kind, each in run.attention.items()
-        }
-        frame["probes"].append({"translation": runner.run(source).output, "weights": weights})
-    path = folder / REPLAY
-    earlier = json.loads(path.read_bytes())["frames"] if step and path.exists() else []
-    frames = [*(each for each in earlier if each["step"] < step), frame]
-    write_atomically(
-        path, json.dumps({"format_version": REPLAY_VERSION, "probes": described, "frames": frames}).encode()
-    )
+
+def unpack_half(packed: dict[str, Any]) -> Floats:
+    return np.frombuffer(base64.b64decode(packed["float16"]), "<f2").reshape(packed["shape"]).astype(np.float32)
+
+
+def read_versioned(path: Path, known: int) -> dict[str, Any]:
+    try:
+        content = dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise CheckpointError(say("error.unreadable", path=path, reason=error)) from error
+    if (version := content.get("format_version")) != known:
+        raise CheckpointError(say("error.version", path=path, version=version, known=known))
+    return content
+
+
+def read_replay(folder: Path) -> dict[str, Any]:
+    return read_versioned(folder / REPLAY, REPLAY_VERSION)
+
+
+class Recorder(Watcher):
+    """Writes the replay and the loss plot at each save."""
+
+    def __init__(
+        self, learner: Learner, recipe: Recipe, folder: Path, probes: Sequence[Pair], valid: Sequence[Example]
+    ) -> None:
+        self.learner, self.recipe, self.folder, self.probes, self.valid = learner, recipe, folder, probes, valid
+        self.frame_steps = {round(share * recipe.steps) for share in FRAME_SHARES}
+        self.replay: dict[str, Any] = {"format_version": REPLAY_VERSION, "probes": []}
+        self.replay |= {"frames": [], "training": [], "validation": []}
+
+    def start(self, done: int) -> None:
+        if done and (self.folder / REPLAY).exists():
+            self.replay = read_replay(self.folder)
+            # A run that was killed inside a save may have written further than its state.
+            for name in ("frames", "training", "validation"):
+                self.replay[name] = [each for each in self.replay[name] if each["step"] <= done]
+        else:
+            self._frame(done)
+
+    def step(self, progress: Progress) -> None:
+        self.replay["training"].append({"step": progress.step, "loss": round(progress.loss, 4)})
+        if progress.step in self.frame_steps:
+            self._frame(progress.step)
+        if self.valid and (progress.step % self.recipe.save_every == 0 or progress.step == self.recipe.steps):
+            # Smoothed like the training loss, so that the gap between the two curves is overfitting alone.
+            loss = mean_loss(self.learner, self.valid, self.recipe.label_smoothing)
+            self.replay["validation"].append({"step": progress.step, "loss": round(loss, 4)})
+        if progress.saving:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.folder / REPLAY, json.dumps(self.replay, separators=(",", ":")).encode())
+            write_atomically(self.folder / LOSS_PLOT, standalone_html(loss_curves(self.replay)).encode())
+
+    def _frame(self, step: int) -> None:
+        """The maps follow each probe's reference translation, so that their rows mean the same in every frame."""
+        runner, seen, self.replay["probes"] = self.learner.runner(), [], []
+        for source, answer in self.probes:
+            own = runner.run(source)
+            run = runner.run(source, target=answer) if runner.translates else own
+            tokens = {"source": run.source.labels, "target": run.target.labels if run.target else []}
+            self.replay["probes"].append({"source": source, "answer": answer, "tokens": tokens})
+            seen.append({"output": own.output, "weights": {k: pack_half(a.weights) for k, a in run.attention.items()}})
+        self.replay["frames"].append({"step": step, "probes": seen})

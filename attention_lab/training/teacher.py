@@ -8,11 +8,12 @@ import torch
 
 from attention_lab.model import InputError
 
+from .wider import sentences_of
+
 TEACHER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 SOFTENING = 2.0
 """The teacher is near certain even of neutral sentences. Its logits are divided by this."""
 
-_SENTENCE_END = re.compile(r"(?<=[a-z]{3}[.!?])\s+(?=[A-Z])")
 _NEGATIVE = re.compile(r"\b(not|no|never|nothing|nobody)\b|n't", re.IGNORECASE)
 _COPULA = re.compile(r"\b(is|are|was|were)\b(?= \w)")
 _FEELING = re.compile(r"\b(I|We|They) (?=(like|love|hate|enjoy|recommend|want|feel|think)\b)")
@@ -37,7 +38,7 @@ def sentences_to_label(reviews: Iterable[str], everyday: Iterable[str]) -> list[
         fitting = sorted({sentence for sentence in sentences if 2 <= len(sentence.split()) <= longest})
         return rng.sample(fitting, min(count, len(fitting)))
 
-    from_reviews, everyday = [each for review in reviews for each in _SENTENCE_END.split(review)], list(everyday)
+    from_reviews, everyday = sentences_of(reviews), list(everyday)
     chosen = some(from_reviews, 18, 12_000) + some(everyday, 10, 2_000)
     for sentences, longest, count in ((from_reviews, 8, 2_500), (everyday, 6, 1_000)):
         for sentence in some((each for each in sentences if negated(each, rng)), longest, count):

@@ -1,0 +1,31 @@
+"""`evaluate`: a model's scores on the user's file."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from attention_lab.locales import say
+from attention_lab.model import InputError
+from attention_lab.training.corpus import read_corpus
+
+from .data_options import add_data_arguments, layout_of
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_data_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    # Imported late, so that the other commands start without sacrebleu and Plotly.
+    from attention_lab.training.examples import fit
+    from attention_lab.training.report import counted, scored
+    from attention_lab.training.starting import saved_learner
+
+    if not arguments.model:
+        raise InputError(say("evaluate.no_model"))
+    learner = saved_learner(arguments.model, arguments.device)
+    corpus = read_corpus(arguments.files, bool(learner.labels), layout_of(arguments))
+    for note in corpus.notes:
+        print(note, file=sys.stderr)
+    fitted = fit(learner, corpus.pairs)
+    print(counted("evaluate.examples", learner, fitted), scored(learner, fitted.pairs), sep="\n")
+    return 0

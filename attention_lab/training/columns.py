@@ -1,0 +1,132 @@
+"""Which rows of a table are examples, and which two columns hold them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from attention_lab.locales import say
+from attention_lab.model import InputError
+
+from .table import Row
+
+TITLE_ROWS = 10
+TEXTS = {"source", "src", "input", "text", "sentence", "review", "phrase", "comment", "message", "original"}
+ANSWERS = {"target", "tgt", "trg", "output", "translation", "label", "sentiment", "class", "category", "polarity"}
+OTHERS = {"id", "idx", "index", "unnamed"}
+LANGUAGES = {
+    "en": ("english", "eng"),
+    "de": ("german", "deutsch", "deu", "ger"),
+    "fr": ("french", "français", "fra"),
+    "es": ("spanish", "español", "spa"),
+    "it": ("italian", "ita"),
+    "pt": ("portuguese", "por"),
+    "nl": ("dutch",),
+    "pl": ("polish",),
+    "uk": ("ukrainian", "ukr"),
+    "ru": ("russian", "rus"),
+    "tr": ("turkish",),
+    "ar": ("arabic",),
+    "zh": ("chinese",),
+    "ja": ("japanese",),
+}
+_CODES = {name: code for code, names in LANGUAGES.items() for name in (code, *names)}
+_KNOWN = TEXTS | ANSWERS | OTHERS | set(_CODES)
+
+
+@dataclass(frozen=True)
+class Columns:
+    header: Row | None
+    rows: list[Row]
+    """Those under the header."""
+    text: int
+    answer: int
+    width: int
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes of both columns, if the header names them."""
+        names = [_words(self.header.cells[index]) for index in (self.text, self.answer)] if self.header else []
+        codes = [_CODES[word] for words in names for word in sorted(words) if word in _CODES]
+        return tuple(codes) if len(codes) == 2 else ()
+
+
+def find_columns(path: Path, rows: list[Row], labelled: bool, header: bool | None, chosen: Sequence[str]) -> Columns:
+    """`chosen` names two columns, or numbers them from 1. With `header=None`, known column names mark the header."""
+    start = None if header is False else _header_index(rows, header, chosen)
+    names = None if start is None else rows[start]
+    # Files that were joined end to end have their header again.
+    body = [row for row in rows[0 if start is None else start + 1 :] if not names or row.cells != names.cells]
+    if not body:
+        raise InputError(say("data.empty", path=path))
+    widths = sorted(map(len, (row.cells for row in body)))
+    width = len(names.cells) if names else max(widths[len(widths) // 2], 2)
+    filled = [
+        index for index in range(width) if 2 * sum(any(row.cells[index : index + 1]) for row in body) >= len(body)
+    ]
+    if chosen:
+        text, answer = (_index(path, name, names, width) for name in chosen)
+    else:
+        text, answer = _guess(path, names, body, filled, labelled)
+    if names is None and header is None and _first_row_stands_out(body, text, answer, labelled):
+        raise InputError(say("data.maybe_header", path=path, line=body[0].line, row=", ".join(body[0].cells)))
+    return Columns(names, body, text, answer, width)
+
+
+def _words(cell: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", cell.casefold()))
+
+
+def _header_index(rows: list[Row], header: bool | None, chosen: Sequence[str]) -> int | None:
+    named = {name.casefold() for name in chosen if not name.isdigit()}
+    for index, row in enumerate(rows[:TITLE_ROWS]):
+        known = [cell for cell in row.cells if re.fullmatch(r"[\w -]+", cell) and set() < _words(cell) <= _KNOWN]
+        if named <= {cell.casefold() for cell in row.cells} if named else len(known) >= 2:
+            return index
+    wide = (index for index, row in enumerate(rows) if sum(map(bool, row.cells)) > 1)
+    return next(wide, 0) if header or named else None
+
+
+def _index(path: Path, name: str, header: Row | None, width: int) -> int:
+    names = [cell.casefold() for cell in header.cells] if header else []
+    if name.casefold() in names:
+        return names.index(name.casefold())
+    if name.isdecimal() and 1 <= int(name) <= width:
+        return int(name) - 1
+    raise InputError(say("data.no_column", path=path, name=name, columns=_listed(header, range(width))))
+
+
+def _guess(path: Path, header: Row | None, body: list[Row], filled: list[int], labelled: bool) -> tuple[int, int]:
+    if header:
+        words = {index: _words(header.cells[index]) for index in filled}
+        answers = [index for index in filled if words[index] & ANSWERS]
+        texts = [index for index in filled if words[index] & TEXTS and not words[index] & (ANSWERS | OTHERS)]
+        if len(texts) == len(answers) == 1:
+            return texts[0], answers[0]
+        # pandas writes its row numbers under an empty name.
+        filled = [index for index in filled if header.cells[index] and not words[index] & OTHERS]
+        filled = languages if len(languages := [i for i in filled if words[i] & set(_CODES)]) == 2 else filled
+    if len(filled) > 2:
+        raise InputError(say("data.which_columns", path=path, columns=_listed(header, filled)))
+    if len(filled) < 2:
+        raise InputError(say("data.one_column", path=path))
+    first, second = filled
+    distinct = [len({cell for row in body for cell in row.cells[index : index + 1]}) for index in filled]
+    return (second, first) if labelled and distinct[0] < distinct[1] else (first, second)
+
+
+def _first_row_stands_out(body: list[Row], text: int, answer: int, labelled: bool) -> bool:
+    """A header with names of its own: a label that no other row has, or single words over sentences."""
+    first, *others = [(row.cells[text], row.cells[answer]) for row in body if len(row.cells) > max(text, answer)] or [
+        ()
+    ]
+    if len(others) < 4 or not all(first):
+        return False
+    if labelled:
+        return first[1].casefold() not in {label.casefold() for _, label in others} and len(first[0].split()) <= 3
+    sentences = sum(" " in source for source, _ in others) >= 0.9 * len(others)
+    return sentences and all(re.fullmatch(r"\w+", cell) for cell in first)
+
+
+def _listed(header: Row | None, indices: Sequence[int]) -> str:
+    return ", ".join(f"{index + 1} ({header.cells[index]})" if header else str(index + 1) for index in indices)

@@ -1,0 +1,50 @@
+"""The folder of a training run: whose it is, and whether it may be written."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from attention_lab.locales import say
+from attention_lab.model import InputError, write_atomically
+
+from .replay import LOSS_PLOT, REPLAY, read_versioned
+from .settings import flag
+from .state import STATE
+
+RUN, RUN_VERSION = "run.json", 1
+# The state goes first, so that a half-cleared folder cannot be resumed.
+WRITTEN = (STATE, RUN, "config.json", "model.safetensors", "tokenizer.model", REPLAY, LOSS_PLOT)
+MAY_CHANGE = ("steps", "epochs", "save_every", "precision")
+
+
+def check_folder(folder: Path, description: dict[str, Any], resume: bool, overwrite: bool) -> None:
+    """Changes nothing. `description` holds the run's settings and a digest of its data."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(say("train.not_a_folder", folder=folder))
+    if overwrite or not any((folder / name).exists() for name in WRITTEN):
+        return
+    if not (folder / RUN).exists():
+        raise InputError(say("train.taken", folder=folder))
+    if not resume:
+        raise InputError(say("train.earlier_run", folder=folder))
+    before = read_versioned(folder / RUN, RUN_VERSION)
+    if before.get("data") != description["data"]:
+        raise InputError(say("train.other_data", folder=folder))
+    for name, now in json.loads(json.dumps(description)).items():
+        if name not in MAY_CHANGE and before.get(name) != now:
+            was = say("train.unset") if before.get(name) in (None, []) else before[name]
+            raise InputError(say("train.other_settings", folder=folder, flag=flag(name), before=was))
+    # The first save writes the replay, then the checkpoint, then the state. Later, a lost state was deleted.
+    if not (folder / STATE).exists() and (folder / "config.json").exists() and before.get("saved"):
+        raise InputError(say("train.no_state", path=folder / STATE))
+
+
+def describe_run(folder: Path, description: dict[str, Any], saved: bool) -> None:
+    content = {"format_version": RUN_VERSION, **description, "saved": saved}
+    write_atomically(folder / RUN, (json.dumps(content, indent=2) + "\n").encode())
+
+
+def clear_folder(folder: Path) -> None:
+    """Other files in it are the user's, and stay."""
+    for name in WRITTEN:
+        (folder / name).unlink(missing_ok=True)

@@ -1,0 +1,173 @@
+"""One training run on the user's files, from reading them to the final scores."""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from random import Random
+
+import torch
+
+from attention_lab.locales import say
+from attention_lab.model import InputError, pick_device
+
+from .batches import make_batches
+from .corpus import Layout, Pair, read_corpus
+from .examples import Fitted, fit
+from .folder import check_folder, clear_folder, describe_run
+from .loop import Progress, Recipe, train
+from .replay import LOSS_PLOT, Recorder
+from .report import counted, scored
+from .settings import PRESETS, Settings
+from .starting import continued_learner, new_learner
+from .state import STATE
+
+MOST_LABELS = 100
+HELD_OUT_SHARE, MOST_HELD_OUT = 0.05, 1000
+PROBES, PROBE_TOKENS = 3, 9
+
+
+class Job:
+    """Making one reads the data. Nothing is written before `train`."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        files: Sequence[Path],
+        folder: Path,
+        valid_files: Sequence[Path] = (),
+        layout: Layout | None = None,
+        device: str = "auto",
+    ) -> None:
+        self.folder, self.device = folder, pick_device(device)
+        labelled = settings.task == "classifier"
+        corpus = read_corpus(files, labelled, layout)
+        self.notes = corpus.notes
+        self.labels = _labels(corpus.pairs) if labelled else ()
+        if not labelled and len(corpus.pairs) >= 50 and len({target for _, target in corpus.pairs}) <= 5:
+            raise InputError(say("train.looks_labelled"))
+        if valid_files:
+            valid = read_corpus(valid_files, labelled, layout)
+            self.pairs, self.valid_pairs = corpus.pairs, valid.pairs
+            self.notes += valid.notes
+        else:
+            self.pairs, self.valid_pairs = _hold_out(corpus.pairs)
+        self.settings = replace(settings, languages=tuple(settings.languages) or corpus.languages)
+        digest = hashlib.sha256(json.dumps([self.pairs, self.valid_pairs]).encode()).hexdigest()
+        self.description = {"data": digest, **asdict(self.settings)}
+
+    def claim_folder(self, resume: bool = False, overwrite: bool = False) -> None:
+        """Refuses a folder that holds other work, and then makes the model."""
+        settings = self.settings
+        if settings.start and Path(settings.start).expanduser().resolve() == self.folder.resolve():
+            raise InputError(say("train.onto_itself"))
+        check_folder(self.folder, self.description, resume, overwrite)
+        self.overwrite, self.resuming = overwrite, resume and (self.folder / STATE).exists()
+        torch.manual_seed(settings.seed)
+        if settings.start:
+            self.learner = continued_learner(settings, self.labels)
+        else:
+            earlier = self.folder if self.resuming else None
+            self.learner = new_learner(settings, PRESETS[settings.preset or "tiny"], self.pairs, self.labels, earlier)
+        self.learner.model.to(self.device)
+        self.training = fit(self.learner, self.pairs)
+        self.valid = fit(self.learner, self.valid_pairs) if self.valid_pairs else Fitted([], [], 0)
+        self.recipe = self._recipe()
+        self.notes += self._plan()
+
+    def train(self, stop: Callable[[], bool] = bool) -> Iterator[Progress]:
+        recorder = Recorder(self.learner, self.recipe, self.folder, self._probes(), self.valid.examples)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            if self.overwrite:
+                clear_folder(self.folder)
+            describe_run(self.folder, self.description, saved=self.resuming)
+            for progress in train(
+                self.learner, lambda _: self.training.examples, self.recipe, self.folder, recorder, stop
+            ):
+                if progress.saving:
+                    describe_run(self.folder, self.description, saved=True)
+                yield progress
+        except OSError as error:
+            raise InputError(say("train.cannot_write", folder=self.folder, reason=error.strerror)) from error
+        except torch.OutOfMemoryError as error:
+            raise InputError(say("train.out_of_memory")) from error
+        self.validation = recorder.replay["validation"]
+
+    def report(self) -> str:
+        lines = [say("train.plot", path=self.folder / LOSS_PLOT)]
+        if self.validation:
+            best, last = min(self.validation, key=lambda point: point["loss"]), self.validation[-1]
+            lines += [say("train.validation", loss=last["loss"]), scored(self.learner, self.valid.pairs)]
+            if last["loss"] > 1.05 * best["loss"]:
+                lines.append(say("train.overfit", loss=best["loss"], step=best["step"]))
+        return "\n".join(lines)
+
+    def _recipe(self) -> Recipe:
+        settings = self.settings
+        usual = self.learner.tuning if settings.start else PRESETS[settings.preset or "tiny"].schedule
+        batch_tokens = settings.batch_tokens or usual.batch_tokens
+        an_epoch = len(make_batches(self.training.examples, batch_tokens, Random(0)))
+        if settings.epochs:
+            steps = math.ceil(settings.epochs * an_epoch)
+        else:
+            steps = settings.steps or min(max(usual.epochs * an_epoch, usual.fewest_steps), usual.most_steps)
+        self.epochs = steps / an_epoch
+        return Recipe(
+            steps=steps,
+            batch_tokens=batch_tokens,
+            optimiser=settings.optimiser or usual.optimiser,
+            peak_rate=settings.rate or usual.rate_for(settings.optimiser),
+            warm_up=settings.warm_up or max(1, min(steps // 10, 1000)),
+            label_smoothing=0.1 if settings.label_smoothing is None else settings.label_smoothing,
+            precision=settings.precision,
+            seed=settings.seed,
+            save_every=settings.save_every,
+        )
+
+    def _plan(self) -> list[str]:
+        recipe, (text, answer) = self.recipe, self.training.pairs[0]
+        lines = [
+            counted("train.examples", self.learner, self.training),
+            say("train.first", text=text[:70], answer=answer[:70]),
+            counted("train.held_out", self.learner, self.valid) if self.valid.pairs else say("train.none_held_out"),
+        ]
+        if self.labels:
+            counts = Counter(label for _, label in self.training.pairs)
+            lines.append(say("train.labels", labels=", ".join(f"{each} ({n:,})" for each, n in sorted(counts.items()))))
+        plan = say(
+            "train.plan",
+            parameters=sum(parameter.numel() for parameter in self.learner.model.parameters()),
+            device=self.device,
+            precision="bfloat16" if recipe.mixed_precision(self.device) else "float32",
+            steps=recipe.steps,
+            epochs=self.epochs,
+            optimiser=recipe.optimiser,
+            rate=recipe.peak_rate,
+        )
+        return [*lines, plan]
+
+    def _probes(self) -> list[Pair]:
+        """Short enough to read in a picture, and unseen in training if any are."""
+        fitted = self.valid if self.valid.pairs else self.training
+        lengths = {pair: len(self.learner.encode(pair[0])) for pair in fitted.pairs[:2000]}
+        fitting = [pair for pair, length in lengths.items() if 2 < length <= self.learner.max_length]
+        return sorted(fitting, key=lambda pair: abs(lengths[pair] - PROBE_TOKENS))[:PROBES]
+
+
+def _labels(pairs: Sequence[Pair]) -> tuple[str, ...]:
+    """ "Positive" and "positive" are one label."""
+    labels = sorted({label.casefold() for _, label in pairs})
+    if not 2 <= len(labels) <= MOST_LABELS:
+        raise InputError(say("train.label_count", count=len(labels), limit=MOST_LABELS, first=pairs[0][1][:60]))
+    return tuple(labels)
+
+
+def _hold_out(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
+    """By text, so that a sentence with two translations is not on both sides."""
+    texts = sorted({text for text, _ in pairs})
+    held = set(Random(0).sample(texts, min(int(HELD_OUT_SHARE * len(texts)), MOST_HELD_OUT)))
+    return [pair for pair in pairs if pair[0] not in held], [pair for pair in pairs if pair[0] in held]

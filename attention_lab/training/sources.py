@@ -1,0 +1,59 @@
+"""The text that the bundled models learn from."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from attention_lab.model import write_atomically
+
+from .corpus import Pair, read_pairs
+from .t5_teacher import teacher_translations
+from .teacher import positive_shares, sentences_to_label
+from .wider import debates, dictionary_examples, richest, sentences_of, speeches
+
+DISTILLED = 12_000
+
+
+@dataclass(frozen=True)
+class Sources:
+    data: Path
+    runs: Path
+    """Keeps what the teachers say, because asking them is slow."""
+
+    def corpus(self, name: str) -> list[Pair]:
+        return read_pairs(self.data / f"{name}.tsv.gz")
+
+    def texts(self, *names: str) -> list[str]:
+        return [text for name in names for text, _ in self.corpus(name)]
+
+    def wider_pairs(self) -> list[Pair]:
+        """Debates, and sentences that T5-base translates."""
+        debated = debates(self.data / "comtrans")
+
+        def distil() -> Iterable[Pair]:
+            reviews = sentences_of(self.texts("imdb.train")[::3])
+            kinds = [dictionary_examples(self.data / "wordnet"), speeches(self.data / "state_union"), reviews]
+            known = self.texts("tatoeba.train", "multi30k.train") + [text for text, _ in debated]
+            held_out = set(self.texts("tatoeba.valid", "tatoeba.test", "multi30k.valid", "multi30k.test"))
+            english = [sentence for sentence in richest(kinds, known, DISTILLED) if sentence not in held_out]
+            rows = zip(english, teacher_translations(english, self.runs / "t5-base"), strict=True)
+            # A far shorter or longer answer is the teacher giving up or repeating itself.
+            return [(source, target) for source, target in rows if 0.7 < len(target) / len(source) < 1.9]
+
+        return debated + self._kept("teacher-translations.tsv", distil)
+
+    def teacher_labels(self) -> list[tuple[str, float]]:
+        """Sentences, each with DistilBERT's chance that it is positive."""
+
+        def label() -> Iterable[Pair]:
+            sentences = sentences_to_label(self.texts("imdb.train"), self.texts("tatoeba.train"))
+            return [(text, f"{share:.4f}") for text, share in zip(sentences, positive_shares(sentences), strict=True)]
+
+        return [(text, float(share)) for text, share in self._kept("teacher-labels.tsv", label)]
+
+    def _kept(self, name: str, make: Callable[[], Iterable[Pair]]) -> list[Pair]:
+        path = self.runs / name
+        if not path.exists():
+            self.runs.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, "".join(f"{text}\t{answer}\n" for text, answer in make()).encode())
+        return read_pairs(path)

@@ -1,0 +1,77 @@
+"""The model that a run starts from: a new one, or a saved one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import torch
+
+from attention_lab.locales import say
+from attention_lab.model import Config, InputError, Tokenizer, build, load_checkpoint, pick_device
+from attention_lab.runners.loading import locate
+
+from .corpus import Pair
+from .learner import Learner, OwnLearner
+from .settings import Preset, Settings
+
+TOKENIZER_TEXTS, TOKENIZER_CHARACTERS = 400_000, 1000
+
+
+def saved_learner(name: str, device: str) -> Learner:
+    return OwnLearner(*load_checkpoint(locate(name), pick_device(device)))
+
+
+def new_learner(
+    settings: Settings, preset: Preset, pairs: Sequence[Pair], labels: tuple[str, ...], earlier: Path | None
+) -> Learner:
+    """`earlier` is the folder of a run to go on with, whose tokenizer is kept."""
+    if earlier:
+        _, tokenizer = load_checkpoint(earlier, torch.device("cpu"))
+    else:
+        texts = [text for text, _ in pairs] if labels else [text for pair in pairs for text in pair]
+        tokenizer = _learn_tokenizer(texts, settings.vocab_size or preset.vocab_size)
+    config = Config(
+        vocab_size=len(tokenizer),
+        d_model=preset.d_model,
+        n_heads=preset.n_heads,
+        d_ff=4 * preset.d_model,
+        encoder_layers=preset.layers,
+        decoder_layers=0 if labels else preset.layers,
+        dropout=preset.dropout if settings.dropout is None else settings.dropout,
+        max_length=settings.max_length or preset.max_length,
+        labels=labels,
+        languages=tuple(settings.languages),
+    )
+    return OwnLearner(build(config), tokenizer)
+
+
+def continued_learner(settings: Settings, labels: tuple[str, ...]) -> Learner:
+    """Keeps every weight that still fits: a classifier's output only if its labels stay."""
+    assert settings.start
+    saved, tokenizer = load_checkpoint(locate(settings.start), torch.device("cpu"))
+    old = saved.config
+    if old.labels and not labels:
+        raise InputError(say("train.no_decoder", name=settings.start))
+    same_labels = set(labels) == {label.casefold() for label in old.labels}
+    config = replace(
+        old,
+        decoder_layers=0 if labels else old.decoder_layers,
+        dropout=0.1 if settings.dropout is None else settings.dropout,
+        max_length=settings.max_length or old.max_length,
+        labels=old.labels if same_labels else labels,
+        languages=tuple(settings.languages) or old.languages[: 1 if labels else 2],
+    )
+    model = build(config)
+    weights = {name: each for name, each in saved.state_dict().items() if same_labels or not name.startswith("output")}
+    model.load_state_dict(weights, strict=False)
+    return OwnLearner(model, tokenizer)
+
+
+def _learn_tokenizer(texts: list[str], vocab_size: int) -> Tokenizer:
+    # SentencePiece skips a text of over 4,192 bytes, which a long review is.
+    sample = Random(0).sample(texts, min(len(texts), TOKENIZER_TEXTS))
+    try:
+        return Tokenizer.train((text[:TOKENIZER_CHARACTERS] for text in sample), vocab_size)
+    except RuntimeError as error:
+        raise InputError(say("train.vocabulary", size=vocab_size, reason=str(error).split("] ")[-1])) from error

@@ -1,0 +1,27 @@
+"""German for English sentences that have none, from T5-base (Raffel et al. 2020)."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from attention_lab.model import InputError
+
+TEACHER = "google-t5/t5-base"
+
+
+def teacher_translations(sentences: Sequence[str], folder: Path) -> list[str]:
+    """Greedy, with 8-bit weights under CTranslate2, which is several times faster on a CPU. `folder` keeps them."""
+    try:
+        import ctranslate2
+        from transformers import AutoTokenizer
+    except ImportError as error:
+        raise InputError('Distilling needs transformers and ctranslate2: pip install ".[teacher]"') from error
+    if not (folder / "model.bin").exists():
+        ctranslate2.converters.TransformersConverter(TEACHER).convert(str(folder), quantization="int8", force=True)
+    tokenizer = AutoTokenizer.from_pretrained(TEACHER)
+    teacher = ctranslate2.Translator(str(folder), inter_threads=os.cpu_count(), intra_threads=1)
+    asked = tokenizer([f"translate English to German: {sentence}" for sentence in sentences])["input_ids"]
+    answers = teacher.translate_batch(
+        [tokenizer.convert_ids_to_tokens(ids) for ids in asked], beam_size=1, max_batch_size=96, max_decoding_length=80
+    )
+    return [tokenizer.decode(tokenizer.convert_tokens_to_ids(answer.hypotheses[0])) for answer in answers]
