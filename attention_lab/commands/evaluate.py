@@ -2,12 +2,14 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.training.corpus import read_corpus
 
 from .data_options import add_data_arguments, layout_of
+from .printing import print_any_character
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,10 +22,12 @@ def run(arguments: Namespace) -> int:
     from attention_lab.training.report import counted, scored
     from attention_lab.training.starting import saved_learner
 
+    print_any_character()
     if not arguments.model:
         raise InputError(say("evaluate.no_model"))
     learner = saved_learner(arguments.model, arguments.device)
-    corpus = read_corpus(arguments.files, bool(learner.labels), layout_of(arguments))
+    layout = replace(layout_of(arguments), languages=learner.runner().config.languages, labels=learner.labels)
+    corpus = read_corpus(arguments.files, bool(learner.labels), layout)
     for note in corpus.notes:
         print(note, file=sys.stderr)
     fitted = fit(learner, corpus.pairs)

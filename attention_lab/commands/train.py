@@ -14,9 +14,11 @@ import torch
 from tqdm import tqdm
 
 from attention_lab.locales import say
+from attention_lab.runners.loading import BUNDLED_MODELS
 from attention_lab.training.settings import PRESETS, Settings
 
 from .data_options import add_data_arguments, layout_of
+from .printing import print_any_character
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,6 +52,7 @@ def run(arguments: Namespace) -> int:
     # Imported late, so that the other commands start without sacrebleu and Plotly.
     from attention_lab.training.job import Job
 
+    print_any_character()
     given = {each.name: getattr(arguments, each.name) for each in fields(Settings)}
     given["start"] = arguments.start or arguments.model
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
@@ -73,7 +76,9 @@ def run(arguments: Namespace) -> int:
     if step < job.recipe.steps:
         print(say("train.stopped", step=step, steps=job.recipe.steps), file=sys.stderr)
         return 130
-    print(job.report(), say("train.done", folder=shlex.quote(str(arguments.out))), sep="\n")
+    # A bare "translator" would open the bundled model.
+    folder = f"./{arguments.out}" if str(arguments.out) in BUNDLED_MODELS else str(arguments.out)
+    print(job.report(), say("train.done", folder=shlex.quote(folder)), sep="\n")
     return 0
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median_low
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -11,7 +12,7 @@ from attention_lab.model import InputError
 from .table import Row
 
 TITLE_ROWS = 10
-TEXTS = {"source", "src", "input", "text", "sentence", "review", "phrase", "comment", "message", "original"}
+TEXTS = {"source", "src", "input", "text", "sentence", "review", "phrase", "comment", "message", "original", "tweet"}
 ANSWERS = {"target", "tgt", "trg", "output", "translation", "label", "sentiment", "class", "category", "polarity"}
 OTHERS = {"id", "idx", "index", "unnamed"}
 LANGUAGES = {
@@ -31,7 +32,7 @@ LANGUAGES = {
     "ja": ("japanese",),
 }
 _CODES = {name: code for code, names in LANGUAGES.items() for name in (code, *names)}
-_KNOWN = TEXTS | ANSWERS | OTHERS | set(_CODES)
+_KNOWN = TEXTS | ANSWERS | OTHERS | set(_CODES) | {"words", "sentences"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,14 @@ class Columns:
     text: int
     answer: int
     width: int
+    usual_width: int
+    """Above `width` where rows end with a separator and the header does not."""
+
+    def fits(self, cells: list[str]) -> bool:
+        """A separator inside a text pushes every later cell along, even an empty one at the end."""
+        needed = max(self.text, self.answer) + 1
+        pushed = len(cells) > max(self.width, self.usual_width) and any(cells[needed:])
+        return len(cells) >= needed and not pushed and not any(cells[self.width :])
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -51,36 +60,61 @@ class Columns:
         return tuple(codes) if len(codes) == 2 else ()
 
 
-def find_columns(path: Path, rows: list[Row], labelled: bool, header: bool | None, chosen: Sequence[str]) -> Columns:
-    """`chosen` names two columns, or numbers them from 1. With `header=None`, known column names mark the header."""
+def find_columns(
+    path: Path, rows: list[Row], labelled: bool, header: bool | None, chosen: Sequence[str], languages: Sequence[str]
+) -> Columns:
+    """`chosen` names two columns, or numbers them from 1. Without it, a header that names both `languages` decides.
+
+    With `header=None`, known column names mark the header.
+    """
     start = None if header is False else _header_index(rows, header, chosen)
     names = None if start is None else rows[start]
+    if names and start and header is None and not _named(chosen) and _are_examples(rows[:start], names):
+        raise InputError(say("data.maybe_header", path=path, line=names.line, row=", ".join(names.cells)))
     # Files that were joined end to end have their header again.
     body = [row for row in rows[0 if start is None else start + 1 :] if not names or row.cells != names.cells]
     if not body:
         raise InputError(say("data.empty", path=path))
-    widths = sorted(map(len, (row.cells for row in body)))
-    width = len(names.cells) if names else max(widths[len(widths) // 2], 2)
+    usual_width = max(median_low(len(row.cells) for row in body), 2)
+    width = len(names.cells) if names else usual_width
     filled = [
         index for index in range(width) if 2 * sum(any(row.cells[index : index + 1]) for row in body) >= len(body)
     ]
     if chosen:
         text, answer = (_index(path, name, names, width) for name in chosen)
+    elif names and len(by_language := _language_columns(names, languages)) == 2:
+        text, answer = by_language
     else:
         text, answer = _guess(path, names, body, filled, labelled)
     if names is None and header is None and _first_row_stands_out(body, text, answer, labelled):
         raise InputError(say("data.maybe_header", path=path, line=body[0].line, row=", ".join(body[0].cells)))
-    return Columns(names, body, text, answer, width)
+    return Columns(names, body, text, answer, width, usual_width)
 
 
 def _words(cell: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", cell.casefold()))
 
 
+def _named(chosen: Sequence[str]) -> set[str]:
+    return {name.casefold() for name in chosen if not name.isdecimal()}
+
+
+def _are_examples(above: list[Row], header: Row) -> bool:
+    """A title does not fill the table. A word list does, above a row such as "it, es" that reads like a header."""
+    return all(sum(map(bool, row.cells)) == sum(map(bool, header.cells)) for row in above)
+
+
+def _language_columns(header: Row, languages: Sequence[str]) -> list[int]:
+    """One for each language, or none at all."""
+    codes = [{_CODES.get(word) for word in _words(cell)} for cell in header.cells]
+    found = [[index for index, named in enumerate(codes) if language in named] for language in languages]
+    return [each[0] for each in found] if all(len(each) == 1 for each in found) and found[:1] != found[1:] else []
+
+
 def _header_index(rows: list[Row], header: bool | None, chosen: Sequence[str]) -> int | None:
-    named = {name.casefold() for name in chosen if not name.isdigit()}
+    named = _named(chosen)
     for index, row in enumerate(rows[:TITLE_ROWS]):
-        known = [cell for cell in row.cells if re.fullmatch(r"[\w -]+", cell) and set() < _words(cell) <= _KNOWN]
+        known = [cell for cell in row.cells if re.fullmatch(r"[\w /()-]+", cell) and set() < _words(cell) <= _KNOWN]
         if named <= {cell.casefold() for cell in row.cells} if named else len(known) >= 2:
             return index
     wide = (index for index, row in enumerate(rows) if sum(map(bool, row.cells)) > 1)
@@ -106,6 +140,8 @@ def _guess(path: Path, header: Row | None, body: list[Row], filled: list[int], l
         # pandas writes its row numbers under an empty name.
         filled = [index for index in filled if header.cells[index] and not words[index] & OTHERS]
         filled = languages if len(languages := [i for i in filled if words[i] & set(_CODES)]) == 2 else filled
+        if len(filled) == 2 and answers == filled[:1]:
+            return filled[1], filled[0]
     if len(filled) > 2:
         raise InputError(say("data.which_columns", path=path, columns=_listed(header, filled)))
     if len(filled) < 2:
@@ -117,11 +153,10 @@ def _guess(path: Path, header: Row | None, body: list[Row], filled: list[int], l
 
 def _first_row_stands_out(body: list[Row], text: int, answer: int, labelled: bool) -> bool:
     """A header with names of its own: a label that no other row has, or single words over sentences."""
-    first, *others = [(row.cells[text], row.cells[answer]) for row in body if len(row.cells) > max(text, answer)] or [
-        ()
-    ]
-    if len(others) < 4 or not all(first):
+    pairs = [(row.cells[text], row.cells[answer]) for row in body if len(row.cells) > max(text, answer)]
+    if len(pairs) < 5 or not all(pairs[0]):
         return False
+    first, *others = pairs
     if labelled:
         return first[1].casefold() not in {label.casefold() for _, label in others} and len(first[0].split()) <= 3
     sentences = sum(" " in source for source, _ in others) >= 0.9 * len(others)

@@ -8,6 +8,7 @@ from attention_lab.locales import say
 from attention_lab.model import InputError
 
 from .columns import find_columns
+from .labels import label_key
 from .table import read_rows, read_text, tidy
 
 Pair = tuple[str, str]
@@ -22,6 +23,10 @@ class Layout:
     header: bool | None = None
     columns: Sequence[str] = ()
     skip_bad_rows: bool = False
+    languages: Sequence[str] = ()
+    """Where a header names both, they choose the columns and the direction."""
+    labels: Sequence[str] = ()
+    """If there are any, a row with another label is a bad row."""
 
 
 @dataclass
@@ -38,7 +43,7 @@ def read_corpus(paths: Sequence[Path], labelled: bool = False, layout: Layout | 
     layout = layout or Layout()
     if not 1 <= len(paths) <= 2:
         raise InputError(say("data.file_count", count=len(paths)))
-    corpus = _from_table(paths[0], labelled, layout) if len(paths) == 1 else _from_parallel(*paths)
+    corpus = _from_table(paths[0], labelled, layout) if len(paths) == 1 else _from_parallel(paths, layout)
     if corpus.faults:
         listed = "\n".join(corpus.faults[:FAULTS_LISTED])
         if not layout.skip_bad_rows:
@@ -55,30 +60,53 @@ def read_pairs(path: Path) -> list[Pair]:
 
 
 def _from_table(path: Path, labelled: bool, layout: Layout) -> Corpus:
-    found = find_columns(path, read_rows(path, layout.separator), labelled, layout.header, layout.columns)
+    rows = read_rows(path, layout.separator)
+    found = find_columns(path, rows, labelled, layout.header, layout.columns, layout.languages)
     corpus = Corpus(languages=found.languages)
     if found.header:
         text, answer = (found.header.cells[index] for index in (found.text, found.answer))
         corpus.notes.append(say("data.header", path=path, line=found.header.line, text=text, answer=answer))
+        if above := rows.index(found.header):
+            corpus.notes.append(say("data.above_header", count=above))
     for line, cells in found.rows:
-        if len(cells) <= max(found.text, found.answer) or any(cells[found.width :]):
-            corpus.faults.append(say("data.width", path=path, line=line, expected=found.width, count=len(cells)))
+        if not found.fits(cells):
+            values = {"path": path, "line": line, "expected": found.width, "count": len(cells)}
+            corpus.faults.append(say("data.too_wide" if len(cells) > found.width else "data.too_narrow", **values))
         elif empty := [index + 1 for index in (found.text, found.answer) if not cells[index]]:
             corpus.faults.append(say("data.empty_cell", path=path, line=line, column=empty[0]))
         else:
-            corpus.pairs.append((cells[found.text], cells[found.answer]))
+            _add(corpus, (cells[found.text], cells[found.answer]), layout.labels, path, line)
     return corpus
 
 
-def _from_parallel(*paths: Path) -> Corpus:
-    # Not splitlines, which would also cut inside a sentence, at U+0085 or U+2028.
-    sources, targets = ([tidy(line) for line in read_text(path).rstrip().split("\n")] for path in paths)
+def _from_parallel(paths: Sequence[Path], layout: Layout) -> Corpus:
+    sources, targets = map(_lines, paths)
+    if all(2 * sum("\t" in line for line in side) > len(side) for side in (sources, targets)):
+        raise InputError(say("data.two_tables", first=paths[0], second=paths[1]))
     if len(sources) != len(targets):
         raise InputError(say("data.uneven", first=paths[0], count=len(sources), second=paths[1], other=len(targets)))
     corpus = Corpus()
-    for line, (source, target) in enumerate(zip(sources, targets, strict=True), start=1):
+    for line, (source, target) in enumerate(zip(map(tidy, sources), map(tidy, targets), strict=True), start=1):
+        if line == 1 and layout.header:
+            continue
         if source and target:
-            corpus.pairs.append((source, target))
+            _add(corpus, (source, target), layout.labels, paths[1], line)
         elif source or target:
             corpus.faults.append(say("data.empty_line", path=paths[bool(source)], line=line))
     return corpus
+
+
+def _lines(path: Path) -> list[str]:
+    if not (text := read_text(path).rstrip()):
+        raise InputError(say("data.empty", path=path))
+    # Not splitlines, which would also cut inside a sentence, at U+0085 or U+2028.
+    return [line.strip() for line in text.split("\n")]
+
+
+def _add(corpus: Corpus, pair: Pair, labels: Sequence[str], path: Path, line: int) -> None:
+    if labels and pair[1] not in labels and label_key(pair[1]) not in map(label_key, labels):
+        corpus.faults.append(
+            say("data.unknown_label", path=path, line=line, label=pair[1][:60], labels=", ".join(labels))
+        )
+    else:
+        corpus.pairs.append(pair)

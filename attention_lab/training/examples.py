@@ -8,6 +8,7 @@ from attention_lab.model import InputError
 
 from .batches import Example
 from .corpus import Pair
+from .labels import label_key
 from .learner import Learner
 
 
@@ -23,13 +24,11 @@ class Fitted:
 def fit(learner: Learner, pairs: Sequence[Pair]) -> Fitted:
     """Half a sentence no longer matches its translation, but half a review mostly keeps its label."""
     kept, examples, over_long = [], [], 0
-    labels = {label.casefold(): label for label in learner.labels}
+    labels = {label_key(label): label for label in learner.labels}
     for text, answer in pairs:
         source = learner.encode(text)
         if labels:
-            if answer.casefold() not in labels:
-                raise InputError(say("data.unknown_label", label=answer, labels=", ".join(learner.labels)))
-            answer = labels[answer.casefold()]
+            answer = labels[label_key(answer)]
             over_long += len(source) > learner.max_length
             example = Example(learner.shortened(source), probabilities=[each == answer for each in learner.labels])
         else:

@@ -33,10 +33,17 @@ def check_folder(folder: Path, description: dict[str, Any], resume: bool, overwr
     for name, now in json.loads(json.dumps(description)).items():
         if name not in MAY_CHANGE and before.get(name) != now:
             was = say("train.unset") if before.get(name) in (None, []) else before[name]
+            was = " ".join(was) if isinstance(was, list) else was
             raise InputError(say("train.other_settings", folder=folder, flag=flag(name), before=was))
     # The first save writes the replay, then the checkpoint, then the state. Later, a lost state was deleted.
     if not (folder / STATE).exists() and (folder / "config.json").exists() and before.get("saved"):
         raise InputError(say("train.no_state", path=folder / STATE))
+
+
+def earlier_length(folder: Path) -> dict[str, Any]:
+    """The steps and epochs that the folder's run was asked for."""
+    before = read_versioned(folder / RUN, RUN_VERSION) if (folder / RUN).exists() else {}
+    return {name: before.get(name) for name in ("steps", "epochs")}
 
 
 def describe_run(folder: Path, description: dict[str, Any], saved: bool) -> None:

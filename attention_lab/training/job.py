@@ -5,29 +5,33 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import torch
 
 from attention_lab.locales import say
 from attention_lab.model import InputError, pick_device
+from attention_lab.runners.loading import locate
 
 from .batches import make_batches
 from .corpus import Layout, Pair, read_corpus
 from .examples import Fitted, fit
-from .folder import check_folder, clear_folder, describe_run
+from .folder import check_folder, clear_folder, describe_run, earlier_length
+from .labels import distinct_labels
 from .loop import Progress, Recipe, train
+from .probes import choose_probes
 from .replay import LOSS_PLOT, Recorder
 from .report import counted, scored
 from .settings import PRESETS, Settings
-from .starting import continued_learner, new_learner
+from .starting import continued_learner, new_learner, saved_learner
 from .state import STATE
 
 MOST_LABELS = 100
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.05, 1000
-PROBES, PROBE_TOKENS = 3, 9
 
 
 class Job:
@@ -44,34 +48,44 @@ class Job:
     ) -> None:
         self.folder, self.device = folder, pick_device(device)
         labelled = settings.task == "classifier"
+        layout = replace(layout or Layout(), languages=settings.languages)
         corpus = read_corpus(files, labelled, layout)
+        languages = tuple(settings.languages) or corpus.languages[: 1 if labelled else 2]
         self.notes = corpus.notes
         self.labels = _labels(corpus.pairs) if labelled else ()
         if not labelled and len(corpus.pairs) >= 50 and len({target for _, target in corpus.pairs}) <= 5:
             raise InputError(say("train.looks_labelled"))
         if valid_files:
-            valid = read_corpus(valid_files, labelled, layout)
+            valid = read_corpus(valid_files, labelled, replace(layout, languages=languages, labels=self.labels))
             self.pairs, self.valid_pairs = corpus.pairs, valid.pairs
             self.notes += valid.notes
         else:
             self.pairs, self.valid_pairs = _hold_out(corpus.pairs)
-        self.settings = replace(settings, languages=tuple(settings.languages) or corpus.languages)
-        digest = hashlib.sha256(json.dumps([self.pairs, self.valid_pairs]).encode()).hexdigest()
-        self.description = {"data": digest, **asdict(self.settings)}
+        self.settings = replace(settings, languages=languages)
+        self.digest = hashlib.sha256(json.dumps([self.pairs, self.valid_pairs]).encode()).hexdigest()
+
+    @property
+    def description(self) -> dict[str, Any]:
+        return {"data": self.digest, **asdict(self.settings)}
 
     def claim_folder(self, resume: bool = False, overwrite: bool = False) -> None:
         """Refuses a folder that holds other work, and then makes the model."""
         settings = self.settings
-        if settings.start and Path(settings.start).expanduser().resolve() == self.folder.resolve():
+        self.overwrite, self.resuming = overwrite, resume and (self.folder / STATE).exists()
+        if settings.start and not self.resuming and locate(settings.start).resolve() == self.folder.resolve():
             raise InputError(say("train.onto_itself"))
         check_folder(self.folder, self.description, resume, overwrite)
-        self.overwrite, self.resuming = overwrite, resume and (self.folder / STATE).exists()
+        if resume and not (settings.steps or settings.epochs):
+            self.settings = replace(settings, **earlier_length(self.folder))
+        if resume and not self.resuming:
+            self.notes.append(say("train.nothing_to_resume", folder=self.folder))
         torch.manual_seed(settings.seed)
-        if settings.start:
+        if self.resuming:
+            self.learner = saved_learner(str(self.folder.resolve()), "cpu")
+        elif settings.start:
             self.learner = continued_learner(settings, self.labels)
         else:
-            earlier = self.folder if self.resuming else None
-            self.learner = new_learner(settings, PRESETS[settings.preset or "tiny"], self.pairs, self.labels, earlier)
+            self.learner = new_learner(settings, PRESETS[settings.preset or "tiny"], self.pairs, self.labels)
         self.learner.model.to(self.device)
         self.training = fit(self.learner, self.pairs)
         self.valid = fit(self.learner, self.valid_pairs) if self.valid_pairs else Fitted([], [], 0)
@@ -79,7 +93,8 @@ class Job:
         self.notes += self._plan()
 
     def train(self, stop: Callable[[], bool] = bool) -> Iterator[Progress]:
-        recorder = Recorder(self.learner, self.recipe, self.folder, self._probes(), self.valid.examples)
+        probes = choose_probes(self.learner, self.valid.pairs or self.training.pairs)
+        recorder = Recorder(self.learner, self.recipe, self.folder, probes, self.valid.examples)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             if self.overwrite:
@@ -95,6 +110,11 @@ class Job:
             raise InputError(say("train.cannot_write", folder=self.folder, reason=error.strerror)) from error
         except torch.OutOfMemoryError as error:
             raise InputError(say("train.out_of_memory")) from error
+        finally:
+            # A run that saved nothing must not stand in the way of the next try.
+            with suppress(OSError):
+                if not any((self.folder / name).exists() for name in (STATE, "config.json")):
+                    clear_folder(self.folder)
         self.validation = recorder.replay["validation"]
 
     def report(self) -> str:
@@ -138,6 +158,8 @@ class Job:
         if self.labels:
             counts = Counter(label for _, label in self.training.pairs)
             lines.append(say("train.labels", labels=", ".join(f"{each} ({n:,})" for each, n in sorted(counts.items()))))
+            if rare := [label for label in self.labels if counts[label] <= 1 < counts.total() / 20]:
+                lines.append(say("train.rare_labels", labels=", ".join(rare)))
         plan = say(
             "train.plan",
             parameters=sum(parameter.numel() for parameter in self.learner.model.parameters()),
@@ -150,20 +172,12 @@ class Job:
         )
         return [*lines, plan]
 
-    def _probes(self) -> list[Pair]:
-        """Short enough to read in a picture, and unseen in training if any are."""
-        fitted = self.valid if self.valid.pairs else self.training
-        lengths = {pair: len(self.learner.encode(pair[0])) for pair in fitted.pairs[:2000]}
-        fitting = [pair for pair, length in lengths.items() if 2 < length <= self.learner.max_length]
-        return sorted(fitting, key=lambda pair: abs(lengths[pair] - PROBE_TOKENS))[:PROBES]
-
 
 def _labels(pairs: Sequence[Pair]) -> tuple[str, ...]:
-    """ "Positive" and "positive" are one label."""
-    labels = sorted({label.casefold() for _, label in pairs})
+    labels = distinct_labels(label for _, label in pairs)
     if not 2 <= len(labels) <= MOST_LABELS:
         raise InputError(say("train.label_count", count=len(labels), limit=MOST_LABELS, first=pairs[0][1][:60]))
-    return tuple(labels)
+    return labels
 
 
 def _hold_out(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:

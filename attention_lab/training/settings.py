@@ -1,6 +1,7 @@
 """What a user may choose about a training run, and the presets that fill in the rest."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -55,6 +56,7 @@ RANGES = {
     "seed": (0, 2**32 - 1),
     "save_every": (1, 10**8),
 }
+_LANGUAGE = re.compile(r"[a-z]{2,3}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,10 +87,13 @@ class Settings:
                 raise InputError(say("error.range", name=flag(name), value=value, low=low, high=high))
         if self.preset not in (None, *PRESETS):
             raise InputError(say("error.choice", name="--preset", value=repr(self.preset), choices=", ".join(PRESETS)))
+        count = 2 if self.task == "translator" else 1
+        if self.languages and (len(self.languages) != count or not all(map(_LANGUAGE.fullmatch, self.languages))):
+            raise InputError(say(f"train.languages_{self.task}"))
         for name in ("preset", "vocab_size"):
             if self.start and getattr(self, name):
                 raise InputError(say("train.from_fixes", flag=flag(name)))
 
 
 def flag(name: str) -> str:
-    return "--from" if name == "start" else f"--{name.replace('_', '-')}"
+    return {"start": "--from", "task": "train"}.get(name, f"--{name.replace('_', '-')}")

@@ -1,8 +1,8 @@
 """The model that a run starts from: a new one, or a saved one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import torch
@@ -12,6 +12,7 @@ from attention_lab.model import Config, InputError, Tokenizer, build, load_check
 from attention_lab.runners.loading import locate
 
 from .corpus import Pair
+from .labels import label_key
 from .learner import Learner, OwnLearner
 from .settings import Preset, Settings
 
@@ -22,15 +23,9 @@ def saved_learner(name: str, device: str) -> Learner:
     return OwnLearner(*load_checkpoint(locate(name), pick_device(device)))
 
 
-def new_learner(
-    settings: Settings, preset: Preset, pairs: Sequence[Pair], labels: tuple[str, ...], earlier: Path | None
-) -> Learner:
-    """`earlier` is the folder of a run to go on with, whose tokenizer is kept."""
-    if earlier:
-        _, tokenizer = load_checkpoint(earlier, torch.device("cpu"))
-    else:
-        texts = [text for text, _ in pairs] if labels else [text for pair in pairs for text in pair]
-        tokenizer = _learn_tokenizer(texts, settings.vocab_size or preset.vocab_size)
+def new_learner(settings: Settings, preset: Preset, pairs: Sequence[Pair], labels: tuple[str, ...]) -> Learner:
+    texts = [text for text, _ in pairs] if labels else [text for pair in pairs for text in pair]
+    tokenizer = _learn_tokenizer(texts, settings.vocab_size or preset.vocab_size)
     config = Config(
         vocab_size=len(tokenizer),
         d_model=preset.d_model,
@@ -53,7 +48,7 @@ def continued_learner(settings: Settings, labels: tuple[str, ...]) -> Learner:
     old = saved.config
     if old.labels and not labels:
         raise InputError(say("train.no_decoder", name=settings.start))
-    same_labels = set(labels) == {label.casefold() for label in old.labels}
+    same_labels = set(map(label_key, labels)) == set(map(label_key, old.labels))
     config = replace(
         old,
         decoder_layers=0 if labels else old.decoder_layers,
@@ -74,4 +69,6 @@ def _learn_tokenizer(texts: list[str], vocab_size: int) -> Tokenizer:
     try:
         return Tokenizer.train((text[:TOKENIZER_CHARACTERS] for text in sample), vocab_size)
     except RuntimeError as error:
-        raise InputError(say("train.vocabulary", size=vocab_size, reason=str(error).split("] ")[-1])) from error
+        if needed := re.search(r"required_chars\. \d+ vs (\d+)", str(error)):
+            raise InputError(say("train.characters", size=vocab_size, needed=int(needed[1]))) from error
+        raise InputError(say("train.vocabulary", reason=str(error).split("] ")[-1].strip())) from error

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from itertools import islice
@@ -16,7 +17,8 @@ from attention_lab.model import InputError
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
 SAMPLE_ROWS = 500
 
-_TSV_FIELD = r'(?:"(?:[^"\t]|"")*+"|[^"\t\n]*+)'
+# A quoted cell with both a tab and a line break is more likely two rows of one long quotation.
+_TSV_FIELD = r'(?:"(?:[^"\t]|"")*+"|"(?:[^"\n]|"")*+"|[^"\t\n]*+)'
 _SPREADSHEET_TSV = re.compile(rf"(?:{_TSV_FIELD}[\t\n])*+{_TSV_FIELD}")
 
 csv.field_size_limit(10_000_000)
@@ -41,6 +43,8 @@ def read_text(path: Path) -> str:
         raise InputError(say("data.encoding", path=path, line=content.count(b"\n", 0, error.start) + 1)) from error
     if "\0" in text:
         raise InputError(say("data.encoding", path=path, line=text.count("\n", 0, text.index("\0")) + 1))
+    # Files that were joined end to end have a byte order mark each.
+    text = unicodedata.normalize("NFC", text.replace("\ufeff", ""))
     return re.sub(r"\r+\n?", lambda ending: "\n" if "\n" in ending[0] else "\n" * len(ending[0]), text)
 
 
@@ -51,6 +55,8 @@ def tidy(cell: str) -> str:
 def read_rows(path: Path, separator: str | None = None) -> list[Row]:
     """Rows that hold anything, with the line that each starts on. `separator` is a key of SEPARATORS."""
     text = read_text(path)
+    # Excel's way of naming the separator. The line stays, empty, so that the others keep their numbers.
+    text = re.sub(r"\Asep=.(?=\n)", "", text)
     reader = _reader(text, SEPARATORS[separator or _separator(path, text)], strict=True)
     rows, line = [], 1
     try:

@@ -1,0 +1,23 @@
+"""Which spellings of a label mean the same."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?")
+
+
+def label_key(label: str) -> str:
+    """The same for "Positive" and "positive.", and for "1" and "1.0", which is how pandas may save it."""
+    folded = unicodedata.normalize("NFKC", label).casefold()
+    folded = folded.removesuffix(".") or folded
+    return repr(float(folded)) if _NUMBER.fullmatch(folded) else folded
+
+
+def distinct_labels(answers: Iterable[str]) -> tuple[str, ...]:
+    """Each in its commonest spelling."""
+    spellings: dict[str, str] = {}
+    for label, _ in Counter(answers).most_common():
+        spellings.setdefault(label_key(label), label)
+    return tuple(spellings[key] for key in sorted(spellings))
