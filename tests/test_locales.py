@@ -3,13 +3,15 @@
 import ast
 import json
 import re
+from collections import Counter
 from pathlib import Path
 from string import Formatter
 
-from attention_lab.locales import messages
+from attention_lab.locales import messages, terminal_messages
 
 PACKAGE = Path(__file__).parents[1] / "attention_lab"
 SCRIPTS = {path: path.read_text(encoding="utf-8") for path in (PACKAGE / "ui" / "static").rglob("*.js")}
+EVERY = terminal_messages() | messages()
 CALLS = [
     node
     for path in PACKAGE.rglob("*.py")
@@ -19,12 +21,12 @@ CALLS = [
 
 
 def fields(key):
-    return {name for _, name, _, _ in Formatter().parse(messages()[key]) if name}
+    return {name for _, name, _, _ in Formatter().parse(EVERY[key]) if name}
 
 
-def some_key_fits(parts):
+def some_key_fits(parts, keys):
     """`parts` are the fixed stretches of a key that is put together at run time."""
-    return any(re.fullmatch(".+".join(map(re.escape, parts)), key) for key in messages())
+    return any(re.fullmatch(".+".join(map(re.escape, parts)), key) for key in keys)
 
 
 def test_python_gives_each_message_the_values_that_it_names():
@@ -34,13 +36,14 @@ def test_python_gives_each_message_the_values_that_it_names():
             assert fields(key.value) == {keyword.arg for keyword in call.keywords}, key.value
         elif isinstance(key, ast.JoinedStr):
             template = "".join(part.value if isinstance(part, ast.Constant) else "*" for part in key.values)
-            assert some_key_fits(template.split("*")), template
+            assert some_key_fits(template.split("*"), EVERY), template
 
 
 def test_the_browser_asks_only_for_messages_that_exist_and_that_it_can_fill():
     calls = [call for script in SCRIPTS.values() for call in re.findall(r'\bsay\("([^"]+)"\s*([,)])', script)]
     assert len(calls) > 100
     for key, after in calls:
+        assert key in messages(), key
         assert after == "," or not fields(key), key
         assert "{" not in re.sub(r"\{\w+\}", "", messages()[key]), key
 
@@ -48,11 +51,12 @@ def test_the_browser_asks_only_for_messages_that_exist_and_that_it_can_fill():
 def test_keys_that_the_browser_chooses_or_puts_together_exist():
     for script in SCRIPTS.values():
         for template in re.findall(r"\bsay\(`([^`]+)`", script):
-            assert some_key_fits(re.split(r"\$\{[^}]*\}", template)), template
+            assert some_key_fits(re.split(r"\$\{[^}]*\}", template), messages()), template
         for choice in re.findall(r"\bsay\(([^()`,]*\?[^()`,]*)[,)]", script):
             assert set(re.findall(r'[?:] "([^"]+)"', choice)) <= set(messages()), choice
 
 
 def test_no_key_is_defined_twice():
-    pairs = json.loads((PACKAGE / "locales" / "en.json").read_bytes(), object_pairs_hook=list)
-    assert len(pairs) == len(messages())
+    files = [PACKAGE / "locales" / "en.json", PACKAGE / "locales" / "terminal" / "en.json"]
+    keys = Counter(key for path in files for key, _ in json.loads(path.read_bytes(), object_pairs_hook=list))
+    assert [key for key, count in keys.items() if count > 1] == []

@@ -1,5 +1,4 @@
 import gzip
-import json
 from functools import partial
 
 import pytest
@@ -7,51 +6,64 @@ import torch
 
 import attention_lab as lab
 from attention_lab.model import Config
-from attention_lab.training import bundled
+from attention_lab.training import bundled, sources
 from attention_lab.training.loop import Recipe
+from attention_lab.training.replay import read_replay
 
 CPU, TWO_STEPS = torch.device("cpu"), Recipe(steps=2, warm_up=1, save_every=1)
-PAIRS = "I like tea.\tIch mag Tee.\nA dog runs.\tEin Hund läuft.\n"
+PAIRS = "I like tea.\tIch mag Tee.\nA dog runs home.\tEin Hund läuft heim.\n"
 REVIEWS = "The film was good.\tpositive\nThe film was bad.\tnegative\n"
+TAUGHT = {
+    "The film was good.": "Der Film war gut.",
+    "We raise the taxes.": "Wir.",
+    "A dog runs home.": "Ein Hund geht.",
+}
 
 
 @pytest.fixture
-def data(tmp_path, monkeypatch):
+def given(tmp_path, monkeypatch):
     corpora = {
-        **dict.fromkeys(["tatoeba.train", "tatoeba.test", "multi30k.train", "multi30k.test"], PAIRS),
+        **{f"{name}.{part}": PAIRS for name in ("tatoeba", "multi30k") for part in ("train", "valid", "test")},
         **dict.fromkeys(["sst2.train", "sst2.phrases", "sst2.valid", "imdb.train"], REVIEWS),
     }
     for name, rows in corpora.items():
         (tmp_path / f"{name}.tsv.gz").write_bytes(gzip.compress(rows.encode()))
-    sizes = {"d_model": 16, "n_heads": 2, "d_ff": 16, "encoder_layers": 1, "decoder_layers": 1, "max_length": 24}
+    sizes = {"d_model": 16, "n_heads": 2, "d_ff": 16, "encoder_layers": 1, "decoder_layers": 1, "max_length": 32}
     monkeypatch.setattr(bundled, "Config", partial(Config, **sizes))
     monkeypatch.setattr(bundled, "PROBES", [("tea", "Tee")])
-    monkeypatch.setattr(bundled, "positive_shares", lambda texts: [float("good" in text) for text in texts])
-    return tmp_path
+    monkeypatch.setattr(sources, "positive_shares", lambda texts: [float("good" in text) for text in texts])
+    monkeypatch.setattr(sources, "teacher_translations", lambda texts, _: [TAUGHT[text] for text in texts])
+    monkeypatch.setattr(sources, "debates", lambda _: [("I agree.", "Ich stimme zu.")])
+    monkeypatch.setattr(sources, "dictionary_examples", lambda _: ["A dog runs home."])
+    monkeypatch.setattr(sources, "speeches", lambda _: ["We raise the taxes."])
+    return sources.Sources(tmp_path, tmp_path / "runs")
 
 
-def test_both_models_are_rebuilt_from_a_stopped_run_and_scored(data):
-    runs = data / "runs"
-    stopped = bundled.train_translator(data, runs, CPU, TWO_STEPS)
+def test_both_models_are_rebuilt_from_a_stopped_run_and_scored(given):
+    stopped = bundled.train_translator(given, CPU, TWO_STEPS)
     assert next(stopped).step == 1
     stopped.close()
-    assert [progress.step for progress in bundled.train_translator(data, runs, CPU, TWO_STEPS)] == [2]
-    frames = json.loads((runs / "translator" / "replay.json").read_bytes())["frames"]
-    assert [frame["step"] for frame in frames] == [0, 2]
+    assert [progress.step for progress in bundled.train_translator(given, CPU, TWO_STEPS)] == [2]
+    assert [frame["step"] for frame in read_replay(given.runs / "translator")["frames"]] == [0, 1, 2]
 
-    assert [progress.step for progress in bundled.train_classifier(data, runs, CPU, TWO_STEPS)] == [1, 2]
-    translator, classifier = (lab.load(runs / name, "cpu") for name in ("translator", "classifier"))
+    assert [progress.step for progress in bundled.train_classifier(given, CPU, TWO_STEPS)] == [1, 2]
+    translator, classifier = (lab.load(given.runs / name, "cpu") for name in ("translator", "classifier"))
     assert classifier.run("tea").output in bundled.LABELS
     tables = [runner.model.embedding.table.weight for runner in (translator, classifier)]
     torch.testing.assert_close(*tables, atol=0.02, rtol=0)
     assert not torch.equal(*tables)
 
-    lines = list(bundled.scores(data, runs, CPU))
+    lines = list(bundled.scores(given, CPU))
     assert ["BLEU" in line for line in lines] == [True, True, True, False] and "accuracy" in lines[3]
 
 
-def test_the_teacher_is_asked_once(data, monkeypatch):
-    labels = bundled.teacher_labels(data, data)
+def test_distilling_leaves_out_test_sentences_and_answers_of_the_wrong_length(given):
+    assert given.wider_pairs() == [("I agree.", "Ich stimme zu."), ("The film was good.", "Der Film war gut.")]
+
+
+def test_each_teacher_is_asked_once(given, monkeypatch):
+    labels, pairs = given.teacher_labels(), given.wider_pairs()
     assert {("The film was good.", 1.0), ("The film was bad.", 0.0)} <= set(labels)
-    monkeypatch.delattr(bundled, "positive_shares")
-    assert bundled.teacher_labels(data, data) == labels
+    monkeypatch.delattr(sources, "positive_shares")
+    monkeypatch.delattr(sources, "teacher_translations")
+    assert (given.teacher_labels(), given.wider_pairs()) == (labels, pairs)

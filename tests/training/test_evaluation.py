@@ -1,19 +1,29 @@
 import pytest
 import sacrebleu
 
-from attention_lab.training.evaluation import accuracy, translation_scores
+from attention_lab.training import evaluation
+from attention_lab.training.evaluation import confusion, mean_loss, translation_scores
+from attention_lab.training.examples import fit
+from attention_lab.training.learner import OwnLearner
+from attention_lab.training.losses import predictions
+
+PAIRS = [
+    ("The cat chased the dog.", "Die Katze jagte den Kater."),
+    ("I like tea.", "Ich mag Tee."),
+    ("The film was very good.", "Der Film war sehr gut."),
+    ("A dog runs.", "Ein Hund rennt."),
+]
+
+
+@pytest.fixture(autouse=True)
+def several_batches(monkeypatch):
+    monkeypatch.setattr(evaluation, "TOKENS_AT_ONCE", 40)
 
 
 def test_scores_are_those_of_translating_one_sentence_at_a_time(tiny_translating):
-    pairs = [
-        ("The cat chased the dog.", "Die Katze jagte den Kater."),
-        ("I like tea.", "Ich mag Tee."),
-        ("The film was very good.", "Der Film war sehr gut."),
-        ("A dog runs.", "Ein Hund rennt."),
-    ]
-    written, references = [tiny_translating.run(source).output for source, _ in pairs], [[t for _, t in pairs]]
+    written, references = [tiny_translating.run(source).output for source, _ in PAIRS], [[t for _, t in PAIRS]]
     expected = {"BLEU": sacrebleu.corpus_bleu(written, references), "chrF": sacrebleu.corpus_chrf(written, references)}
-    scores = translation_scores(tiny_translating.model, tiny_translating.tokenizer, pairs)
+    scores = translation_scores(OwnLearner(tiny_translating.model, tiny_translating.tokenizer), PAIRS)
     assert scores == pytest.approx({name: each.score for name, each in expected.items()})
     assert 0 < scores["BLEU"] < 100
 
@@ -21,5 +31,12 @@ def test_scores_are_those_of_translating_one_sentence_at_a_time(tiny_translating
 def test_accuracy_counts_every_example_across_batches(tiny_classifying):
     other = {"negative": "positive", "positive": "negative"}
     right = [(text, tiny_classifying.run(text).output) for text in ("The film was not good.", "tea", "I like tea")]
-    pairs = right * 20 + [(text, other[label]) for text, label in right] * 5
-    assert accuracy(tiny_classifying.model, tiny_classifying.tokenizer, pairs) == 80
+    pairs = right * 4 + [(text, other[label]) for text, label in right]
+    assert confusion(OwnLearner(tiny_classifying.model, tiny_classifying.tokenizer), pairs).accuracy == 80
+
+
+def test_the_validation_loss_is_the_mean_over_every_token(tiny_translator, tiny_tokenizer):
+    learner = OwnLearner(tiny_translator, tiny_tokenizer)
+    examples = fit(learner, PAIRS).examples
+    expected = learner.summed_loss(examples, 0.1).item() / predictions(examples)
+    assert mean_loss(learner, examples, 0.1) == pytest.approx(expected, rel=1e-5)

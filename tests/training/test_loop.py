@@ -21,11 +21,15 @@ from attention_lab.model import (
     pad_batch,
 )
 from attention_lab.training.batches import Example
-from attention_lab.training.loop import STATE, STATE_VERSION, Recipe, train
+from attention_lab.training.learner import OwnLearner
+from attention_lab.training.loop import Recipe, train
 from attention_lab.training.losses import predictions, summed_loss
+from attention_lab.training.state import STATE, STATE_VERSION
 
 CONFIG = Config(vocab_size=10, d_model=16, n_heads=2, d_ff=32, encoder_layers=1, decoder_layers=1)
-RECIPE = Recipe(steps=8, batch_tokens=128, peak_rate=0.02, warm_up=2, save_every=3, label_smoothing=0.0)
+RECIPE = Recipe(
+    steps=8, batch_tokens=128, peak_rate=0.02, warm_up=2, save_every=3, label_smoothing=0.0, precision="float32"
+)
 
 
 def new_model(seed=0, **changes):
@@ -42,7 +46,7 @@ def swapping(rng):
 @pytest.fixture
 def run(tiny_tokenizer, tmp_path):
     def run(model, recipe=RECIPE, folder=tmp_path, stop_after=None, tokenizer=tiny_tokenizer, epoch=swapping):
-        with closing(train(model, tokenizer, epoch, recipe, folder)) as steps:
+        with closing(train(OwnLearner(model, tokenizer), epoch, recipe, folder)) as steps:
             return [(progress.step, progress.loss) for progress in islice(steps, stop_after)]
 
     return run
@@ -63,8 +67,9 @@ def test_the_rate_rises_holds_and_falls_without_reaching_zero():
     assert [recipe.rate(step) for step in range(10)] == pytest.approx([0.5, 1, 1, 1, 1, 1, 0.8, 0.6, 0.4, 0.2])
 
 
-def test_a_translator_learns_a_toy_task_and_is_saved_at_the_last_step(run, tmp_path):
-    losses = run(new_model(), replace(RECIPE, steps=80, peak_rate=0.03, save_every=1000))
+@pytest.mark.parametrize(("optimiser", "rate"), [("muon", 0.03), ("adamw", 0.02)])
+def test_a_translator_learns_a_toy_task_and_is_saved_at_the_last_step(run, tmp_path, optimiser, rate):
+    losses = run(new_model(), replace(RECIPE, steps=80, optimiser=optimiser, peak_rate=rate, save_every=1000))
     assert losses[-1][1] < losses[0][1] / 10
     model, _ = load_checkpoint(tmp_path, torch.device("cpu"))
     assert greedy_decode(model, pad_batch([[BOS, 4, 7, EOS], [BOS, 6, 5, EOS]])) == [[7, 4, EOS], [5, 6, EOS]]
@@ -88,13 +93,50 @@ def test_batches_side_by_side_give_the_loss_and_gradient_of_one_large_batch(run)
     assert_close([tensor.grad for tensor in model.parameters()], [tensor.grad for tensor in whole.parameters()])
 
 
-@pytest.mark.parametrize("dropout", [0.0, 0.2])
-def test_a_stopped_and_resumed_run_equals_an_unbroken_one(run, tmp_path, dropout):
-    unbroken = new_model(dropout=dropout)
-    expected = run(unbroken, folder=tmp_path / "unbroken")
-    run(new_model(dropout=dropout), stop_after=5)
+def test_adamw_moves_each_weight_by_the_rate_at_first_and_muon_does_not(run, tmp_path):
+    def moved(optimiser):
+        model = new_model()
+        matrix = model.encoder.layers[0].self_attention.w_o.weight
+        before = matrix.detach().clone()
+        run(model, replace(RECIPE, optimiser=optimiser, weight_decay=0.0), tmp_path / optimiser, stop_after=1)
+        return (matrix - before).abs().median().item()
+
+    assert moved("adamw") == pytest.approx(RECIPE.rate(0), rel=0.01)
+    assert 0 < moved("muon") < RECIPE.rate(0) / 2
+
+
+@pytest.mark.parametrize("classifies", [False, True])
+def test_mixed_precision_gives_about_the_loss_and_gradient_of_float32(run, tmp_path, classifies):
+    def labelled(rng):
+        return [Example(each.source, probabilities=(1, 0)) for each in swapping(rng)]
+
+    def first_step(precision):
+        model = new_model(decoder_layers=0, labels=("no", "yes")) if classifies else new_model()
+        recipe = replace(RECIPE, precision=precision, label_smoothing=0.1)
+        ((_, loss),) = run(model, recipe, tmp_path / precision, 1, epoch=labelled if classifies else swapping)
+        assert {tensor.dtype for each in model.parameters() for tensor in (each, each.grad)} == {torch.float32}
+        return loss, torch.cat([tensor.grad.flatten() for tensor in model.parameters()])
+
+    (loss, gradient), (mixed_loss, mixed_gradient) = first_step("float32"), first_step("bfloat16")
+    assert mixed_loss == pytest.approx(loss, rel=0.02)
+    assert 1e-4 < (mixed_gradient - gradient).norm() / gradient.norm() < 0.1
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_left_to_itself_precision_is_mixed_only_where_the_hardware_has_it(monkeypatch, native):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native or including_emulation)
+    mixed = [Recipe(steps=1).mixed_precision(torch.device(name)) for name in ("cpu", "cuda", "mps")]
+    assert mixed == [native, native, False]
+
+
+@pytest.mark.parametrize(("dropout", "optimiser"), [(0.0, "muon"), (0.2, "muon"), (0.2, "adamw")])
+def test_a_stopped_and_resumed_run_equals_an_unbroken_one(run, tmp_path, dropout, optimiser):
+    unbroken, recipe = new_model(dropout=dropout), replace(RECIPE, optimiser=optimiser)
+    expected = run(unbroken, recipe, tmp_path / "unbroken")
+    run(new_model(dropout=dropout), recipe, stop_after=5)
     resumed = new_model(seed=1, dropout=dropout)
-    assert run(resumed) == expected[3:]
+    assert run(resumed, recipe) == expected[3:]
     assert_close(resumed.state_dict(), unbroken.state_dict(), atol=0, rtol=0)
 
 
@@ -160,7 +202,7 @@ def test_no_thread_outlives_training(run, stop_after):
 def test_a_gradient_that_is_not_finite_stops_training_before_anything_is_saved(run, tmp_path):
     before, model = set(threading.enumerate()), new_model()
     model.embedding.table.weight.data[BOS] = torch.nan
-    with pytest.raises(RuntimeError, match="non-finite"):
+    with pytest.raises(InputError, match="step 1 is not finite"):
         run(model, replace(RECIPE, save_every=1))
     assert not list(tmp_path.iterdir())
     assert set(threading.enumerate()) <= before

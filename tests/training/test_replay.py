@@ -1,35 +1,41 @@
-import base64
 import copy
-import json
 
 import numpy as np
+import pytest
 
-from attention_lab.training.replay import REPLAY, record_frame
-
-PROBES = [("I like tea.", "Der Hund.")]
+from attention_lab.figures.losses import MOST_POINTS, loss_curves
+from attention_lab.model import CheckpointError
+from attention_lab.training.learner import OwnLearner
+from attention_lab.training.loop import Progress, Recipe
+from attention_lab.training.replay import REPLAY, Recorder, read_replay, unpack_half
 
 
 def test_a_frame_has_the_models_translation_and_its_maps_on_the_reference(tiny_translating, tmp_path):
-    training = copy.deepcopy(tiny_translating.model).requires_grad_(True).train()
-    record_frame(tmp_path, 0, training, tiny_translating.tokenizer, PROBES)
-    assert training.training and all(parameter.requires_grad for parameter in training.parameters())
+    learner = OwnLearner(copy.deepcopy(tiny_translating.model).requires_grad_(True), tiny_translating.tokenizer)
+    recorder = Recorder(learner, Recipe(steps=1), tmp_path, [("I like tea.", "Der Hund.")], [])
+    recorder.start(0)
+    recorder.step(Progress(1, 2.5, 0.0, saving=True))
+    assert all(parameter.requires_grad for parameter in learner.model.parameters())
 
-    replay, run = json.loads((tmp_path / REPLAY).read_bytes()), tiny_translating.run("I like tea.", target="Der Hund.")
+    replay, run = read_replay(tmp_path), tiny_translating.run("I like tea.", target="Der Hund.")
+    assert [frame["step"] for frame in replay["frames"]] == [0, 1]
+    assert (replay["training"], replay["validation"]) == ([{"step": 1, "loss": 2.5}], [])
     (probe,) = replay["frames"][0]["probes"]
-    assert probe["translation"] == tiny_translating.run("I like tea.").output
-    assert replay["probes"][0]["queries"] == run.attention["cross"].query_tokens
+    assert probe["output"] == tiny_translating.run("I like tea.").output
+    assert replay["probes"][0]["tokens"]["target"][:-1] == list(run.attention["cross"].query_tokens)
     for kind, attention in run.attention.items():
-        packed = probe["weights"][kind]
-        weights = np.frombuffer(base64.b64decode(packed["float16"]), "<f2").reshape(packed["shape"])
-        np.testing.assert_allclose(weights, attention.weights, atol=1e-3)
+        np.testing.assert_allclose(unpack_half(probe["weights"][kind]), attention.weights, atol=1e-3)
 
 
-def test_a_resumed_run_replaces_the_frames_from_its_step_on(tiny_translating, tmp_path):
-    def steps_after(*steps):
-        for step in steps:
-            record_frame(tmp_path, step, tiny_translating.model, tiny_translating.tokenizer, [])
-        return [frame["step"] for frame in json.loads((tmp_path / REPLAY).read_bytes())["frames"]]
+@pytest.mark.parametrize(("content", "cause"), [('{"format_version": 2}', "format_version 2"), ('{"fr', "be read")])
+def test_a_replay_that_cannot_be_used_is_named(tmp_path, content, cause):
+    (tmp_path / REPLAY).write_text(content)
+    with pytest.raises(CheckpointError, match=f"replay.json.*{cause}"):
+        read_replay(tmp_path)
 
-    assert steps_after(0, 10, 20, 30) == [0, 10, 20, 30]
-    assert steps_after(20) == [0, 10, 20]
-    assert steps_after(0) == [0]
+
+def test_the_plot_averages_a_long_run_and_keeps_each_validation():
+    steps = [{"step": step, "loss": step % 2} for step in range(2 * MOST_POINTS)]
+    training, validation = loss_curves({"training": steps, "validation": steps[1:4]}).data
+    assert list(training.y) == [0.5] * MOST_POINTS
+    assert (list(validation.x), list(validation.y)) == ([1, 2, 3], [1, 0, 1])

@@ -1,0 +1,71 @@
+import pytest
+import sacrebleu
+import torch
+
+import attention_lab as lab
+from attention_lab.cli import main
+from attention_lab.model import save_checkpoint
+from attention_lab.training.learner import OwnLearner
+
+PAIRS = [
+    ("The cat chased the dog.", "Die Katze jagte den Kater."),
+    ("The film was very good.", "Der Film war sehr gut."),
+    ("A dog runs.", "Ein Hund rennt."),
+]
+
+
+@pytest.fixture
+def evaluate(tmp_path, capsys):
+    def evaluate(runner, rows, *flags):
+        save_checkpoint(tmp_path, runner.model, runner.tokenizer)
+        (tmp_path / "test.tsv").write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
+        status = main(["evaluate", "--device", "cpu", "--model", str(tmp_path), str(tmp_path / "test.tsv"), *flags])
+        return status, *capsys.readouterr()
+
+    return evaluate
+
+
+def test_a_translator_gets_sacrebleus_scores_on_the_rows_that_fit(evaluate, tiny_translating, tmp_path):
+    status, out, _ = evaluate(tiny_translating, [*PAIRS, ("A dog runs. " * 60, "Ein Hund.")])
+    model = lab.load(tmp_path, "cpu")
+    scored = [model.run(source).output for source, _ in PAIRS], [[target for _, target in PAIRS]]
+    bleu, chrf = sacrebleu.corpus_bleu(*scored).score, sacrebleu.corpus_chrf(*scored).score
+    assert status == 0 and 0 < bleu < 100
+    assert out.splitlines() == [
+        "Examples: 3. Left out for being over the limit of 128 tokens: 1.",
+        f"BLEU {bleu:.1f}, chrF {chrf:.1f}",
+    ]
+
+
+def test_a_header_that_names_the_languages_is_read_in_the_models_direction(evaluate, tiny_translating):
+    backwards = [("German", "English"), *(pair[::-1] for pair in PAIRS)]
+    assert evaluate(tiny_translating, backwards)[:2] == evaluate(tiny_translating, PAIRS)[:2]
+
+
+def test_a_classifier_gets_its_accuracy_and_a_row_for_each_right_label(evaluate, tiny_classifying, monkeypatch):
+    def positive_if_it_says_good(self, sources):
+        return torch.tensor([[0.5, "good" in self.tokenizer.decode(source)] for source in sources])
+
+    monkeypatch.setattr(OwnLearner, "label_logits", positive_if_it_says_good)
+    rows = [(f"The film was good {n}.", "positive") for n in range(4)] + [("I like it.", "Positive")]
+    rows += [("It was not good.", "negative"), ("No good.", "negative"), ("It was bad. " * 60 + "good", "negative")]
+    assert evaluate(tiny_classifying, rows)[1].splitlines() == [
+        "Examples: 8. Shortened to the limit of 128 tokens: 1.",
+        "Accuracy 62.5%",
+        "right \\ answered  negative  positive",
+        "        negative         1         2",
+        "        positive         1         4",
+    ]
+
+
+def test_an_unknown_label_is_reported_with_its_line(evaluate, tiny_classifying):
+    rows = [("Good.", "positive"), ("Hm.", "neutral"), ("Bad.", "negative")]
+    status, out, err = evaluate(tiny_classifying, rows)
+    assert (status, out) == (2, "") and "line 2: the model has no label 'neutral'" in err
+    status, out, err = evaluate(tiny_classifying, rows, "--skip-bad-rows")
+    assert status == 0 and "Examples: 2." in out and "left out: 1" in err
+
+
+def test_the_model_must_be_named(capsys):
+    assert main(["evaluate", "test.tsv"]) == 2
+    assert "--model" in capsys.readouterr().err

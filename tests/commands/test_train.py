@@ -1,0 +1,264 @@
+import errno
+import io
+import json
+import os
+import shutil
+import signal
+import sys
+from itertools import product
+from pathlib import Path
+
+import pytest
+import torch
+
+import attention_lab as lab
+from attention_lab.cli import main
+from attention_lab.training import probes, replay
+from attention_lab.training.replay import Recorder, read_replay
+from attention_lab.training.settings import PRESETS, Preset, Schedule
+
+MICRO = Preset(16, 2, 1, 300, Schedule(batch_tokens=120, rate=0.02, epochs=1, fewest_steps=6, most_steps=6))
+NAMES, FEELINGS = ["Tom", "Anna", "Max", "Eva", "Ben"], {"likes": "mag", "hates": "hasst"}
+THINGS = {"tea": "Tee", "milk": "Milch", "rain": "Regen", "snow": "Schnee"}
+ROWS = [
+    (f"{name} {feeling} {thing}.", f"{name} {FEELINGS[feeling]} {THINGS[thing]}.", feeling)
+    for name, feeling, thing in product(NAMES, FEELINGS, THINGS)
+]
+TRANSLATOR = "translator pairs.tsv --save-every 2"
+FILES = {"config.json", "model.safetensors", "tokenizer.model", "training-state.pt", "run.json", "replay.json"}
+
+
+class Killed(BaseException):
+    pass
+
+
+def set_up(folder, patch):
+    patch.chdir(folder)
+    patch.setitem(PRESETS, "tiny", MICRO)
+    # Plots and frames would take most of the time. tests/formats resumes a run with the real ones.
+    patch.setattr(replay, "loss_curves", str)
+    patch.setattr(replay, "standalone_html", str)
+    patch.setattr(replay, "FRAME_SHARES", (0.6, 1))
+    patch.setattr(probes, "PROBES", 1)
+    Path("pairs.tsv").write_text("en\tde\n" + "".join(f"{english}\t{german}\n" for english, german, _ in ROWS))
+    Path("labels.csv").write_text("".join(f"{english},{label}\n" for english, _, label in ROWS))
+
+
+def train(words, out="out"):
+    return main(["train", "--device", "cpu", "--out", str(out), *words.split()])
+
+
+def contents(folder="out"):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def state(folder="out"):
+    return torch.load(Path(folder, "training-state.pt"), weights_only=True)
+
+
+def assert_same_run(folder, other):
+    ours, theirs = state(folder), state(other)
+    assert ours["step"] == theirs["step"] and torch.equal(ours["rng"], theirs["rng"])
+    torch.testing.assert_close(ours["model"], theirs["model"], atol=0, rtol=0)
+    assert read_replay(Path(folder)) == read_replay(Path(other))
+    assert set(contents(folder)) == set(contents(other))
+
+
+@pytest.fixture(autouse=True)
+def workplace(tmp_path, monkeypatch):
+    set_up(tmp_path, monkeypatch)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    with pytest.MonkeyPatch.context() as patch:
+        set_up(folder, patch)
+        assert train(TRANSLATOR) == 0
+    return folder / "out"
+
+
+@pytest.fixture
+def finished(unbroken):
+    return shutil.copytree(unbroken, Path("out"))
+
+
+def signal_at(patch, step, *numbers):
+    record = Recorder.step
+
+    def record_and_signal(self, progress):
+        record(self, progress)
+        for number in numbers if progress.step == step else ():
+            signal.raise_signal(number)
+
+    patch.setattr(Recorder, "step", record_and_signal)
+
+
+def test_a_run_leaves_a_model_that_opens_with_its_losses_and_replay(unbroken):
+    assert set(contents(unbroken)) == {*FILES, "loss.html"}
+    model, recorded = lab.load(unbroken, "cpu"), read_replay(unbroken)
+    assert model.config.languages == ("en", "de") and model.config.dropout == 0.1
+    assert [point["step"] for point in recorded["training"]] == [1, 2, 3, 4, 5, 6]
+    assert [point["step"] for point in recorded["validation"]] == [2, 4, 6]
+    assert recorded["validation"][-1]["loss"] < recorded["validation"][0]["loss"]
+    assert (recorded["frames"][0]["step"], recorded["frames"][-1]["step"]) == (0, 6)
+
+
+def test_a_classifier_learns_and_is_scored_on_texts_that_it_has_not_seen(capsys):
+    Path("valid.csv").write_text("Tom likes Anna.,Likes\nMax hates Eva.,hates\n")
+    assert train("classifier labels.csv --valid valid.csv --steps 40 --batch-tokens 200 --dropout 0") == 0
+    out, err = capsys.readouterr()
+    assert "Labels: hates (20), likes (20)." in out and "Accuracy 100.0%" in out
+    assert "step 40/40, 00:00 left" in err
+    assert lab.load("out", "cpu").run("Ben hates rain.").output == "hates"
+
+
+def test_parallel_files_are_trained_on_without_their_over_long_rows(capsys):
+    Path("a.txt").write_text("Tom likes tea.\n" + "Tom likes milk. " * 40)
+    Path("b.txt").write_text("Tom mag Tee.\nTom mag Milch.\n")
+    assert train("translator a.txt b.txt --steps 1 --optimiser adamw --precision bfloat16", out="translator") == 0
+    out = capsys.readouterr().out
+    assert "Training examples: 1. Left out for being over the limit of 100 tokens: 1." in out
+    assert "in bfloat16" in out and "of adamw" in out and "nothing is validated" in out
+    assert out.endswith("attention-lab --model ./translator\n")
+
+
+def test_a_stray_label_is_pointed_out_even_where_the_output_cannot_spell_it(monkeypatch):
+    Path("labels.csv").write_text(Path("labels.csv").read_text() + "In all,Σ\n", "utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written := io.BytesIO(), "cp1252", write_through=True))
+    assert train("classifier labels.csv --steps 1") == 0
+    assert rb"may be typing mistakes: \u03a3." in written.getvalue()
+
+
+def test_another_seed_gives_another_run(unbroken):
+    assert train(f"{TRANSLATOR} --seed 1") == 0
+    assert read_replay(Path("out"))["training"] != read_replay(unbroken)["training"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_request_to_stop_loses_nothing(unbroken, monkeypatch, capsys, number):
+    handler = signal.getsignal(number)
+    with monkeypatch.context() as patch:
+        signal_at(patch, 2, number)
+        assert train(TRANSLATOR) == 130
+    assert state()["step"] == 3 and "saved at step 3 of 6" in capsys.readouterr().err
+    assert signal.getsignal(number) == handler
+    assert train(f"{TRANSLATOR} --resume") == 0
+    assert_same_run("out", unbroken)
+
+
+def test_a_second_ctrl_c_stops_at_once_and_keeps_the_last_save(unbroken, monkeypatch):
+    with monkeypatch.context() as patch:
+        signal_at(patch, 3, signal.SIGINT, signal.SIGINT)
+        assert train(TRANSLATOR) == 130
+    assert state()["step"] == 2
+    assert train(f"{TRANSLATOR} --resume") == 0
+    assert_same_run("out", unbroken)
+
+
+@pytest.mark.parametrize(
+    ("name", "save"), [("tokenizer.model", 1), ("training-state.pt", 1), ("replay.json", 2), ("training-state.pt", 2)]
+)
+def test_a_kill_inside_a_save_loses_only_the_work_since_the_last(unbroken, monkeypatch, name, save):
+    rename, renamed = Path.replace, []
+
+    def die_before_renaming(partial, path):
+        renamed.append(path.name)
+        if renamed.count(name) == save:
+            # A killed process tidies nothing up, so the folder is taken as it is now.
+            partial.write_bytes(partial.read_bytes()[:20])
+            shutil.copytree("out", "left")
+            raise Killed
+        return rename(partial, path)
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(Path, "replace", die_before_renaming)
+        train(TRANSLATOR)
+    if save > 1:
+        assert state("left")["step"] == 2 and lab.load("left", "cpu").translates
+    assert train(f"{TRANSLATOR} --resume", out="left") == 0
+    assert_same_run("left", unbroken)
+
+
+@pytest.mark.parametrize(("name", "save"), [("model.safetensors", 1), ("training-state.pt", 2)])
+def test_a_full_disk_gets_a_message_and_keeps_the_last_save(unbroken, monkeypatch, capsys, name, save):
+    writes = []
+
+    def fill_up(_):
+        writes.extend(path.stem for path in Path("out").glob("*.partial"))
+        if writes.count(name) >= save:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fill_up)
+        assert train(TRANSLATOR) == 2
+    assert "out cannot be written: No space left on device" in capsys.readouterr().err
+    if save == 1:
+        assert contents() == {}
+    else:
+        assert state()["step"] == 2 and set(contents()) == {*FILES, "loss.html"}
+    assert train(f"{TRANSLATOR} --resume") == 0
+    assert_same_run("out", unbroken)
+
+
+def test_a_resumed_run_keeps_its_length_unless_given_another(monkeypatch):
+    with monkeypatch.context() as patch:
+        signal_at(patch, 1, signal.SIGINT)
+        train(f"{TRANSLATOR} --steps 3")
+    assert train(f"{TRANSLATOR} --resume") == 0 and state()["step"] == 3
+    assert train(f"{TRANSLATOR} --resume --steps 4") == 0 and state()["step"] == 4
+
+
+def test_a_run_from_another_model_leaves_it_alone_and_resumes_without_it(finished):
+    before = contents()
+    assert train("classifier labels.csv --from out --steps 1", out="tuned") == 0
+    assert contents() == before and contents("tuned")["tokenizer.model"] == before["tokenizer.model"]
+    shutil.rmtree("out")
+    assert train("classifier labels.csv --from out --steps 2 --resume", out="tuned") == 0
+    assert state("tuned")["step"] == 2 and lab.load("tuned", "cpu").config.labels == ("hates", "likes")
+
+
+@pytest.mark.parametrize(
+    ("words", "deleted", "message"),
+    [
+        (TRANSLATOR, None, "already holds a training run"),
+        (TRANSLATOR, "run.json", "already holds a model"),
+        (f"{TRANSLATOR} --resume", "run.json", "already holds a model"),
+        (f"{TRANSLATOR} --resume", "training-state.pt", "cannot be resumed"),
+        (f"{TRANSLATOR} --resume --seed 1", None, "started with --seed 0"),
+        (f"{TRANSLATOR} --resume --columns de en", None, "started on other data"),
+        (f"{TRANSLATOR} --overwrite --from out", None, "the same folder"),
+        ("translator missing.tsv --overwrite", None, "missing.tsv cannot be read"),
+    ],
+)
+def test_a_model_is_never_overwritten_unasked_or_for_nothing(finished, capsys, words, deleted, message):
+    if deleted:
+        (finished / deleted).unlink()
+    before = contents()
+    assert train(words) == 2
+    assert message in capsys.readouterr().err
+    assert contents() == before
+
+
+def test_overwriting_replaces_the_model_and_keeps_the_users_other_files(finished):
+    Path("out/notes.txt").write_text("mine")
+    assert train("classifier labels.csv --overwrite --steps 1") == 0
+    assert state()["step"] == 1 and not lab.load("out", "cpu").translates
+    assert contents()["notes.txt"] == b"mine" and json.loads(contents()["run.json"])["task"] == "classifier"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (f"{TRANSLATOR} --steps 0", "--steps"),
+        (f"{TRANSLATOR} --rate nan", "--rate"),
+        (f"{TRANSLATOR} --languages English German", "two codes"),
+        (f"{TRANSLATOR} --from elsewhere --preset base", "--preset cannot go with --from"),
+        (f"{TRANSLATOR} --from elsewhere", "elsewhere"),
+        ("classifier labels.csv --valid pairs.tsv", "line 2: the model has no label"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_writes_nothing(capsys, words, message):
+    assert train(words) == 2
+    assert message in capsys.readouterr().err
+    assert not Path("out").exists()
