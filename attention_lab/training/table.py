@@ -6,6 +6,7 @@ import io
 import re
 import unicodedata
 import zlib
+from _csv import Reader
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -71,7 +72,7 @@ def read_rows(path: Path, separator: str | None = None) -> list[Row]:
     return rows
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> "csv.Reader":
+def _reader(text: str, separator: str, strict: bool = False) -> Reader:
     # Corpora with tabs rarely quote, and their sentences do start with quotation marks. A spreadsheet's do quote.
     quoted = separator != "\t" or _SPREADSHEET_TSV.fullmatch(text)
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
