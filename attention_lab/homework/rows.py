@@ -1,0 +1,52 @@
+"""Results that are lists of texts and numbers."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from .diagnosis import RIGHT, Faults, expect, matches
+from .report import Mistake
+
+TOLERANCE = 2e-5
+
+
+def as_rows(got: object) -> list[Any]:
+    """Tuples, lists, generators and arrays are all the same answer."""
+    if isinstance(rows := _plain(got), list):
+        return rows
+    return expect(got, list, "list")
+
+
+def as_pairs(got: object) -> list[tuple[str, str]]:
+    rows = as_rows(got)
+    for row in rows:
+        if not isinstance(row, list) or len(row) != 2 or not all(isinstance(cell, str) for cell in row):
+            raise Mistake("not_pairs", row=repr(row)[:200])
+    return [(first, second) for first, second in rows]
+
+
+def compare_rows(got: object, version: Callable[[Faults], Any], faults: Sequence[str]) -> None:
+    rows = as_rows(got)
+    if matches(rows, lambda chosen: _plain(version(chosen)), faults, _same):
+        return
+    right = _plain(version(RIGHT))
+    if len(rows) != len(right):
+        raise Mistake("row_count", got=len(rows), expected=len(right))
+    row, expected = next((row, expected) for row, expected in zip(rows, right, strict=True) if not _same(row, expected))
+    raise Mistake("row_differs", got=repr(row)[:200], expected=repr(expected))
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | dict):
+        return [_plain(each) for each in value]
+    return value
+
+
+def _same(got: Any, expected: Any) -> bool:
+    if isinstance(expected, list):
+        return isinstance(got, list) and len(got) == len(expected) and all(map(_same, got, expected))
+    if isinstance(expected, float):
+        return isinstance(got, int | float) and math.isclose(got, expected, rel_tol=1e-3, abs_tol=TOLERANCE)
+    return got == expected

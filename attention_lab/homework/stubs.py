@@ -1,0 +1,30 @@
+"""A student's own copy of exercises/."""
+
+import shlex
+from pathlib import Path
+
+from attention_lab.model import BUNDLED, InputError, write_atomically
+
+from .messages import message
+
+STUBS = BUNDLED.parent / "exercises"
+
+
+def copy_stubs(folder: Path) -> list[str]:
+    """Returns the lines to print. A file that is already there is somebody's work, and stays."""
+    stubs = sorted(STUBS.glob("ex*.py"))
+    if not stubs:
+        raise InputError(message("copy.no_stubs", folder=STUBS))
+    lines = []
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for stub in [STUBS / "README.md", *stubs]:
+            copy = folder / stub.name
+            if copy.exists():
+                lines.append(message("copy.kept", path=copy))
+            else:
+                write_atomically(copy, stub.read_bytes())
+                lines.append(message("copy.wrote", path=copy))
+    except OSError as error:
+        raise InputError(message("copy.cannot_write", folder=folder, reason=error.strerror)) from error
+    return [*lines, message("copy.next", path=shlex.quote(str(folder / stubs[0].name)))]
