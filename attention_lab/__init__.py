@@ -9,12 +9,18 @@ from .analysis.words import by_word
 from .experiments.aligning import alignment_accuracy
 from .experiments.hiding import hiding_effects
 from .experiments.importance import head_importance
+from .experiments.induction import induction_scores
 from .experiments.pruning import prune
 from .experiments.roles import head_roles
+from .exports.page import notebook_html
+from .exports.saving import save
 from .model import InputError
+from .runners.foreign import show
 from .runners.intervention import Cell, Head, Intervention, Key, Mask
 from .runners.loading import load
 from .runners.run import Attention, Run
+
+Run.draw = notebook_html
 
 __all__ = [
     "Attention",
@@ -32,11 +38,14 @@ __all__ = [
     "head_importance",
     "head_roles",
     "hiding_effects",
+    "induction_scores",
     "inside",
     "load",
     "most_changed_head",
     "norm_weighted",
     "prune",
     "rollout",
+    "save",
+    "show",
     "word_alignment",
 ]

@@ -4,11 +4,18 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from attention_lab.commands import answer, evaluate, serve, train
+from attention_lab.commands import answer, check, evaluate, export, serve, train
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-COMMANDS = {"translate": answer, "classify": answer, "train": train, "evaluate": evaluate}
+COMMANDS = {
+    "translate": answer,
+    "classify": answer,
+    "train": train,
+    "evaluate": evaluate,
+    "export": export,
+    "check": check,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -34,7 +34,11 @@ def served(command: Sequence[str] = APP, cwd: Path | None = None) -> Iterator[tu
         with log.open("wb") as written:
             environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
             server = subprocess.Popen(
-                [*command, "--port", str(port)], stdout=written, stderr=written, cwd=cwd, env=environment
+                [*command, "--no-browser", "--port", str(port)],
+                stdout=written,
+                stderr=written,
+                cwd=cwd,
+                env=environment,
             )
         try:
             deadline = time.monotonic() + 180

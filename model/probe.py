@@ -11,6 +11,8 @@ class Probe:
 
     fused = False
     """Whether attention may run as one kernel, which is quicker and never has the weights to show."""
+    temperature = 1.0
+    """`divisor` has it multiplied in. It is here for a model that adds something to its scores afterwards."""
 
     def at(self, place: str, layer: int | None = None, first_row: int = 0) -> "Probe":
         """The probe for one part of the model.

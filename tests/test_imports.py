@@ -15,7 +15,7 @@ LAYERS = [
     {"model"},
     {"locales", "lessons"},
     {"analysis", "runners"},
-    {"figures", "training", "experiments", "homework", "exports"},
+    {"figures", "payloads", "training", "experiments", "homework", "exports"},
     {"__init__"},
     {"ui", "cli", "commands"},
 ]

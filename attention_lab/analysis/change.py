@@ -56,7 +56,8 @@ def most_changed_head(run: Run) -> tuple[Head, float] | None:
 
 def _in_order(run: Run) -> list[tuple[Kind, int]]:
     """Every attention, in the order that the forward pass computes them."""
-    order: list[tuple[Kind, int]] = [("encoder", layer) for layer in range(len(run.attention["encoder"].weights))]
-    for layer in range(len(run.attention["decoder"].weights) if "decoder" in run.attention else 0):
+    layers = {kind: range(len(attention.on)) for kind, attention in run.attention.items()}
+    order: list[tuple[Kind, int]] = [("encoder", layer) for layer in layers.get("encoder", ())]
+    for layer in layers.get("decoder", ()):
         order += [("decoder", layer), ("cross", layer)]
-    return order
+    return [(kind, layer) for kind, layer in order if kind in layers]

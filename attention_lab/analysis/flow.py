@@ -7,8 +7,8 @@ from attention_lab.runners.run import Attention, Floats, Run
 
 def layer_mean(values: Floats, attention: Attention) -> Floats:
     """[layer, query, key]: the mean over the heads that are on, or over all of them where none is."""
-    counted = (attention.on | ~attention.on.any(axis=1, keepdims=True))[..., None, None]
-    return (values * counted).sum(axis=1) / counted.sum(axis=1).astype(np.float32)
+    counted = (attention.on | ~attention.on.any(axis=1, keepdims=True)).astype(np.float32)
+    return np.einsum("lh,lhqk->lqk", counted / counted.sum(axis=1, keepdims=True), values)
 
 
 def rollout(run: Run) -> Floats:

@@ -15,6 +15,8 @@ class Inside:
     products: Floats
     dot: float
     divisor: float
+    position_bias: float
+    """T5 adds this after dividing. It is 0 in other models."""
     scores: Floats
     """For each key of the query's row, as are `mask`, `weights` and `values`."""
     mask: Flags
@@ -38,6 +40,7 @@ def inside(run: Run, kind: str, layer: int, head: int, query: int, key: int) -> 
         products=q * k,
         dot=float(q @ k),
         divisor=details.divisor,
+        position_bias=0.0 if details.position_bias is None else float(details.position_bias[row][key]),
         scores=details.scores[row],
         mask=attention.mask[row],
         weights=attention.weights[row],

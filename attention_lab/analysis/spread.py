@@ -6,12 +6,14 @@ from attention_lab.runners.run import Attention, Floats, Run
 
 
 def _bits(weights: Floats) -> Floats:
-    return -(weights * np.log2(weights, out=np.zeros_like(weights), where=weights > 0)).sum(axis=-1)
+    """Layer by layer, and by the natural logarithm, which NumPy vectorises: BERT can have 38 million weights."""
+    nats = [np.vecdot(layer, np.log(np.maximum(layer, np.float32(1e-30)))) for layer in weights]
+    return np.abs(np.stack(nats)) / np.float32(np.log(2))
 
 
 def _mean_over_rows(values: Floats, attention: Attention) -> Floats:
     """A row with every key blocked has no distribution, so it is left out."""
-    rows = attention.mask.any(axis=-1).sum(axis=-1)
+    rows = np.broadcast_to(attention.compact_mask.any(axis=-1), values.shape).sum(axis=-1)
     return (values.sum(axis=-1) / np.maximum(rows, 1)).astype(np.float32)
 
 
@@ -23,12 +25,12 @@ def entropy(attention: Attention) -> Floats:
 def attention_distance(attention: Attention) -> Floats:
     """[layer, head]: the mean number of positions between a query and the keys it reads, by weight."""
     queries, keys = np.indices(attention.weights.shape[-2:], dtype=np.float32)
-    return _mean_over_rows((attention.weights * np.abs(queries - keys)).sum(axis=-1), attention)
+    return _mean_over_rows(np.vecdot(attention.weights, np.abs(queries - keys)), attention)
 
 
-def clearest_head(run: Run, kind: str) -> tuple[int, int]:
+def clearest_head(run: Run, kind: str, entropies: Floats | None = None) -> tuple[int, int]:
     """The layer and head in which knowing the query tells most about the key: sharp rows that differ."""
     attention = run.pick(kind)
-    information = _bits(attention.weights.mean(axis=-2)) - entropy(attention)
+    information = _bits(attention.weights.mean(axis=-2)) - (entropy(attention) if entropies is None else entropies)
     layer, head = np.unravel_index(information.argmax(), information.shape)
     return int(layer), int(head)

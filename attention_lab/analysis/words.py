@@ -62,13 +62,17 @@ def _membership(groups: list[Group], pieces: int) -> Floats:
 
 def merge(weights: Floats, queries: list[Group], keys: list[Group]) -> Floats:
     """Sums over a key's pieces and averages over a query's (Clark et al. 2019), so rows keep their sum."""
+    if all(len(group.pieces) == 1 for group in (*queries, *keys)):
+        if (len(queries), len(keys)) == weights.shape[-2:]:
+            return weights
+        return weights[..., [group.pieces[0] for group in queries], :][..., [group.pieces[0] for group in keys]]
     rows, columns = _membership(queries, weights.shape[-2]), _membership(keys, weights.shape[-1])
     return rows / rows.sum(axis=1, keepdims=True) @ weights @ columns.T
 
 
 def merge_mask(mask: Flags, queries: list[Group], keys: list[Group]) -> Flags:
     """A word may look at another if any of their pieces may."""
-    return merge(mask.astype(np.float32), queries, keys) > 0
+    return merge(mask, queries, keys) > 0  # type: ignore[arg-type]
 
 
 def by_word(attention: Attention) -> tuple[Floats, list[str], list[str]]:

@@ -10,6 +10,7 @@ from attention_lab.model import InputError
 from attention_lab.runners.loading import load
 
 DEFAULT_MODELS = {"translate": "translator", "classify": "classifier"}
+TASKS = {"translate": ("translator", "text"), "classify": ("classifier", "picture")}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def run(arguments: Namespace) -> int:
     command, words = arguments.command, arguments.text
     name = arguments.model or DEFAULT_MODELS[command]
     model = load(name, arguments.device)
-    if model.translates != (command == "translate"):
+    if model.task not in TASKS[command]:
         raise InputError(say(f"cli.cannot_{command}", name=name))
     # UTF-8 out, as it is in: a pipe's default encoding may have no way to write the translation.
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from attention_lab.analysis.alignment import ROWS, Rows, word_alignment
-from attention_lab.runners.runner import Runner
+from attention_lab.runners.base import BaseRunner
 
 from .survey import survey
 
 
-def alignment_accuracy(model: Runner) -> dict[tuple[int, Rows], float]:
+def alignment_accuracy(model: BaseRunner) -> dict[tuple[int, Rows], float]:
     """By (layer, rows): the share of the survey's word pairs that `word_alignment` finds.
 
     Empty unless the model translates English to German.
@@ -17,7 +17,7 @@ def alignment_accuracy(model: Runner) -> dict[tuple[int, Rows], float]:
     for run, pairs in survey(model):
         if not pairs:
             break
-        for layer in range(model.config.decoder_layers):
+        for layer in range(model.sizes["cross"][0]):
             for rows in ROWS:
                 aligned = word_alignment(run, layer, rows).pairs
                 found[layer, rows] += [(target, source) in aligned for source, target in pairs]

@@ -2,14 +2,15 @@
 
 import random
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import torch
 
+from attention_lab.runners.base import UNEDITED, BaseRunner
 from attention_lab.runners.edit_probe import EditProbe
 from attention_lab.runners.intervention import Head, Intervention, Kind
-from attention_lab.runners.runner import UNEDITED, Runner, Task
+from attention_lab.runners.run import Task
 
 from .importance import head_importance
 
@@ -32,20 +33,20 @@ class PruningCurve:
 
 
 def prune(
-    model: Runner, text: str, intervention: Intervention = UNEDITED, *, target: str | None = None, seed: int = 0
+    model: BaseRunner, text: Any, intervention: Intervention = UNEDITED, *, seed: int = 0, **given: Any
 ) -> tuple[PruningCurve, PruningCurve]:
     """The curve from the least important head upward, and the curve for a random order.
 
     Importance is measured once, before any head is pruned. The decoder keeps its causal mask, as it does
     whenever it writes.
     """
-    importance = head_importance(model, text, intervention, target=target)
+    importance = head_importance(model, text, intervention, **given)
     scored = {
         Head(cast(Kind, kind), layer, head): value
         for kind, values in importance.items()
         for (layer, head), value in np.ndenumerate(values)
     }
-    task = model.prepare(text, target=target)
+    task = model.prepare(text, **given)
     intervention = intervention.while_writing
     by_importance = sorted(scored, key=scored.__getitem__)
     shuffled = random.Random(seed).sample(list(scored), len(scored))
@@ -53,15 +54,16 @@ def prune(
 
 
 @torch.no_grad()
-def _curve(model: Runner, task: Task, intervention: Intervention, order: list[Head]) -> PruningCurve:
+def _curve(model: BaseRunner, task: Task, intervention: Intervention, order: list[Head]) -> PruningCurve:
     gates = {kind: torch.ones(len(order) + 1, shape.layer, shape.head) for kind, shape in task.shapes.items()}
     for count, head in enumerate(order, start=1):
         gates[head.kind][count:, head.layer, head.head] = 0
-    answer = torch.tensor(task.answer, device=model.device)
+    answer = torch.tensor(model.answer(task), device=model.device)
     probability, intact = [], []
     for rows in torch.arange(len(order) + 1).split(max(1, TOKENS_AT_ONCE // (len(task.source) + len(answer)))):
         some = {kind: gate[rows].to(model.device) for kind, gate in gates.items()}
         log_p = model.log_probabilities(task, EditProbe(intervention, task.shapes, model.device, some), len(rows))
+        log_p = log_p[:, -len(answer) :]
         probability += log_p[:, range(len(answer)), answer].mean(dim=1).exp().tolist()
         # Greedy decoding writes the same tokens exactly when each is still the likeliest after those before it.
         intact += (log_p.argmax(dim=-1) == answer).all(dim=1).tolist()

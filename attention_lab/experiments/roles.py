@@ -9,8 +9,8 @@ import numpy as np
 from attention_lab.analysis.words import words_of
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.run import Attention, Flags, Floats, Run
-from attention_lab.runners.runner import Runner
 
 from .survey import Pairs, survey
 
@@ -37,7 +37,7 @@ class Roles:
         return role if share >= float(np.float32(THRESHOLD)) else None
 
 
-def head_roles(model: Runner, sentences: Iterable[str] | None = None) -> dict[str, Roles]:
+def head_roles(model: BaseRunner, sentences: Iterable[str] | None = None) -> dict[str, Roles]:
     """By kind. The roles are "previous", "self", "next", "special" and "aligned".
 
     "aligned" needs known word pairs, so only an English-German translator on the built-in sentences gets it.

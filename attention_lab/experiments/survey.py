@@ -5,28 +5,34 @@ survey.json holds model-written English, with model-labelled German and (source=
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from attention_lab.model import InputError
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.run import Run
-from attention_lab.runners.runner import Runner
+from attention_lab.runners.samples import SAMPLES, sample_picture
 
 SURVEY = Path(__file__).with_name("survey.json")
 
 Pairs = list[tuple[str, str]]
 
 
-def survey(model: Runner) -> Iterator[tuple[Run, Pairs]]:
-    """Each sentence's run with its known word pairs. Only an English-German translator gets any pairs.
+def survey(model: BaseRunner) -> Iterator[tuple[Run, Pairs]]:
+    """Each input's run with its known word pairs. Only a model that translates English to German gets any pairs.
 
     Sentences over the model's limit are left out: the user did not type them, and cannot shorten them.
     """
-
-    def fits(text: str) -> bool:
-        return len(model.tokenizer.encode(text)) <= model.config.max_length
-
-    for english, german, pairs in json.loads(SURVEY.read_bytes()):
-        if model.translates and model.config.languages == ("en", "de"):
-            if fits(english) and fits(german):
-                yield model.run(english, target=german), [tuple(pair.split("=")) for pair in pairs.split()]
-        elif fits(english):
-            yield model.run(english), []
+    sentences = json.loads(SURVEY.read_bytes())
+    if model.task in ("picture", "captions"):
+        for index, name in enumerate(SAMPLES):
+            captions = [english for english, _, _ in sentences[2 * index :][:2]] if model.task == "captions" else None
+            yield model.run(sample_picture(name), captions=captions), []
+        return
+    for english, german, pairs in sentences:
+        with suppress(InputError):
+            if model.task == "text" or (model.translates and model.languages == ("en", "de")):
+                asked = english if model.translates else f"translate English to German: {english}"
+                yield model.run(asked, target=german), [tuple(pair.split("=")) for pair in pairs.split()]
+            else:
+                yield model.run(english), []

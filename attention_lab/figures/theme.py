@@ -5,10 +5,13 @@ kind of colour blindness. In both themes a weight of 0 is close to the backgroun
 """
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
+import plotly
 import plotly.graph_objects as go
 
+PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif'
 
 

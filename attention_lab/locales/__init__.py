@@ -38,9 +38,10 @@ def language() -> str:
 
 
 @contextmanager
-def speaking(code: str) -> Iterator[None]:
-    """Inside, and in this thread alone, `say` uses that language."""
-    token = _language.set(code if code in languages() else ENGLISH)
+def speaking(*wishes: object) -> Iterator[None]:
+    """Inside, and in this thread alone, `say` uses the first of those languages that it has. "uk-UA" finds "uk"."""
+    codes = (code for wish in wishes for code in (str(wish).lower(), str(wish).lower().partition("-")[0]))
+    token = _language.set(next((code for code in codes if code in languages()), ENGLISH))
     try:
         yield
     finally:

@@ -1,53 +1,56 @@
 """What a probe saw in one forward pass, sorted into the arrays of a Run."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
-
-from attention_lab.model import MultiHeadAttention, Tokenizer, Transformer
+from torch import Tensor
 
 from .edit_probe import EditProbe
 from .run import Attention, Details, Step
-from .sentence import Sentence, piece_label
+from .sentence import Sentence
 
 CANDIDATES = 5
 
+Projection = tuple[Tensor, Tensor | None]
+"""W_O as [heads × d_k, d_model], and its bias."""
+
 
 def collect_attention(
-    model: Transformer, probe: EditProbe, kind: str, queries: Sentence, keys: Sentence, details: bool
+    probe: EditProbe, kind: str, queries: Sentence, keys: Sentence, projection: Callable[[str, int], Projection] | None
 ) -> Attention:
-    layers = range(len(probe.on[kind]))
+    """With `projection`, the details too. They are of the batch's first input."""
+    on = probe.on[kind].numpy()
+    layers = range(len(on))
 
     def stacked(name: str) -> np.ndarray:
-        return torch.cat([probe.seen[kind, layer, name] for layer in layers]).cpu().numpy()
+        return torch.stack([probe.seen[kind, layer, name][0] for layer in layers]).cpu().numpy()
 
     weights = stacked("weights")
-    masks = [probe.seen[kind, layer, "mask"].expand(1, *weights.shape[1:]) for layer in layers]
+    masks = [mask[(None,) * (4 - mask.ndim)][0] for mask in (probe.seen[kind, layer, "mask"] for layer in layers)]
+    # A mask that layers or heads share is stored once.
+    shared = all(torch.equal(mask, masks[0]) for mask in masks[1:])
+    mask = torch.stack(torch.broadcast_tensors(*masks[: 1 if shared else None])).cpu().numpy()
     arithmetic = None
-    if details:
-        outputs = [_module(model, kind, layer).w_o for layer in layers]
+    if projection:
+        matrices, biases = zip(*(projection(kind, layer) for layer in layers), strict=True)
+        filled = [matrices[0].new_zeros(matrices[0].size(1)) if bias is None else bias for bias in biases]
         arithmetic = Details(
             **{name: stacked(name) for name in ("q", "k", "v", "scores", "heads")},
             divisor=probe.divisors[kind],
-            w_o=torch.stack([w_o.weight.T.unflatten(0, (model.config.n_heads, -1)) for w_o in outputs]).cpu().numpy(),
-            bias=torch.stack([w_o.bias for w_o in outputs]).cpu().numpy(),
+            w_o=torch.stack([matrix.unflatten(0, (on.shape[1], -1)) for matrix in matrices]).cpu().numpy(),
+            bias=torch.stack(filled).cpu().numpy(),
+            position_bias=stacked("position_bias") if (kind, 0, "position_bias") in probe.seen else None,
         )
-    return Attention(weights, torch.cat(masks).cpu().numpy(), probe.on[kind].numpy(), queries, keys, arithmetic)
+    return Attention(weights, np.broadcast_to(mask, weights.shape), on, queries, keys, arithmetic)
 
 
-def collect_steps(probabilities: torch.Tensor, predicted: Sentence, tokenizer: Tokenizer) -> tuple[Step, ...]:
+def collect_steps(probabilities: Tensor, predicted: Sentence, label_of: Callable[[int], str]) -> tuple[Step, ...]:
     """`probabilities` is [step, vocabulary]."""
     top = probabilities.topk(CANDIDATES)
+    own = probabilities[range(len(predicted)), predicted.ids].tolist()
     steps = []
-    for row, piece, ids, values in zip(
-        probabilities, predicted.pieces, top.indices.tolist(), top.values.tolist(), strict=True
-    ):
-        labels = [piece.label if each == piece.id else piece_label(tokenizer.piece(each)) for each in ids]
-        steps.append(Step(piece.label, row[piece.id].item(), tuple(zip(labels, values, strict=True))))
+    for piece, p, ids, values in zip(predicted.pieces, own, top.indices.tolist(), top.values.tolist(), strict=True):
+        labels = [piece.label if each == piece.id else label_of(each) for each in ids]
+        steps.append(Step(piece.label, p, tuple(zip(labels, values, strict=True))))
     return tuple(steps)
-
-
-def _module(model: Transformer, kind: str, layer: int) -> MultiHeadAttention:
-    stack = "encoder" if kind == "encoder" else "decoder"
-    module = model.get_submodule(f"{stack}.layers.{layer}.{'cross' if kind == 'cross' else 'self'}_attention")
-    assert isinstance(module, MultiHeadAttention)
-    return module

@@ -1,6 +1,5 @@
 """The probe that carries an Intervention through one forward pass."""
 
-import copy
 from collections.abc import Mapping
 
 import torch
@@ -17,7 +16,7 @@ class EditProbe(Probe):
     """`shapes` must cover the longest sequence that will pass, decoded tokens included.
 
     `gates` has, for any kind, a [batch, layer, head] factor for each head's output.
-    With `record`, `seen` fills with every tensor that goes by.
+    `seen` fills with the tensors that `record` names, or with all if it is True.
     """
 
     place = ""
@@ -30,7 +29,7 @@ class EditProbe(Probe):
         shapes: Mapping[str, Shape],
         device: torch.device,
         gates: Mapping[str, Tensor] | None = None,
-        record: bool = False,
+        record: bool | tuple[str, ...] = (),
     ) -> None:
         self.intervention = intervention
         self.recording = record
@@ -41,19 +40,22 @@ class EditProbe(Probe):
         for kind, on in self.on.items():
             if not on.all():
                 self.gates[kind] = self.gates.get(kind, 1.0) * on[None].to(device)
-        allowed = {kind: _allowed(intervention, kind, shape) for kind, shape in shapes.items()}
+        self.temperature = intervention.temperature
+        masking = intervention.masks or intervention.hidden or intervention.blocked
+        allowed = {kind: _allowed(intervention, kind, shape) for kind, shape in shapes.items() if masking}
         self.allowed = {kind: cells.to(device) for kind, cells in allowed.items() if not cells.all()}
         self.unmasked = {"decoder"} if intervention.sees_future else set()
         if not intervention.padding_mask:
             self.unmasked |= {"encoder", "cross"}
 
     def at(self, place: str, layer: int | None = None, first_row: int = 0) -> "EditProbe":
-        here = copy.copy(self)
+        here = object.__new__(type(self))
+        here.__dict__.update(self.__dict__)
         here.place, here.layer, here.first_row = place, layer, first_row
         return here
 
     def record(self, name: str, tensor: Tensor) -> Tensor:
-        if self.recording:
+        if self.recording is True or name in (self.recording or ()):
             self.seen[self.place, self.layer, name] = tensor
         if name == "q":
             self.rows = slice(self.first_row, self.first_row + tensor.size(-2))

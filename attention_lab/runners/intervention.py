@@ -133,6 +133,11 @@ class Intervention:
         return any(mask.stack == "decoder" and mask.pattern == "none" for mask in self.masks)
 
     @property
+    def without_places(self) -> "Intervention":
+        """Cells and keys name places in one text, so they cannot carry over to another."""
+        return replace(self, blocked=(), hidden=())
+
+    @property
     def while_writing(self) -> "Intervention":
         """While writing there is no future to see, so the causal mask holds whether or not it was removed."""
         return replace(self, masks=[m for m in self.masks if m.stack != "decoder"]) if self.sees_future else self

@@ -10,20 +10,34 @@ from .sentence import Sentence
 MAX_CHARACTERS = 20_000
 
 
-def read_sentence(text: str, tokenizer: Tokenizer, max_length: int, role: str = "source") -> Sentence:
-    """`role` is "source" or "target", for the message."""
+def typed_text(text: str, limit: int, role: str = "source") -> str:
+    """Without the space around it. `role` says which box it came from, and `limit` is in tokens, for the message."""
     what = say(f"role.{role}")
     if not isinstance(text, str):
         raise InputError(say("error.not_text", what=what, type=type(text).__name__))
     if len(text) > MAX_CHARACTERS:
-        raise InputError(say("error.characters", what=what, count=len(text), limit=max_length))
+        raise InputError(say("error.characters", what=what, count=len(text), limit=limit))
     text = text.strip()
-    tokens = tokenizer.read(text)
+    categories = [unicodedata.category(character) for character in text]
+    if "Cs" in categories:
+        raise InputError(say("error.unicode", place=categories.index("Cs") + 1))
     # Separators (Z) and controls (C) cannot be seen, so a box that holds only those looks empty.
-    if all(unicodedata.category(character)[0] in "ZC" for character in text) or all(t.special for t in tokens):
+    if all(category[0] in "ZC" for category in categories):
         raise InputError(say(f"error.empty.{role}"))
-    if len(tokens) > max_length:
-        raise InputError(say("error.too_long", what=what, count=len(tokens), limit=max_length))
+    return text
+
+
+def check_length(count: int, limit: int, role: str) -> None:
+    if count > limit:
+        raise InputError(say("error.too_long", what=say(f"role.{role}"), count=count, limit=limit))
+
+
+def read_sentence(text: str, tokenizer: Tokenizer, max_length: int, role: str = "source") -> Sentence:
+    text = typed_text(text, max_length, role)
+    tokens = tokenizer.read(text)
+    if all(token.special for token in tokens):
+        raise InputError(say(f"error.empty.{role}"))
+    check_length(len(tokens), max_length, role)
     return Sentence.of(text, tokens)
 
 

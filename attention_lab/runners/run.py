@@ -1,7 +1,8 @@
 """What came out of a model, as plain data. Views read a Run, never a model."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from attention_lab.locales import say
 from attention_lab.model import InputError
 
 from .intervention import Intervention
+from .picture import Picture
 from .ranges import Shape, check_place
 from .sentence import Sentence
 
@@ -36,6 +38,8 @@ class Details:
     """[layer, head, d_k, d_model]: each head's slice of W_O."""
     bias: Floats
     """[layer, d_model]: the bias of W_O, which belongs to no head."""
+    position_bias: Floats | None = None
+    """[layer, head, query, key]: what T5 adds to q · k / divisor. `scores` has it added."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +63,18 @@ class Attention:
         return self.keys.labels
 
     @property
+    def compact_mask(self) -> Flags:
+        """`mask`, with a size of 1 along each axis that it only repeats along. Far less to compute with."""
+        return self.mask[tuple(slice(None if stride else 1) for stride in self.mask.strides)]
+
+    def layer(self, layer: int) -> "Attention":
+        """That layer alone, with its axis kept."""
+        part = slice(layer, layer + 1)
+        arrays = {name: each[part] for name, each in vars(self.details or self).items() if isinstance(each, np.ndarray)}
+        details = self.details and replace(self.details, **arrays)
+        return Attention(self.weights[part], self.mask[part], self.on[part], self.queries, self.keys, details)
+
+    @property
     def arithmetic(self) -> Details:
         """`details`, or an error that says how to get them."""
         if self.details is None:
@@ -75,10 +91,45 @@ class Step:
     candidates: tuple[tuple[str, float], ...]
 
 
+Axes = Mapping[str, tuple[Sentence, Sentence]]
+"""The queries and the keys, by kind of attention."""
+
+
+def axes_of(source: Sentence, target: Sentence | None) -> Axes:
+    """A decoder reads all of the target but its last token."""
+    if target is None:
+        return {"encoder": (source, source)}
+    return {"encoder": (source, source), "decoder": (target[:-1], target[:-1]), "cross": (target[:-1], source)}
+
+
+def shapes_of(sizes: Mapping[str, tuple[int, int]], source: int, target: int) -> dict[str, Shape]:
+    lengths = {"encoder": (source, source), "decoder": (target, target), "cross": (target, source)}
+    return {kind: Shape(*size, *lengths[kind]) for kind, size in sizes.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """What a forward pass reads, and the answer that it is scored on."""
+
+    source: Sentence
+    target: Sentence | None
+    answer: tuple[int, ...] | None
+    """The tokens written, or None where the answer is whatever the unedited pass finds likeliest."""
+    axes: Axes
+    sizes: Mapping[str, tuple[int, int]]
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+    """Whatever else its runner needs."""
+    picture: Picture | None = None
+
+    @property
+    def shapes(self) -> dict[str, Shape]:
+        return {kind: Shape(*self.sizes[kind], *map(len, sentences)) for kind, sentences in self.axes.items()}
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run:
     output: str
-    """The translation or the label. After an edit, the new one."""
+    """The translation, the label or the continuation. After an edit, the new one."""
     source: Sentence
     target: Sentence | None = None
     """What the decoder's maps and `steps` follow: the given translation, or the one before any edit."""
@@ -93,6 +144,14 @@ class Run:
     """The same run with no edit, if this one has any."""
     tensors: Mapping[Site, NDArray[np.generic]] = field(default_factory=dict, repr=False)
     """With `details=True`, every tensor that the forward pass recorded, in its real shape."""
+    picture: Picture | None = field(default=None, repr=False)
+    task: Task | None = field(default=None, repr=False)
+
+    draw: ClassVar["Callable[[Run], str]"]
+    """The package sets this: what draws a Run imports it, so it cannot import that."""
+
+    def _repr_html_(self) -> str:
+        return Run.draw(self)
 
     def pick(self, kind: str, **indices: int | None) -> Attention:
         """That kind of attention, once `layer`, `head`, `query` and `key` are known to be in range."""

@@ -7,13 +7,13 @@ from pydantic import Field
 from attention_lab.analysis.words import Group, pieces_of
 from attention_lab.locales import say
 from attention_lab.model import InputError, Tokenizer
+from attention_lab.payloads.maps import axis
+from attention_lab.payloads.packing import Payload, pack_flags, pack_floats
 from attention_lab.runners.run import Run
 from attention_lab.runners.sentence import piece_label
 
 from .blocks import BLOCKS, source_lines
-from .host import Handler, Host, Payload
-from .maps import axis
-from .packing import pack_flags, pack_floats
+from .host import Handler, Host
 from .scene import Index, Scene
 
 PER_KEY = ("K", "V", "k", "v")
@@ -26,15 +26,16 @@ class BlockScene(Scene):
 
 
 def block(host: Host, scene: BlockScene) -> Payload:
+    model = host.own_model(scene.model)
     run = host.run(scene, details=True)
     run.pick(scene.kind, layer=scene.layer, head=scene.head)
     if scene.block not in BLOCKS:
         raise InputError(say("error.choice", name="block", value=repr(scene.block), choices=", ".join(BLOCKS)))
     chosen = BLOCKS[scene.block]
     if chosen.tensors == ("logits",):
-        if (scene.block == "next_token") != host.model(scene.model).translates:
+        if (scene.block == "next_token") != model.translates:
             raise InputError(say("error.no_block", block=scene.block, kind=scene.kind))
-        tensors = _output(run, host.model(scene.model).tokenizer)
+        tensors = _output(run, model.tokenizer)
     else:
         tensors = [_tensor(run, scene, name) for name in chosen.tensors]
     return {

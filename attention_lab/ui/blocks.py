@@ -4,12 +4,10 @@ import inspect
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from attention_lab import model
-
-from .host import Payload
+from attention_lab.payloads.packing import Payload
 
 
 @dataclass(frozen=True)
@@ -72,17 +70,17 @@ BLOCKS = {
 
 
 def source_lines(block: Block) -> list[Payload]:
-    """Read from the running code, so that they cannot fall out of step with it."""
     marks = (*block.marks, *(f'record("{name}"' for name in block.tensors))
-    excerpts = []
-    for function in map(inspect.unwrap, block.code):
-        lines, first = inspect.getsourcelines(function)
-        shown = textwrap.dedent("".join(lines)).splitlines()
-        excerpts.append(
-            {
-                "file": f"model/{Path(inspect.getfile(function)).name}",
-                "first": first,
-                "lines": [[line, any(mark in line for mark in marks)] for line in shown],
-            }
-        )
-    return excerpts
+    return [excerpt(function, marks) for function in block.code]
+
+
+def excerpt(function: Callable[..., Any], marks: tuple[str, ...]) -> Payload:
+    """Read from the running code, so that it cannot fall out of step. Lines with a mark in them are lit."""
+    function = inspect.unwrap(function)
+    lines, first = inspect.getsourcelines(function)
+    shown = textwrap.dedent("".join(lines)).splitlines()
+    return {
+        "file": function.__module__.removeprefix("attention_lab.").replace(".", "/") + ".py",
+        "first": first,
+        "lines": [[line, any(mark in line for mark in marks)] for line in shown],
+    }

@@ -3,24 +3,31 @@
 from dataclasses import asdict
 
 from attention_lab.analysis.alignment import ROWS, Rows, word_alignment
-from attention_lab.analysis.spread import attention_distance, clearest_head, entropy
-from attention_lab.analysis.words import merge, pieces_of, words_of
+from attention_lab.analysis.words import merge, pieces_of
+from attention_lab.experiments.aligning import alignment_accuracy
 from attention_lab.experiments.hiding import hiding_effects
 from attention_lab.experiments.importance import head_importance
+from attention_lab.experiments.induction import induction_scores
 from attention_lab.experiments.pruning import prune
+from attention_lab.experiments.roles import head_roles
 from attention_lab.figures.curves import Series, curves
 from attention_lab.figures.theme import as_json
 from attention_lab.locales import say
+from attention_lab.model import InputError
+from attention_lab.payloads.heads import all_heads
+from attention_lab.payloads.maps import Maps, axis, with_mean
+from attention_lab.payloads.packing import Payload, pack_flags, pack_floats
 
-from .host import Handler, Host, Payload
-from .maps import axis, maps, needs_details, with_mean
-from .outcome import outcome
-from .packing import pack_flags, pack_floats, pack_maps
-from .scene import Index, ModelId, Request, Scene
+from .host import Handler, Host
+from .scene import Index, Name, Request, Scene
+from .settings import describe_model
+
+MOST_DIFFERENTIATED = 10_000_000
+"""Weights in a Run. The backward pass of a larger one needs gigabytes."""
 
 
 class ModelRequest(Request):
-    model: ModelId
+    model: Name
 
 
 class PruningScene(Scene):
@@ -28,35 +35,25 @@ class PruningScene(Scene):
 
 
 def every_head(host: Host, scene: Scene) -> Payload:
-    """All that the browser needs to move between heads without asking again."""
-    run = host.run(scene, needs_details(scene.view))
-    kinds = {
-        kind: {
-            **maps(run, kind, scene.view).packed(),
-            "on": attention.on.tolist(),
-            "entropy": entropy(attention).tolist(),
-            "distance": attention_distance(attention).tolist(),
-            "clearest": clearest_head(run, kind),
-        }
-        for kind, attention in run.attention.items()
-    }
-    if scene.view.importance:
-        found = head_importance(host.model(scene.model), scene.text, scene.intervention, target=scene.target)
-        for kind, importance in found.items():
-            kinds[kind]["importance"] = importance.tolist()
-    reading = None
-    if cross := run.attention.get("cross"):
-        words = words_of(cross.keys)
-        weights = merge(with_mean(run, "cross", cross.weights), pieces_of(cross.queries), words)
-        reading = {"words": axis(words, "source"), "weights": pack_maps(weights)}
-    return {"kinds": kinds, "reading": reading, "outcome": outcome(host, scene, run)}
+    run = host.run(scene, scene.view.needs_details)
+    model, first, given = host.runs.inputs(scene)
+    shown = all_heads(run, scene.view)
+    if scene.view.importance and (run.steps or run.probabilities):
+        if sum(each.weights.size for each in run.attention.values()) > MOST_DIFFERENTIATED:
+            raise InputError(say("error.importance_size"))
+        for kind, importance in head_importance(model, first, scene.intervention, **given).items():
+            shown["kinds"][kind]["importance"] = importance.tolist()
+    return shown | {"outcome": host.outcome(scene, run), "model": describe_model(model)}
 
 
 def one_head(host: Host, scene: Scene) -> Payload:
     """The selected head in full precision."""
-    run = host.run(scene, needs_details(scene.view))
-    head = maps(run, scene.kind, scene.view).packed_head(scene.layer, scene.head)
-    return {"head": head, "outcome": outcome(host, scene, run)}
+    run = host.run(scene, scene.view.needs_details)
+    return {"head": Maps(run, scene.kind, scene.view).packed_head(scene.layer, scene.head)}
+
+
+def compared(host: Host, scene: Scene) -> Payload:
+    return one_head(host, scene) | {"outcome": host.outcome(scene, host.run(scene, scene.view.needs_details))}
 
 
 def arithmetic(host: Host, scene: Scene) -> Payload:
@@ -69,6 +66,7 @@ def arithmetic(host: Host, scene: Scene) -> Payload:
         "weights": pack_floats(attention.weights[at]),
         "mask": pack_flags(attention.mask[at]),
         "divisor": details.divisor,
+        "position_bias": None if details.position_bias is None else pack_floats(details.position_bias[at]),
         "on": bool(attention.on[at]),
         "keys": attention.key_tokens,
     }
@@ -76,7 +74,7 @@ def arithmetic(host: Host, scene: Scene) -> Payload:
 
 def roles(host: Host, request: ModelRequest) -> Payload:
     described = {}
-    for kind, found in host.roles(request.model).items():
+    for kind, found in host.measured(head_roles, request.model).items():
         layers, heads = map(range, found.shares["special"].shape)
         described[kind] = {
             "sentences": found.sentences,
@@ -86,7 +84,7 @@ def roles(host: Host, request: ModelRequest) -> Payload:
 
 
 def pruning(host: Host, scene: PruningScene) -> Payload:
-    model = host.model(scene.model)
+    model = host.own_model(scene.model)
     pruned = prune(model, scene.text, scene.intervention, target=scene.target, seed=scene.seed)
     by_name = dict(zip(("ranked", "random"), pruned, strict=True))
     figure = curves(
@@ -105,7 +103,7 @@ def pruning(host: Host, scene: PruningScene) -> Payload:
 
 def alignment(host: Host, scene: Scene) -> Payload:
     """An alignment for each layer and each kind of row, and which of them measures best."""
-    run, accuracy = host.run(scene), host.alignment_accuracy(scene.model)
+    run, accuracy = host.run(scene), host.measured(alignment_accuracy, scene.model)
     usual = word_alignment(run)
 
     def described(layer: int, rows: Rows) -> Payload:
@@ -128,9 +126,9 @@ def alignment(host: Host, scene: Scene) -> Payload:
 
 def hiding(host: Host, scene: Scene) -> Payload:
     """For a classifier: the attention that position 0 pays to each word, beside the effect of hiding it."""
-    effects = hiding_effects(host.model(scene.model), scene.text, scene.intervention)
+    effects = hiding_effects(host.model(scene.model), scene.text, scene.intervention, pair=scene.pair)
     run = host.run(scene)
-    weights = with_mean(run, "encoder", run.attention["encoder"].weights)
+    weights = with_mean(run.attention["encoder"], run.attention["encoder"].weights[:, :, :1])
     return {
         "label": effects.label,
         "words": axis(effects.words, "source"),
@@ -139,4 +137,9 @@ def hiding(host: Host, scene: Scene) -> Payload:
     }
 
 
-HANDLERS: list[Handler] = [every_head, one_head, arithmetic, roles, pruning, alignment, hiding]
+def induction(host: Host, request: ModelRequest) -> Payload:
+    found = host.measured(induction_scores, request.model)
+    return {"scores": found.induction.tolist(), "text": found.text}
+
+
+HANDLERS: list[Handler] = [every_head, one_head, compared, arithmetic, roles, induction, pruning, alignment, hiding]

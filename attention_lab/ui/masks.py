@@ -8,16 +8,16 @@ import numpy as np
 from attention_lab.analysis.change import marked_words
 from attention_lab.locales import say
 from attention_lab.model import PAD, InputError
-from attention_lab.runners.intervention import Intervention, Mask, Stack
+from attention_lab.payloads.maps import Maps
+from attention_lab.payloads.packing import Payload, pack_flags
+from attention_lab.payloads.view import View
+from attention_lab.runners.intervention import Mask, Stack
 from attention_lab.runners.reading import read_sentence
 from attention_lab.runners.run import Run
 from attention_lab.runners.sentence import Sentence
 
-from .host import Handler, Host, Payload
-from .maps import maps
-from .outcome import outcome
-from .packing import pack_flags
-from .scene import Index, Scene, View
+from .host import Handler, Host
+from .scene import Index, Scene
 
 Choice = Literal["none", "causal", "window", "padding", "leak"]
 
@@ -39,7 +39,7 @@ class MaskScene(Scene):
 
 
 def _batch(host: Host, scene: MaskScene) -> list[Sentence]:
-    model = host.model(scene.model)
+    model = host.own_model(scene.model)
     limit = model.config.max_length
     return [
         read_sentence(scene.text, model.tokenizer, limit),
@@ -50,7 +50,8 @@ def _batch(host: Host, scene: MaskScene) -> list[Sentence]:
 def _run(host: Host, scene: MaskScene, details: bool = False) -> Run:
     if scene.choice not in CHOICES[scene.kind]:
         raise InputError(say("error.choice", name="choice", value=scene.choice, choices=", ".join(CHOICES[scene.kind])))
-    edits, pad_to = scene.intervention, 0
+    host.own_model(scene.model)
+    edits, pad_to = scene.intervention, None
     if scene.choice == "padding" or scene.choice == "leak":
         edits, pad_to = replace(edits, padding_mask=scene.choice == "padding"), max(map(len, _batch(host, scene)))
     elif scene.choice != CHOICES[scene.kind][0]:
@@ -65,7 +66,7 @@ def every_mask(host: Host, scene: MaskScene) -> Payload:
         edits = scene.intervention
         # Padding changes the picture's size, so the page clears cells and keys on the way to or from it.
         if (choice in PADDED) != (scene.choice in PADDED):
-            edits = replace(edits, blocked=[], hidden=[])
+            edits = edits.without_places
         run = _run(host, scene.model_copy(update={"choice": choice, "intervention": edits}))
         cards[choice] = {
             "mask": pack_flags(run.pick(scene.kind).mask[0, 0]),
@@ -80,7 +81,7 @@ def one_mask(host: Host, scene: MaskScene) -> Payload:
     """The selected head's scores, mask and weights under the chosen mask."""
     run = _run(host, scene, details=True)
     shown = {
-        measure: maps(run, scene.kind, View(measure=measure)).packed_head(scene.layer, scene.head)
+        measure: Maps(run, scene.kind, View(measure=measure)).packed_head(scene.layer, scene.head)
         for measure in ("scores", "weights")
     }
     batch = None
@@ -88,7 +89,7 @@ def one_mask(host: Host, scene: MaskScene) -> Payload:
         padding = np.array(run.source.ids) == PAD
         on_padding = run.attention["encoder"].weights[:, :, ~padding][..., padding].sum(axis=-1)
         batch = {"rows": [row.labels for row in _batch(host, scene)], "leak": float(on_padding.mean())}
-    return {**shown, "batch": batch, "outcome": outcome(host, scene, run)}
+    return {**shown, "batch": batch, "outcome": host.outcome(scene, run)}
 
 
 HANDLERS: list[Handler] = [every_mask, one_mask]

@@ -5,17 +5,18 @@ import math
 import numpy as np
 from pydantic import Field
 
+from attention_lab.experiments.schemes import cosines
 from attention_lab.figures.curves import Series, curves
 from attention_lab.figures.theme import as_json
 from attention_lab.locales import say
 from attention_lab.model import InputError, positional_encoding
+from attention_lab.payloads.maps import Maps
+from attention_lab.payloads.packing import Payload, pack_floats
+from attention_lab.payloads.view import View
 from attention_lab.runners.run import Run
 
-from .host import Handler, Host, Payload
-from .maps import maps
-from .outcome import outcome
-from .packing import pack_floats
-from .scene import Index, Request, Scene, View
+from .host import Handler, Host
+from .scene import Index, Request, Scene
 
 
 class EncodingRequest(Request):
@@ -40,16 +41,16 @@ def encoding(host: Host, request: EncodingRequest) -> Payload:
             f"positions.curve.{'cos' if dimension % 2 else 'sin'}", dimension=dimension, wavelength=f"{wavelength:,.1f}"
         )
         series.append(Series(name, range(request.length), table[:, dimension].tolist()))
-    unit = table / np.linalg.norm(table, axis=1, keepdims=True)
     return {
         "table": pack_floats(table),
-        "similarity": pack_floats(unit @ unit.T),
+        "similarity": pack_floats(cosines(table)),
         "curves": as_json(curves(series, say("axis.position"), say("value.value"), y_range=(-1.08, 1.08))),
     }
 
 
 def two_orders(host: Host, scene: OrderScene) -> Payload:
     """Both sentences, with their positions and with those of `scene.intervention` off."""
+    host.own_model(scene.model)
     scenes = [scene, scene.model_copy(update={"text": scene.other})]
     runs = [host.run(each, details=True) for each in scenes]
     unedited = [run.before or run for run in runs]
@@ -57,9 +58,9 @@ def two_orders(host: Host, scene: OrderScene) -> Payload:
     return {
         "sentences": [
             {
-                "outcome": outcome(host, each, run),
-                "before": maps(before, scene.kind, View()).packed_head(scene.layer, scene.head),
-                "after": maps(run, scene.kind, View()).packed_head(scene.layer, scene.head),
+                "outcome": host.outcome(each, run),
+                "before": Maps(before, scene.kind, View()).packed_head(scene.layer, scene.head),
+                "after": Maps(run, scene.kind, View()).packed_head(scene.layer, scene.head),
             }
             for each, run, before in zip(scenes, runs, unedited, strict=True)
         ],

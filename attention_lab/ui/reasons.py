@@ -16,10 +16,12 @@ from attention_lab.experiments.cost import CostPoint, cost_curve, takeover
 from attention_lab.experiments.scaling import KEYS, scaling_curve
 from attention_lab.figures.curves import Series, curves
 from attention_lab.figures.theme import as_json
-from attention_lab.locales import say
+from attention_lab.locales import language, say
 from attention_lab.model import Config, InputError
+from attention_lab.payloads.packing import Payload
+from attention_lab.runners.runner import Runner
 
-from .host import Handler, Host, Payload
+from .host import Handler, Host
 from .scene import Request
 
 Entry = Annotated[float, Field(ge=-99, le=99)]
@@ -38,11 +40,11 @@ def by_hand(host: Host, request: HandRequest) -> Payload:
 
 
 def scaling(host: Host, request: Request) -> Payload:
-    return _scaling()
+    return _scaling(language())
 
 
 @cache
-def _scaling() -> Payload:
+def _scaling(language: str) -> Payload:
     points = {"scaled": scaling_curve(scaled=True), "unscaled": scaling_curve(scaled=False)}
     figures = {
         measure: curves(
@@ -65,7 +67,7 @@ _measuring = threading.Lock()
 
 
 def cost(host: Host, request: Request) -> Payload:
-    model = next(iter(host.models.values()))
+    model = next(each for each in host.shelf.resident.values() if isinstance(each, Runner))
     # A class that all open this at once must not fill every worker with waiting for it.
     if not _measuring.acquire(timeout=0.2):
         raise InputError(say("cost.underway"))

@@ -1,39 +1,44 @@
 """What the browser may ask for. Every field is checked and bounded before a model sees it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
 
-from attention_lab.analysis.alignment import Rows
 from attention_lab.locales import say
+from attention_lab.payloads.view import Strict, View
 from attention_lab.runners.intervention import Intervention, Kind
 
 MAX_EDITS = 20_000
 
 Index = Annotated[int, Field(ge=0, le=10_000)]
-ModelId = Annotated[str, Field(max_length=100)]
-Measure = Literal["weights", "scores", "norms", "rollout"]
+Name = Annotated[str, Field(max_length=100)]
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+class Request(Strict):
+    lane: ClassVar[str] = "models"
+    """Each lane has workers of its own, so that slow work of one sort does not hold up another."""
 
 
-class View(Request):
-    measure: Measure = "weights"
-    words: bool = False
-    hide_special: bool = False
-    rows: Rows = "predicted"
-    """Which token labels a row of cross attention."""
-    importance: bool = False
+class Writing(Strict):
+    """How a GPT goes on. Its runner bounds these."""
+
+    new_tokens: int = 1
+    temperature: float = 0
+    top_k: int = 50
+    seed: int = 0
 
 
 class Scene(Request):
-    """The runner bounds the two texts and the edits' indices, so that its messages can name the limits."""
+    """The runner bounds the texts and the edits' indices, so that its messages can name the limits."""
 
-    model: ModelId
+    model: Name
     text: str
+    """For CLIP, captions with semicolons between them."""
     target: str | None = None
+    pair: str | None = None
+    picture: Name | None = None
+    """A sample's name, or an upload's id."""
+    writing: Writing = Writing()
     intervention: Intervention = Field(default_factory=Intervention)
     kind: Kind = "encoder"
     layer: Index = 0

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from attention_lab.ui.maps import maps
 from numpy.testing import assert_allclose, assert_array_equal
 
 from attention_lab import Cell, Head, Intervention, norm_weighted, rollout
-from attention_lab.ui.maps import maps
 from attention_lab.ui.scene import View
 
 EDITS = Intervention(heads_off=[Head("cross", 1, 0)], blocked=[Cell("encoder", 1, 5), Cell("encoder", 5, 1, 0, 0)])

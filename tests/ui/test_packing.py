@@ -1,7 +1,6 @@
 import numpy as np
-from numpy.testing import assert_array_equal
-
 from attention_lab.ui.packing import pack_flags, pack_maps
+from numpy.testing import assert_array_equal
 
 
 def test_small_maps_arrive_exactly_whatever_their_order_in_memory(received):

@@ -1,3 +1,2 @@
-// Gradio runs this as a function body, with `element`, `props` and `server` in scope, when a tab first opens.
-const folder = `${window.gradio_config.root.replace(/\/$/, "")}/lab`;
-import(`${folder}/core/start.js`).then(({ start }) => start(props.value, element.querySelector(".view"), server));
+// Gradio runs this as a function body, with `element` in scope.
+import(new URL("lab/core/shell.js", document.baseURI).href).then(({ start }) => start(element.querySelector(".shell")));

@@ -1,6 +1,7 @@
 /** Form controls. Each returns its element, with `set(value)` to show a value without calling back. */
 import { fill, h, range } from "./dom.js";
-import { modelOf, say, settings } from "./server.js";
+import { lifetime } from "./lifetime.js";
+import { modelOf, say } from "./words.js";
 
 export const button = (label, onclick, style = "") => h(`button.button.${style}`, { type: "button", onclick }, label);
 
@@ -31,7 +32,8 @@ export function select(name, options, onChange) {
   let values;
   const element = h("select", { ariaLabel: name, onchange: () => onChange(values[element.selectedIndex]) });
   element.offer = (offered) => {
-    values = offered.map(([value]) => value);
+    if (String(offered) === String(values?.offered)) return;
+    values = Object.assign(offered.map(([value]) => value), { offered });
     fill(element, offered.map(([, label]) => h("option", label)));
   };
   element.set = (value) => (element.selectedIndex = values.indexOf(value));
@@ -48,7 +50,7 @@ export function menu(name, actions, style = "") {
   const element = h("details.menu", summary, list);
   summary.onclick = () => fill(list, actions().map(([label, action]) => button(label, choose(action))));
   element.addEventListener("keydown", ({ key }) => key === "Escape" && (close(), summary.focus()));
-  document.addEventListener("pointerdown", (event) => element.contains(event.target) || close());
+  document.addEventListener("pointerdown", (event) => element.contains(event.target) || close(), { signal: lifetime.signal });
   element.addEventListener("focusout", ({ relatedTarget: to }) => to && !element.contains(to) && close());
   return element;
 }
@@ -61,7 +63,7 @@ export function toggle(name, onChange) {
 /** @param {number[]} stops the values that it can take */
 export function slider(name, stops, onChange) {
   const shown = h("output");
-  const show = (value) => (input.ariaValueText = shown.textContent = value.toLocaleString("en"));
+  const show = (value) => (input.ariaValueText = shown.textContent = value.toLocaleString("en").replaceAll(",", document.documentElement.lang === "en" ? "," : " "));
   const input = h("input", { type: "range", min: 0, max: stops.length - 1, ariaLabel: name });
   input.oninput = () => (show(stops[input.value]), onChange(stops[input.value]));
   const set = (value) => ((input.value = stops.findLastIndex((stop) => stop <= value)), show(value));
@@ -77,18 +79,13 @@ export function textBox(name, onSubmit, { submit = say("run"), placeholder = nam
   return Object.assign(form, { input, set: (text) => (input.value = text) });
 }
 
-export function modelPicker(onChange) {
-  const label = ({ id, task }) => (id === task ? say(`task.${task}`) : id);
-  return select(say("model"), settings.models.map((model) => [model.id, label(model)]), onChange);
-}
-
 /** A layer and a head, of whichever attention `set` was last given. */
 export function headPicker(onChange, { mean = true } = {}) {
   const layers = segments(say("layer"), [], (layer) => onChange({ layer }));
   const heads = segments(say("head"), [], (head) => onChange({ head }));
   const set = ({ model, kind, layer, head }) => {
     layers.offer(numbered(modelOf(model).layers[kind]));
-    heads.offer([...numbered(modelOf(model).heads), ...(mean ? [[null, say("mean")]] : [])]);
+    heads.offer([...numbered(modelOf(model).heads[kind]), ...(mean ? [[null, say("mean")]] : [])]);
     layers.set(layer);
     heads.set(head);
   };

@@ -1,5 +1,5 @@
 /** Numbers and names, as the page writes them. */
-import { say } from "./server.js";
+import { say } from "./words.js";
 
 /** With a real minus sign, and none on a number that rounds to 0. */
 export const fixed = (value, digits = 3) => (Number(value.toFixed(digits)) + 0).toFixed(digits).replace("-", "−");

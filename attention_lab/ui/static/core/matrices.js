@@ -1,6 +1,6 @@
-/** From what ui/maps.py sends to what a heatmap draws. */
+/** From what payloads/maps.py sends to what a heatmap draws. */
 import { at, largest, unpack } from "./arrays.js";
-import { say } from "./server.js";
+import { say } from "./words.js";
 import { UNIT, signedScale } from "./theme.js";
 
 /**
@@ -14,6 +14,8 @@ import { UNIT, signedScale } from "./theme.js";
  * @property {string} rowTitle
  * @property {string} columnTitle
  * @property {boolean} [approximate] the values travelled as bytes
+ * @property {number} [digits] how many decimals are true, if fewer than 4
+ * @property {boolean} [square] cells stay square, although the axes have no labels
  * @property {boolean} [flags] the values are a mask's own
  * @property {boolean} [underMask] a blocked cell still has a value, such as a score
  */

@@ -1,26 +1,66 @@
-/** The line to Python, and what Python said once at the start. */
+/** The line to Python. */
+import { remembered } from "./memory.js";
+import { say, settings } from "./words.js";
 
-/** Filled before any tab mounts: see ui/settings.py. */
-export const settings = {};
-let functions, connected;
+const ADDRESS = new URL("../ask", import.meta.url);
+const LOADING_POLL = 400;
+const RECONNECT_POLL = 2000;
 
-export function connect(server) {
-  functions ??= server;
-  return (connected ??= functions.describe({}).then((described) => Object.assign(settings, described)));
+/** The shell shows these. */
+export const news = { loading: () => {}, connection: () => {} };
+
+const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+
+let server;
+let watching = false;
+
+async function post(name, request) {
+  const languages = [remembered("language"), ...navigator.languages].filter(Boolean);
+  const body = JSON.stringify({ name, request, languages, password: remembered("password"), key: remembered("key") });
+  const response = await fetch(ADDRESS, { method: "POST", headers: { "content-type": "application/json" }, body }).catch(() => null);
+  // A proxy answers for a server that is down.
+  if (!response || response.status > 500) return null;
+  const reply = await response.json().catch(() => ({ error: settings.messages?.[response.status === 413 ? "error.too_large" : "error.fault"] ?? response.statusText }));
+  if (server && reply.server && reply.server !== server) news.connection("restarted");
+  server = reply.server ?? server;
+  return reply;
 }
 
-/** The text for a key of the locale file, with `{name}` filled from `values`. */
-export function say(key, values = {}) {
-  if (!(key in settings.messages)) throw new Error(`No text for ${key}`);
-  return settings.messages[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+async function watchForReturn() {
+  if (watching) return;
+  watching = true;
+  news.connection("lost");
+  const before = server;
+  while (!(await post("ping"))) await pause(RECONNECT_POLL);
+  if (server === before) news.connection(null);
+  watching = false;
 }
 
-export const modelOf = (id) => settings.models.find((model) => model.id === id);
+/** Waits for the server, however long it takes. */
+export async function askSettings() {
+  for (;;) {
+    const reply = await post("settings");
+    if (reply) return reply;
+    await pause(RECONNECT_POLL);
+  }
+}
 
-/** Calls a handler of ui/. @returns {Promise<{data?: any, error?: string}>} */
-export async function ask(name, request) {
-  const reply = await functions.ask({ name, request }).catch(() => null);
-  return reply?.data || reply?.error ? reply : { error: say("error.unreachable") };
+/**
+ * Calls a handler of ui/. While its model loads, asks again for as long as the answer is `wanted()`.
+ * @returns {Promise<{data?: any, error?: string}>}
+ */
+export async function ask(name, request, wanted = () => true) {
+  let reply = await post(name, request);
+  if (reply?.loading) {
+    while (reply?.loading && wanted()) {
+      news.loading(reply.loading);
+      await pause(LOADING_POLL);
+      reply = await post(name, request);
+    }
+    news.loading(null);
+  }
+  if (!reply) watchForReturn();
+  return reply ?? { error: say("error.unreachable") };
 }
 
 /**
@@ -36,10 +76,10 @@ export function channel(name, owner, onData, onError) {
     running = true;
     owner.ariaBusy = "true";
     let sent, reply;
-    while (newest && sent !== newest) reply = await ask(name, (sent = newest).request);
+    while (newest && sent !== newest) reply = await ask(name, (sent = newest).request, () => sent === newest);
     running = false;
     try {
-      if (newest) await (reply.error ? onError(reply.error) : onData(reply.data, sent.context));
+      if (newest) await (reply.error ? onError(reply.error, sent.context) : onData(reply.data, sent.context));
     } finally {
       owner.ariaBusy = String(running);
     }

@@ -1,11 +1,19 @@
 /** A tab's Scene, with its undo history. A change that Python refuses is rolled back, so nothing is lost. */
-import { UNEDITED, withoutPlaces } from "./edits.js";
+import { UNEDITED, isEdited, withoutPlaces } from "./edits.js";
 import { channel } from "./server.js";
+import { modelOf, say } from "./words.js";
 
 const UNDO_STEPS = 100;
 
 /** The sentence last run on any tab, so that the next tab opens on it. */
 export const latest = { model: null, text: null };
+
+/** The shell listens here, to keep the address bar true. */
+export const changes = { on: () => {} };
+
+/** A GPT's rows keep their tokens as it writes on, but not when it goes back or draws them otherwise. */
+const rewrites = (before, now) =>
+  before?.new_tokens > 1 && (now.new_tokens < before.new_tokens || ["temperature", "top_k", "seed"].some((name) => now[name] !== before[name]));
 
 /**
  * @param {object} options
@@ -22,19 +30,23 @@ export function createStore({ handler, owner, scene, alert, shares = true, place
     owner,
     (data, state) => {
       shown = state;
-      if (shares) Object.assign(latest, { model: state.scene.model, text: state.scene.text });
+      const { model, text } = state.scene;
+      if (shares && modelOf(model).own) Object.assign(latest, { model, text });
       alert.set("");
+      changes.on();
       return onData(data);
     },
-    (error) => {
+    (error, { instead }) => {
+      if (instead) return instead(error);
       wanted = shown;
       alert.set(error);
+      changes.on();
       onRefused();
     },
   );
   const go = (state) => send((wanted = state).scene, state);
   const places = ({ intervention }) => intervention.blocked.length + intervention.hidden.length;
-  const tie = (each) => JSON.stringify([each.model, each.text, each.target, placesOf(each)]);
+  const tie = (each) => JSON.stringify([each.model, each.text, each.target, each.pair, each.picture, placesOf(each)]);
 
   const store = {
     get shown() {
@@ -50,13 +62,24 @@ export function createStore({ handler, owner, scene, alert, shares = true, place
     get canUndo() {
       return shown.past.length > 0;
     },
+    /** Whether what is on show is what was last asked for. */
+    get settled() {
+      return wanted === shown;
+    },
+    /** Opens on a link's Scene. If there is none, or Python refuses it, on the usual one. */
+    start(linked, { onScene = () => {}, report }) {
+      const usual = wanted;
+      const instead = (error) => (report(say("link.refused", { error })), onScene(usual.scene), go(usual));
+      onScene(linked ?? usual.scene);
+      return go(linked ? { scene: linked, past: isEdited(linked.intervention) ? [UNEDITED] : [], instead } : usual);
+    },
     /** Changes any fields. One that brings its own `intervention` can be undone to no edits. */
     change(fields) {
       let { past } = wanted;
       const next = { ...wanted.scene, ...fields };
       if (fields.intervention) past = [UNEDITED];
       else if (next.model !== wanted.scene.model) [next.intervention, past] = [UNEDITED, []];
-      else if (tie(next) !== tie(wanted.scene)) [next.intervention, past] = [withoutPlaces(next.intervention), []];
+      else if (tie(next) !== tie(wanted.scene) || rewrites(wanted.scene.writing, next.writing)) [next.intervention, past] = [withoutPlaces(next.intervention), []];
       const cleared = !fields.intervention && places(next) < places(wanted.scene);
       return go({ scene: next, past, gesture: null, cleared });
     },

@@ -1,20 +1,26 @@
 /** Light or dark, and the colour scales of figures/theme.py for views that Plotly does not draw. */
 import { range } from "./dom.js";
-import { settings } from "./server.js";
+import { lifetime } from "./lifetime.js";
+import { settings } from "./words.js";
 
 export const isDark = () => document.body.classList.contains("dark");
 
 export const theme = () => settings.themes[isDark() ? "dark" : "light"];
 
-const listeners = [];
-let wasDark = isDark();
+/** The same as in css/shell.css. */
+export const typeScale = () => (document.body.classList.contains("presenting") ? 1.3 : 1);
+
+const themes = new EventTarget();
+const look = () => `${isDark()} ${typeScale()}`;
+let lastLook = look();
 new MutationObserver(() => {
-  if (wasDark === isDark()) return;
-  wasDark = isDark();
-  listeners.forEach((listener) => listener());
+  if (lastLook === look()) return;
+  lastLook = look();
+  themes.dispatchEvent(new Event("change"));
 }).observe(document.body, { attributeFilter: ["class"] });
 
-export const onTheme = (listener) => void listeners.push(listener);
+/** When the colours or the size of the type change. */
+export const onTheme = (listener) => themes.addEventListener("change", () => listener(), { signal: lifetime.signal });
 
 /** @typedef {{low: number, high: number}} Scale One that starts below 0 is drawn in two hues. */
 export const UNIT = { low: 0, high: 1 };

@@ -5,10 +5,12 @@ import { fill, h, range, refill } from "../core/dom.js";
 import { percent, placeName } from "../core/format.js";
 import { createLink } from "../core/link.js";
 import { differenceOf, maskOf, matrixOf } from "../core/matrices.js";
-import { channel, modelOf, say, settings } from "../core/server.js";
+import { channel } from "../core/server.js";
+import { modelOf, say, settings } from "../core/words.js";
 import { createStore } from "../core/store.js";
 import { onTheme } from "../core/theme.js";
 import { chips } from "../views/chips.js";
+import { familyMasks } from "../views/family-masks.js";
 import { heatmap } from "../views/heatmap.js";
 import { modes } from "../views/modes.js";
 import { markedWords, outcome } from "../views/outcome.js";
@@ -21,10 +23,10 @@ const isPadded = ({ choice }) => choice === "padding" || choice === "leak";
 function batchTable({ rows }) {
   const longest = Math.max(...rows.map((row) => row.length));
   const cell = (label) => (label ? h("td", h("bdi", label)) : h("td.pad", "<pad>"));
-  return h(".scroller", { tabIndex: 0 }, h("table.batch", rows.map((row) => h("tr", range(longest).map((index) => cell(row[index]))))));
+  return h(".scroller", { tabIndex: 0, role: "group", ariaLabel: say("masks.batch") }, h("table.batch", rows.map((row) => h("tr", range(longest).map((index) => cell(row[index]))))));
 }
 
-export function mount(root) {
+export function mount(root, { scene: linked, page, report }) {
   const [link, alert] = [createLink(), alertLine()];
   let data, cards, cardsAsked;
   const store = createStore({
@@ -40,7 +42,7 @@ export function mount(root) {
   const stacks = segments(say("masks.stack"), [], (kind) => store.change({ kind, layer: 0, choice: kind === "decoder" ? "none" : "causal" }));
   const head = headPicker(store.change);
   const reach = slider(say("masks.window"), range(9), (window) => store.change({ window, choice: "window" }));
-  const mode = modes(root, store, () => data && draw());
+  const mode = modes(root, store, () => data && draw(), page.blocking);
   const choices = h(".mask-choices", { role: "group", ariaLabel: say("tab.masks") });
   const fetchCards = channel("every_mask", choices, (next, { kind }) => ((cards = { kind, next }), drawCards()), (error) => ((cardsAsked = null), alert.set(error)));
 
@@ -48,10 +50,11 @@ export function mount(root) {
     mode.blocking && mode.apply(cells, matrix, { ...store.shown, causal: store.shown.kind === "decoder" && store.shown.choice !== "none" });
   const parts = ["scores", "mask", "weights", "change"].map((name) => {
     const map = heatmap({ name: say(`masks.${name}`), link, height: 290, blocking: () => mode.blocking, onCells });
-    return Object.assign(h(`.part.${name}`, h("h4", say(`masks.${name}`)), map), { map });
+    return Object.assign(h(`.part.${name}`, h("h3", say(`masks.${name}`)), map), { map });
   });
-  const [title, guide, answer, active] = [h("h3"), h("p.guide"), outcome({ link }), chips(store, say("edits.hint"))];
+  const [title, guide, answer, active] = [h("h2"), h("p.guide"), outcome({ link }), chips(store, say("edits.hint"))];
   const neighbour = textBox(say("masks.neighbour"), (text) => store.change({ neighbour: text }), { submit: say("masks.batch.run") });
+  const families = familyMasks();
   const batchBody = h("div");
   const batch = h(".card.batch-card", h("h3", say("masks.batch")), batchBody, neighbour);
 
@@ -83,6 +86,7 @@ export function mount(root) {
     fill(guide, say(`masks.${kind}.${choice}.about`, scene), mode.blocking && h("span.note", ` ${say("guide.block")}`));
     answer.show(data.outcome);
     active.show(data.outcome.tokens);
+    families.show(scene);
     batch.hidden = !data.batch;
     if (data.batch) {
       const [own, other] = data.batch.rows;
@@ -113,11 +117,13 @@ export function mount(root) {
       h(".card", h(".heading", title, reach), guide, h(".parts", parts), answer),
       batch,
       h(".card", active),
+      families,
     ),
   );
   onTheme(drawCards);
-  neighbour.set(store.wanted.neighbour);
-  bar.set(store.wanted);
   bar.follow(() => store.shown);
-  store.change({});
+  families.open = Boolean(page.drawers?.includes("families"));
+  if (families.open) families.revealWhenDrawn();
+  store.start(linked && { ...linked, neighbour: linked.neighbour || settings.examples.neighbour }, { onScene: (scene) => (bar.set(scene), neighbour.set(scene.neighbour)), report });
+  return () => data && store.settled && { scene: store.shown, page: { blocking: mode.blocking, drawers: families.open ? ["families"] : [] } };
 }

@@ -3,7 +3,7 @@ import { at } from "../core/arrays.js";
 import { captioned, numbered, segments } from "../core/controls.js";
 import { fill, h } from "../core/dom.js";
 import { percent } from "../core/format.js";
-import { say } from "../core/server.js";
+import { say } from "../core/words.js";
 import { UNIT } from "../core/theme.js";
 import { drawer } from "./drawer.js";
 import { lines } from "./lines.js";

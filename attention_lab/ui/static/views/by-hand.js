@@ -2,7 +2,8 @@
 import { alertLine, button, captioned, segments, toggle } from "../core/controls.js";
 import { fill, h } from "../core/dom.js";
 import { fixed } from "../core/format.js";
-import { channel, say } from "../core/server.js";
+import { channel } from "../core/server.js";
+import { say } from "../core/words.js";
 import { UNIT, onTheme, swatch } from "../core/theme.js";
 
 const START = {

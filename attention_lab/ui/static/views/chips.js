@@ -3,7 +3,7 @@ import { button } from "../core/controls.js";
 import { fill, h } from "../core/dom.js";
 import { isEdited, withPositions } from "../core/edits.js";
 import { isolated, placeName } from "../core/format.js";
-import { modelOf, say } from "../core/server.js";
+import { modelOf, say, sayFor } from "../core/words.js";
 
 /** More edits than this in one place share a chip. */
 const LISTED = 3;
@@ -13,7 +13,7 @@ function describe({ model, intervention: edits, view }, { source, target }) {
   const without = (name, items) => (now) => ({ ...now, [name]: now[name].filter((each) => !items.includes(each)) });
   const grouped = (items, keyOf) => [...Map.groupBy(items, keyOf).values()];
   const heads = grouped(edits.heads_off, ({ kind, layer }) => `${kind} ${layer}`).flatMap((group) =>
-    group.length === modelOf(model).heads
+    group.length === modelOf(model).heads[group[0].kind]
       ? [[say("chip.off", { place: placeName({ ...group[0], head: null }) }), without("heads_off", group)]]
       : group.length > LISTED
         ? [[say("chip.heads", { count: group.length, place: placeName({ ...group[0], head: null }) }), without("heads_off", group)]]
@@ -33,10 +33,9 @@ function describe({ model, intervention: edits, view }, { source, target }) {
   return [
     ...heads,
     ...cells,
-    ...edits.hidden.map((key) => [
-      say("chip.hidden", { token: isolated((key.stack === "encoder" ? source : target)[key.position]) }),
-      without("hidden", [key]),
-    ]),
+    ...(edits.hidden.length > 2 * LISTED
+      ? [[sayFor(modelOf(model).task, "chip.many_hidden", { count: edits.hidden.length }), without("hidden", edits.hidden)]]
+      : edits.hidden.map((key) => [say("chip.hidden", { token: isolated((key.stack === "encoder" ? source : target)[key.position]) }), without("hidden", [key])])),
     ...edits.positions_off.map((stack) => [say(`chip.positions.${stack}`), (now) => withPositions(now, stack, true)]),
     ...(edits.scaling ? [] : [[say("chip.scaling"), (now) => ({ ...now, scaling: true })]]),
     ...(edits.temperature === 1 ? [] : [[say("chip.temperature", edits), (now) => ({ ...now, temperature: 1 })]]),
@@ -46,7 +45,7 @@ function describe({ model, intervention: edits, view }, { source, target }) {
 /** `hint` says how to make a first edit. */
 export function chips(store, hint = "") {
   const title = h("h3");
-  const list = h("ul.chip-list", { ariaLabel: say("edits") });
+  const list = h("ul.chip-list", { tabIndex: 0, ariaLabel: say("edits") });
   const [undo, reset] = [button(say("undo"), store.undo, "small"), button(say("reset"), store.reset, "small")];
   const element = h(".chips", h(".heading", title, undo, reset), list);
   /** @param {{source: string[], target: string[]}} tokens */

@@ -4,7 +4,7 @@ import { fill, h } from "../core/dom.js";
 import { withoutPlaces } from "../core/edits.js";
 import { percent, placeName } from "../core/format.js";
 import { matrixOf } from "../core/matrices.js";
-import { say } from "../core/server.js";
+import { say } from "../core/words.js";
 import { drawer } from "./drawer.js";
 import { heatmap } from "./heatmap.js";
 import { joined } from "./outcome.js";
@@ -20,8 +20,8 @@ function answerOf({ after, followed, labels, notices }) {
 const setting = ({ model, kind, layer, head, view, intervention }) =>
   JSON.stringify([model, kind, layer, head, view, withoutPlaces(intervention)]);
 
-export function compare({ link }) {
-  let first, second, typed;
+export function compare({ link, typed }) {
+  let first, second;
   const box = textBox(say("compare.other"), (text) => ((typed = text), request()), { submit: say("compare.run") });
   const maps = [heatmap({ name: say("compare.first"), link, height: 330 }), heatmap({ name: say("compare.other"), height: 330 })];
   const [answers, own, place] = [[h("p.small-answer"), h("p.small-answer")], h("p.fixed-text"), h("p.note")];
@@ -29,8 +29,8 @@ export function compare({ link }) {
   function request() {
     const { scene } = first;
     const text = typed ?? examplesFor(scene.model).find((example) => example !== scene.text);
-    if (typed === undefined && document.activeElement !== box.input) box.set(text);
-    element.request({ ...scene, text, target: null, intervention: withoutPlaces(scene.intervention) });
+    if (document.activeElement !== box.input) box.set(text);
+    element.request({ ...scene, text, target: null, pair: null, intervention: withoutPlaces(scene.intervention) });
   }
 
   function draw() {
@@ -45,12 +45,13 @@ export function compare({ link }) {
   }
 
   const content = [h(".halves", h("div", own, answers[0], maps[0]), h("div", box, answers[1], maps[1])), place];
-  const element = drawer("compare", "one_head", content, (data, asked) => ((second = { ...data, setting: setting(asked) }), draw()));
+  const element = drawer("compare", "compared", content, (data, asked) => ((second = { ...data, setting: setting(asked) }), draw()));
   element.show = (scene, matrix, outcome) => {
     first = { scene, matrix, outcome };
     request();
     draw();
   };
+  element.typed = () => typed ?? null;
   element.addEventListener("toggle", draw);
   return element;
 }

@@ -2,7 +2,8 @@
 import { alertLine, button } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { chart } from "../core/plot.js";
-import { channel, say } from "../core/server.js";
+import { channel } from "../core/server.js";
+import { say } from "../core/words.js";
 import { recurrence } from "./recurrence.js";
 
 export function cost() {

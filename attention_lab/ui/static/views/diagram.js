@@ -1,6 +1,6 @@
 /** The encoder-decoder as a picture made of buttons. Data flows from the top down. */
 import { fill, h } from "../core/dom.js";
-import { modelOf, say } from "../core/server.js";
+import { modelOf, say } from "../core/words.js";
 
 const ATTENTION = [["project", "split", "scores", "mask"], ["softmax", "mix", "concat"]];
 

@@ -3,7 +3,8 @@ import { at } from "../core/arrays.js";
 import { alertLine, button, slider } from "../core/controls.js";
 import { h, range, refill } from "../core/dom.js";
 import { chart } from "../core/plot.js";
-import { channel, say } from "../core/server.js";
+import { channel } from "../core/server.js";
+import { say } from "../core/words.js";
 import { signedScale } from "../core/theme.js";
 import { heatmap } from "./heatmap.js";
 
@@ -14,16 +15,16 @@ const STOPS = {
   base: [2, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000, 1000000],
 };
 
-export function encoding() {
-  const state = { length: 48, d_model: 64, base: 10000, dimensions: [4, 5, 16] };
+export function encoding({ page }) {
+  const state = { length: 48, d_model: 64, base: 10000, dimensions: [4, 5, 16], ...page.encoding };
   const alert = alertLine();
   const choose = (dimension) => {
     const others = state.dimensions.filter((each) => each !== dimension);
     update({ dimensions: others.length < state.dimensions.length ? others : [...others, dimension].slice(-MOST_CURVES) });
   };
-  const table = heatmap({ name: say("positions.table"), height: 290, onCells: ([[, column]]) => column >= 0 && choose(column) });
-  const similarity = heatmap({ name: say("positions.similarity"), height: 290 });
-  const waves = chart(say("positions.curves"), 270);
+  const table = heatmap({ name: say("positions.table"), height: 400, onCells: ([[, column]]) => column >= 0 && choose(column) });
+  const similarity = heatmap({ name: say("positions.similarity"), height: 400 });
+  const waves = chart(say("positions.curves"), 380);
   const chosen = h(".row");
   const sliders = Object.entries(STOPS).map(([name, stops]) => {
     const control = slider(say(`positions.${name}`), stops, (value) => update({ [name]: value }));
@@ -55,7 +56,7 @@ export function encoding() {
     const lowest = cosines.reduce((least, value) => Math.min(least, value), 0);
     return Promise.all([
       table.show({ ...shared, columns: { count: asked.d_model }, columnTitle: say("axis.dimension"), values: at(data.table), scale: signedScale(1), name: say("value.value") }),
-      similarity.show({ ...shared, columns: shared.rows, columnTitle: shared.rowTitle, values: cosines, scale: { low: lowest < 0 ? -1 : 0, high: 1 }, name: say("value.cosine") }),
+      similarity.show({ ...shared, square: true, columns: shared.rows, columnTitle: shared.rowTitle, values: cosines, scale: { low: lowest < 0 ? -1 : 0, high: 1 }, name: say("value.cosine") }),
       waves.show(data.curves),
     ]);
   }, alert.set);
@@ -68,5 +69,5 @@ export function encoding() {
   }
 
   update({});
-  return element;
+  return Object.assign(element, { state: () => ({ page: { encoding: { ...state } } }) });
 }

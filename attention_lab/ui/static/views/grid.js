@@ -1,14 +1,16 @@
 /** Every head at once, layer by head. */
-import { largest } from "../core/arrays.js";
+import { largest, unpack } from "../core/arrays.js";
 import { h, range, refill } from "../core/dom.js";
 import { fixed, placeName } from "../core/format.js";
 import { touched } from "../core/link.js";
 import { matrixOf } from "../core/matrices.js";
-import { say } from "../core/server.js";
+import { say } from "../core/words.js";
+import { drawing, figureMenu, s } from "../core/saving.js";
 import { onTheme, swatch } from "../core/theme.js";
+import { ARROWS } from "./heatmap-input.js";
 import { drawThumbnail } from "./thumbnail.js";
 
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const ROOMY_LAYERS = 4;
 
 /** @param {(layer: number, heads: number[]) => void} onSwitch */
 export function grid({ link, onPick, onSwitch }) {
@@ -16,6 +18,25 @@ export function grid({ link, onPick, onSwitch }) {
   let shown, selected;
   /** The heads of each row, in the order drawn. */
   let order = [];
+
+  const isDense = () => shown.maps.on.length > ROOMY_LAYERS || shown.maps.on[0].length > 10;
+
+  function asSvg() {
+    const [side, pitch] = [64, 84];
+    const tiles = [...element.querySelectorAll(".layer")].map((row, layer) => [
+      s("text", { x: 8, y: layer * pitch + 56 }, say("grid.layer", { layer })),
+      [...row.querySelectorAll("canvas")].map((canvas, column) => {
+        const [x, y, head] = [48 + column * (side + 8), layer * pitch + 18, order[layer][column]];
+        const opacity = head === null || shown.maps.on[layer][head] ? 1 : 0.25;
+        const picture = { href: canvas.toDataURL(), x, y, opacity, width: side, height: side, preserveAspectRatio: "none", style: "image-rendering:pixelated" };
+        return [s("text", { x: x + side / 2, y: y - 4, "text-anchor": "middle", "font-size": 12 }, String(head ?? say("mean"))), s("image", picture)];
+      }),
+    ]);
+    return drawing(title(), Math.max(260, 56 + order[0].length * (side + 8)), order.length * pitch + 10, tiles);
+  }
+
+  const title = () => `${say("grid.name")}: ${say(`kind.${shown.kind}`)}`;
+  element.menu = figureMenu(title, asSvg);
 
   function switchFor(layer, heads, name) {
     const on = heads.some((head) => shown.maps.on[layer][head]);
@@ -26,33 +47,34 @@ export function grid({ link, onPick, onSwitch }) {
   }
 
   function tile(layer, head) {
-    const { maps, kind, rank, roles, blocking } = shown;
+    const { maps, kind, scores, roles, blocking } = shown;
     const name = placeName({ kind, layer, head });
     const matrix = matrixOf(maps, layer, maps.columns.indexOf(head));
-    const picture = drawThumbnail(h("canvas"), matrix, maps.queries.groups.length, maps.keys.groups.length);
+    const picture = drawThumbnail(h("canvas"), matrix, ...unpack(maps.values).shape.slice(2));
     const [role, , labelled] = (head !== null && roles?.heads[layer][head]) || [];
     const off = head === null ? !maps.on[layer].includes(true) : !maps.on[layer][head];
-    const scores = head !== null && maps[rank];
-    const value = scores && scores[layer][head];
-    const caption = scores
+    const value = scores?.[layer][head];
+    const caption = value !== undefined
       ? h("span.score", { style: swatch({ low: 0, high: largest(scores.flat()) }, value) }, fixed(value, value < 0.995 ? 2 : 1).replace(/^0/, ""))
       : h("span.score");
-    const title = [name, labelled && say(`role.name.${role}`), off && say("off")].filter(Boolean).join(": ");
+    const label = [name, labelled && say(`role.name.${role}`), off && say("off")].filter(Boolean).join(": ");
     const face = h(
       `button.tile.${off ? "off" : ""}`,
-      { type: "button", title, ariaLabel: title, dataset: { id: `${layer}-${head}` }, onclick: () => onPick({ layer, head }) },
-      h("span.number", head === null ? say("mean") : String(head), labelled && h("b", say(`role.sign.${role}`))),
+      { type: "button", title: label, ariaLabel: label, dataset: { id: `${layer}-${head}` }, onclick: () => onPick({ layer, head }) },
+      h("span.number", h("span", head !== null ? String(head) : isDense() ? "μ" : say("mean")), labelled && h("b", say(`role.sign.${role}`))),
       h("span.picture", picture),
-      maps[rank] && caption,
+      scores && caption,
     );
-    return h(".slot", face, blocking && head !== null && switchFor(layer, [head], say("grid.switch", { name })));
+    return h(".slot", face, blocking && head !== null && !isDense() && switchFor(layer, [head], say("grid.switch", { name })));
   }
 
   function redraw() {
     if (!shown) return;
-    const { maps, kind, rank, sorted, blocking } = shown;
-    const byRank = (layer) => (a, b) => (a === null) - (b === null) || maps[rank][layer][b] - maps[rank][layer][a];
-    order = maps.on.map((_, layer) => (sorted && maps[rank] ? maps.columns.toSorted(byRank(layer)) : maps.columns));
+    const { maps, kind, scores, sorted, blocking } = shown;
+    const byRank = (layer) => (a, b) => (a === null) - (b === null) || scores[layer][b] - scores[layer][a];
+    order = maps.on.map((_, layer) => (sorted && scores ? maps.columns.toSorted(byRank(layer)) : maps.columns));
+    element.classList.toggle("dense", isDense());
+    element.classList.toggle("sorted", Boolean(sorted && scores));
     element.style.setProperty("--heads", maps.on[0].length + 1);
     refill(
       element,
@@ -79,6 +101,10 @@ export function grid({ link, onPick, onSwitch }) {
       const current = each.dataset.id === `${place.layer}-${place.head}`;
       Object.assign(each, { ariaCurrent: String(current), tabIndex: current ? 0 : -1 });
       if (current && focus) each.focus({ preventScroll: true });
+      if (current && element.scrollHeight > element.clientHeight + 4) {
+        const [inner, outer] = [each, element].map((box) => box.getBoundingClientRect());
+        element.scrollTop += Math.max(0, inner.bottom - outer.bottom + 4) + Math.min(0, inner.top - outer.top - 4);
+      }
     }
   };
 

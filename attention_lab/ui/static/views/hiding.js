@@ -4,7 +4,7 @@ import { bar } from "../core/controls.js";
 import { fill, h } from "../core/dom.js";
 import { fixed, isolated, percent, placeName, signed } from "../core/format.js";
 import { light, spotAt, touched } from "../core/link.js";
-import { say } from "../core/server.js";
+import { say } from "../core/words.js";
 import { drawer } from "./drawer.js";
 
 export function hiding({ link }) {
@@ -36,10 +36,10 @@ export function hiding({ link }) {
 
   const content = h(".beside", table, h(".explain", verdict, method));
   const element = drawer("hiding", "hiding", content, (data, request) => ((found = { ...data, model: request.model }), draw()));
-  element.show = ({ model, text, intervention, kind, layer, head }) => {
+  element.show = ({ model, text, pair, intervention, kind, layer, head }) => {
     place = { kind, layer, head };
     if (found?.model === model) draw();
-    element.request({ model, text, intervention });
+    element.request({ model, text, pair, intervention });
   };
   link.on(({ key }) => found && light(rows, touched(found.words, key)));
   return element;

@@ -3,7 +3,8 @@ import { at, largest, sum } from "../core/arrays.js";
 import { alertLine, select } from "../core/controls.js";
 import { fill, h } from "../core/dom.js";
 import { fixed, placeName } from "../core/format.js";
-import { channel, say } from "../core/server.js";
+import { channel } from "../core/server.js";
+import { modelOf, say } from "../core/words.js";
 import { onTheme, signedScale, swatch } from "../core/theme.js";
 
 function strip(label, values, limit = largest(values)) {
@@ -31,7 +32,7 @@ export function inside({ link }) {
   const fetchHead = channel("arithmetic", element, (data, given) => {
     [head, context] = [data, given];
     const numberedLabels = (labels) => labels.map((label, index) => [index, `${index} ${label}`]);
-    queryPicker.offer(numberedLabels(given.queries));
+    queryPicker.offer(numberedLabels(given.queries.slice(0, data.q.shape[0])));
     keyPicker.offer(numberedLabels(data.keys));
     alert.set("");
     draw();
@@ -40,8 +41,8 @@ export function inside({ link }) {
   function draw() {
     if (!head || element.hidden) return;
     const { keys, divisor } = head;
-    const { scene, queries } = context;
-    const query = Math.min(cell.query, queries.length - 1);
+    const { scene } = context;
+    const query = Math.min(cell.query, head.q.shape[0] - 1);
     const [scores, mask, weights] = [head.scores, head.mask, head.weights].map((packed) => at(packed, query));
     const key = cell.key !== null && cell.key < keys.length ? cell.key : weights.indexOf(largest(weights));
     const [q, k] = [at(head.q, query), at(head.k, key)];
@@ -49,7 +50,10 @@ export function inside({ link }) {
     const top = Math.max(...scores.filter((_, index) => mask[index]));
     const powers = Array.from(scores, (score, index) => (mask[index] ? Math.exp(score - top) : 0));
     const blind = !mask.includes(1);
-    const usual = Math.abs(divisor - Math.sqrt(q.length)) < 1e-6;
+    const { temperature, scaling } = scene.intervention;
+    const { scaled } = modelOf(scene.model);
+    const scale = temperature !== 1 || (scaled && !scaling) ? "scale_edited" : !scaled ? "unscaled" : Math.abs(divisor - Math.sqrt(q.length)) < 1e-4 ? "scale" : "scale_own";
+    const bias = head.position_bias && at(head.position_bias, query)[key];
     const parts = keys.map((_, index) => at(head.v, index).map((value) => value * weights[index]));
     const output = at(head.heads, query);
     const limit = Math.max(...keys.map((_, index) => largest(at(head.v, index))));
@@ -61,6 +65,7 @@ export function inside({ link }) {
     fill(
       body,
       h("p.note", say(context.mean ? "inside.of_mean" : "inside.of", { place: placeName(scene) })),
+      modelOf(scene.model).rotary && h("p.note", say("inside.rotary")),
       merged.length > 1 && h("p.notice", say("inside.pieces")),
       h(
         "ol.stages",
@@ -73,10 +78,8 @@ export function inside({ link }) {
           h("details", { open: body.querySelector("details")?.open }, h("summary", say("inside.numbers")), table(["", "q", "k", "q × k"], products.map((product, i) =>
             tableRow([String(i), ...[q[i], k[i], product].map((value) => fixed(value, 4))])))),
         ),
-        stage(
-          usual ? "scale" : "scale_edited",
-          h("p", fixed(sum(products), 4), " ÷ ", number("divisor", divisor), " = ", number("score", scores[key])),
-        ),
+        stage(scale, h("p", fixed(sum(products), 4), " ÷ ", number("divisor", divisor), " = ", bias === null ? number("score", scores[key]) : fixed(sum(products) / divisor, 4))),
+        bias !== null && stage("bias", h("p", fixed(sum(products) / divisor, 4), " + ", number("bias", bias), " = ", number("score", scores[key]))),
         stage("mask", h("p", say(blind ? "inside.blind" : mask[key] ? "inside.allowed" : "inside.blocked"))),
         !blind && stage(
           "softmax",

@@ -2,7 +2,7 @@
 import { slider, toggle } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { withPositions } from "../core/edits.js";
-import { modelOf, say } from "../core/server.js";
+import { modelOf, say } from "../core/words.js";
 
 const TEMPERATURES = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20];
 
@@ -14,7 +14,8 @@ export function positionSwitches(store) {
   const show = () => {
     for (const [stack, control] of switches) {
       control.set(!store.shown.intervention.positions_off.includes(stack));
-      control.hidden = !(stack in modelOf(store.shown.model).layers);
+      const { own, layers } = modelOf(store.shown.model);
+      control.hidden = !own || !(stack in layers);
     }
   };
   return Object.assign(h(".row", switches.map(([, control]) => control)), { show });
@@ -28,6 +29,7 @@ export function knobs(store) {
   );
   const show = () => {
     positions.show();
+    scaling.hidden = !modelOf(store.shown.model).scaled;
     scaling.set(store.shown.intervention.scaling);
     temperature.set(store.shown.intervention.temperature);
   };

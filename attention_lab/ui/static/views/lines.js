@@ -1,41 +1,61 @@
 /** Two lists of tokens, joined by a line for each weight. */
 import { fill, h, onResize } from "../core/dom.js";
 import { light, spotAt, touched } from "../core/link.js";
-import { onTheme, theme } from "../core/theme.js";
+import { drawing, figureMenu, s } from "../core/saving.js";
+import { onTheme, theme, typeScale } from "../core/theme.js";
+import { say } from "../core/words.js";
 
 /** Fainter lines than this could not be seen, and a long text has thousands. */
 const FAINTEST = 0.02;
 
 /** With `tokensOnly`, a lit step of the decoder lights nothing here. */
-export function lines({ link, height = 360, tokensOnly = false }) {
+export function lines({ link, height = 360, tokensOnly = false, title = () => say("side.lines") }) {
   const [queryList, keyList, canvas] = [h(".tokens.queries"), h(".tokens.keys"), h("canvas")];
   const [queryTitle, keyTitle] = [h("span"), h("span")];
   const body = h(".lines-body", queryList, h(".between", canvas), keyList);
-  const element = h(".lines", h(".lines-titles", queryTitle, keyTitle), h(".scroller", { tabIndex: 0, style: { "max-height": `${height}px` } }, body));
-  let matrix, pitch;
+  const element = h(".lines", h(".lines-titles", queryTitle, figureMenu(title, asSvg), keyTitle), h(".scroller", { tabIndex: 0, role: "group", ariaLabel: say("side.lines"), style: { "max-height": `${height / 16}rem` } }, body));
+  let matrix;
+
+  /** Each line that can be seen, with its ends in rows from the top. */
+  function strokes() {
+    const { columns, values, mask, scale } = matrix;
+    const [across, found] = [columns.groups.length, []];
+    for (let cell = 0; cell < values.length; cell++) {
+      const strength = Math.abs(values[cell]) / scale.high;
+      if (strength < FAINTEST || (mask && !mask[cell])) continue;
+      found.push({ row: Math.floor(cell / across), column: cell % across, colour: theme().series[Number(values[cell] < 0)], width: 1 + 3 * strength, opacity: Math.min(1, 0.06 + strength) });
+    }
+    return found;
+  }
+
+  function asSvg() {
+    const y = (index) => 28 * index + 18;
+    const labels = (axis, x, anchor) => axis.groups.map(({ label }, index) => s("text", { x, y: y(index) + 5, "text-anchor": anchor }, label));
+    const paths = strokes().map(({ row, column, colour, width, opacity }) => s("path", { d: `M170 ${y(row)}C274 ${y(row)} 326 ${y(column)} 430 ${y(column)}`, fill: "none", stroke: colour, "stroke-width": width, opacity }));
+    return drawing(title(), 600, y(longest()), paths, labels(matrix.rows, 162, "end"), labels(matrix.columns, 438, "start"));
+  }
+
+  const longest = () => Math.max(matrix.rows.groups.length, matrix.columns.groups.length);
 
   function draw() {
     const width = canvas.parentElement.clientWidth;
     if (!matrix || !width) return;
-    const { rows, columns, values, mask, scale } = matrix;
+    const { rows, columns } = matrix;
+    const pitch = Math.round(typeScale() * Math.max(18, Math.min(38, Math.floor((height - 8) / longest()))));
+    body.style.setProperty("--pitch", `${pitch}px`);
     const focus = tokensOnly && link.now().query && !link.now().query.tokens ? {} : link.now();
     const [queries, keys] = [touched(rows, focus.query), touched(columns, focus.key)];
     light([...queryList.children], queries);
     light([...keyList.children], keys);
-    const across = columns.groups.length;
-    const tall = pitch * Math.max(rows.groups.length, across);
-    Object.assign(canvas, { width: width * devicePixelRatio, height: tall * devicePixelRatio });
+    // A phone refuses a canvas that is much taller than this.
+    const sharpness = Math.min(devicePixelRatio, 12000 / (pitch * longest()));
+    Object.assign(canvas, { width: width * sharpness, height: pitch * longest() * sharpness });
     const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    const [positive, negative] = theme().series;
-    values.forEach((value, cell) => {
-      const strength = Math.abs(value) / scale.high;
-      if (strength < FAINTEST || (mask && !mask[cell])) return;
-      const [row, column] = [Math.floor(cell / across), cell % across];
+    pen.scale(sharpness, sharpness);
+    strokes().forEach(({ row, column, colour, width: lineWidth, opacity }) => {
       const wanted = queries.length ? queries.includes(row) : !keys.length || keys.includes(column);
       const [from, to] = [(row + 0.5) * pitch, (column + 0.5) * pitch];
-      Object.assign(pen, { strokeStyle: value < 0 ? negative : positive, lineWidth: 1 + 3 * strength });
-      pen.globalAlpha = Math.min(1, 0.06 + strength) * (wanted ? 1 : 0.1);
+      Object.assign(pen, { strokeStyle: colour, lineWidth, globalAlpha: opacity * (wanted ? 1 : 0.1) });
       pen.beginPath();
       pen.moveTo(0, from);
       pen.bezierCurveTo(width * 0.4, from, width * 0.6, to, width, to);
@@ -51,8 +71,6 @@ export function lines({ link, height = 360, tokensOnly = false }) {
     const sameTokens = next.rows === matrix?.rows && next.columns === matrix?.columns;
     matrix = next;
     if (!sameTokens) {
-      pitch = Math.max(18, Math.min(38, Math.floor(height / Math.max(next.rows.groups.length, next.columns.groups.length))));
-      body.style.setProperty("--pitch", `${pitch}px`);
       fill(queryList, tokens(next.rows, "query"));
       fill(keyList, tokens(next.columns, "key"));
       [queryTitle.textContent, keyTitle.textContent] = [next.rowTitle, next.columnTitle];

@@ -2,10 +2,10 @@
 import { segments } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { paint, toggleKeys } from "../core/edits.js";
-import { say } from "../core/server.js";
+import { say } from "../core/words.js";
 
 /** `root` has the class "blocking" while the mode is Block. */
-export function modes(root, store, onChange = () => {}) {
+export function modes(root, store, onChange, blocking = false) {
   let everywhere = false;
   const mode = segments(say("mode"), [[false, say("mode.inspect")], [true, say("mode.block")]], (on) => {
     element.blocking = on;
@@ -15,10 +15,11 @@ export function modes(root, store, onChange = () => {}) {
   });
   const scope = segments(say("scope"), [[false, say("scope.head")], [true, say("scope.everywhere")]], (on) => (everywhere = on));
   mode.classList.add("mode");
-  mode.set(false);
+  mode.set(blocking);
+  root.classList.toggle("blocking", blocking);
   scope.set(false);
-  scope.hidden = true;
-  const element = Object.assign(h(".row", mode, scope), { blocking: false });
+  scope.hidden = !blocking;
+  const element = Object.assign(h(".row", mode, scope), { blocking });
 
   /** Edits the model for those [row, column] cells of a picture of `place`. */
   element.apply = (cells, { rows, columns }, place) => {

@@ -3,7 +3,7 @@ import { bar, button } from "../core/controls.js";
 import { h, refill } from "../core/dom.js";
 import { percent, placeName, signed } from "../core/format.js";
 import { axisOf, createLink, light, touched } from "../core/link.js";
-import { say } from "../core/server.js";
+import { say } from "../core/words.js";
 import { onTheme, signedScale, swatch } from "../core/theme.js";
 
 /** @param {[string, boolean][]} words each with whether it changed */
@@ -15,6 +15,7 @@ export const markedWords = (words, tag = "mark") =>
 export const joined = (words) => words.map(([word]) => word).join("");
 
 const LONG_ANSWER = 90;
+const PROMPT_END = 60;
 
 /** In percentage points. */
 const points = (now, before) => signed(100 * (now - before), Math.abs(now - before) < 0.095 ? 1 : 0);
@@ -24,12 +25,13 @@ export function outcome({ link = createLink(), onStep, onJump, notices = true } 
   let shown;
   let chips = [];
 
-  function answerLine({ edited, before, after, given, notices: { sees_future } }) {
+  function answerLine({ edited, before, after, given, prompt, notices: { sees_future } }) {
     const changed = before.some(([, marked]) => marked) || after.some(([, marked]) => marked);
     return h(
       `p.answer.${joined([...(changed ? before : []), ...after]).length > LONG_ANSWER ? "long" : ""}`,
       { ariaLive: "polite" },
       given && h("span.tag", say("outcome.own")),
+      prompt && h("span.prompt", prompt.length > PROMPT_END ? `…${prompt.slice(-PROMPT_END)}` : prompt, changed && " "),
       changed && [h("span.was", markedWords(before, "del")), h("span.arrow", " → ")],
       h("span.now", markedWords(after)),
       edited && !changed && h("span.tag", say(sees_future ? "outcome.forced" : "outcome.same")),
@@ -61,9 +63,10 @@ export function outcome({ link = createLink(), onStep, onJump, notices = true } 
     const about = say(shown.edited ? (shown.given ? "outcome.given_edited" : "outcome.edited") : shown.given ? "outcome.given" : "outcome.tokens");
     refill(
       element,
-      h(".main", answerLine(shown), chips.length ? h(".token-strip", h("span.about", about), h(".token-row", chips)) : h(".labels", shown.labels.map(labelBar))),
+      h(`.main.${shown.labels.length > 2 ? "many" : ""}`, answerLine(shown), chips.length ? h(".token-strip", h("span.about", about), h(".token-row", { tabIndex: onStep ? undefined : 0, role: "group", ariaLabel: about }, chips)) : h(".labels", shown.labels.map(labelBar))),
       h(".aside", notices && Object.values(shown.notices).map((notice) => h("p.notice", notice)), pointer(shown)),
     );
+    if (shown.prompt) element.querySelector(".token-row").scrollLeft = 1e6;
   }
 
   link.on(({ query }) => shown && light(chips, touched(axisOf("target", shown.steps, 1), query)));

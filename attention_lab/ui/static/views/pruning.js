@@ -2,7 +2,7 @@
 import { button } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { chart } from "../core/plot.js";
-import { say } from "../core/server.js";
+import { say } from "../core/words.js";
 import { drawer } from "./drawer.js";
 
 export function pruning(store) {

@@ -1,7 +1,7 @@
 /** Why not an RNN: how far one word is from another, and how many steps must wait for each other. */
 import { slider } from "../core/controls.js";
 import { fill, h, range } from "../core/dom.js";
-import { say } from "../core/server.js";
+import { say } from "../core/words.js";
 
 const LENGTHS = [2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048];
 const MOST_DRAWN = 16;

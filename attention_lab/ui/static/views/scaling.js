@@ -2,7 +2,8 @@
 import { alertLine } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { chart } from "../core/plot.js";
-import { channel, say } from "../core/server.js";
+import { channel } from "../core/server.js";
+import { say } from "../core/words.js";
 
 export function scaling() {
   const charts = ["spread", "peak", "gradient"].map((name) => [name, chart(say(`scaling.${name}`), 330)]);

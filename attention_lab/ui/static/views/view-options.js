@@ -1,7 +1,7 @@
 /** How Explore's maps are drawn: which numbers, in pieces or words, with or without special tokens. */
 import { captioned, select, toggle } from "../core/controls.js";
 import { h } from "../core/dom.js";
-import { say } from "../core/server.js";
+import { say } from "../core/words.js";
 
 export const DEFAULT_VIEW = { measure: "weights", words: false, hide_special: false, rows: "predicted", importance: false };
 
@@ -14,13 +14,14 @@ export function viewOptions(store) {
   const rowsField = captioned(say("rows"), rows);
 
   /** `drawn` is the measure on show: rollout is the encoder's alone. */
-  const show = (kind, drawn) => {
+  const show = (kind, drawn, patches) => {
     const { view } = store.shown;
     measure.offer(named("measure", ["weights", "scores", "norms", ...(kind === "encoder" ? ["rollout"] : [])]));
     measure.set(drawn);
     rows.set(view.rows);
     rowsField.hidden = kind !== "cross";
     words.set(view.words && drawn !== "scores");
+    words.hidden = patches;
     words.input.disabled = drawn === "scores";
     words.title = drawn === "scores" ? say("view.words.scores") : "";
     special.set(view.hide_special);

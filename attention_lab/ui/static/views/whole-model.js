@@ -4,9 +4,10 @@ import { alertLine, headPicker } from "../core/controls.js";
 import { fill, h, range } from "../core/dom.js";
 import { createLink } from "../core/link.js";
 import { maskOf, titles } from "../core/matrices.js";
-import { modelOf, say } from "../core/server.js";
+import { modelOf, say } from "../core/words.js";
 import { createStore } from "../core/store.js";
 import { UNIT, signedScale } from "../core/theme.js";
+import { excerpt } from "./code.js";
 import { diagram } from "./diagram.js";
 import { heatmap } from "./heatmap.js";
 import { opening, sentenceBar } from "./sentence-bar.js";
@@ -38,14 +39,7 @@ function tensorView(link) {
   return Object.assign(h(".tensor", heading, ids, map), { show });
 }
 
-const excerpt = ({ file, first, lines }) =>
-  h(
-    "figure.code",
-    h("figcaption", file),
-    h("pre", lines.map(([text, lit], index) => h(`span.${lit ? "lit" : ""}`, { dataset: { line: first + index } }, `${text}\n`))),
-  );
-
-export function wholeModel() {
+export function wholeModel({ scene: linked, report }) {
   const [element, alert, link] = [h("section.whole-model"), alertLine(), createLink()];
   const store = createStore({ handler: "block", owner: element, scene: { ...opening(), ...START }, alert, onData: draw, onRefused: () => bar.keep(store.shown) });
   const bar = sentenceBar((fields) => store.change(fields.model === store.wanted.model ? fields : { ...fields, ...START }));
@@ -79,8 +73,7 @@ export function wholeModel() {
   }
 
   fill(element, bar, alert, h(".results.anatomy-panels", h(".card", picture, result), panel));
-  bar.set(store.wanted);
   bar.follow(() => store.shown);
-  store.change({});
-  return element;
+  store.start(linked, { onScene: bar.set, report });
+  return Object.assign(element, { state: () => element.matches(".ready") && store.settled && { scene: store.shown } });
 }

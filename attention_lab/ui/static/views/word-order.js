@@ -1,15 +1,16 @@
 /** The same words in two orders through the real model, with positions on and off. */
-import { alertLine, headPicker, modelPicker, segments, textBox } from "../core/controls.js";
+import { alertLine, headPicker, segments, textBox } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { UNEDITED } from "../core/edits.js";
 import { fixed } from "../core/format.js";
 import { createLink } from "../core/link.js";
 import { differenceOf, matrixOf } from "../core/matrices.js";
-import { modelOf, say, settings } from "../core/server.js";
+import { modelOf, say, settings } from "../core/words.js";
 import { createStore } from "../core/store.js";
 import { chips } from "./chips.js";
 import { heatmap } from "./heatmap.js";
 import { positionSwitches } from "./knobs.js";
+import { modelPicker } from "./model-picker.js";
 import { outcome } from "./outcome.js";
 
 /** Sums taken in another order round differently, by about this much. */
@@ -39,16 +40,13 @@ function sentenceRow(name, onSubmit) {
   return Object.assign(h(".order-row", h(".order-text", box, answer, notices), h(".parts", parts)), { box, show });
 }
 
-export function wordOrder() {
+export function wordOrder({ scene: linked, report }) {
   const [element, alert, verdict, surprise] = [h("section.card.word-order"), alertLine(), h("p.verdict"), h("p.note")];
-  const store = createStore({ handler: "two_orders", owner: element, scene: start(settings.models[0].id), alert, shares: false, onData: draw, onRefused: drawControls });
+  const store = createStore({ handler: "two_orders", owner: element, scene: start(settings.models.find(({ own }) => own).id), alert, shares: false, onData: draw, onRefused: drawControls });
   const submit = () => store.change({ text: rows[0].box.input.value, other: rows[1].box.input.value });
   const rows = ["first", "second"].map((name) => sentenceRow(name, submit));
-  const begin = (model) => {
-    const scene = start(model);
-    [scene.text, scene.other].forEach((text, index) => rows[index].box.set(text));
-    store.change(scene);
-  };
+  const type = (scene) => [scene.text, scene.other].forEach((text, index) => rows[index].box.set(text));
+  const begin = (model) => (type(start(model)), store.change(start(model)));
   const [model, switches, head, active] = [modelPicker(begin), positionSwitches(store), headPicker(store.change), chips(store)];
   const kinds = segments(say("kind"), [], (kind) => store.change({ kind, layer: 0 }));
 
@@ -71,6 +69,6 @@ export function wordOrder() {
   }
 
   element.append(h(".heading", h("h2", say("order.title")), model, switches), verdict, surprise, alert, h(".toolbar", kinds, head), ...rows, active);
-  begin(store.wanted.model);
-  return element;
+  store.start(linked ?? { ...store.wanted }, { onScene: type, report });
+  return Object.assign(element, { state: () => store.settled && { scene: store.shown } });
 }

@@ -1,0 +1,34 @@
+"""`export`: a Run as a file."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from attention_lab.exports.saving import check_name, save
+from attention_lab.locales import say
+from attention_lab.model import InputError
+from attention_lab.runners.loading import load
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("text", nargs="+", help=say("cli.export_text"))
+    parser.add_argument("-o", "--out", type=Path, default=Path("attention.html"), help=say("cli.export_out"))
+    parser.add_argument("--target", help=say("cli.target"))
+    parser.add_argument("--pair", help=say("cli.pair"))
+    parser.add_argument("--captions", nargs="+", help=say("cli.captions"))
+    parser.add_argument("--overwrite", action="store_true", help=say("cli.export_overwrite"))
+
+
+def run(arguments: Namespace) -> int:
+    check_name(arguments.out)
+    if arguments.out.exists() and not arguments.overwrite:
+        raise InputError(say("export.exists", path=arguments.out))
+    model = load(arguments.model or "translator", arguments.device)
+    found = model.run(
+        " ".join(arguments.text), target=arguments.target, pair=arguments.pair, captions=arguments.captions
+    )
+    save(found, arguments.out)
+    for notice in found.notices.values():
+        print("attention-lab:", notice, file=sys.stderr)
+    print(arguments.out)
+    return 0

@@ -1,0 +1,90 @@
+"""A Run as one HTML file that opens offline: the page's own views, with the modules and data inside."""
+
+import gzip
+import html
+import json
+import posixpath
+import re
+from functools import cache
+from pathlib import Path
+from string import Template
+
+from attention_lab.figures.theme import PLOTLY
+from attention_lab.locales import language, messages, say
+from attention_lab.model import InputError
+from attention_lab.payloads.drawing import drawing_settings
+from attention_lab.payloads.heads import all_heads
+from attention_lab.payloads.outcome import outcome
+from attention_lab.payloads.packing import encoded
+from attention_lab.payloads.view import View
+from attention_lab.runners.run import Run
+
+STATIC = Path(__file__).parents[1] / "ui" / "static"
+MOST_WEIGHTS, MOST_EXACT = 10_000_000, 1_000_000
+"""Up to the second, a file has exact values and the view by words. Beyond it, a byte for each weight."""
+
+_IMPORT = re.compile(r'(?<=from ")\.[^"]+(?=")')
+
+
+def run_html(run: Run, place: tuple[str, int, int | None] | None = None) -> str:
+    """`place` is the kind, layer and head that it opens on."""
+    count = sum(each.weights.size for each in run.attention.values())
+    if count > MOST_WEIGHTS:
+        raise InputError(say("error.html_size", count=count, limit=MOST_WEIGHTS))
+    small, foreign = count <= MOST_EXACT, run.task is None
+    views = {"pieces": View()} | ({"words": View(words=True)} if small and not foreign and not run.picture else {})
+    packing = {"most_cells": 10 * MOST_WEIGHTS, "exact_cells": MOST_EXACT if small else 0}
+    data = {
+        "settings": {**drawing_settings(), "messages": messages(language())},
+        "views": {name: all_heads(run, view, **packing) for name, view in views.items()},
+        "outcome": None if foreign else outcome(run),
+        "text": "" if foreign or run.picture else run.source.text,
+        "place": place and dict(zip(("kind", "layer", "head"), place, strict=True)),
+    }
+    return Template((STATIC / "export" / "page.html").read_text(encoding="utf-8")).substitute(
+        language=language(),
+        title=html.escape(say("title")),
+        styles=_styles(),
+        modules=json.dumps({"imports": _modules("export/start.js")}),
+        plotly=_plotly(),
+        data=_zipped(json.dumps(data).encode()),
+    )
+
+
+def notebook_html(run: Run) -> str:
+    """In a frame, so that the notebook's styles and scripts and ours leave each other alone."""
+    try:
+        page = run_html(run)
+    except InputError as error:
+        return f"<p>{html.escape(str(error))}</p>"
+    frame = Template((STATIC / "export" / "frame.html").read_text(encoding="utf-8"))
+    return frame.substitute(title=html.escape(say("title")), page=html.escape(page))
+
+
+def _zipped(content: bytes) -> str:
+    return encoded(gzip.compress(content, compresslevel=6, mtime=0))
+
+
+@cache
+def _plotly() -> str:
+    return _zipped(PLOTLY.read_bytes())
+
+
+def _styles() -> str:
+    names = re.findall(r'@import "(.+)"', (STATIC / "css" / "lab.css").read_text(encoding="utf-8"))
+    return "".join((STATIC / "css" / name).read_text(encoding="utf-8") for name in [*names, "export.css"])
+
+
+def _modules(entry: str) -> dict[str, str]:
+    """For an import map. A module in a data URL has no folder, so its imports are given names from the root."""
+    found: dict[str, str] = {}
+    waiting = [entry]
+    while waiting:
+        if f"lab/{(name := waiting.pop())}" in found:
+            continue
+        source = (STATIC / name).read_text(encoding="utf-8")
+        for relative in set(_IMPORT.findall(source)):
+            waiting.append(posixpath.normpath(posixpath.join(posixpath.dirname(name), relative)))
+            source = source.replace(f'from "{relative}"', f'from "lab/{waiting[-1]}"')
+        found[f"lab/{name}"] = f"data:text/javascript;base64,{encoded(source.encode())}"
+    return found

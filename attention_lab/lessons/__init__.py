@@ -1,0 +1,1 @@
+"""Guided lessons, as data files. docs/teaching.md has their format."""

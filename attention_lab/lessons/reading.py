@@ -1,0 +1,113 @@
+"""A lesson is NAME.json. Its words in another language are NAME.LANGUAGE.json, beside it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from attention_lab.locales import say
+from attention_lab.model import InputError
+
+FOLDER = Path(__file__).with_name("data")
+LESSON_VERSION = 1
+
+
+class StepWords(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    predict: str
+    choices: list[str] = Field(min_length=2, max_length=5)
+    do: str
+    explain: str
+
+
+class Step(StepWords):
+    answer: int
+    """The right choice, from 0."""
+    show: dict[str, Any]
+    """The tab and Scene that the step opens on, as in a link."""
+    done: dict[str, Any] | None = None
+    """The same after the student has acted, for "Show me"."""
+
+    @model_validator(mode="after")
+    def _answer_is_a_choice(self) -> Self:
+        if not 0 <= self.answer < len(self.choices):
+            raise ValueError(say("error.range", name="answer", value=self.answer, low=0, high=len(self.choices) - 1))
+        return self
+
+
+class Words(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format_version: int = Field(ge=1, le=LESSON_VERSION)
+    title: str
+    about: str = ""
+    steps: list[StepWords]
+
+
+class LessonFile(Words):
+    minutes: int = 7
+    steps: list[Step] = Field(min_length=1)  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    path: Path
+    file: LessonFile
+    translations: dict[str, Words]
+
+    @property
+    def steps(self) -> list[Step]:
+        return self.file.steps
+
+    def summary(self, id: str, language: str) -> dict[str, Any]:
+        words = self.translations.get(language, self.file)
+        return {"id": id, "title": words.title, "about": words.about, "minutes": self.file.minutes}
+
+    def step_texts(self, language: str) -> list[dict[str, Any]]:
+        words = self.translations.get(language, self.file)
+        return [step.model_dump(include=set(StepWords.model_fields)) for step in words.steps]
+
+
+def read_lessons(extra: Path | None = None) -> dict[str, Lesson]:
+    """The bundled ones and then a folder's, by name. One of the same name replaces a bundled one."""
+    if extra and not _lesson_files(extra):
+        raise InputError(say("error.no_lessons", path=extra))
+    return {path.stem: _read_lesson(path) for folder in filter(None, (FOLDER, extra)) for path in _lesson_files(folder)}
+
+
+def _json_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".json")
+
+
+def _lesson_files(folder: Path) -> list[Path]:
+    names = {path.stem for path in _json_files(folder)}
+    return [path for path in _json_files(folder) if path.stem.rpartition(".")[0] not in names]
+
+
+def _read_lesson(path: Path) -> Lesson:
+    file, translations = _read(path, LessonFile), {}
+    for other in _json_files(path.parent):
+        name, _, language = other.stem.rpartition(".")
+        if name == path.stem:
+            translations[language.lower()] = words = _read(other, Words)
+            if [len(step.choices) for step in words.steps] != [len(step.choices) for step in file.steps]:
+                raise InputError(say("error.lesson_translation", path=other, original=path.name))
+    return Lesson(path, file, translations)
+
+
+Form = TypeVar("Form", bound=Words)
+
+
+def _read(path: Path, form: type[Form]) -> Form:
+    try:
+        return form.model_validate(json.loads(path.read_bytes()))
+    except ValidationError as error:
+        first = error.errors()[0]
+        # Steps count from 1 on the page.
+        where = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
+        raise InputError(say("error.unreadable", path=path, reason=f"{where}: {first['msg']}")) from error
+    except (OSError, ValueError) as error:
+        raise InputError(say("error.unreadable", path=path, reason=error)) from error

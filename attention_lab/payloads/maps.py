@@ -1,0 +1,102 @@
+"""One kind of attention, as a View asks to see it."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from attention_lab.analysis.flow import layer_mean, norm_weighted, rollout
+from attention_lab.analysis.words import Group, merge, merge_mask, pieces_of, words_of
+from attention_lab.locales import say
+from attention_lab.model import InputError
+from attention_lab.runners.run import Attention, Flags, Floats, Run
+from attention_lab.runners.sentence import Sentence
+
+from .packing import EXACT_CELLS, Payload, pack_flags, pack_floats, pack_maps, pooled
+from .view import Measure, View
+
+MOST_CELLS = 2_600_000
+"""Over all of a kind's maps: BERT-base at 128 tokens. Beyond that the overview gets thumbnails."""
+THUMBNAIL = 64
+
+
+def axis(groups: list[Group], side: str, shift: int = 0) -> Payload:
+    """Row or column i of the model stands for token i + `shift` of the source or the target."""
+    return {"side": side, "shift": shift, "groups": [{"label": g.label, "pieces": g.pieces} for g in groups]}
+
+
+def with_mean(attention: Attention, values: Floats) -> Floats:
+    return np.concatenate([values, layer_mean(values, attention)[:, None]], axis=1)
+
+
+class Maps:
+    """Arrays are [layer, column, query, key]. The columns are the heads and then their mean, which is None."""
+
+    def __init__(self, run: Run, kind: str, view: View) -> None:
+        self.run, self.kind, attention = run, kind, run.pick(kind)
+        self.measure: Measure = "weights" if view.measure == "rollout" and kind != "encoder" else view.measure
+        self.columns = [None] if self.measure == "rollout" else [*range(attention.on.shape[1]), None]
+
+        def groups(sentence: Sentence) -> list[Group]:
+            # Scores cannot be added up into words: only weights can.
+            every = words_of(sentence) if view.words and self.measure != "scores" else pieces_of(sentence)
+            return [group for group in every if not (view.hide_special and group.special)] or every
+
+        self.shift = int(kind == "cross" and view.rows == "predicted" and run.target is not None)
+        self.queries = groups(run.target[1:] if self.shift and run.target else attention.queries)
+        self.keys = groups(attention.keys)
+        self._rollouts = {each: rollout(each) for each in (run, run.before) if each and self.measure == "rollout"}
+
+    def packed(self, most_cells: int = MOST_CELLS, exact_cells: int = EXACT_CELLS) -> Payload:
+        """Layer by layer, so that a long input's maps are never all copied at once."""
+        layers, longest = range(len(self.run.attention[self.kind].on)), max(len(self.queries), len(self.keys))
+        cells = len(layers) * len(self.columns) * len(self.queries) * len(self.keys)
+        side = math.ceil(longest / THUMBNAIL) if cells > most_cells else 1
+        parts = zip(*([pooled(each, side) for each in self._layer(layer)] for layer in layers), strict=True)
+        packed = self._packed(lambda values: pack_maps(values, exact_cells), *map(np.stack, parts))
+        return packed | {"columns": self.columns, "pooled": side > 1}
+
+    def head(self, layer: int, head: int | None) -> list[np.ndarray]:
+        """Its values, its mask, and after an edit its values less those before."""
+        self.run.pick(self.kind, layer=layer, head=head)
+        if head not in self.columns:
+            raise InputError(say("error.no_head", layer=layer, head=head))
+        return [each[self.columns.index(head)] for each in self._layer(layer)]
+
+    def packed_head(self, layer: int, head: int | None) -> Payload:
+        return self._packed(pack_floats, *self.head(layer, head))
+
+    def _packed(
+        self, pack: Callable[[Floats], Payload], values: Floats, mask: Flags, difference: Floats | None = None
+    ) -> Payload:
+        return {
+            "measure": self.measure,
+            "queries": axis(self.queries, "source" if self.kind == "encoder" else "target", self.shift),
+            "keys": axis(self.keys, "target" if self.kind == "decoder" else "source"),
+            "values": pack(values),
+            "mask": pack_flags(mask),
+            "difference": None if difference is None else pack(difference),
+        }
+
+    def _layer(self, layer: int) -> list[np.ndarray]:
+        values = self._values(self.run, layer)
+        attention = self.run.attention[self.kind].layer(layer)
+        mask = np.ones((1, 1, 1), dtype=bool)
+        if self.measure != "rollout":
+            compact = attention.compact_mask
+            if compact.shape[1] > 1:
+                compact = with_mean(attention, compact.astype(np.float32)) > 0
+            whole = np.broadcast_to(compact[0], (compact.shape[1], *attention.mask.shape[2:]))
+            mask = merge_mask(whole, self.queries, self.keys)
+        difference = [values - self._values(self.run.before, layer)] if self.run.before else []
+        return [values, np.broadcast_to(mask, values.shape), *difference]
+
+    def _values(self, run: Run, layer: int) -> Floats:
+        if self.measure == "rollout":
+            return merge(self._rollouts[run][layer : layer + 1], self.queries, self.keys)
+        attention = run.attention[self.kind].layer(layer)
+        if self.measure == "scores":
+            values = attention.arithmetic.scores
+        else:
+            values = norm_weighted(attention) if self.measure == "norms" else attention.weights
+        return merge(with_mean(attention, values)[0], self.queries, self.keys)

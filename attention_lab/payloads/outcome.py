@@ -1,0 +1,48 @@
+"""A Run's answer, beside the answer before its edits."""
+
+from dataclasses import asdict
+from heapq import nlargest
+
+from attention_lab.analysis.change import marked_words, most_changed_head
+from attention_lab.runners.run import Run
+
+from .packing import Payload
+
+ALL_LABELS, TOP_LABELS = 8, 4
+
+
+def outcome(run: Run, own: Run | None = None) -> Payload:
+    """With a given target, `run.output` is that target, and `own` is the run that has the model's own answer."""
+    before = run.before or run
+    answer = run if run.before or not own else own
+    old, new = marked_words((own or before).output.replace("\n", "↵"), answer.output.replace("\n", "↵"))
+    later = most_changed_head(run)
+    # A filled mask's step has no row of a decoder, and its candidates are the labels.
+    steps = zip(run.steps, before.steps, strict=True) if run.target else ()
+    return {
+        "edited": run.before is not None,
+        "before": old,
+        "after": new,
+        "followed": run.target.text if run.target else None,
+        "prompt": run.source.text if list(run.attention) == ["decoder"] else None,
+        "given": own is not None,
+        "labels": [
+            {"label": label, "p": run.probabilities[label], "before": before.probabilities[label]}
+            for label in _shown_labels(run, before)
+        ],
+        "steps": [
+            {"label": step.token, "p": step.probability, "before": was.probability, "candidates": step.candidates}
+            for step, was in steps
+        ],
+        "tokens": {"source": run.source.labels, "target": run.target.labels if run.target else []},
+        "notices": {**answer.notices, **run.notices},
+        "later": later and {**asdict(later[0]), "moved": later[1]},
+    }
+
+
+def _shown_labels(run: Run, before: Run) -> list[str]:
+    """Of many, the likeliest now, and those that were before."""
+    if len(run.probabilities) <= ALL_LABELS:
+        return list(run.probabilities)
+    now, was = (nlargest(TOP_LABELS, each.probabilities, each.probabilities.__getitem__) for each in (run, before))
+    return list(dict.fromkeys(now + was[:2]))

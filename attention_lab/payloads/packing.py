@@ -1,0 +1,63 @@
+"""Arrays on their way to the browser. static/core/arrays.js reads them."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from attention_lab.runners.picture import Picture
+from attention_lab.runners.run import Flags, Floats
+
+Payload = dict[str, Any]
+
+EXACT_CELLS = 40 * 40
+"""Larger maps travel at one byte a cell, which is enough for colour; the head on show then fetches its floats."""
+
+
+def encoded(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def pack_floats(values: np.ndarray) -> Payload:
+    return {"shape": values.shape, "floats": encoded(values.astype("<f4").tobytes())}
+
+
+def pack_flags(flags: Flags) -> Payload:
+    return {"shape": flags.shape, "bits": encoded(np.packbits(flags).tobytes())}
+
+
+def pack_maps(values: Floats, exact_cells: int = EXACT_CELLS) -> Payload:
+    """`values` is [..., query, key]. As bytes, each map has its own step, and 0 stays exactly 0."""
+    if values.shape[-2] * values.shape[-1] <= exact_cells:
+        return pack_floats(values)
+    steps = np.maximum(np.abs(values).max(axis=(-2, -1), keepdims=True), 1e-12) / 127
+    levels = np.round(values / steps).astype(np.int8)
+    return {"shape": values.shape, "bytes": encoded(levels.tobytes()), "steps": steps.ravel().tolist()}
+
+
+def pooled(values: np.ndarray, side: int) -> np.ndarray:
+    """Each square of side × side cells becomes the one furthest from 0, so that a thin line does not fade."""
+    if side == 1:
+        return values
+    if values.dtype != bool and values.min() < 0:
+        high, low = pooled(values.clip(min=0), side), pooled(-values.clip(max=0), side)
+        return np.where(high >= low, high, -low)
+    for _ in range(2):
+        largest = values[..., ::side, :].copy()
+        for start in range(1, side):
+            rows = values[..., start::side, :]
+            np.maximum(largest[..., : rows.shape[-2], :], rows, out=largest[..., : rows.shape[-2], :])
+        values = largest.swapaxes(-1, -2)
+    return values
+
+
+def pack_picture(picture: Picture) -> Payload:
+    file = io.BytesIO()
+    Image.fromarray(picture.pixels).save(file, "JPEG", quality=90)
+    return {
+        "url": f"data:image/jpeg;base64,{encoded(file.getvalue())}",
+        "rows": picture.rows,
+        "columns": picture.columns,
+    }

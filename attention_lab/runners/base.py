@@ -1,0 +1,143 @@
+"""What every model does alike: an input and an Intervention become a Run."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from attention_lab.locales import say
+from attention_lab.model import NO_PROBE, InputError, Probe
+
+from .collect import Projection, collect_attention
+from .edit_probe import EditProbe
+from .intervention import Intervention
+from .ranges import check_intervention
+from .reading import has_foreign_script
+from .run import Run, Task
+
+UNEDITED = Intervention()
+
+
+class BaseRunner(ABC):
+    """Safe to share between threads: a request stores nothing on the model."""
+
+    model: torch.nn.Module
+    device: torch.device
+    task: str
+    """"translator", "classifier", "fill", "encode", "continue", "text", "picture" or "captions"."""
+    sizes: Mapping[str, tuple[int, int]]
+    """Layers and heads, by kind of attention."""
+    accepts: tuple[str, ...] = ()
+    """The keywords of `run` that describe the input."""
+    languages: tuple[str, ...] = ()
+    """ISO 639-1 codes of what it reads and what it writes, if known."""
+    movable_positions = False
+    scaled = True
+    """Whether it divides its scores by √d_k at all."""
+
+    @property
+    def translates(self) -> bool:
+        return self.task == "translator"
+
+    @property
+    def labels(self) -> Sequence[str]:
+        """What its probabilities are over, where they are over the same things for every input."""
+        return ()
+
+    def run(self, text: Any, intervention: Intervention | None = None, *, details: bool = False, **given: Any) -> Run:
+        """`details` keeps Q, K, V, scores and the rest. docs/api.md has each model's other keywords."""
+        task = self.prepare(text, **given)
+        intervention = UNEDITED if intervention is None else intervention
+        self.check(task, intervention)
+        return self.edit(self._observe(task, UNEDITED, details), intervention)
+
+    def edit(self, run: Run, intervention: Intervention) -> Run:
+        """`run`'s input again, with these edits in place of any that it had. It saves working out `before` anew."""
+        before = run.before or run
+        assert before.task
+        self.check(before.task, intervention)
+        if not intervention:
+            return before
+        details = any(each.details for each in before.attention.values())
+        return replace(self._observe(before.task, intervention, details), before=before)
+
+    def prepare(self, text: Any, **given: Any) -> Task:
+        given = {name: value for name, value in given.items() if value is not None}
+        for name in given:
+            if name not in self.accepts:
+                raise InputError(say("error.not_taken", name=name))
+        return self._prepare(text, **given)
+
+    def check(self, task: Task, intervention: Intervention) -> None:
+        check_intervention(task.shapes, intervention)
+        if intervention.positions_off and not self.movable_positions:
+            raise InputError(say("error.fixed_positions"))
+
+    @torch.no_grad()
+    def answer(self, task: Task) -> tuple[int, ...]:
+        """The unedited output, as an index for each of the last steps of `log_probabilities`."""
+        found = task.answer or tuple(self.log_probabilities(task, NO_PROBE)[0].argmax(dim=-1).tolist())
+        if not found:
+            raise InputError(say("error.no_answer"))
+        return found
+
+    @abstractmethod
+    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
+        """One teacher-forced pass: [copy, step, token or label]."""
+
+    @abstractmethod
+    def projection(self, kind: str, layer: int) -> Projection:
+        """That attention's W_O and its bias."""
+
+    @abstractmethod
+    def _prepare(self, text: Any, *args: Any, **given: Any) -> Task: ...
+
+    @abstractmethod
+    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
+        """`run` with its output, from [step, token or label]."""
+
+    def _observe(self, task: Task, intervention: Intervention, details: bool) -> Run:
+        probe = EditProbe(intervention, task.shapes, self.device, record=details or ("weights", "mask"))
+        with torch.no_grad():
+            probabilities = self.log_probabilities(task, probe)[0].exp().cpu()
+        return self._assemble(task, probe, probabilities, details)
+
+    def _assemble(self, task: Task, probe: EditProbe, probabilities: Tensor, details: bool) -> Run:
+        intervention = probe.intervention
+        attention = {
+            kind: collect_attention(probe, kind, *sentences, self.projection if details else None)
+            for kind, sentences in task.axes.items()
+        }
+        rescaled = (self.scaled and not intervention.scaling) or intervention.temperature != 1
+        applies = {
+            "english_only": self.languages[:1] == ("en",) and has_foreign_script(task.source.text),
+            "blind_row": any(not each.compact_mask.any(axis=-1).all() for each in attention.values()),
+            "sees_future": intervention.sees_future,
+            "surprise": bool(intervention.positions_off) or rescaled,
+        }
+        # Only our own model records its tensors outside attention, and a large one's would double the Run.
+        seen = probe.seen.items() if details and self.movable_positions else ()
+        run = Run(
+            output="",
+            source=task.source,
+            target=task.target,
+            attention=attention,
+            notices={name: say(f"notice.{name}") for name, holds in applies.items() if holds},
+            intervention=intervention,
+            tensors={site: tensor.cpu().numpy().copy() for site, tensor in seen},
+            picture=task.picture,
+            task=task,
+        )
+        return self._answered(run, task, probabilities)
+
+
+def with_notice(run: Run, name: str, holds: bool = True, **values: object) -> Run:
+    return replace(run, notices={**run.notices, name: say(f"notice.{name}", **values)}) if holds else run
+
+
+def with_labels(run: Run, labels: Sequence[str], probabilities: Tensor) -> Run:
+    by_label = dict(zip(labels, probabilities.tolist(), strict=True))
+    return replace(run, output=labels[int(probabilities.argmax())], probabilities=by_label)

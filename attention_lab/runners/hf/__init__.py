@@ -1,0 +1,1 @@
+"""Hugging Face models. Importing anything here but `fetching` needs the transformers package."""

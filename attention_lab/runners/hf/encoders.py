@@ -1,0 +1,84 @@
+"""BERT and its kin: fill in a mask, classify, or only encode."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from torch import Tensor
+
+from attention_lab.model import Probe
+
+from ..base import with_labels, with_notice
+from ..collect import collect_steps
+from ..run import Run, Task, axes_of
+from ..sentence import Piece, Sentence
+from .runner import HubRunner, unique
+
+
+class Encoding(HubRunner):
+    """A model with no head that we know: it has attention to show, and no answer."""
+
+    task = "encode"
+    accepts: tuple[str, ...] = ("pair",)
+
+    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
+        return self._encoded(task, probe, copies)[:, :0]
+
+    def _encoded(self, task: Task, probe: Probe, copies: int) -> Tensor:
+        inputs = {name: self._ids(ids, copies) for name, ids in task.inputs.items()}
+        return self._call(probe, **inputs)[0]
+
+    def _prepare(self, text: str, pair: str | None = None) -> Task:
+        source, types = self.reader.read(text, pair)
+        inputs = {"input_ids": source.ids} | ({"token_type_ids": types} if types else {})
+        return Task(source, None, None, axes_of(source, None), self.sizes, inputs)
+
+    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
+        return with_notice(run, "no_head")
+
+    def _trial_inputs(self) -> Mapping[str, Any]:
+        return {"input_ids": self._ids(self.reader.read("a cat on a mat")[0].ids)}
+
+
+class Classifying(Encoding):
+    task = "classifier"
+
+    @cached_property
+    def labels(self) -> list[str]:
+        names = [self.model.config.id2label[index] for index in range(self.model.config.num_labels)]
+        return unique([name.lower() if name.isupper() else name for name in names])
+
+    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
+        return self._encoded(task, probe, copies).log_softmax(dim=-1)[:, None]
+
+    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
+        return with_labels(run, self.labels, probabilities[0])
+
+
+class Filling(Encoding):
+    """A step for each [MASK]. `probabilities` are the first one's, over the whole vocabulary."""
+
+    task = "fill"
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return unique([self.reader.label(token) for token in range(self.model.config.vocab_size)])
+
+    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
+        masked = [at for at, token in enumerate(task.source.ids) if token == self.reader.tokenizer.mask_token_id]
+        return self._encoded(task, probe, copies)[:, masked].log_softmax(dim=-1)
+
+    def _prepare(self, text: str, pair: str | None = None) -> Task:
+        mask = self.reader.tokenizer.mask_token
+        text, pair = (re.sub(r"(?i)\[mask]", mask, each) if isinstance(each, str) else each for each in (text, pair))  # type: ignore[assignment]
+        return super()._prepare(text, pair)
+
+    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
+        if not len(probabilities):
+            return with_notice(run, "no_mask")
+        best = [Piece(token, self.labels[token], 0, 0, False) for token in probabilities.argmax(dim=-1).tolist()]
+        steps = collect_steps(probabilities, Sentence("", tuple(best)), self.labels.__getitem__)
+        run = replace(with_labels(run, self.labels, probabilities[0]), steps=steps)
+        return with_notice(replace(run, output=", ".join(step.token for step in steps)), "masks", len(steps) > 1)

@@ -1,0 +1,115 @@
+"""Models that read patches of a picture: ViT labels it, and CLIP scores it against captions."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from attention_lab.locales import say
+from attention_lab.model import InputError, Probe
+
+from ..base import with_labels
+from ..edit_probe import EditProbe
+from ..picture import Picture, open_picture
+from ..run import Run, Task, shapes_of
+from ..sentence import Piece, Sentence
+from .runner import HubRunner, unique
+
+MOST_CAPTIONS = 8
+
+
+class Seeing(HubRunner):
+    task = "picture"
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """An ImageNet label is a list of names for one thing."""
+        names = self.model.config.id2label
+        return unique([names[index].split(",")[0] for index in range(len(names))])
+
+    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
+        pixels = task.inputs["pixels"].expand(copies, -1, -1, -1)
+        return self._call(probe, pixel_values=pixels).logits.log_softmax(dim=-1)[:, None]
+
+    def _prepare(self, picture: Any) -> Task:
+        pixels = self._pixels(open_picture(picture))
+        side = getattr(self.model.config, "vision_config", self.model.config).patch_size
+        rows, columns = pixels.size(-2) // side, pixels.size(-1) // side
+        names = ["[CLS]", *(f"{row},{column}" for row in range(rows) for column in range(columns))]
+        text = " ".join(names)
+        starts = [0, *(at + 1 for at, character in enumerate(text) if character == " ")]
+        pieces = (Piece(n, name, starts[n], starts[n] + len(name), special=not n) for n, name in enumerate(names))
+        source = Sentence(text, tuple(pieces))
+        # Undone from the model's own input, so that whatever was resized or cropped, the patches line up with it.
+        mean, spread = (torch.tensor(each).reshape(-1, 1, 1) for each in self._normalisation())
+        seen = ((pixels[0].cpu() * spread + mean) * 255).round().clamp(0, 255).byte().permute(1, 2, 0).numpy()
+        shown = Picture(seen[: rows * side, : columns * side], rows, columns)
+        return Task(source, None, None, {"encoder": (source, source)}, self.sizes, {"pixels": pixels}, shown)
+
+    def _normalisation(self) -> tuple[Any, Any]:
+        return (self.processor.image_mean, self.processor.image_std) if self.processor.do_normalize else (0.0, 1.0)
+
+    def _pixels(self, picture: Image.Image) -> Tensor:
+        found = self.processor(picture, input_data_format="channels_last", return_tensors="pt")
+        return found["pixel_values"].to(self.device)
+
+    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
+        return with_labels(run, self.labels, probabilities[0])
+
+    def _trial_inputs(self) -> Mapping[str, Any]:
+        return {"pixel_values": self._pixels(Image.radial_gradient("L").convert("RGB"))}
+
+
+class Captioning(Seeing):
+    """The picture's tower is the "encoder". The text's is causal, so it is the "decoder", and shows one caption."""
+
+    task = "captions"
+    accepts = ("captions", "target")
+
+    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
+        pixels = task.inputs["pixels"].expand(copies, -1, -1, -1)
+        seen = self._call(probe, part=self.model.get_image_features, pixel_values=pixels).pooler_output
+        read = [
+            self._call(
+                probe if caption is task.target else self._for_another(probe, caption),
+                part=self.model.get_text_features,
+                input_ids=self._ids(caption.ids, copies),
+            ).pooler_output
+            for caption in task.inputs["captions"]
+        ]
+        cosines = torch.cosine_similarity(seen[:, None], torch.stack(read, dim=1), dim=-1)
+        return (cosines * self.model.logit_scale.exp()).log_softmax(dim=-1)[:, None]
+
+    def _for_another(self, probe: Probe, caption: Sentence) -> Probe:
+        """Cells and keys are places in the caption on show. Every other edit is to the tower, so to all captions."""
+        if not isinstance(probe, EditProbe):
+            return probe
+        edits = probe.intervention.without_places
+        return EditProbe(edits, shapes_of(self.sizes, 1, len(caption)), self.device, probe.gates)
+
+    def _prepare(self, picture: Any, captions: Sequence[str] = (), target: str | None = None) -> Task:  # type: ignore[override]
+        """`target` is the caption whose attention is kept: the first, unless it is given."""
+        if isinstance(captions, str) or not isinstance(captions, Sequence):
+            raise InputError(say("error.list", name="captions", member="str"))
+        by_text = {each.text: each for each, _ in (self.reader.read(text, role="caption") for text in captions[:99])}
+        if not 2 <= len(by_text) <= MOST_CAPTIONS:
+            raise InputError(
+                say("error.captions", count=len(captions if len(by_text) > 2 else by_text), limit=MOST_CAPTIONS)
+            )
+        if target is not None and str(target).strip() not in by_text:
+            raise InputError(say("error.choice", name="target", value=repr(target), choices="; ".join(by_text)))
+        shown, seeing = by_text[next(iter(by_text)) if target is None else target.strip()], super()._prepare(picture)
+        axes, inputs = {**seeing.axes, "decoder": (shown, shown)}, {**seeing.inputs, "captions": list(by_text.values())}
+        return Task(seeing.source, shown, None, axes, self.sizes, inputs, seeing.picture)
+
+    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
+        return with_labels(run, [caption.text for caption in task.inputs["captions"]], probabilities[0])
+
+    def _kind(self, path: str) -> str:
+        return "decoder" if path.startswith("text_model") else "encoder"
+
+    def _trial_inputs(self) -> Mapping[str, Any]:
+        return {**super()._trial_inputs(), "input_ids": self._ids(self.reader.read("a cat on a mat")[0].ids)}

@@ -1,0 +1,101 @@
+"""The classic mistakes, as real code. Each class is the one of `model/` with the least change that makes it wrong."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from attention_lab.model import (
+    NO_PROBE,
+    PAD,
+    Cache,
+    Config,
+    Decoder,
+    DecoderLayer,
+    Embedding,
+    Encoder,
+    EncoderLayer,
+    KeyValues,
+    MultiHeadAttention,
+    Probe,
+    Translator,
+    masked_softmax,
+)
+
+
+class SplitWithoutTranspose(MultiHeadAttention):
+    def split_heads(self, x: Tensor) -> Tensor:
+        return x.reshape(x.size(0), self.n_heads, x.size(1), -1)  # wrong
+
+
+class MergeWithoutTranspose(MultiHeadAttention):
+    def merge_heads(self, x: Tensor) -> Tensor:
+        return x.reshape(x.size(0), x.size(2), -1)  # wrong
+
+
+class ScaledByDModel(MultiHeadAttention):
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, mask: Tensor, probe: Probe) -> Tensor:
+        scores = q @ k.mT / math.sqrt(self.w_q.in_features)  # wrong
+        return probe.record("weights", masked_softmax(scores, probe.record("mask", mask))) @ v
+
+
+class Unscaled(MultiHeadAttention):
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, mask: Tensor, probe: Probe) -> Tensor:
+        scores = q @ k.mT  # wrong
+        return probe.record("weights", masked_softmax(scores, probe.record("mask", mask))) @ v
+
+
+class Unprojected(MultiHeadAttention):
+    def forward(
+        self, x: Tensor, context: Tensor | None, mask: Tensor, cache: KeyValues | None = None, probe: Probe = NO_PROBE
+    ) -> Tensor:
+        assert context is not None
+        q = self.split_heads(x)  # wrong
+        k = self.split_heads(context)  # wrong
+        v = self.split_heads(context)  # wrong
+        return self.w_o(self.merge_heads(self.attend(q, k, v, mask, probe)))
+
+
+def mask_on_queries(ids: Tensor) -> Tensor:
+    return (ids != PAD)[:, None, :, None]  # wrong
+
+
+class MaskOnQueries(Translator):
+    def forward(self, source: Tensor, target: Tensor, probe: Probe = NO_PROBE) -> Tensor:
+        mask = mask_on_queries(source)
+        memory = self.encoder(self.embedding(source), mask, probe)
+        return self.logits(self.decode(target, memory, mask, Cache(), probe))
+
+
+class SeesFuture(Decoder):
+    def forward(self, x: Tensor, memory: Tensor, source_mask: Tensor, cache: Cache, probe: Probe = NO_PROBE) -> Tensor:
+        target_mask = torch.ones(x.size(1), x.size(1), dtype=torch.bool)  # wrong
+        for layer in self.layers:
+            x = layer(x, memory, target_mask, source_mask, cache, probe)
+        return x
+
+
+class WithoutPositions(Embedding):
+    def forward(self, ids: Tensor, start: int = 0, probe: Probe = NO_PROBE) -> Tensor:
+        words = self.table(ids) * math.sqrt(self.d_model)
+        return self.dropout(words)  # wrong
+
+
+class NormOverTokens(nn.LayerNorm):
+    def forward(self, x: Tensor) -> Tensor:
+        mean, variance = x.mean(dim=1, keepdim=True), x.var(dim=1, keepdim=True, correction=0)  # wrong
+        return (x - mean) / (variance + self.eps).sqrt() * self.weight + self.bias
+
+
+class ListedEncoder(Encoder):
+    def __init__(self, config: Config) -> None:
+        nn.Module.__init__(self)
+        layers = [EncoderLayer(config, index) for index in range(config.encoder_layers)]  # wrong
+        self.layers = layers  # type: ignore[assignment]
+
+
+class ListedDecoder(Decoder):
+    def __init__(self, config: Config) -> None:
+        nn.Module.__init__(self)
+        layers = [DecoderLayer(config, index) for index in range(config.decoder_layers)]
+        self.layers = layers  # type: ignore[assignment]

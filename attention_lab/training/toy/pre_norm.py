@@ -1,0 +1,41 @@
+"""Not a bug: the norm before each sublayer and once more at the end of a stack, as in GPT-2 and most models since."""
+
+from torch import Tensor, nn
+
+from attention_lab.model import NO_PROBE, Cache, Config, Decoder, Encoder, Probe, causal_mask
+
+
+class PreNormEncoder(Encoder):
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.norm = nn.LayerNorm(config.d_model)
+
+    def forward(self, x: Tensor, mask: Tensor, probe: Probe = NO_PROBE) -> Tensor:
+        layer: nn.Module
+        for index, layer in enumerate(self.layers):
+            norm, attend = layer.get_submodule("after_self.norm"), layer.get_submodule("self_attention")
+            normed = norm(x)  # differs
+            x = x + attend(normed, normed, mask, probe=probe.at("encoder", index))  # differs
+            x = _fed(layer, x)
+        return self.norm(x)
+
+
+class PreNormDecoder(Decoder):
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.norm = nn.LayerNorm(config.d_model)
+
+    def forward(self, x: Tensor, memory: Tensor, source_mask: Tensor, cache: Cache, probe: Probe = NO_PROBE) -> Tensor:
+        target_mask = causal_mask(x.size(1), x.device)
+        for index, layer in enumerate(self.layers):
+            part = layer.get_submodule
+            normed = part("after_self.norm")(x)
+            x = x + part("self_attention")(normed, normed, target_mask, probe=probe.at("decoder", index))
+            normed = part("after_cross.norm")(x)
+            x = x + part("cross_attention")(normed, memory, source_mask, probe=probe.at("cross", index))
+            x = _fed(layer, x)
+        return self.norm(x)
+
+
+def _fed(layer: nn.Module, x: Tensor) -> Tensor:
+    return x + layer.get_submodule("feed_forward")(layer.get_submodule("after_feed.norm")(x))

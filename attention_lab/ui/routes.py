@@ -1,0 +1,100 @@
+"""The page's own routes: its files, and the one through which it asks for everything."""
+
+import asyncio
+import gzip
+import json
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from attention_lab.figures.theme import PLOTLY
+from attention_lab.locales import say, speaking
+from attention_lab.payloads.packing import Payload
+
+from . import anatomy, explore, families, links, masks, positions, reasons, room, saving, training
+from .host import QUEUE_LENGTH, Host
+from .pictures import MOST_UPLOAD_BYTES
+from .settings import settings, words
+
+STATIC = Path(__file__).with_name("static")
+MOST_BODY_BYTES = MOST_UPLOAD_BYTES * 4 // 3 + 100_000
+HANDLERS = {
+    handler.__name__: handler
+    for module in (explore, anatomy, reasons, positions, masks, families, training, links, saving, room)
+    for handler in module.HANDLERS
+}
+
+
+class _RevalidatedFiles(StaticFiles):
+    """After an upgrade, a browser must not mix modules that it has kept with new ones."""
+
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def reply(host: Host, envelope: object) -> Payload:
+    """To {name, request, languages, password, key}. The first of `languages` that there are words for is used."""
+    if not isinstance(envelope, dict):
+        return {"error": say("error.request")}
+    name, wishes = envelope.get("name"), envelope.get("languages")
+    with speaking(*(wishes[:20] if isinstance(wishes, list) else [])):
+        if not host.access.admits(envelope.get("password"), envelope.get("key")):
+            return {"error": say("error.password"), "locked": words()}
+        if name == "settings":
+            return {"data": settings(host, envelope.get("key"))}
+        if name == "ping":
+            return {"data": {}}
+        if not isinstance(name, str) or name not in HANDLERS:
+            return {"error": say("error.request")}
+        return host.answer(HANDLERS[name], envelope.get("request"))
+
+
+def lab_routes(host: Host) -> list[BaseRoute]:
+    # More threads than places in the queue, so that there is always one left to say "busy".
+    threads = ThreadPoolExecutor(QUEUE_LENGTH + 4, "ask")
+
+    # The page tells by this that the server has restarted.
+    started = secrets.token_hex(4)
+
+    def respond(body: bytes, compress: bool) -> Response:
+        try:
+            envelope = json.loads(body)
+        except (ValueError, RecursionError):
+            envelope = None
+        content = json.dumps(reply(host, envelope) | {"server": started}, separators=(",", ":")).encode()
+        headers = {"Content-Encoding": "gzip"} if compress else {}
+        return Response(
+            gzip.compress(content, 1) if compress else content, headers=headers, media_type="application/json"
+        )
+
+    async def ask(request: Request) -> Response:
+        # Another site's form cannot send this type.
+        if request.headers.get("content-type") != "application/json":
+            return Response(status_code=415)
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MOST_BODY_BYTES:
+                return Response(status_code=413)
+        return await asyncio.get_running_loop().run_in_executor(threads, respond, body, _is_remote(request))
+
+    files = _RevalidatedFiles(directory=STATIC)
+    return [
+        Route("/lab/ask", ask, methods=["POST"]),
+        Route("/lab/plotly.min.js", lambda _: FileResponse(PLOTLY)),
+        Mount("/lab", files),
+    ]
+
+
+def _is_remote(request: Request) -> bool:
+    """Only to choose compression, which saves time over Wi-Fi and costs time on one machine."""
+    local = request.url.hostname in ("127.0.0.1", "localhost", "::1")
+    return not local and "gzip" in request.headers.get("accept-encoding", "")

@@ -1,0 +1,19 @@
+/** What this browser keeps between visits. Where storage is switched off, it lasts until the page is closed. */
+
+const forNow = new Map();
+
+export function remembered(name) {
+  try {
+    return localStorage.getItem(`attention-lab.${name}`);
+  } catch {
+    return forNow.get(name) ?? null;
+  }
+}
+
+export function remember(name, value) {
+  try {
+    localStorage.setItem(`attention-lab.${name}`, value);
+  } catch {
+    forNow.set(name, value);
+  }
+}
