@@ -1,0 +1,193 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from attention_lab.experiments.cost import Cost, CostPoint
+from attention_lab.lessons.reading import read_lessons
+from attention_lab.locales import messages, speaking
+from attention_lab.model import InputError
+from attention_lab.ui import anatomy, explore, links, masks, positions, reasons, training
+from attention_lab.ui.host import Host
+
+LESSONS = read_lessons()
+STEPS = {f"{name}-{number}": step for name, each in LESSONS.items() for number, step in enumerate(each.steps, start=1)}
+TRANSLATED = ("uk", "ru")
+GUIDE = Path(__file__).parents[2] / "docs" / "teaching.md"
+
+SCENE_HANDLERS = {
+    "explore": [explore.every_head, explore.one_head],
+    "anatomy": [anatomy.block],
+    "positions": [positions.two_orders],
+    "masks": [masks.one_mask, masks.every_mask],
+}
+DRAWERS = {"prune": explore.pruning, "hide": explore.hiding, "compare": explore.compared}
+SECTIONS = {
+    "hand": (reasons.by_hand, {"q": [[0] * 4] * 3, "k": [[0] * 4] * 3, "v": [[0] * 2] * 3}),
+    "scaling": (reasons.scaling, {}),
+    "cost": (reasons.cost, {}),
+    "encoding": (positions.encoding, {"length": 48, "d_model": 64, "base": 10000, "dimensions": []}),
+}
+
+
+def requests(given):
+    """What the page asks for when it opens that state."""
+    state = links.read_state(given)
+    scene, page = state["scene"], state["page"]
+    if page["section"] == "break":
+        return [(training.recorded_toy, {"variant": page["variant"]})]
+    if scene is None:
+        return [SECTIONS[page["section"]]]
+    other = scene | {"text": page["compared"]}
+    drawers = [(DRAWERS[name], other if name == "compare" else scene) for name in page["drawers"]]
+    return [(handler, scene) for handler in SCENE_HANDLERS[state["tab"]]] + drawers
+
+
+def test_there_are_ten_short_lessons_that_fit_a_class():
+    links.check_lessons(LESSONS)
+    assert [name[:2] for name in LESSONS] == [f"{number:02}" for number in range(1, 11)]
+    assert all(2 <= len(each.steps) <= 4 for each in LESSONS.values())
+    assert 70 <= sum(each.file.minutes for each in LESSONS.values()) <= 80
+    assert max(len(text) for step in STEPS.values() for text in (step.predict, step.do, step.explain)) <= 270
+
+
+def test_always_choosing_one_place_is_mostly_wrong():
+    answers = [step.answer for step in STEPS.values()]
+    assert max(map(answers.count, answers)) < 0.45 * len(answers)
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_each_state_is_answered_by_its_tab(ask, monkeypatch, name):
+    # The real measurement takes seconds and a gigabyte.
+    points = [CostPoint(length, Cost(0.001, 10**6), Cost(0.01, 10**7)) for length in (16, 32)]
+    monkeypatch.setattr(reasons, "_measured", lambda config, device: points)
+    step = STEPS[name]
+    assert step.done != step.show
+    for state in filter(None, (step.show, step.done)):
+        for handler, request in requests(state):
+            assert ask(handler, request)
+
+
+def placed_edits(step):
+    edits = (step.done or {}).get("scene", {}).get("intervention", {})
+    return [key["position"] for key in edits.get("hidden", [])] + [cell["query"] for cell in edits.get("blocked", [])]
+
+
+@pytest.mark.parametrize("name", [name for name, step in STEPS.items() if placed_edits(step)])
+def test_an_edit_is_on_the_token_that_the_student_is_told_to_click(host, name):
+    step = STEPS[name]
+    scene = step.done["scene"]
+    labels = host.model(scene["model"]).run(scene["text"]).source.labels
+    assert {labels[position] for position in placed_edits(step)} == set(re.findall("the label “(.*?)”", step.do))
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+@pytest.mark.parametrize("name", LESSONS)
+def test_each_lesson_is_served_in_each_language(ask, name, language):
+    assert language in LESSONS[name].translations
+    english = ask(links.lesson, {"id": name})
+    with speaking(language):
+        served = ask(links.lesson, {"id": name})
+    prose = [step[part] for step in served["steps"] for part in ("predict", "do", "explain")]
+    assert all(re.search("[а-я]", text) for text in (served["title"], served["about"], *prose))
+    for step, original in zip(served["steps"], english["steps"], strict=True):
+        assert all(step[part] == original[part] for part in ("answer", "show", "done"))
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_translation_names_the_controls_as_its_page_does(name, language):
+    lesson, own = LESSONS[name], messages(language)
+    for step, translated in zip(lesson.steps, lesson.translations[language].steps, strict=True):
+        for part in ("predict", "do", "explain"):
+            for control in re.findall("“(.*?)”", getattr(step, part)):
+                names = {f"«{own[key]}»" for key, text in messages().items() if text == control}
+                assert not names or any(each in getattr(translated, part) for each in names), names
+
+
+@pytest.fixture
+def example():
+    """The lesson in the teacher's guide."""
+    return json.loads(re.search(r"```json\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)[1])
+
+
+def write(path, content):
+    path.write_text(json.dumps(content), encoding="utf-8")
+    return path
+
+
+def words_of(lesson, **changes):
+    steps = [{part: step[part] for part in ("predict", "choices", "do", "explain")} for step in lesson["steps"]]
+    return {"format_version": 1, "title": "Свій урок", "steps": [step | changes for step in steps]}
+
+
+def refusal(folder):
+    with pytest.raises(InputError) as caught:
+        links.check_lessons(read_lessons(folder))
+    return str(caught.value)
+
+
+def test_a_teachers_folder_adds_a_lesson_after_the_bundled_ones(host, ask, tmp_path, example):
+    write(tmp_path / "mine.json", example)
+    write(tmp_path / "mine.uk.json", words_of(example))
+    lessons = read_lessons(tmp_path)
+    links.check_lessons(lessons)
+    assert list(lessons) == [*LESSONS, "mine"]
+    own = Host(host.shelf, lessons=lessons)
+    for language, title in (("en", example["title"]), ("uk", "Свій урок"), ("ru", example["title"])):
+        with speaking(language):
+            assert own.answer(links.lesson, {"id": "mine"})["data"]["title"] == title
+    [step] = lessons["mine"].steps
+    assert all(ask(*request) for state in (step.show, step.done) for request in requests(state))
+    after = host.run(links.Scene.model_validate(step.done["scene"]))
+    assert "Tee" in after.before.output and "Tee" not in after.output
+
+
+def test_a_teachers_lesson_replaces_a_bundled_one_of_the_same_name(tmp_path, example):
+    write(tmp_path / "08-padding.json", example)
+    lessons = read_lessons(tmp_path)
+    assert list(lessons) == list(LESSONS) and lessons["08-padding"].summary("", "uk")["title"] == example["title"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "place"),
+    [
+        ({"answer": 7}, "steps 2: .*answer is 7"),
+        ({"choices": ["Only one"]}, "steps 2 choices"),
+        ({"explain": None}, "steps 2 explain"),
+        ({"hint": "No such field"}, "steps 2 hint"),
+        ({"show": {"tab": "nowhere"}}, "step 2: tab"),
+        ({"show": {"tab": "explore", "scene": {"model": "translator"}}}, "step 2: text"),
+        ({"done": {"tab": "train", "page": {"variant": "typo"}}}, "step 2: variant cannot be 'typo'"),
+        ({"done": {"tab": "anatomy", "page": {"section": "typo"}}}, "step 2: page.section"),
+    ],
+)
+def test_a_mistake_in_a_step_is_reported_with_its_file_and_place(tmp_path, example, mistake, place):
+    [step] = example["steps"]
+    path = write(tmp_path / "mine.json", example | {"steps": [step, step | mistake]})
+    assert re.match(f"{re.escape(str(path))}.*{place}", refusal(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [
+        ('{\n  "title": "Mine",\n  steps\n}', "line 3"),
+        ("", "line 1"),
+        ('{"format_version": 2}', "format_version"),
+        ('{"format_version": 1, "title": "Mine", "steps": []}', "steps"),
+    ],
+)
+def test_a_file_that_is_no_lesson_is_reported_with_its_name_and_place(tmp_path, content, place):
+    (path := tmp_path / "mine.json").write_text(content)
+    assert re.match(f"{re.escape(str(path))}.*{place}", refusal(tmp_path))
+
+
+def test_a_translation_with_other_choices_names_both_files(tmp_path, example):
+    write(tmp_path / "mine.json", example)
+    write(tmp_path / "mine.uk.json", words_of(example, choices=list("абвг")))
+    assert re.search(r"mine\.uk\.json.* mine\.json", refusal(tmp_path))
+
+
+def test_a_folder_with_no_lessons_is_named(tmp_path):
+    assert all(str(folder) in refusal(folder) for folder in (tmp_path, tmp_path / "missing"))
