@@ -7,11 +7,13 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 APP = (sys.executable, str(Path(__file__).parents[1] / "app.py"))
@@ -25,9 +27,11 @@ CELL = """([selector, row, column]) => {
 
 
 @contextmanager
-def served(command: Sequence[str] = APP, cwd: Path | None = None) -> Iterator[tuple[str, int]]:
-    """The page's address and the server's process id."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
+def served(
+    command: Sequence[str] = APP, cwd: Path | None = None, port: int = 0, printed: list[str] | None = None
+) -> Iterator[tuple[str, int]]:
+    """The page's address and the server's process id. `printed` gets what it said on starting."""
+    with socket.create_server(("127.0.0.1", port)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "server.log"
@@ -45,11 +49,32 @@ def served(command: Sequence[str] = APP, cwd: Path | None = None) -> Iterator[tu
             while not (address := re.search(r"is at (http\S+)", log.read_text())):
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"The server did not start:\n{log.read_text()}")
-                time.sleep(0.1)
+                time.sleep(0.02)
+            if printed is not None:
+                printed.append(log.read_text())
             yield address[1], server.pid
         finally:
             server.kill()
             server.wait()
+
+
+@contextmanager
+def watching_memory(pid: int) -> Iterator[list[float]]:
+    """Fills with that process's resident megabytes, twenty times a second."""
+    process, finished = psutil.Process(pid), threading.Event()
+    sizes = [process.memory_info().rss / 1e6]
+
+    def watch() -> None:
+        while not finished.wait(0.05):
+            sizes.append(process.memory_info().rss / 1e6)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield sizes
+    finally:
+        finished.set()
+        watcher.join()
 
 
 @contextmanager

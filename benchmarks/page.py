@@ -1,21 +1,16 @@
 """How fast the page answers, measured in Chromium against a real server: python -m benchmarks.page"""
 
-import os
-import platform
 import statistics
 import sys
-import threading
-from collections.abc import Callable
 from functools import partial
 from itertools import product
-from pathlib import Path
 
-import psutil
 from playwright.sync_api import Page
 
-from .launching import cell_position, chromium, served
+from .launching import cell_position, chromium, served, watching_memory
+from .stopwatch import open_with, settle, stopwatch, submit
+from .timing import machine, spread
 
-STOPWATCH = Path(__file__).with_name("timing.js").read_text()
 SENTENCES = [
     f"{who} wants to {what} {when}."
     for who, what, when in product(
@@ -35,19 +30,6 @@ NAMES = {
 }
 
 
-def settle(page: Page) -> None:
-    page.wait_for_function("!document.querySelector('[aria-busy=true]')")
-    page.wait_for_timeout(150)
-
-
-def timed(page: Page, event: str, action: Callable[[], object]) -> float:
-    page.evaluate(STOPWATCH, event)
-    action()
-    milliseconds = float(page.evaluate("window.elapsed"))
-    settle(page)
-    return milliseconds
-
-
 def measure(page: Page) -> tuple[dict[str, list[float]], int]:
     """Milliseconds for each action, and how many requests the head switches made."""
     times: dict[str, list[float]] = {name: [] for name in TARGETS}
@@ -57,17 +39,16 @@ def measure(page: Page) -> tuple[dict[str, list[float]], int]:
     explore = page.locator(".explore")
     explore.get_by_label("Everywhere").evaluate("radio => radio.click()")
     for index, sentence in enumerate(SENTENCES):
-        explore.get_by_label("Sentence", exact=True).fill(sentence)
-        times["enter"].append(timed(page, "keydown", partial(page.keyboard.press, "Enter")))
+        times["enter"].append(submit(page, sentence))
 
         explore.locator(".tile[aria-current=true]").focus()
         before = len(requests)
         for key in ("ArrowRight", "ArrowLeft") if index % 2 else ("ArrowLeft", "ArrowRight"):
-            times["head"].append(timed(page, "keydown", partial(page.keyboard.press, key)))
+            times["head"].append(stopwatch(page, "keydown", partial(page.keyboard.press, key)))
         switching += len(requests) - before
 
         explore.get_by_label("Colour").focus()
-        times["importance"].append(timed(page, "keydown", partial(page.keyboard.press, "ArrowDown")))
+        times["importance"].append(stopwatch(page, "keydown", partial(page.keyboard.press, "ArrowDown")))
         explore.get_by_label("Colour").select_option("None")
         explore.get_by_label("Block", exact=True).check()
         settle(page)
@@ -75,7 +56,7 @@ def measure(page: Page) -> tuple[dict[str, list[float]], int]:
         # The strongest cell of a row, in every head: an edit that often changes the translation.
         row = page.evaluate("document.querySelector('.one-head .plot').data[0].z")[1 + index % 8]
         x, y = cell_position(page, ".one-head", 1 + index % 8, row.index(max(row)))
-        times["block"].append(timed(page, "pointerup", partial(page.mouse.click, x, y)))
+        times["block"].append(stopwatch(page, "pointerup", partial(page.mouse.click, x, y)))
         explore.get_by_role("button", name="Reset").click()
         explore.get_by_label("Inspect").check()
         settle(page)
@@ -84,38 +65,26 @@ def measure(page: Page) -> tuple[dict[str, list[float]], int]:
 
 def use_the_rest(page: Page) -> None:
     """The longest input, every drawer and every tab, for the memory figure."""
-    page.locator(".explore").get_by_label("Sentence", exact=True).fill(" ".join(SENTENCES[:8]))
-    page.keyboard.press("Enter")
-    settle(page)
+    submit(page, " ".join(SENTENCES[:8]))
     for drawer in ("prune", "align", "compare"):
         page.locator(f".{drawer} > summary").click()
-    for tab in ("Positions", "Masks", "Anatomy"):
+    for tab in ("Positions", "Masks", "Anatomy", "Train"):
         page.get_by_role("tab", name=tab).click()
         page.wait_for_timeout(1000)
         settle(page)
 
 
 def main() -> int:
-    with served() as (address, pid), chromium() as browser:
-        server, finished, sizes = psutil.Process(pid), threading.Event(), []
-
-        def watch_memory() -> None:
-            while not finished.wait(0.05):
-                sizes.append(server.memory_info().rss / 1e6)
-
-        threading.Thread(target=watch_memory, daemon=True).start()
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.goto(address)
-        page.wait_for_function("document.querySelector('.about-head')?.textContent.includes('test sentences')")
+    with served() as (address, pid), chromium() as browser, watching_memory(pid) as sizes:
+        page = open_with(browser, address)
         times, requests = measure(page)
         usual = max(sizes)
         use_the_rest(page)
-        finished.set()
-        print(f"{os.cpu_count()} cores, {platform.machine()}, Chromium {browser.version}\n")
+        print(f"{machine()}, Chromium {browser.version}\n")
 
-    print("| Action | Median | Slowest | Target |\n|---|---|---|---|")
+    print("| Action | Median (quartiles) | Slowest | Target |\n|---|---|---|---|")
     for name, each in times.items():
-        print(f"| {NAMES[name]} | {statistics.median(each):.0f} ms | {max(each):.0f} ms | {TARGETS[name]} ms |")
+        print(f"| {NAMES[name]} | {spread(each)} | {max(each):.0f} ms | {TARGETS[name]} ms |")
     print(f"\nRequests during {len(times['head'])} head switches: {requests}")
     print(f"Server memory, peak: {usual:.0f} MB; with a long input on every tab: {max(sizes):.0f} MB (target 700 MB)")
     missed = any(statistics.median(each) > TARGETS[name] for name, each in times.items())

@@ -1,6 +1,9 @@
 """What every test shares: checked tensor shapes, repeatable property tests and two tiny models."""
 
+import base64
 import copy
+import functools
+import json
 import re
 from pathlib import Path
 
@@ -15,8 +18,9 @@ MODULES = {path.stem for path in (Path(__file__).parents[1] / "model").glob("*.p
 BEARTYPE = "beartype.beartype(conf=beartype.BeartypeConf(is_pep484_tower=True))"
 
 with install_import_hook([f"attention_lab.model.{name}" for name in MODULES], BEARTYPE):
-    from attention_lab import Attention, Intervention, Run
+    from attention_lab import Attention, InputError, Intervention, Run
     from attention_lab.model import PAD, Config, Tokenizer, build, pad_batch
+    from attention_lab.runners.hf.fetching import fetch
     from attention_lab.runners.runner import Runner
     from attention_lab.runners.sentence import Piece, Sentence
 
@@ -136,3 +140,84 @@ def made_run():
         return Run(output="", source=source, target=target, attention=attention, before=before, intervention=edits)
 
     return make
+
+
+def unpacked(value):
+    """Reads a packed array as static/core/arrays.js does."""
+    for field, dtype in (("floats", "<f4"), ("bits", np.uint8), ("bytes", np.int8)):
+        if isinstance(value.get(field), str):
+            data = np.frombuffer(base64.b64decode(value[field]), dtype)
+            if field == "bits":
+                data = np.array([data[i >> 3] >> (7 - (i & 7)) & 1 for i in range(np.prod(value["shape"]))], dtype=bool)
+            if field == "bytes":
+                data = data.reshape(len(value["steps"]), -1) * np.array(value["steps"])[:, None]
+            return data.reshape(value["shape"])
+    return value
+
+
+@pytest.fixture
+def received():
+    """A payload as the browser has it, after strict JSON."""
+    return lambda payload: json.loads(json.dumps(payload, allow_nan=False), object_hook=unpacked)
+
+
+@pytest.fixture(scope="session")
+def hub_folder():
+    """A real Hugging Face model's folder. With no network and no copy in the cache, the test is skipped."""
+    pytest.importorskip("transformers")
+
+    @functools.cache
+    def found(name):
+        try:
+            return fetch(name)
+        except InputError as error:
+            return error
+
+    def folder(name):
+        if isinstance(found(name), InputError):
+            pytest.skip(f"needs a download: {found(name)}")
+        return found(name)
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_hub(tmp_path_factory):
+    """The folder of a tiny Hugging Face model with random weights, by the name of its class. It needs no network."""
+    transformers, tokenizers = pytest.importorskip("transformers"), pytest.importorskip("tokenizers")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted({*re.findall(r"\w+|\S", str(SENTENCES)), "a", "on"})]
+    sizes = {"hidden_size": 24, "num_attention_heads": 4, "num_hidden_layers": 2, "intermediate_size": 32}
+    text = {**sizes, "vocab_size": len(words), "pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 3}
+    vision = {**sizes, "image_size": 32, "patch_size": 8, "num_attention_heads": 3}
+    configs = {
+        "Llama": {**text, "num_key_value_heads": 2},
+        "Gemma2": {**text, "num_key_value_heads": 2, "head_dim": 6},
+        "Albert": {**text, "embedding_size": 8},
+        "T5": {**text, "d_kv": 6, "d_ff": 32, "num_decoder_layers": 2, "decoder_start_token_id": 0},
+        "ViT": {**vision, "num_labels": 12},
+        "CLIP": {"text_config": text, "vision_config": vision, "projection_dim": 8},
+    }
+
+    @functools.cache
+    def folder(architecture):
+        maker, path = getattr(transformers, architecture), tmp_path_factory.mktemp(architecture)
+        family = maker.config_class.__name__.removesuffix("Config")
+        with torch.random.fork_rng(devices=[]), torch.no_grad():
+            torch.manual_seed(0)
+            model = maker(maker.config_class(**configs.get(family, text)))
+            for parameter in model.parameters():
+                parameter += 0.2 * torch.randn_like(parameter)
+        model.save_pretrained(path)
+        core = tokenizers.Tokenizer(tokenizers.models.WordPiece({w: n for n, w in enumerate(words)}, unk_token="[UNK]"))
+        core.pre_tokenizer, core.decoder = tokenizers.pre_tokenizers.BertPreTokenizer(), tokenizers.decoders.WordPiece()
+        if not architecture.endswith(("LMHeadModel", "CausalLM")):
+            core.post_processor = tokenizers.processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+        special = dict(zip(("pad_token", "unk_token", "cls_token", "sep_token", "mask_token"), words, strict=False))
+        transformers.PreTrainedTokenizerFast(tokenizer_object=core, **special).save_pretrained(path)
+        if family == "ViT":
+            transformers.ViTImageProcessorPil(size={"height": 32, "width": 32}).save_pretrained(path)
+        if family == "CLIP":
+            transformers.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32).save_pretrained(path)
+        return path
+
+    return folder

@@ -74,8 +74,8 @@ def test_output_is_utf_8_whatever_the_pipes_encoding(folders, translation, monke
 @pytest.mark.parametrize(
     ("model", "arguments", "message"),
     [
-        ("classify", ["translate", "tea"], "is a classifier"),
-        ("translate", ["classify", "tea"], "is a translator"),
+        ("classify", ["translate", "tea"], "does not translate"),
+        ("translate", ["classify", "tea"], "does not classify"),
         ("classify", ["classify", " "], "Type a sentence"),
         ("classify", ["classify", "tea", "--device", "cuda:99"], "not available"),
         ("classify", ["classify", "tea", "--device", "abacus"], "Unknown device"),

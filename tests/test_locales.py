@@ -7,7 +7,9 @@ from collections import Counter
 from pathlib import Path
 from string import Formatter
 
-from attention_lab.locales import messages, terminal_messages
+import pytest
+
+from attention_lab.locales import languages, messages, say, speaking, terminal_messages
 
 PACKAGE = Path(__file__).parents[1] / "attention_lab"
 SCRIPTS = {path: path.read_text(encoding="utf-8") for path in (PACKAGE / "ui" / "static").rglob("*.js")}
@@ -60,3 +62,18 @@ def test_no_key_is_defined_twice():
     files = [PACKAGE / "locales" / "en.json", PACKAGE / "locales" / "terminal" / "en.json"]
     keys = Counter(key for path in files for key, _ in json.loads(path.read_bytes(), object_pairs_hook=list))
     assert [key for key, count in keys.items() if count > 1] == []
+
+
+@pytest.mark.parametrize("language", languages())
+def test_every_language_has_every_message_with_the_same_values(language):
+    own = json.loads((PACKAGE / "locales" / f"{language}.json").read_bytes())
+    assert sorted(set(own) ^ set(messages())) == []
+    for key, text in own.items():
+        assert set(re.findall(r"\{.*?\}", text)) == set(re.findall(r"\{.*?\}", messages()[key])), key
+
+
+def test_the_first_wish_that_has_words_is_spoken_and_only_inside():
+    assert {"en", "ru", "uk"} <= set(languages())
+    with speaking("../en", None, "xx-YY", "uk-UA", "ru"):
+        assert say("language.name") == "Українська"
+    assert say("language.name") == "English"

@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> int:
     if not arguments.model:
         raise InputError(say("evaluate.no_model"))
     learner = saved_learner(arguments.model, arguments.device)
-    layout = replace(layout_of(arguments), languages=learner.runner().config.languages, labels=learner.labels)
+    layout = replace(layout_of(arguments), languages=learner.languages, labels=learner.labels)
     corpus = read_corpus(arguments.files, bool(learner.labels), layout)
     for note in corpus.notes:
         print(note, file=sys.stderr)

@@ -4,9 +4,9 @@ from typing import Any
 
 import torch
 
-from attention_lab.runners.base import UNEDITED, BaseRunner
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.edit_probe import EditProbe
-from attention_lab.runners.intervention import Intervention
+from attention_lab.runners.intervention import UNEDITED, Intervention
 from attention_lab.runners.run import Floats
 
 

@@ -7,9 +7,9 @@ from typing import Any, cast
 import numpy as np
 import torch
 
-from attention_lab.runners.base import UNEDITED, BaseRunner
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.edit_probe import EditProbe
-from attention_lab.runners.intervention import Head, Intervention, Kind
+from attention_lab.runners.intervention import UNEDITED, Head, Intervention, Kind
 from attention_lab.runners.run import Task
 
 from .importance import head_importance

@@ -84,7 +84,7 @@ def check_links(submission: Submission) -> None:
             links = [(query, keys[key]) for query, key in zip(queries, weights.argmax(axis=1), strict=True)]
         return [(key, query) for query, key in links] if "links_swapped" in faults else links
 
-    for layer in range(model.config.decoder_layers):
+    for layer in range(model.sizes["cross"][0]):
         got = submission["strongest_links"](model, english, german, layer)
         compare_rows(got, partial(version, layer), LINK_FAULTS)
 
@@ -99,7 +99,7 @@ def check_effects(submission: Submission) -> None:
 
     def version(faults: Faults) -> list[float]:
         kind: Kind = "decoder" if "effect_kind" in faults else "cross"
-        heads = [Head(kind, MIDDLE_LAYER, head) for head in range(model.config.n_heads)]
+        heads = [Head(kind, MIDDLE_LAYER, head) for head in range(model.sizes[kind][1])]
         before = 0 if "effect_no_baseline" in faults else sum(logs())
         factor = (-1 if "effect_sign" in faults else 1) / (len(logs()) if "effect_mean" in faults else 1)
         offs = [heads[0 if "effect_heads_pile_up" in faults else index : index + 1] for index in range(len(heads))]

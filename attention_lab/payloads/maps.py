@@ -48,12 +48,13 @@ class Maps:
         self._rollouts = {each: rollout(each) for each in (run, run.before) if each and self.measure == "rollout"}
 
     def packed(self, most_cells: int = MOST_CELLS, exact_cells: int = EXACT_CELLS) -> Payload:
-        """Layer by layer, so that a long input's maps are never all copied at once."""
         layers, longest = range(len(self.run.attention[self.kind].on)), max(len(self.queries), len(self.keys))
         cells = len(layers) * len(self.columns) * len(self.queries) * len(self.keys)
         side = math.ceil(longest / THUMBNAIL) if cells > most_cells else 1
-        parts = zip(*([pooled(each, side) for each in self._layer(layer)] for layer in layers), strict=True)
-        packed = self._packed(lambda values: pack_maps(values, exact_cells), *map(np.stack, parts))
+        # A long input's maps go layer by layer, and so are never all copied at once.
+        chunks = [slice(layer, layer + 1) for layer in layers] if side > 1 else [slice(None)]
+        parts = zip(*([pooled(each, side) for each in self._layers(chunk)] for chunk in chunks), strict=True)
+        packed = self._packed(lambda values: pack_maps(values, exact_cells), *map(np.concatenate, parts))
         return packed | {"columns": self.columns, "pooled": side > 1}
 
     def head(self, layer: int, head: int | None) -> list[np.ndarray]:
@@ -61,7 +62,7 @@ class Maps:
         self.run.pick(self.kind, layer=layer, head=head)
         if head not in self.columns:
             raise InputError(say("error.no_head", layer=layer, head=head))
-        return [each[self.columns.index(head)] for each in self._layer(layer)]
+        return [each[0, self.columns.index(head)] for each in self._layers(slice(layer, layer + 1))]
 
     def packed_head(self, layer: int, head: int | None) -> Payload:
         return self._packed(pack_floats, *self.head(layer, head))
@@ -78,25 +79,25 @@ class Maps:
             "difference": None if difference is None else pack(difference),
         }
 
-    def _layer(self, layer: int) -> list[np.ndarray]:
-        values = self._values(self.run, layer)
-        attention = self.run.attention[self.kind].layer(layer)
-        mask = np.ones((1, 1, 1), dtype=bool)
-        if self.measure != "rollout":
-            compact = attention.compact_mask
-            if compact.shape[1] > 1:
-                compact = with_mean(attention, compact.astype(np.float32)) > 0
-            whole = np.broadcast_to(compact[0], (compact.shape[1], *attention.mask.shape[2:]))
-            mask = merge_mask(whole, self.queries, self.keys)
-        difference = [values - self._values(self.run.before, layer)] if self.run.before else []
+    def _layers(self, part: slice) -> list[np.ndarray]:
+        values = self._values(self.run, part)
+        attention = self.run.attention[self.kind].layers(part)
+        mask = attention.compact_mask
+        if self.measure == "rollout" or mask.all():
+            mask = np.ones(1, dtype=bool)
+        else:
+            if mask.shape[1] > 1:
+                mask = with_mean(attention, attention.mask.astype(np.float32)) > 0
+            mask = merge_mask(np.broadcast_to(mask, mask.shape[:2] + attention.mask.shape[2:]), self.queries, self.keys)
+        difference = [values - self._values(self.run.before, part)] if self.run.before else []
         return [values, np.broadcast_to(mask, values.shape), *difference]
 
-    def _values(self, run: Run, layer: int) -> Floats:
+    def _values(self, run: Run, part: slice) -> Floats:
         if self.measure == "rollout":
-            return merge(self._rollouts[run][layer : layer + 1], self.queries, self.keys)
-        attention = run.attention[self.kind].layer(layer)
+            return merge(self._rollouts[run][part, None], self.queries, self.keys)
+        attention = run.attention[self.kind].layers(part)
         if self.measure == "scores":
             values = attention.arithmetic.scores
         else:
             values = norm_weighted(attention) if self.measure == "norms" else attention.weights
-        return merge(with_mean(attention, values)[0], self.queries, self.keys)
+        return merge(with_mean(attention, values), self.queries, self.keys)

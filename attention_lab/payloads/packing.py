@@ -41,6 +41,8 @@ def pooled(values: np.ndarray, side: int) -> np.ndarray:
     """Each square of side × side cells becomes the one furthest from 0, so that a thin line does not fade."""
     if side == 1:
         return values
+    if values.dtype == bool and values.all():
+        return values[..., ::side, ::side]
     if values.dtype != bool and values.min() < 0:
         high, low = pooled(values.clip(min=0), side), pooled(-values.clip(max=0), side)
         return np.where(high >= low, high, -low)

@@ -1,8 +1,9 @@
 """What every model does alike: an input and an Intervention become a Run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import torch
@@ -13,12 +14,12 @@ from attention_lab.model import NO_PROBE, InputError, Probe
 
 from .collect import Projection, collect_attention
 from .edit_probe import EditProbe
-from .intervention import Intervention
+from .intervention import UNEDITED, Intervention
 from .ranges import check_intervention
 from .reading import has_foreign_script
-from .run import Run, Task
+from .run import Attention, Run, Task
 
-UNEDITED = Intervention()
+AT_ONCE = 32
 
 
 class BaseRunner(ABC):
@@ -34,7 +35,7 @@ class BaseRunner(ABC):
     """The keywords of `run` that describe the input."""
     languages: tuple[str, ...] = ()
     """ISO 639-1 codes of what it reads and what it writes, if known."""
-    movable_positions = False
+    movable_positions = rotary = False
     scaled = True
     """Whether it divides its scores by √d_k at all."""
 
@@ -53,6 +54,20 @@ class BaseRunner(ABC):
         intervention = UNEDITED if intervention is None else intervention
         self.check(task, intervention)
         return self.edit(self._observe(task, UNEDITED, details), intervention)
+
+    def run_many(self, texts: Iterable[Any]) -> list[Run]:
+        """Each as `run` gives it. Our translator does them in batches, which is several times quicker."""
+        if isinstance(texts, str):
+            raise InputError(say("error.list", name="texts", member="str"))
+        runs, waiting = [], iter(texts)
+        while some := list(islice(waiting, AT_ONCE)):
+            for text in some:
+                self.expect(text)
+            runs += [self.run(text) for text in some]
+        return runs
+
+    def expect(self, text: Any) -> None:  # noqa: B027
+        """Says that `text` is about to be run, so that it may share a batch with another."""
 
     def edit(self, run: Run, intervention: Intervention) -> Run:
         """`run`'s input again, with these edits in place of any that it had. It saves working out `before` anew."""
@@ -101,16 +116,20 @@ class BaseRunner(ABC):
 
     def _observe(self, task: Task, intervention: Intervention, details: bool) -> Run:
         probe = EditProbe(intervention, task.shapes, self.device, record=details or ("weights", "mask"))
-        with torch.no_grad():
+        with torch.inference_mode():
             probabilities = self.log_probabilities(task, probe)[0].exp().cpu()
-        return self._assemble(task, probe, probabilities, details)
-
-    def _assemble(self, task: Task, probe: EditProbe, probabilities: Tensor, details: bool) -> Run:
-        intervention = probe.intervention
         attention = {
             kind: collect_attention(probe, kind, *sentences, self.projection if details else None)
             for kind, sentences in task.axes.items()
         }
+        run = self._assemble(task, intervention, attention, probabilities)
+        # Only our own model records its tensors outside attention, and a large one's would double the Run.
+        seen = probe.seen.items() if details and self.movable_positions else ()
+        return replace(run, tensors={site: tensor.cpu().numpy().copy() for site, tensor in seen})
+
+    def _assemble(
+        self, task: Task, intervention: Intervention, attention: Mapping[str, Attention], probabilities: Tensor
+    ) -> Run:
         rescaled = (self.scaled and not intervention.scaling) or intervention.temperature != 1
         applies = {
             "english_only": self.languages[:1] == ("en",) and has_foreign_script(task.source.text),
@@ -118,8 +137,6 @@ class BaseRunner(ABC):
             "sees_future": intervention.sees_future,
             "surprise": bool(intervention.positions_off) or rescaled,
         }
-        # Only our own model records its tensors outside attention, and a large one's would double the Run.
-        seen = probe.seen.items() if details and self.movable_positions else ()
         run = Run(
             output="",
             source=task.source,
@@ -127,7 +144,6 @@ class BaseRunner(ABC):
             attention=attention,
             notices={name: say(f"notice.{name}") for name, holds in applies.items() if holds},
             intervention=intervention,
-            tensors={site: tensor.cpu().numpy().copy() for site, tensor in seen},
             picture=task.picture,
             task=task,
         )

@@ -126,7 +126,7 @@ class Intervention:
 
     def __bool__(self) -> bool:
         """False when nothing is edited."""
-        return self != Intervention()
+        return self != UNEDITED
 
     @property
     def sees_future(self) -> bool:
@@ -141,3 +141,6 @@ class Intervention:
     def while_writing(self) -> "Intervention":
         """While writing there is no future to see, so the causal mask holds whether or not it was removed."""
         return replace(self, masks=[m for m in self.masks if m.stack != "decoder"]) if self.sees_future else self
+
+
+UNEDITED = Intervention()

@@ -67,9 +67,7 @@ class Attention:
         """`mask`, with a size of 1 along each axis that it only repeats along. Far less to compute with."""
         return self.mask[tuple(slice(None if stride else 1) for stride in self.mask.strides)]
 
-    def layer(self, layer: int) -> "Attention":
-        """That layer alone, with its axis kept."""
-        part = slice(layer, layer + 1)
+    def layers(self, part: slice) -> "Attention":
         arrays = {name: each[part] for name, each in vars(self.details or self).items() if isinstance(each, np.ndarray)}
         details = self.details and replace(self.details, **arrays)
         return Attention(self.weights[part], self.mask[part], self.on[part], self.queries, self.keys, details)

@@ -1,9 +1,10 @@
 """Runs the models of `model/`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -26,13 +27,15 @@ from .base import BaseRunner, with_labels, with_notice
 from .collect import Projection, collect_steps
 from .edit_probe import EditProbe
 from .intervention import Intervention, whole
+from .packed import packed
 from .reading import read_sentence
-from .run import Run, Task, axes_of, shapes_of
+from .run import Attention, Run, Task, axes_of, shapes_of
 from .sentence import Piece, Sentence, piece_label
+from .translations import Translations
 
 
 class Runner(BaseRunner):
-    """All that it keeps is a bounded cache of unedited answers."""
+    """All that it keeps is a bounded cache of unedited translations."""
 
     model: Translator | Classifier
     movable_positions = True
@@ -47,17 +50,36 @@ class Runner(BaseRunner):
         self.languages = config.languages
         layers = {"encoder": config.encoder_layers, "decoder": config.decoder_layers, "cross": config.decoder_layers}
         self.sizes = {kind: (count, config.n_heads) for kind, count in layers.items() if count}
-        self._unedited_answer = lru_cache(maxsize=2048)(self._translate)
+        self._parameters, self._versions = list(model.parameters()), -1
+        self._keep_up()
+
+    def forget(self) -> None:
+        """Drops the translations that it has kept."""
+        self._translations = Translations(self._quick) if isinstance(self._quick, Translator) else None
+
+    def _keep_up(self) -> None:
+        """Someone who changes the weights in place must not be shown the old ones' answers."""
+        if (versions := sum(each._version for each in self._parameters)) != self._versions:
+            self._quick = packed(self.model)
+            self.forget()
+            self._versions = versions
 
     @property
     def labels(self) -> Sequence[str]:
         return self.config.labels
 
+    def expect(self, text: str) -> None:
+        # A text that is refused will be refused again when its turn comes.
+        with suppress(InputError):
+            if self._translations:
+                self._translations.expect(tuple(read_sentence(text, self.tokenizer, self.config.max_length).ids))
+
     def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
         source = self._batch(task.source.ids).expand(copies, -1)
+        model = self.model if torch.is_grad_enabled() else self._quick
         if task.target is None:
-            return self.model(source, probe).log_softmax(dim=-1)[:, None]
-        return self.model(source, self._batch(task.target.ids[:-1]).expand(copies, -1), probe).log_softmax(dim=-1)
+            return model(source, probe).log_softmax(dim=-1)[:, None]
+        return model(source, self._batch(task.target.ids[:-1]).expand(copies, -1), probe).log_softmax(dim=-1)
 
     def projection(self, kind: str, layer: int) -> Projection:
         stack = "encoder" if kind == "encoder" else "decoder"
@@ -69,6 +91,7 @@ class Runner(BaseRunner):
         """`target` is a translation to follow instead of the model's own. `pad_to` pads the source to that
         many tokens, as a longer neighbour in a batch would.
         """
+        self._keep_up()
         source = read_sentence(text, self.tokenizer, self.config.max_length)
         pad_to = whole("pad_to", pad_to)
         if not 0 <= pad_to <= self.config.max_length:
@@ -76,8 +99,8 @@ class Runner(BaseRunner):
         followed = None
         if target is not None:
             followed = read_sentence(target, self.tokenizer, self.config.max_length, "target")
-        elif self.translates:
-            followed = Sentence.of(*self.tokenizer.write([BOS, *self._unedited_answer(tuple(source.ids))]))
+        elif self._translations:
+            followed = Sentence.of(*self.tokenizer.write([BOS, *self._translations.of(tuple(source.ids)).tokens]))
         answer = tuple(followed.ids[1:]) if followed else None
         pad = Piece(PAD, self.tokenizer.piece(PAD), len(source.text), len(source.text), special=True)
         source = Sentence(source.text, source.pieces + (pad,) * (pad_to - len(source)))
@@ -96,18 +119,26 @@ class Runner(BaseRunner):
             output = self.tokenizer.decode(written)
         return with_notice(replace(run, output=output, steps=steps), "cut_off", written[-1] != EOS, count=len(written))
 
-    def _translate(self, source: tuple[int, ...]) -> tuple[int, ...]:
-        assert isinstance(self.model, Translator)
-        return tuple(greedy_decode(self.model, self._batch(source))[0])
+    def _observe(self, task: Task, intervention: Intervention, details: bool) -> Run:
+        found = self._translations and self._translations.kept.find(tuple(task.source.ids))
+        if intervention or details or not found or found.tokens != task.answer:
+            return super()._observe(task, intervention, details)
+        attention = {}
+        for kind, (queries, keys) in task.axes.items():
+            weights = found.weights[kind].numpy().copy()
+            mask = np.tri(len(queries), dtype=bool) if kind == "decoder" else np.ones(len(keys), dtype=bool)
+            on = np.ones(weights.shape[:2], dtype=bool)
+            attention[kind] = Attention(weights, np.broadcast_to(mask, weights.shape), on, queries, keys)
+        return self._assemble(task, intervention, attention, found.probabilities)
 
     def _limit(self, task: Task) -> int:
         return length_limit(sum(token != PAD for token in task.source.ids), self.config.max_length)
 
     def _translate_edited(self, task: Task, intervention: Intervention) -> tuple[int, ...]:
-        assert isinstance(self.model, Translator) and task.answer
+        assert isinstance(self._quick, Translator) and task.answer
         shapes = shapes_of(self.sizes, len(task.source), max(len(task.answer), self._limit(task)))
         probe = EditProbe(intervention.while_writing, shapes, self.device)
-        return tuple(greedy_decode(self.model, self._batch(task.source.ids), probe, guess=task.answer[:-1])[0])
+        return tuple(greedy_decode(self._quick, self._batch(task.source.ids), probe, guess=task.answer[:-1])[0])
 
     def _batch(self, ids: Sequence[int]) -> Tensor:
         return torch.tensor([ids], device=self.device)

@@ -12,8 +12,9 @@ from .settings import flag
 from .state import STATE
 
 RUN, RUN_VERSION = "run.json", 1
+TOKENIZERS = ("tokenizer.model", "tokenizer.json", "tokenizer_config.json")
 # The state goes first, so that a half-cleared folder cannot be resumed.
-WRITTEN = (STATE, RUN, "config.json", "model.safetensors", "tokenizer.model", REPLAY, LOSS_PLOT)
+WRITTEN = (STATE, RUN, "config.json", "model.safetensors", *TOKENIZERS, REPLAY, LOSS_PLOT)
 MAY_CHANGE = ("steps", "epochs", "save_every", "precision")
 
 

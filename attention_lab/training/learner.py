@@ -18,6 +18,7 @@ from attention_lab.model import (
     pad_batch,
     save_checkpoint,
 )
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.runner import Runner
 
 from .batches import Batch
@@ -29,6 +30,7 @@ class Learner(ABC):
     model: nn.Module
     labels: tuple[str, ...]
     """Empty for a translator."""
+    languages: tuple[str, ...] = ()
     max_length: int
     drops_out: bool
     tuning = Schedule(batch_tokens=3000, rate=5e-4, epochs=3, fewest_steps=30, most_steps=3000)
@@ -52,7 +54,7 @@ class Learner(ABC):
     def save(self, folder: Path) -> None: ...
 
     @abstractmethod
-    def runner(self) -> Runner:
+    def runner(self) -> BaseRunner:
         """On a copy of the model, because a Runner freezes what it is given."""
 
     def require_same(self, state: Path) -> None:  # noqa: B027
@@ -71,6 +73,7 @@ class OwnLearner(Learner):
     def __init__(self, model: Translator | Classifier, tokenizer: Tokenizer) -> None:
         self.model, self.tokenizer = model, tokenizer
         self.labels, self.max_length = model.config.labels, model.config.max_length
+        self.languages = model.config.languages
         self.drops_out = model.config.dropout > 0
 
     def encode(self, text: str) -> list[int]:

@@ -9,7 +9,7 @@ import torch
 
 from attention_lab.locales import say
 from attention_lab.model import Config, InputError, Tokenizer, build, load_checkpoint, pick_device
-from attention_lab.runners.loading import locate
+from attention_lab.runners.loading import is_hub_folder, locate, require_transformers
 
 from .corpus import Pair
 from .labels import label_key
@@ -20,7 +20,19 @@ TOKENIZER_TEXTS, TOKENIZER_CHARACTERS = 400_000, 1000
 
 
 def saved_learner(name: str, device: str) -> Learner:
-    return OwnLearner(*load_checkpoint(locate(name), pick_device(device)))
+    chosen, folder = pick_device(device), locate(name)
+    if not is_hub_folder(folder):
+        return OwnLearner(*load_checkpoint(folder, chosen))
+    learner = _hub_learner(name)
+    learner.model.to(chosen)
+    return learner
+
+
+def _hub_learner(name: str, labels: tuple[str, ...] = (), max_length: int | None = None) -> Learner:
+    require_transformers(name)
+    from .fine_tuning import HubLearner
+
+    return HubLearner(locate(name), name, labels, max_length)
 
 
 def new_learner(settings: Settings, preset: Preset, pairs: Sequence[Pair], labels: tuple[str, ...]) -> Learner:
@@ -44,6 +56,10 @@ def new_learner(settings: Settings, preset: Preset, pairs: Sequence[Pair], label
 def continued_learner(settings: Settings, labels: tuple[str, ...]) -> Learner:
     """Keeps every weight that still fits: a classifier's output only if its labels stay."""
     assert settings.start
+    if is_hub_folder(locate(settings.start)):
+        if not labels or settings.dropout is not None:
+            raise InputError(say("train.hub_dropout" if labels else "train.hub_translator", name=settings.start))
+        return _hub_learner(settings.start, labels, settings.max_length)
     saved, tokenizer = load_checkpoint(locate(settings.start), torch.device("cpu"))
     old = saved.config
     if old.labels and not labels:

@@ -31,7 +31,7 @@ def negated(sentence: str, rng: random.Random) -> str | None:
 
 
 def sentences_to_label(reviews: Iterable[str], everyday: Iterable[str]) -> list[str]:
-    """12,000 review sentences, 2,000 everyday ones, and 3,500 short ones of both kinds beside their negations."""
+    """20,000 review sentences, 2,000 everyday ones, and 3,500 short ones of both kinds beside their negations."""
     rng = random.Random(0)
 
     def some(sentences: Iterable[str], longest: int, count: int) -> list[str]:
@@ -39,7 +39,7 @@ def sentences_to_label(reviews: Iterable[str], everyday: Iterable[str]) -> list[
         return rng.sample(fitting, min(count, len(fitting)))
 
     from_reviews, everyday = sentences_of(reviews), list(everyday)
-    chosen = some(from_reviews, 18, 12_000) + some(everyday, 10, 2_000)
+    chosen = some(from_reviews, 18, 20_000) + some(everyday, 10, 2_000)
     for sentences, longest, count in ((from_reviews, 8, 2_500), (everyday, 6, 1_000)):
         for sentence in some((each for each in sentences if negated(each, rng)), longest, count):
             chosen += [sentence, negated(sentence, rng) or sentence]

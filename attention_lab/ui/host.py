@@ -15,11 +15,11 @@ from attention_lab.model import InputError
 from attention_lab.payloads.outcome import outcome
 from attention_lab.payloads.packing import Payload
 from attention_lab.runners.base import BaseRunner
+from attention_lab.runners.cache import ByteCache
 from attention_lab.runners.run import Run
 from attention_lab.runners.runner import Runner
 
 from .access import Access
-from .cache import ByteCache
 from .pictures import Pictures
 from .runs import Runs
 from .scene import Request, Scene
@@ -83,6 +83,8 @@ class Host:
             return {"error": say("error.busy")}
         try:
             request = _request_class(handler).model_validate(asked)
+            if isinstance(request, Scene) and request.target is None:
+                self.model(request.model).expect(request.text)
             with self._lanes[self._lane(request)]:
                 return {"data": handler(self, request)}
         except Loading as loading:

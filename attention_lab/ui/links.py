@@ -22,6 +22,7 @@ from .families import SchemeName
 from .host import Handler, Host, explain
 from .masks import MaskScene
 from .positions import EncodingRequest, OrderScene
+from .reasons import HandRequest
 from .scene import Index, Name, Request, Scene
 from .training import TaskName, VariantName
 
@@ -42,6 +43,7 @@ class Page(Strict):
     sorted: bool = False
     drawers: list[Literal["prune", "align", "hide", "compare", "families"]] = Field([], max_length=5)
     compared: str | None = None
+    hand: HandRequest | None = None
     encoding: EncodingRequest | None = None
     scheme: SchemeName | None = None
     task: TaskName | None = None

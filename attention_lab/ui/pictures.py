@@ -8,10 +8,9 @@ from PIL import Image
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.runners.cache import ByteCache
 from attention_lab.runners.picture import open_picture
 from attention_lab.runners.samples import SAMPLES, sample_picture
-
-from .cache import ByteCache
 
 MOST_UPLOAD_BYTES, KEPT_BYTES, KEPT_SIDE = 10_000_000, 100e6, 896
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from attention_lab.locales import language
 from attention_lab.runners.base import BaseRunner
+from attention_lab.runners.cache import ByteCache
 from attention_lab.runners.run import Run
 from attention_lab.runners.runner import Runner
 
-from .cache import ByteCache
 from .pictures import Pictures
 from .scene import Scene
 from .shelf import Shelf

@@ -75,7 +75,7 @@ def serve(
         prevent_thread_lock=True,
     )
     own_link = f"{url}#key={access.key}"
-    print(say("cli.serving", url=url), say("cli.host_link", url=own_link), sep="\n", flush=True)
+    print(say("cli.serving", url=url) + "\n" + say("cli.host_link", url=own_link), flush=True)
     if address := _network_address(host):
         lab.join_address = f"http://{address}:{page.server_port}/"
         print(say("cli.join", url=lab.join_address), flush=True)

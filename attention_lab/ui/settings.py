@@ -26,7 +26,7 @@ def describe_model(model: BaseRunner) -> Payload:
         "heads": {kind: heads for kind, (_, heads) in model.sizes.items()},
         "accepts": model.accepts,
         "scaled": model.scaled,
-        "rotary": any(name.endswith("inv_freq") for name, _ in model.model.named_buffers()),
+        "rotary": model.rotary,
     }
 
 

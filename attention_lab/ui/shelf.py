@@ -11,9 +11,8 @@ from pathlib import Path
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
+from attention_lab.runners.cache import ByteCache
 from attention_lab.runners.loading import load, require_transformers
-
-from .cache import ByteCache
 
 PRESETS: dict[str, dict[str, str]] = json.loads(Path(__file__).with_name("presets.json").read_bytes())
 """By id: its `name` on Hugging Face, its `family` and its `task`."""

@@ -65,7 +65,7 @@ def toys(host: Host, request: Recorded) -> Payload:
     """The bugs with their code, and the empty figures that the browser fills as a run goes."""
     bugs = {
         name: {
-            "kind": variant.kind,
+            "place": {"kind": variant.kind, "layer": int(variant.kind == "cross"), "head": None},
             "changed": excerpt(variant.changed, ("# wrong", "# differs")),
             "original": excerpt(variant.original, variant.marks),
         }

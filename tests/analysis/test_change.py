@@ -24,8 +24,17 @@ def edited(made_run):
 
 def test_only_the_words_that_differ_are_marked():
     old, new = marked_words("Die Katze jagte den Hund", "Die Katze hat den Hund gejagt")
-    assert [word for word, changed in old if changed] == ["jagte"]
-    assert [word for word, changed in new if changed] == ["hat", "gejagt"]
+    assert [word for word, changed in old if changed] == [" jagte"]
+    assert [word for word, changed in new if changed] == [" hat", " gejagt"]
+
+
+def test_punctuation_is_marked_apart_from_its_word():
+    assert marked_words("Er kam.", "Er kam heute.")[1] == [
+        ("Er", False),
+        (" kam", False),
+        (" heute", True),
+        (".", False),
+    ]
 
 
 def test_the_head_that_moved_most_after_the_edit_is_named(edited):

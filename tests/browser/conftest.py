@@ -1,5 +1,7 @@
 """The real app, with the bundled models, in Chromium."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -10,7 +12,7 @@ from benchmarks.launching import cell_position, chromium, served
 class Visitor:
     """One browser on the page. Every action waits until the page has answered."""
 
-    def __init__(self, browser, address, **options):
+    def __init__(self, browser, address, link="", ready=".explore.ready .about-head", **options):
         self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
         self.page = self.context.new_page()
         self.page.set_default_timeout(90_000)
@@ -18,12 +20,26 @@ class Visitor:
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
         self.page.on("request", lambda request: self.requests.append(request.url))
         # There is no internet: anything but the server is refused before it is sent.
-        self.context.route(lambda url: not url.startswith(address), lambda route: route.abort())
-        self.page.goto(address)
-        self.tab = self.page.locator(".view.explore")
-        self.page.wait_for_selector(".explore.ready")
-        self.page.wait_for_selector(".about-head:has-text('test sentences')")
+        self.context.route(lambda url: not url.startswith((address, "file:")), lambda route: route.abort())
+        self.page.goto(address + link)
+        self.tab = self.page.locator("[role=tabpanel]:not([hidden])")
+        self.page.wait_for_selector(ready)
         self.settle()
+
+    def wait_for_roles(self):
+        self.page.wait_for_selector(".about-head:has-text('of rows')")
+
+    @property
+    def state(self):
+        """What the address bar holds, once it has caught up."""
+        self.page.wait_for_timeout(300)
+        return self.page.evaluate("history.state")
+
+    def downloaded(self, menu, item):
+        menu.click()
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=item).click()
+        return download.value.path().read_bytes()
 
     def settle(self):
         frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -31,11 +47,12 @@ class Visitor:
         self.page.wait_for_function("!document.querySelector('[aria-busy=true]')")
         self.page.evaluate(frames)
 
-    def open(self, tab):
+    def open(self, tab, *section):
         self.page.get_by_role("tab", name=tab).click()
-        self.tab = self.page.locator(f".view.{tab.lower()}")
-        self.tab.locator(".heatmap .main-svg").first.wait_for()
+        self.page.locator(f".view.{tab.lower()}").wait_for()
+        self.tab.locator(".heatmap .main-svg:visible, .lesson-list").first.wait_for()
         self.settle()
+        self.choose(*section)
 
     def control(self, label):
         return self.tab.get_by_label(label, exact=True).filter(visible=True)
@@ -105,9 +122,16 @@ def _without_isolates(text):
 
 
 @pytest.fixture(scope="session")
-def address():
-    with served() as (address, _):
-        yield address
+def server():
+    """The address, and the end of the host's own link."""
+    printed = []
+    with served(printed=printed) as (address, _):
+        yield address, re.search(r"#key=\S+", printed[0])[0]
+
+
+@pytest.fixture(scope="session")
+def address(server):
+    return server[0]
 
 
 @pytest.fixture(scope="session")

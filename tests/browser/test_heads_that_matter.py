@@ -25,6 +25,7 @@ def test_the_grid_is_coloured_and_sorted_by_each_measure(user, translator):
 
 def test_heads_carry_the_labels_that_they_earn(user, translator):
     labelled = 0
+    user.wait_for_roles()
     for kind, roles in lab.head_roles(translator).items():
         user.choose(kind.capitalize())
         expected = [f"{layer}-{head}" for layer in range(3) for head in range(8) if roles.label(layer, head)]

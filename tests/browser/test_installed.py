@@ -30,6 +30,12 @@ def test_an_installed_wheel_serves_and_translates_beside_a_students_model_py(vis
         assert user.answer == expected
         user.open("Anatomy")
         assert user.text(".code figcaption") == "model/embedding.py"
+        user.open("Train", "Break it")
+        assert "# wrong" in user.text(".wrong .lit")
+        user.open("Lessons")
+        assert user.tab.locator(".lesson-list li").count() == 10
+    subprocess.run([*command, "check", "--copy-to", "homework"], cwd=tmp_path, check=True)
+    assert len(list((tmp_path / "homework").glob("ex*.py"))) == 8
 
 
 def test_a_model_of_another_size_opens_first_with_every_view(visit, tiny_translator, tiny_tokenizer, tmp_path):

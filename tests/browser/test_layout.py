@@ -7,10 +7,10 @@ def test_no_tab_is_wider_than_the_screen_and_hidden_plots_fill_their_space(visit
     user.open("Masks")
     user.page.set_viewport_size({"width": width, "height": 768})
     user.type("I like tea")
-    for tab in ("Explore", "Anatomy", "Positions", "Masks"):
+    for tab in ("Explore", "Anatomy", "Positions", "Masks", "Train", "Lessons"):
         user.open(tab)
         assert user.page.evaluate("document.documentElement.scrollWidth") <= width, tab
-        for scroller in user.tab.locator(".heatmap .scroller:visible").all():
+        for scroller in user.tab.locator(".heatmap:visible").all():
             room, plot = scroller.bounding_box(), scroller.locator(".main-svg").first.bounding_box()
             assert 0.5 * room["width"] < plot["width"] <= room["width"] + 1, tab
     user.open("Explore")

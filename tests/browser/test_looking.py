@@ -15,12 +15,13 @@ def test_it_opens_with_an_example_drawn_and_nothing_leaves_the_server(user, addr
     user.shows(run.attention["cross"].weights[layer, head])
     assert user.drawn().max() > 0.8
     assert user.tab.locator(".tile").count() == 3 * (8 + 1)
-    for tab in ("Anatomy", "Positions", "Masks"):
+    for tab in ("Anatomy", "Positions", "Masks", "Train", "Lessons"):
         user.open(tab)
     assert [url for url in user.requests if not url.startswith((address, "data:", "blob:"))] == []
 
 
 def test_clicks_and_arrow_keys_pick_heads_without_the_server(user, translator):
+    user.wait_for_roles()
     user.type("the cat saw the dog")
     run, asked = translator.run("the cat saw the dog"), len(user.requests)
     user.pick("encoder", 0, 3)
@@ -131,7 +132,7 @@ def test_each_measure_is_drawn_on_its_own_scale(user, translator):
 def test_a_given_target_is_followed_and_rows_say_what_they_are(user, translator):
     user.control("Sentence").fill("A dog runs.")
     user.button("Own target")
-    user.type("Ein Hund läuft.", into="Your German target")
+    user.type("Ein Hund läuft.", into="Your target")
     run = translator.run("A dog runs.", target="Ein Hund läuft.")
     user.pick("cross", 2, 1)
     user.shows(run.attention["cross"].weights[2, 1])
@@ -183,8 +184,17 @@ def test_a_long_text_gets_exact_values_and_can_be_zoomed(user, translator):
     encoder = translator.run(text).attention["encoder"]
     user.shows(encoder.weights[1, 1])
     assert len(user.texts(".one-head .ytick")) < len(encoder.query_tokens)
-    user.choose("Zoom in for every label")
-    assert user.texts(".one-head .ytick") == encoder.query_tokens
+    user.choose("Zoom in")
+    user.control("Rows").and_(user.tab.locator("input")).press("End")
+    user.settle()
+    rows, columns = user.drawn().shape
+    assert user.texts(".one-head .ytick") == encoder.query_tokens[-rows:]
+    assert user.texts(".one-head .xtick") == encoder.key_tokens[:columns]
+    user.shows(encoder.weights[1, 1, -rows:, :columns])
+    user.choose("Block")
+    user.click_cell(0, 2)
+    (cell,) = user.state["scene"]["intervention"]["blocked"]
+    assert (cell["query"], cell["key"]) == (len(encoder.query_tokens) - rows, 2)
 
 
 def test_the_classifier_shows_its_probabilities(user, classifier):
@@ -213,9 +223,30 @@ def test_the_tab_key_goes_through_every_tab_and_enter_works_the_menus(user):
     for tab in ("Explore", "Anatomy", "Positions", "Masks"):
         user.open(tab)
         user.tab.locator("select").first.focus()
-        for _ in range(120):
+        for _ in range(160):
             user.page.keyboard.press("Tab")
             if not user.tab.evaluate("view => view.contains(document.activeElement)"):
                 break
         else:
             pytest.fail(f"The keyboard is trapped on {tab}.")
+
+
+def test_the_translation_follows_the_typing_and_a_late_answer_is_never_drawn_over_it(user, translator):
+    held, box = [], user.control("Sentence")
+    user.page.route(
+        "**/lab/ask", lambda route: held.append(route) if "I like" in route.request.post_data else route.continue_()
+    )
+    drawn = user.page.evaluate_handle(
+        "() => { const seen = []; new MutationObserver(() => seen.push(document.querySelector('.answer .now').textContent))"
+        ".observe(document.querySelector('.outcome'), {childList: true}); return seen; }"
+    )
+    box.fill("I like tea.")
+    while not held:
+        user.page.wait_for_timeout(50)
+    box.fill("")
+    box.press_sequentially("We are here.")
+    user.page.wait_for_timeout(400)
+    held[0].continue_()
+    user.settle()
+    assert set(drawn.json_value()) == {translator.run("We are here.").output}
+    assert box.input_value() == "We are here."

@@ -19,7 +19,7 @@ def test_the_sliders_redraw_the_encoding_its_curves_and_similarity(user):
 
 
 def test_two_orders_differ_with_positions_and_are_one_without(user, translator):
-    user.open("Positions")
+    user.open("Positions", "Word order")
     texts = ["The cat chased the dog.", "The dog chased the cat."]
     without = [translator.run(text, lab.Intervention(positions_off=["encoder"])).output for text in texts]
     assert user.texts(".answer .now") == without and without[0] == without[1]

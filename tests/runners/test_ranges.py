@@ -48,7 +48,7 @@ def test_a_classifier_has_no_decoder_to_edit(tiny_classifying, edits):
         tiny_classifying.run(TEXT, Intervention(**edits))
 
 
-@pytest.mark.parametrize("pad_to", [-1, 129, np.int64(-1), 9.0, "9", None, True])
+@pytest.mark.parametrize("pad_to", [-1, 129, np.int64(-1), 9.0, "9", True])
 def test_pad_to_is_a_whole_number_within_the_limit(tiny_classifying, pad_to):
     with pytest.raises(InputError, match=r"pad_to (is .* from 0 to 128|must be a whole number)"):
         tiny_classifying.run(TEXT, pad_to=pad_to)

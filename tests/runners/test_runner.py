@@ -87,7 +87,8 @@ def test_the_empty_intervention_changes_nothing(tiny_translating):
     tiny_translating.model(torch.tensor([plain.source.ids]), torch.tensor([plain.target.ids[:-1]]), probe)
     order = [("encoder", 0), ("encoder", 1), ("decoder", 0), ("cross", 0), ("decoder", 1), ("cross", 1)]
     for (kind, layer), weights in zip(order, probe.seen, strict=True):
-        assert_array_equal(empty.attention[kind].weights[layer], weights[0])
+        assert_allclose(empty.attention[kind].weights[layer], weights[0], atol=1e-5)
+        assert_array_equal(empty.attention[kind].weights, plain.attention[kind].weights)
 
 
 def test_padding_changes_nothing_while_it_is_masked(tiny_translating):

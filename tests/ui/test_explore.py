@@ -12,7 +12,7 @@ DAMAGE = {"heads_off": [{"kind": kind, "layer": layer} for kind, layer in PLACES
 
 
 def words(marked):
-    return [word for word, _ in marked]
+    return "".join(word for word, _ in marked).split()
 
 
 def test_every_head_comes_with_its_measures(ask, tiny_translating):
@@ -37,7 +37,7 @@ def test_one_head_is_the_same_as_its_place_in_the_grid(ask, measure):
 
 @pytest.mark.parametrize("target", [None, "Der Hund."])
 def test_an_edit_is_shown_beside_the_models_own_answer(ask, tiny_translating, target):
-    outcome = ask(explore.one_head, **TRANSLATE, target=target, intervention=DAMAGE)["outcome"]
+    outcome = ask(explore.compared, **TRANSLATE, target=target, intervention=DAMAGE)["outcome"]
     run = tiny_translating.run(TEXT, lab.Intervention(heads_off=[lab.Head(*p) for p in PLACES]), target=target)
     assert words(outcome["before"]) == tiny_translating.run(TEXT).output.split()
     assert words(outcome["after"]) == run.output.split() != words(outcome["before"])
@@ -46,7 +46,7 @@ def test_an_edit_is_shown_beside_the_models_own_answer(ask, tiny_translating, ta
 
 
 def test_a_given_target_is_not_passed_off_as_the_models_answer(ask, tiny_translating):
-    outcome = ask(explore.one_head, **TRANSLATE, target="Der Hund.")["outcome"]
+    outcome = ask(explore.compared, **TRANSLATE, target="Der Hund.")["outcome"]
     assert outcome["given"] and words(outcome["after"]) == tiny_translating.run(TEXT).output.split()
 
 

@@ -91,7 +91,7 @@ def test_a_fault_is_raised_and_gives_back_its_place(host):
 
 def test_the_browser_is_told_each_models_real_sizes(host, received):
     layers = {"encoder": 2, "decoder": 2, "cross": 2}
-    assert received(settings(host))["models"] == [
-        {"id": "translator", "task": "translator", "layers": layers, "heads": 4, "d_model": 32},
-        {"id": "classifier", "task": "classifier", "layers": {"encoder": 2}, "heads": 4, "d_model": 32},
+    assert [(each["id"], each["layers"], each["heads"]) for each in received(settings(host))["models"]] == [
+        ("translator", layers, dict.fromkeys(layers, 4)),
+        ("classifier", {"encoder": 2}, {"encoder": 4}),
     ]

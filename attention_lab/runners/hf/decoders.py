@@ -12,10 +12,10 @@ from torch import Tensor
 from attention_lab.locales import say
 from attention_lab.model import InputError, Probe, length_limit
 
-from ..base import UNEDITED, with_notice
+from ..base import with_notice
 from ..collect import collect_steps
 from ..edit_probe import EditProbe
-from ..intervention import Intervention, whole
+from ..intervention import UNEDITED, Intervention, whole
 from ..run import Run, Task, axes_of, shapes_of
 from ..sentence import Piece, Sentence
 from .runner import HubRunner

@@ -17,6 +17,13 @@ from ..sentence import Piece, Sentence
 from .runner import HubRunner, unique
 
 
+def label_names(config: Any) -> list[str]:
+    """ "POSITIVE" is "positive", as with our own classifier. A model that we trained keeps the user's spelling."""
+    names = [config.id2label[index] for index in range(config.num_labels)]
+    ours = hasattr(config, "trained_length")
+    return unique([name.lower() if name.isupper() and not ours else name for name in names])
+
+
 class Encoding(HubRunner):
     """A model with no head that we know: it has attention to show, and no answer."""
 
@@ -47,8 +54,7 @@ class Classifying(Encoding):
 
     @cached_property
     def labels(self) -> list[str]:
-        names = [self.model.config.id2label[index] for index in range(self.model.config.num_labels)]
-        return unique([name.lower() if name.isupper() else name for name in names])
+        return label_names(self.model.config)
 
     def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
         return self._encoded(task, probe, copies).log_softmax(dim=-1)[:, None]

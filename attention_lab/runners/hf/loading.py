@@ -22,7 +22,7 @@ BROKEN = (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorErro
 
 def load_hub_model(folder: Path, name: str, device: torch.device) -> HubRunner:
     config = read_part(transformers.AutoConfig, folder, name)
-    family, maker = _family(config, name)
+    family, maker = family_of(config, name)
     model, missing = load_weights(maker, folder, name)
     if family is Filling and missing:
         family, (model, missing) = Encoding, load_weights(transformers.AutoModel, folder, name)
@@ -53,7 +53,7 @@ def load_weights(maker: Any, folder: Path, name: str, **options: Any) -> tuple[A
     return model, set(found["missing_keys"])
 
 
-def _family(config: Any, name: str) -> tuple[type[HubRunner], Any]:
+def family_of(config: Any, name: str) -> tuple[type[HubRunner], Any]:
     kind, architecture = config.model_type, (config.architectures or [""])[0]
     if kind == "clip":
         return Captioning, transformers.CLIPModel

@@ -10,9 +10,10 @@ from torch import Tensor, nn
 from attention_lab.locales import say
 from attention_lab.model import InputError, Probe
 
-from ..base import UNEDITED, BaseRunner
+from ..base import BaseRunner
 from ..collect import Projection
 from ..edit_probe import EditProbe
+from ..intervention import UNEDITED
 from .attention import NAME, Pass, passing
 from .reader import Reader
 
@@ -30,9 +31,8 @@ class HubRunner(BaseRunner):
         self.model, self.processor, self.name = model.eval().requires_grad_(False), processor, name
         self.device = model.device
         if tokenizer is not None:
-            text_config = getattr(model.config, "text_config", model.config)
-            positions = getattr(text_config, "max_position_embeddings", MOST_TOKENS)
-            self.reader = Reader(tokenizer, min(MOST_TOKENS, tokenizer.model_max_length, positions), name)
+            self.reader = Reader(tokenizer, token_limit(model.config, tokenizer), name)
+        self.rotary = any(name.endswith("inv_freq") for name, _ in model.named_buffers())
         self._paths = {module: path for path, module in model.named_modules()}
         self._kinds = {module: self._kind(path) for module, path in self._paths.items()}
         try:
@@ -81,6 +81,11 @@ class HubRunner(BaseRunner):
         self.scaled = any(divisor != 1 for divisor in probe.divisors.values())
         for kind in self.sizes:
             self.projection(kind, 0)
+
+
+def token_limit(config: Any, tokenizer: Any) -> int:
+    positions = getattr(getattr(config, "text_config", config), "max_position_embeddings", MOST_TOKENS)
+    return int(min(MOST_TOKENS, tokenizer.model_max_length, positions))
 
 
 def unique(labels: list[str]) -> list[str]:

@@ -49,6 +49,10 @@ export function at(packed, ...indices) {
   return data.subarray(start, start + size);
 }
 
-export const largest = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+export function largest(values) {
+  let most = 0;
+  for (let index = 0; index < values.length; index++) most = Math.max(most, Math.abs(values[index]));
+  return most;
+}
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);

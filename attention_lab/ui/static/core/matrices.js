@@ -23,6 +23,9 @@ import { UNIT, signedScale } from "./theme.js";
 /** Below this, a difference is drawn faint rather than stretched over the whole scale. */
 const SMALL_CHANGE = 0.1;
 
+/** Shared among this many keys, weights are too small to see on a scale that goes to 1. */
+export const hasOwnScale = (maps) => maps.keys.groups.length > 64;
+
 export function titles(queries, keys) {
   const rows = queries.side === "source" ? "source" : queries.shift ? "predicted" : "read";
   return { rowTitle: say(`axis.query.${rows}`), columnTitle: say(`axis.key.${keys.side}`) };
@@ -40,7 +43,7 @@ export function matrixOf(maps, ...place) {
     columns: maps.keys,
     values,
     mask: at(maps.mask, ...place),
-    scale: scale?.() ?? UNIT,
+    scale: scale?.() ?? (hasOwnScale(maps) ? { low: 0, high: largest(values) || 1 } : UNIT),
     name: say(`value.${maps.measure}`),
     approximate: unpack(maps.values).approximate,
     underMask: maps.measure === "scores",

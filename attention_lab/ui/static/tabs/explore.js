@@ -65,7 +65,7 @@ export function mount(root, { scene: linked, page, report }) {
 
   const tries = menu(say("try"), () => settings.examples.edits.map((each) => [say(`try.${each.id}`), () => tryEdit(each)]), "accent");
   const inputs = modelInputs({ store, alert, typed: () => bar.typed(), onInduction: findInduction });
-  const bar = sentenceBar(run, { any: true, extras: [tries, inputs.buttons, exportMenu(() => data && scene(), alert)] });
+  const bar = sentenceBar(run, { any: true, extras: [inputs.chooser, tries, inputs.buttons, exportMenu(() => data && scene(), alert)] });
 
   const mode = modes(root, store, () => data && drawKind(), page.blocking);
   const onHide = (tokens) => store.edit((edits) => toggleKeys(edits, "encoder", tokens));

@@ -3,6 +3,7 @@ import { captioned, select, toggle } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { toggleHeads } from "../core/edits.js";
 import { percent } from "../core/format.js";
+import { hasOwnScale } from "../core/matrices.js";
 import { ask } from "../core/server.js";
 import { modelOf, say, sayFor } from "../core/words.js";
 import { grid } from "./grid.js";
@@ -63,7 +64,7 @@ export function allHeads({ link, store, alert, onPick, page }) {
     const habit = role && say(labelled ? "role.has" : "role.none", { ...values, share: percent(share), inputs: sayFor(task, "role.inputs", roles) });
     const unranked = rank === "importance" && store.shown.view.importance && !shown.maps.importance;
     note.textContent = !hasHeads() ? say("grid.rollout") : unranked ? say("error.no_answer") : rank !== "none" ? say(`rank.${rank}.about`) : habit || say("grid.about");
-    if (shown.maps.pooled && rank === "none") note.append(` ${say("grid.pooled")}`);
+    if (rank === "none") note.append(hasOwnScale(shown.maps) ? ` ${say("grid.own_scale")}` : "", shown.maps.pooled ? ` ${say("grid.pooled")}` : "");
   }
 
   /** @param {{maps: object, kind: string, blocking: boolean}} next */

@@ -6,7 +6,7 @@ import { frameMatrix } from "../core/frames.js";
 import { ask } from "../core/server.js";
 import { toyRuns } from "../core/toy.js";
 import { say, settings } from "../core/words.js";
-import { excerpt } from "./code.js";
+import { aroundLit, excerpt } from "./code.js";
 import { heatmap } from "./heatmap.js";
 import { placePicker, scrubber, toyAnswer, toyCurves, unpadded } from "./toy-parts.js";
 
@@ -22,15 +22,15 @@ export function breakIt({ page }) {
   const [element, alert] = [h("section.card.break-it", { ariaBusy: "true" }), alertLine()];
   const player = toyRuns(element, alert, draw);
   const wanted = () => ["healthy", variant].map((each) => ({ task: "reverse", variant: each }));
-  const choose = (name) => (([variant, place.kind] = [name, mystery ? "cross" : about.bugs[name].kind]), player.load(wanted()));
+  const choose = (name) => ((variant = name), Object.assign(place, mystery ? {} : about.bugs[name].place), player.load(wanted()));
   const bugs = select(say("bug"), [], choose);
   const reveal = button(say("bug.reveal"), () => ((mystery = false), draw()), "accent");
   const train = button(say("bug.train"), () => player.train(wanted()));
   const toggle = button("", () => (player.running ? player.stop() : player.go()));
-  const [time, picker, curves] = [scrubber(player.scrub), placePicker(place, draw), toyCurves(260)];
+  const [time, picker, curves] = [scrubber(player.scrub), placePicker(place, draw), toyCurves(280)];
   const [story, verdict, code, source] = [h("p.guide"), h("p.verdict"), h(".halves.bug-code"), h("span.tag")];
   const sides = [0, 1].map(() => {
-    const [title, answer, map] = [h("h4"), h("p.answer.long"), heatmap({ name: say("heatmap.name"), height: 270 })];
+    const [title, answer, map] = [h("h4"), h("p.answer.long"), heatmap({ name: say("heatmap.name"), height: 240 })];
     return Object.assign(h(".part", title, answer, map), { heading: title, answer, map });
   });
   train.hidden = !settings.may_train;
@@ -40,7 +40,7 @@ export function breakIt({ page }) {
     const [good, bad] = [healthy, broken].map(({ frames }) => frames.at(-1));
     const values = { good: percent(good.accuracy, 1), bad: percent(bad.accuracy, 1), good_loss: fixed(good.loss, 3), bad_loss: fixed(bad.loss, 3) };
     const harm = good.accuracy - bad.accuracy > NOISE ? (bad.loss < 0.1 && bad.accuracy < 0.5 ? "hidden" : "hurts") : variant === "pre_norm" ? "valid" : "mild";
-    return `${say("bug.result", values)} ${say(`bug.${harm}`)}`;
+    return say("bug.result", values) + (mystery ? "" : ` ${say(`bug.${harm}`)}`);
   }
 
   function draw() {
@@ -53,7 +53,7 @@ export function breakIt({ page }) {
     toggle.textContent = say(player.running ? "toy.stop" : player.isLive && !runs[0].finished ? "toy.resume" : "toy.play");
     [story.textContent, verdict.textContent] = [say(`bug.${variant}.about`), judged(runs)];
     const { original, changed } = about.bugs[variant];
-    fill(code, h(".right", h("h4", say("bug.right_code")), excerpt(original)), h(".wrong", h("h4", say(variant === "pre_norm" ? "bug.other_code" : "bug.wrong_code")), excerpt(changed)));
+    fill(code, h(".right", h("h4", say("bug.right_code")), excerpt(aroundLit(original))), h(".wrong", h("h4", say(variant === "pre_norm" ? "bug.other_code" : "bug.wrong_code")), excerpt(aroundLit(changed))));
     time.set(index, player.last(), step);
     picker.show(weights);
     const drawn = runs.map((run, at) => {

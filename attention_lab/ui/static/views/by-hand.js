@@ -16,7 +16,7 @@ const LIMIT = 99;
 const short = (value) => fixed(value, 3).replace(/\.?0+$/, "");
 const factor = (value) => (value < 0 ? `(${short(value)})` : short(value));
 
-export function byHand() {
+export function byHand({ page }) {
   const tokens = say("hand.tokens").split(" ");
   const [alert, stages, working, inputs] = [alertLine(), h(".hand-stages"), h("ol.working"), h(".hand-stages")];
   const causal = toggle(say("hand.causal"), send);
@@ -34,10 +34,11 @@ export function byHand() {
       ),
     );
 
-  function restart() {
+  function begin({ causal: masked = false, ...numbers }) {
+    causal.set(masked);
     const field = (name, value, r, c) =>
       h("input", { type: "number", step: "any", min: -LIMIT, max: LIMIT, required: true, value, ariaLabel: `${name.toUpperCase()} ${tokens[r]} ${c}`, oninput: send });
-    fields = Object.entries(START).map(([name, rows]) => [name, rows.map((values, r) => values.map((value, c) => field(name, value, r, c)))]);
+    fields = Object.entries(numbers).map(([name, rows]) => [name, rows.map((values, r) => values.map((value, c) => field(name, value, r, c)))]);
     fill(inputs, fields.map(([name, rows]) => table(name, rows.map((cells) => cells.map((cell) => h("td", cell))))));
     send();
   }
@@ -76,9 +77,9 @@ export function byHand() {
   const query = segments(say("hand.query"), tokens.map((token, index) => [index, token]), (index) => ((row = index), draw()));
   query.set(row);
   const results = h("div", stages, captioned(say("hand.query"), query), working);
-  const element = h("section.card.by-hand", h(".heading", h("h2", say("hand.title")), causal, button(say("reset"), restart, "small")), h("p", say("hand.about")), inputs, alert, results);
+  const element = h("section.card.by-hand", h(".heading", h("h2", say("hand.title")), causal, button(say("reset"), () => begin(START), "small")), h("p", say("hand.about")), inputs, alert, results);
   const work = channel("by_hand", element, (data, request) => (([worked, asked] = [data, request]), alert.set(""), draw()), alert.set);
   onTheme(draw);
-  restart();
-  return element;
+  begin(page.hand ?? START);
+  return Object.assign(element, { state: () => asked && { page: { hand: asked } } });
 }

@@ -6,7 +6,7 @@ const ATTENTION = [["project", "split", "scores", "mask"], ["softmax", "mix", "c
 
 /** @param {(place: {kind: string, block: string}) => void} onPick */
 export function diagram(onPick) {
-  const element = h(".diagram", { role: "group", ariaLabel: say("anatomy.model") });
+  const element = h(".diagram", { role: "group", ariaLabel: say("anatomy.section.model") });
   let drawnFor;
 
   const block = (kind, name) =>

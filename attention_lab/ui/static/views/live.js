@@ -21,8 +21,8 @@ export function live({ page }) {
   const tasks = segments(say("toy.task"), TASKS.map((name) => [name, say(`toy.task.${name}`)]), (name) => ((task = name), player.load(wanted())));
   const start = button(say("toy.start"), () => player.train(wanted()), "primary");
   const toggle = button("", () => (player.running ? player.stop() : player.go()), settings.may_train ? "" : "primary");
-  const [time, picker, curves] = [scrubber(player.scrub), placePicker(place, draw), toyCurves(300)];
-  const map = heatmap({ name: say("heatmap.name"), height: 330 });
+  const [time, picker, curves] = [scrubber(player.scrub), placePicker(place, draw), toyCurves(380)];
+  const map = heatmap({ name: say("heatmap.name"), height: 350 });
   const [answer, figures, guide, source] = [h("p.answer"), h("p.figures"), h("p.guide"), h("span.tag")];
   const own = textBox(say("toy.own"), player.tryDigits, { submit: say("toy.try"), placeholder: say("toy.own.placeholder") });
   own.input.inputMode = "numeric";

@@ -87,5 +87,5 @@ export function modelInputs({ store, alert, typed, onInduction }) {
     writer.show();
     if (data.picture) chooser.show(data.outcome);
   };
-  return { buttons: [target.opener, pair.opener], rows: [target.box, pair.box, writer, chooser], show };
+  return { chooser, buttons: [target.opener, pair.opener], rows: [target.box, pair.box, writer], show };
 }

@@ -1,6 +1,7 @@
 import numpy as np
-from attention_lab.ui.packing import pack_flags, pack_maps
 from numpy.testing import assert_array_equal
+
+from attention_lab.payloads.packing import pack_flags, pack_maps
 
 
 def test_small_maps_arrive_exactly_whatever_their_order_in_memory(received):

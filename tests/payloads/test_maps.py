@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from attention_lab.ui.maps import maps
 from numpy.testing import assert_allclose, assert_array_equal
 
-from attention_lab import Cell, Head, Intervention, norm_weighted, rollout
-from attention_lab.ui.scene import View
+from attention_lab import Cell, Head, Intervention, Key, norm_weighted, rollout
+from attention_lab.payloads.maps import Maps
+from attention_lab.payloads.view import View
 
 EDITS = Intervention(heads_off=[Head("cross", 1, 0)], blocked=[Cell("encoder", 1, 5), Cell("encoder", 5, 1, 0, 0)])
 
@@ -16,7 +16,7 @@ def run(tiny_translating):
 
 @pytest.fixture
 def sent(run, received):
-    return lambda kind, **view: received(maps(run, kind, View(**view)).packed())
+    return lambda kind, **view: received(Maps(run, kind, View(**view)).packed())
 
 
 def labels(axis):
@@ -82,7 +82,19 @@ def test_norms_and_rollout_are_those_of_the_analysis(run, sent):
 
 def test_a_long_input_travels_as_bytes_and_its_selected_head_as_floats(tiny_classifying, received):
     run = tiny_classifying.run("tea " * 45)
-    shown, weights = maps(run, "encoder", View()), run.attention["encoder"].weights
+    shown, weights = Maps(run, "encoder", View()), run.attention["encoder"].weights
     assert "bytes" in shown.packed()["values"] and shown.packed()["difference"] is None
     assert_allclose(received(shown.packed())["values"][:, :4], weights, atol=weights.max() / 250)
     assert_array_equal(received(shown.packed_head(1, 2))["values"], weights[1, 2])
+
+
+@pytest.mark.parametrize("measure", ["weights", "scores"])
+def test_too_many_cells_become_thumbnails_that_keep_each_squares_strongest(tiny_classifying, received, measure):
+    run = tiny_classifying.run("tea " * 69, Intervention(hidden=[Key("encoder", 2), Key("encoder", 3)]), details=True)
+    maps = Maps(run, "encoder", View(measure=measure))
+    shown, (exact, _, _) = received(maps.packed(most_cells=1000)), maps.head(1, 2)
+    assert shown["pooled"] and shown["values"].shape == (2, 5, 36, 36) and len(shown["keys"]["groups"]) == 71
+    for row, column in [(0, 0), (7, 20), (35, 3), (35, 35)]:
+        square = exact[2 * row : 2 * row + 2, 2 * column : 2 * column + 2]
+        assert shown["values"][1, 2, row, column] == square.flat[abs(square).argmax()]
+    assert np.flatnonzero(~shown["mask"][1, 2, 0]).tolist() == [1]

@@ -1,0 +1,47 @@
+"""A model's twin whose matrices stay in half precision, as the checkpoint has them.
+
+Writing one token is bound by reading the weights, so half the bytes is nearly half the time. Inputs and sums
+stay float32, and so nothing is lost. It needs an x86 CPU, and it has no gradients.
+"""
+
+import copy
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from attention_lab.model import NO_PROBE, Classifier, Probe, Translator
+
+Model = TypeVar("Model", bound=Translator | Classifier)
+
+
+class HalfLinear(nn.Module):
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self._packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+        self._multiply = torch.ops.quantized.linear_dynamic_fp16.default
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self._multiply(x, self._packed)
+
+
+class _PackedTranslator(Translator):
+    output: HalfLinear
+
+    def logits(self, x: Tensor, probe: Probe = NO_PROBE) -> Tensor:
+        return probe.at("output").record("logits", self.output(x))
+
+
+def packed(model: Model) -> Model:
+    """The model itself where packing is not to be had, or would round a weight."""
+    matrices = [each for each in model.parameters() if each.ndim == 2]
+    exact = all(each.is_cpu and each.dtype == torch.float32 and each.half().float().equal(each) for each in matrices)
+    if torch.backends.quantized.engine not in ("x86", "fbgemm") or not exact:
+        return model
+    linears = (each for each in model.modules() if isinstance(each, nn.Linear))
+    # What deepcopy finds in its memo, it does not copy.
+    swaps = {id(each): HalfLinear(each.weight, each.bias) for each in linears}
+    twin = copy.deepcopy(model, swaps | {id(each): each for each in model.parameters()})
+    if isinstance(twin, Translator):
+        twin.__class__, twin.output = _PackedTranslator, HalfLinear(model.embedding.table.weight, None)
+    return twin

@@ -1,0 +1,82 @@
+"""A Hugging Face classifier in training. Importing this needs the transformers package."""
+
+import copy
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from attention_lab.locales import say
+from attention_lab.model import InputError, write_atomically
+from attention_lab.runners.hf.encoders import Classifying, Encoding, label_names
+from attention_lab.runners.hf.loading import family_of, load_weights, read_part
+from attention_lab.runners.hf.runner import token_limit
+
+from .batches import Batch
+from .labels import label_key
+from .learner import Learner
+from .settings import Schedule
+
+USUAL_LENGTH = 256
+
+
+class HubLearner(Learner):
+    model: Any
+    drops_out = True
+    tuning = Schedule(batch_tokens=2000, rate=2e-5, epochs=2, fewest_steps=30, most_steps=10_000, optimiser="adamw")
+
+    def __init__(self, folder: Path, name: str, labels: tuple[str, ...] = (), max_length: int | None = None) -> None:
+        """With `labels` it is to be trained, and keeps its output layer only if they are the ones that it has."""
+        config = read_part(transformers.AutoConfig, folder, name)
+        family, _ = family_of(config, name)
+        if not issubclass(family, Encoding if labels else Classifying):
+            raise InputError(say("train.not_an_encoder" if labels else "evaluate.not_a_classifier", name=name))
+        own = label_names(config) if family is Classifying else []
+        kept = not labels or set(map(label_key, labels)) == set(map(label_key, own))
+        self.labels = tuple(own) if kept else labels
+        config.id2label, config.problem_type = dict(enumerate(self.labels)), "single_label_classification"
+        config.label2id = {label: index for index, label in enumerate(self.labels)}
+        maker = transformers.AutoModelForSequenceClassification
+        options = {"config": config, "ignore_mismatched_sizes": True, "attn_implementation": None}
+        self.model, missing = load_weights(maker, folder, name, **options)
+        body = f"{self.model.base_model_prefix}."
+        if lacking := sorted(key for key in missing if kept or (key.startswith(body) and "pooler" not in key)):
+            raise InputError(say("hf.incomplete", name=name, weight=lacking[0]))
+        for path, module in self.model.named_modules():
+            if not kept and not path.startswith(body) and isinstance(module, torch.nn.Linear):
+                torch.nn.init.normal_(module.weight, std=0.02)
+                torch.nn.init.zeros_(module.bias)
+        self.tokenizer, self.name = read_part(transformers.AutoTokenizer, folder, name), name
+        limit = token_limit(config, self.tokenizer)
+        if max_length and max_length > limit:
+            raise InputError(say("error.range", name="--max-length", value=max_length, low=8, high=limit))
+        # Saved with the model, so that resuming and scoring shorten a text as training did.
+        usual = min(limit, USUAL_LENGTH) if labels else getattr(config, "trained_length", limit)
+        self.max_length = self.model.config.trained_length = max_length or usual
+
+    def encode(self, text: str) -> list[int]:
+        return list(self.tokenizer(text, verbose=False)["input_ids"])
+
+    def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor:
+        wanted = torch.tensor([example.probabilities for example in batch], device=self.device).float()
+        logits = self.label_logits([example.source for example in batch])
+        return cross_entropy(logits, wanted, reduction="sum", label_smoothing=smoothing)
+
+    def label_logits(self, sources: Sequence[list[int]]) -> Tensor:
+        return self.model(**self.tokenizer.pad({"input_ids": sources}, return_tensors="pt").to(self.device)).logits
+
+    def save(self, folder: Path) -> None:
+        """transformers writes in place, so it gets a folder of its own. The config, which marks a model, goes last."""
+        with tempfile.TemporaryDirectory() as scratch:
+            self.model.save_pretrained(scratch)
+            self.tokenizer.save_pretrained(scratch)
+            for path in sorted(Path(scratch).iterdir(), key=lambda each: each.name == "config.json"):
+                write_atomically(folder / path.name, path.read_bytes())
+
+    def runner(self) -> Classifying:
+        return Classifying(copy.deepcopy(self.model), self.tokenizer, None, self.name)

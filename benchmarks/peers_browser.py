@@ -1,0 +1,137 @@
+"""Drawing BERT's heads beside BertViz, and starting beside a bare Gradio page."""
+
+import io
+import json
+import sys
+import tarfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bertviz
+import httpx
+import torch
+from playwright.sync_api import Browser, Page, Route
+
+import attention_lab as lab
+from attention_lab.runners.run import Run
+
+from .launching import chromium, served
+from .sentences import BERT, text_of_length
+from .stopwatch import open_with, settle, stopwatch, submit
+from .timing import comparison, interleaved, timed
+
+BARE = (sys.executable, str(Path(__file__).with_name("bare_page.py")))
+LIBRARIES = {
+    "require": ("requirejs", "2.3.6", "require.js"),
+    "d3": ("d3", "5.7.0", "dist/d3.min.js"),
+    "jquery": ("jquery", "2.1.1", "dist/jquery.min.js"),
+}
+"""What BertViz loads from a CDN, here from npm and out of memory, so that it pays for no network."""
+
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def npm_file(package: str, version: str, path: str) -> bytes:
+    found = httpx.get(f"https://registry.npmjs.org/{package}/-/{package}-{version}.tgz", follow_redirects=True)
+    with tarfile.open(fileobj=io.BytesIO(found.raise_for_status().content)) as archive:
+        file = archive.extractfile(f"package/{path}")
+        assert file
+        return file.read()
+
+
+class BertViz:
+    def __init__(self, browser: Browser) -> None:
+        self.page, self.html = browser.new_page(viewport={"width": 1366, "height": 768}), ""
+        self.page.set_default_timeout(300_000)
+        libraries = {name: npm_file(*source) for name, source in LIBRARIES.items()}
+
+        def answer(route: Route) -> None:
+            name = route.request.url.rpartition("/")[2].partition(".")[0]
+            route.fulfill(body=libraries.get(name, ""), content_type="text/javascript")
+
+        self.page.route("https://**", answer)
+
+    def draw(self, view: Any, run: Run, file: Path, marks: str) -> None:
+        attention = run.attention["encoder"]
+        self.html = view(
+            list(torch.from_numpy(attention.weights)[:, None]), attention.key_tokens, html_action="return"
+        ).data
+        file.write_text(self.html, encoding="utf-8")
+        self.page.goto(file.as_uri())
+        self.page.wait_for_selector(marks, state="attached")
+        self.page.evaluate(PAINTED)
+
+
+def _ours_from_weights(page: Page, text: str) -> tuple[float, int]:
+    """The server has the Run already, so this is packing it, sending it and drawing it."""
+    submit(page, text)
+    submit(page, "A cat.")
+    with page.expect_response(lambda response: "every_head" in (response.request.post_data or "")) as reply:
+        milliseconds = submit(page, text)
+    return milliseconds, len(reply.value.body())
+
+
+def drawing(rounds: int, scratch: Path) -> Iterator[str]:
+    bert = lab.load(BERT, "cpu")
+    short, long = (text_of_length(bert, count) for count in (64, 128))
+    short_run, file = bert.run(short), scratch / "bertviz.html"
+    with served() as (address, _), chromium() as browser:
+        page, peer, sizes = open_with(browser, address, "bert-base-uncased"), BertViz(browser), []
+
+        def ours() -> float:
+            milliseconds, size = _ours_from_weights(page, short)
+            sizes.append(size / 1000)
+            return milliseconds
+
+        def theirs() -> float:
+            milliseconds = timed(lambda: peer.draw(bertviz.model_view, short_run, file, "svg line"))()
+            peer.page.goto("about:blank")
+            return milliseconds
+
+        times = interleaved({"ours": ours, "theirs": theirs}, rounds, warm_up=0)
+        work = "BERT-base, 64 tokens: from weights to all heads drawn"
+        yield comparison(work, times["ours"], "BertViz `model_view`", times["theirs"], 30)
+        yield comparison("The same, bytes", sizes, "its HTML", [len(peer.html.encode()) / 1000], 20, "kB")
+
+        submit(page, long)
+        peer.draw(bertviz.head_view, bert.run(long), file, "svg line")
+        page.locator(".tile[data-id='0-0']").click()
+        settle(page)
+        turns = iter(range(1, 1000))
+
+        def switch_layer() -> float:
+            script = Path(__file__).with_name("bertviz_switch.js").read_text()
+            return float(peer.page.evaluate(script, json.dumps(next(turns) % 12)))
+
+        def switch_head() -> float:
+            page.locator(".tile[aria-current=true]").focus()
+            return stopwatch(page, "keydown", lambda: page.keyboard.press("ArrowDown"))
+
+        times = interleaved({"ours": switch_head, "theirs": switch_layer}, rounds)
+        yield comparison(
+            "Switch head, 128 tokens", times["ours"], "BertViz `head_view`, switching layer", times["theirs"], 10
+        )
+
+
+def starting(rounds: int) -> Iterator[str]:
+    with chromium() as browser:
+
+        def first_sight(selector: str, **options: Any) -> float:
+            page, started = browser.new_page(), time.perf_counter()
+            with served(**options) as (address, _):
+                page.goto(address, wait_until="commit")
+                page.wait_for_selector(selector)
+                milliseconds = 1000 * (time.perf_counter() - started)
+                page.close()
+            return milliseconds
+
+        measures = {
+            "ours": lambda: first_sight(".one-head .heatmaplayer image"),
+            "bare": lambda: first_sight("textarea", command=BARE),
+        }
+        times = interleaved(measures, rounds)
+    yield comparison(
+        "Start to first plot", times["ours"], "a bare Gradio page that imports torch", times["bare"], 1 / 1.3
+    )

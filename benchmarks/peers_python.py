@@ -1,0 +1,194 @@
+"""Translating and training, beside Hugging Face, CTranslate2 and torch.nn."""
+
+import random
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import ctranslate2
+import torch
+import transformers
+from torch import Tensor, nn
+
+import attention_lab as lab
+from attention_lab.model import BOS, EOS, PAD, Config, Translator, causal_mask, pad_batch
+from attention_lab.runners.runner import Runner
+from attention_lab.training.batches import Example
+from attention_lab.training.losses import summed_loss
+from attention_lab.ui import explore
+from attention_lab.ui.host import Host
+
+from .sentences import class_sentences
+from .timing import comparison, interleaved, timed
+
+TOKENS = 16
+
+
+def forgetting(model: Runner, work: Callable[[Runner], object]) -> Callable[[], float]:
+    """On a runner that has kept nothing."""
+
+    def measure() -> float:
+        model.forget()
+        return timed(lambda: work(model))()
+
+    return measure
+
+
+def marian(config: Config) -> Any:
+    """Hugging Face's post-norm encoder-decoder with sinusoids, at our size. Its weights are random."""
+    sizes = {"layers": config.encoder_layers, "attention_heads": config.n_heads, "ffn_dim": config.d_ff}
+    settings = transformers.MarianConfig(
+        vocab_size=config.vocab_size,
+        d_model=config.d_model,
+        activation_function="relu",
+        scale_embedding=True,
+        pad_token_id=PAD,
+        eos_token_id=EOS,
+        forced_eos_token_id=None,
+        decoder_start_token_id=BOS,
+        attn_implementation="eager",
+        **{f"{stack}_{name}": size for stack in ("encoder", "decoder") for name, size in sizes.items()},
+    )
+    return transformers.MarianMTModel(settings).eval()
+
+
+def converted(model: Runner, folder: str) -> Any:
+    """Our own weights, in CTranslate2."""
+    ours, config = model.model, model.config
+    assert isinstance(ours, Translator)
+    layers = (config.encoder_layers, config.decoder_layers)
+    spec = ctranslate2.specs.TransformerSpec.from_config(layers, config.n_heads, pre_norm=False)
+
+    def fill(linear: Any, *parts: Any) -> None:
+        linear.weight, linear.bias = (torch.cat([getattr(each, name) for each in parts]) for name in ("weight", "bias"))
+
+    def block(theirs: Any, linears: list[Any], groups: list[list[Any]], after: Any) -> None:
+        for linear, group in zip(linears, groups, strict=True):
+            fill(linear, *group)
+        theirs.layer_norm.gamma, theirs.layer_norm.beta = after.norm.weight, after.norm.bias
+
+    table = ours.embedding.table.weight
+    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = spec.decoder.projection.weight = table
+    layer: Any
+    for stack, own_stack in ((spec.encoder, ours.encoder), (spec.decoder, ours.decoder)):
+        stack.position_encodings.encodings = ours.embedding.encoding
+        for theirs, layer in zip(stack.layer, own_stack.layers, strict=True):
+            own, feed = layer.self_attention, layer.feed_forward
+            groups = [[own.w_q, own.w_k, own.w_v], [own.w_o]]
+            block(theirs.self_attention, theirs.self_attention.linear, groups, layer.after_self)
+            block(theirs.ffn, [theirs.ffn.linear_0, theirs.ffn.linear_1], [[feed.w_1], [feed.w_2]], layer.after_feed)
+            if cross := getattr(layer, "cross_attention", None):
+                groups = [[cross.w_q], [cross.w_k, cross.w_v], [cross.w_o]]
+                block(theirs.attention, theirs.attention.linear, groups, layer.after_cross)
+    pieces = [model.tokenizer.piece(token) for token in range(config.vocab_size)]
+    spec.register_source_vocabulary(pieces)
+    spec.register_target_vocabulary(pieces)
+    spec.validate()
+    spec.optimize()
+    spec.save(folder)
+    return ctranslate2.Translator(folder, compute_type="float32", intra_threads=torch.get_num_threads())
+
+
+def translating(rounds: int) -> Iterator[str]:
+    model = lab.load("translator", "cpu")
+    assert isinstance(model, Runner)
+    runs = model.run_many(class_sentences(300))
+    run = min(runs, key=lambda each: 10 * abs(len(each.steps) - TOKENS) + abs(len(each.source) - TOKENS))
+    assert run.target and len(run.steps) == TOKENS
+    text, source = run.source.text, torch.tensor([run.source.ids])
+    pieces = [[model.tokenizer.piece(token) for token in ids] for ids in (run.source.ids, run.target.ids[1:-1])]
+    heads = (lab.Intervention(heads_off=[lab.Head("encoder", 1, head)]) for head in range(model.config.n_heads))
+    edit = next(each for each in heads if model.run(text, each).output == run.output)
+    peer, options = marian(model.config), {"min_new_tokens": TOKENS, "max_new_tokens": TOKENS, "num_beams": 1}
+    with tempfile.TemporaryDirectory() as folder:
+        compiled = converted(model, folder)
+    assert compiled.translate_batch(pieces[:1], beam_size=1)[0].hypotheses[0] == pieces[1]
+    times = interleaved(
+        {
+            "ours": forgetting(model, lambda fresh: fresh.run(text)),
+            "hf": timed(lambda: peer.generate(source, output_attentions=True, return_dict_in_generate=True, **options)),
+            "ct2": timed(lambda: compiled.translate_batch(pieces[:1], beam_size=1)),
+            "edit": timed(lambda: model.run(text, edit)),
+        },
+        rounds,
+        warm_up=3,
+    )
+    work = f"Translate {len(run.source)} tokens into {TOKENS}, all attention recorded"
+    yield comparison(work, times["ours"], "Hugging Face `generate`, with attentions", times["hf"], 2)
+    yield comparison("The same", times["ours"], "CTranslate2, float32, no attention", times["ct2"], 1)
+    yield comparison("Again, after an edit that changes no word", times["edit"], "our first run", times["ours"], 2)
+
+
+def batching(rounds: int) -> Iterator[str]:
+    model, texts = lab.load("translator", "cpu"), class_sentences(30)
+    assert isinstance(model, Runner)
+
+    def served(fresh: Runner, at_once: int) -> None:
+        host = Host({"translator": fresh})
+        with ThreadPoolExecutor(at_once) as pool:
+            list(
+                pool.map(
+                    lambda text: host.answer(explore.every_head, {"model": "translator", "text": text})["data"], texts
+                )
+            )
+
+    together = forgetting(model, lambda fresh: fresh.run_many(texts))
+    times = interleaved({"ours": together, "each": forgetting(model, lambda fresh: [*map(fresh.run, texts)])}, rounds)
+    yield comparison("30 sentences together (`run_many`)", times["ours"], "one by one", times["each"], 3)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    times = interleaved({str(n): forgetting(model, lambda fresh, n=n: served(fresh, n)) for n in (30, 1)}, rounds)  # type: ignore[misc]
+    torch.set_num_threads(threads)
+    yield comparison("30 requests together, to the page's finished replies", times["30"], "one by one", times["1"], 3)
+
+
+class Stock(nn.Module):
+    """torch.nn.Transformer with the same embedding, tied output and loss."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.embedding = Translator(config).embedding
+        layers = (config.encoder_layers, config.decoder_layers)
+        self.core = nn.Transformer(config.d_model, config.n_heads, *layers, config.d_ff, 0.0, batch_first=True)
+
+    def forward(self, source: Tensor, target: Tensor) -> Tensor:
+        read, padding = target[:, :-1], source == PAD
+        x = self.core(
+            self.embedding(source),
+            self.embedding(read),
+            tgt_mask=~causal_mask(read.size(1), read.device),
+            src_key_padding_mask=padding,
+            memory_key_padding_mask=padding,
+            tgt_is_causal=True,
+        )
+        logits = (x @ self.embedding.table.weight.T).flatten(0, 1)
+        return nn.functional.cross_entropy(logits, target[:, 1:].flatten(), reduction="sum", label_smoothing=0.1)
+
+
+def training(rounds: int) -> Iterator[str]:
+    config, rng = Config(vocab_size=8000), random.Random(0)
+    batch = [Example(*([BOS, *rng.choices(range(4, 8000), k=13), EOS] for _ in "st")) for _ in range(100)]
+    source, target = pad_batch([each.source for each in batch]), pad_batch([each.target for each in batch])
+    ours, stock = Translator(config), Stock(config)
+
+    def stepping(model: nn.Module, loss: Callable[[], Tensor]) -> Callable[[], float]:
+        optimiser = torch.optim.AdamW(model.parameters(), 1e-4, fused=True)
+
+        def step() -> None:
+            optimiser.zero_grad()
+            loss().backward()
+            optimiser.step()
+
+        return timed(step)
+
+    times = interleaved(
+        {
+            "ours": stepping(ours, lambda: summed_loss(ours, batch, 0.1)),
+            "stock": stepping(stock, lambda: stock(source, target)),
+        },
+        rounds,
+    )
+    yield comparison(
+        "A training step of 3,000 tokens, AdamW", times["ours"], "`torch.nn.Transformer`", times["stock"], 1
+    )

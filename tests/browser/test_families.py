@@ -1,0 +1,141 @@
+"""Hugging Face models on the page."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import attention_lab as lab
+from attention_lab.runners.samples import sample_picture
+from attention_lab.ui.shelf import PRESETS
+from benchmarks.launching import APP, served
+
+
+@pytest.fixture
+def preset(user, hub_folder):
+    def pick(name):
+        model = lab.load(hub_folder(PRESETS[name]["name"]), "cpu")
+        user.select("Model", name)
+        return model
+
+    return pick
+
+
+def test_bert_fills_a_mask_reads_a_pair_and_takes_512_tokens(user, preset):
+    model = preset("bert-base-uncased")
+    user.type("The capital of France is [MASK].")
+    assert user.answer == user.texts(".label-bar bdi")[0] == "paris" and user.tab.locator(".tile").count() == 12 * 13
+    user.button("Sentence pair")
+    user.type("It is old.", into="Second sentence of the pair")
+    user.pick("encoder", 7, 10)
+    user.shows(model.run("The capital of France is [MASK].", pair="It is old.").attention["encoder"].weights[7, 10])
+    user.button("Sentence pair")
+    with user.page.expect_response(lambda response: "every_head" in response.request.post_data) as reply:
+        user.type("the old cat saw a dog " * 85)
+    assert len(reply.value.body()) < 2e6
+    user.choose("Zoom in")
+    assert user.texts(".one-head .xtick")[:4] == ["[CLS]", "the", "old", "cat"]
+    assert user.tab.locator(".tile[data-id='0-0'] canvas").evaluate("canvas => canvas.width") == 64
+
+
+def test_gpt_writes_step_by_step_and_one_click_finds_an_induction_head(user, preset):
+    model = preset("distilgpt2")
+    user.type("dogs chase cats")
+    assert np.isnan(user.drawn()[0, 2]) and user.drawn()[2, 0] >= 0
+    user.button("Next token")
+    user.button("Next token")
+    run = model.run("dogs chase cats", new_tokens=3)
+    assert user.answer.strip() == run.output.replace("\n", "↵").strip()
+    assert user.texts(".candidate bdi") == [token for token, _ in run.steps[-1].candidates]
+    user.button("Find the induction heads")
+    user.settle()
+    tokens, strongest = user.texts(".side .lines .keys bdi"), np.nanargmax(user.drawn(), axis=1)
+    assert [tokens[key - 1] for key in strongest[-6:]] == tokens[-6:]
+    assert (strongest[-6:] < len(tokens) - 6).all()
+
+
+def test_t5s_numbers_inside_a_cell_add_its_bias_and_divide_by_nothing(user, preset):
+    model = preset("t5-small")
+    user.pick("encoder", 1, 2)
+    user.click_cell(3, 5)
+    dot, divisor, bias, score, weight = (
+        float(user.text(f"[data-number={name}]").replace("−", "-"))
+        for name in ("dot", "divisor", "bias", "score", "weight")
+    )
+    assert divisor == 1 and bias and dot + bias == pytest.approx(score, abs=1e-3)
+    run = model.run(user.control("Sentence").input_value())
+    assert weight == pytest.approx(run.attention["encoder"].weights[1, 2, 3, 5], abs=1e-4) and user.answer == run.output
+    assert not user.control("÷ √dₖ").count() and not user.control("Encoder positions").count()
+
+
+def test_vit_lays_a_patchs_attention_over_the_picture_and_hiding_patches_moves_the_label(user, preset, visit):
+    model = preset("vit-base-patch16-224")
+    user.pick("encoder", 1, 3)
+    frame = user.tab.locator(".picture-frame")
+    frame.scroll_into_view_if_needed()
+    box = frame.bounding_box()
+
+    def patch(row, column):
+        return box["x"] + (column + 0.5) * box["width"] / 14, box["y"] + (row + 0.5) * box["height"] / 14
+
+    user.page.mouse.click(*patch(2, 4))
+    row = model.run(sample_picture("traffic_light")).attention["encoder"].weights[1, 3, 1 + 2 * 14 + 4, 1:]
+    shades = user.tab.locator(".patches i").evaluate_all("all => all.map(i => +i.style.getPropertyValue('--shade'))")
+    np.testing.assert_allclose(shades, 0.8 * (1 - row / row.max()), atol=1e-3)
+    user.choose("Block")
+    box = frame.bounding_box()
+    user.page.mouse.move(*patch(0, 2))
+    user.page.mouse.down()
+    for corner in [(10, 2), (10, 3), (0, 3), (0, 4), (10, 4), (10, 5), (0, 5), (0, 6), (10, 6)]:
+        user.page.mouse.move(*patch(*corner))
+    user.page.mouse.up()
+    user.settle()
+    assert user.tab.locator(".patches .blocked").count() == 55 and user.answer != "traffic light"
+
+    upload = user.tab.locator("input[type=file]")
+    upload.set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": b"not a picture"})
+    user.tab.get_by_text("not a picture").wait_for()
+    sample_picture("tennis_ball").transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(file := io.BytesIO(), "PNG")
+    upload.set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": file.getvalue()})
+    user.tab.locator(".answer .now", has_text="tennis ball").wait_for()
+    assert user.state["scene"]["picture"].startswith("upload-")
+    other = visit(link="#" + user.page.url.partition("#")[2])
+    assert "uploaded picture" in other.page.locator(".status").inner_text() and other.answer == "traffic light"
+
+
+def test_clip_scores_typed_captions_and_shows_each_tower(visit, tiny_hub):
+    folder = tiny_hub("CLIPModel")
+    run = lab.load(folder, "cpu").run(
+        sample_picture("traffic_light"), captions=["a cat", "good tea"], target="good tea"
+    )
+    with served([*APP, "--model", str(folder)]) as (address, _):
+        user = visit(address)
+        user.type("a cat; good tea")
+        assert [float(text[:-1]) / 100 for text in user.texts(".label-bar b")] == pytest.approx(
+            list(run.probabilities.values()), abs=6e-4
+        )
+        user.click(".tile[data-id='1-2']")
+        user.shows(run.attention["encoder"].weights[1, 2])
+        user.select("Caption shown", "good tea")
+        user.choose("Decoder (caption)")
+        user.click(".tile[data-id='1-3']")
+        user.shows(np.where(np.tri(4), run.attention["decoder"].weights[1, 3], np.nan))
+
+
+def test_positions_and_masks_compare_the_families(user, hub_folder):
+    for name in ("bert-base-uncased", "distilgpt2", "t5-small"):
+        hub_folder(PRESETS[name]["name"])
+    user.open("Positions", "Other models", "BERT")
+    user.settle()
+    similar = user.drawn(".schemes .part:last-child")
+    assert similar.shape == (64, 64) and np.allclose(np.diagonal(similar), 1, atol=1e-4)
+    user.choose("T5")
+    bias = user.drawn(".schemes .part:last-child")
+    np.testing.assert_array_equal(bias[1:, 1:], bias[:-1, :-1])
+    user.open("Masks")
+    user.click(".families > summary")
+    user.tab.locator(".family-masks > :last-child .main-svg").first.wait_for()
+    blocked = [np.isnan(user.drawn(f".family-masks > :nth-child({n})")) for n in range(1, 6)]
+    assert [each.any() for each in blocked] == [False, True, False, True, False]
+    np.testing.assert_array_equal(blocked[1], ~np.tri(len(blocked[1]), dtype=bool))

@@ -1,0 +1,65 @@
+"""The Train tab."""
+
+import numpy as np
+
+from attention_lab.model import BUNDLED
+from attention_lab.training.replay import read_replay, unpack_half
+from attention_lab.training.toy.recording import read_recording
+from attention_lab.training.toy.variants import VARIANTS
+
+
+def scrub(user, key):
+    user.control("Training step").press(key)
+    user.settle()
+
+
+def test_a_visitor_gets_the_recorded_run_and_can_scrub_it(user):
+    user.open("Train")
+    frames = read_recording("reverse")["frames"]
+    for key, frame in (("End", frames[-1]), ("Home", frames[0])):
+        scrub(user, key)
+        user.shows(unpack_half(frame["weights"]["cross"])[1].mean(axis=0)[:8, :9], inside=".live")
+    assert "should be 6 2 9 5 4 1 3" in user.text(".live .answer")
+    assert not user.tab.get_by_role("button", name="Train from scratch").count()
+
+
+def test_the_host_trains_stops_tries_own_digits_and_leaves_no_key_in_the_address(visit, server):
+    user = visit(link=server[1])
+    user.open("Train", "Copy")
+    assert "key" not in user.page.url and server[1][5:] not in str(user.state)
+    user.button("Train from scratch")
+    user.page.wait_for_function("document.querySelector('.live .chart').data[0].x.length > 3")
+    user.button("Stop")
+    user.type("9 0 4", into="Your own digits")
+    assert user.texts(".live .heatmap .xtick") == ["<s>", "9", "0", "4", "</s>"]
+    np.testing.assert_allclose(user.drawn(".live").sum(axis=1), 1, atol=0.005)
+    losses, asked = user.tab.locator(".chart").first.evaluate("chart => chart.data[0].y"), len(user.requests)
+    assert losses[-1] < losses[0] / 2
+    scrub(user, "Home")
+    assert user.text(".scrubber output") == "step 0" and len(user.requests) == asked
+    user.type("nine", into="Your own digits")
+    assert "3 to 8 digits" in user.text(".live .alert")
+
+
+def test_the_replay_goes_from_noise_to_the_translation(user):
+    user.open("Train", "Replay")
+    frames = read_replay(BUNDLED / "translator")["frames"]
+    for key, frame in (("Home", frames[0]), ("End", frames[-1])):
+        scrub(user, key)
+        user.shows(unpack_half(frame["probes"][0]["weights"]["cross"])[-1].mean(axis=0), inside=".replay")
+        assert (user.texts(".probe b")[0] == "Ich habe den Hund gesehen.") == (key == "End")
+
+
+def test_every_bug_shows_both_runs_and_both_lines_of_code(user):
+    user.open("Train", "Break it")
+    for index, variant in enumerate(VARIANTS):
+        user.control("Bug").select_option(index=index)
+        user.settle()
+        runs = [read_recording("reverse", each)["frames"] for each in ("healthy", variant)]
+        curves = user.tab.locator(".break-it .chart").first.evaluate("chart => chart.data.map(trace => trace.y)")
+        assert curves == [[frame["loss"] for frame in frames] for frames in runs]
+        sums = np.nansum(user.drawn(".bug-panels > :last-child"), axis=1)
+        assert (np.isclose(sums, 1, atol=0.01) | (sums == 0)).all(), variant
+        assert user.texts(".right .lit") and user.texts(".wrong .lit"), variant
+        mild = variant != "pre_norm" and runs[1][-1]["accuracy"] > 0.9
+        assert ("hardly hurts" in user.text(".verdict")) == mild, variant

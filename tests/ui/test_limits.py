@@ -1,0 +1,157 @@
+"""Who may do what: each limit on a visitor."""
+
+import base64
+import io
+import threading
+import time
+
+import pytest
+from PIL import Image
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
+
+from attention_lab import InputError
+from attention_lab.ui import explore, pictures, runs, saving, shelf, training
+from attention_lab.ui.access import Access
+from attention_lab.ui.host import TOY_RUNS, Host
+from attention_lab.ui.routes import MOST_BODY_BYTES, lab_routes
+from attention_lab.ui.shelf import Shelf, weight_bytes
+
+SCENE = {"model": "classifier", "text": "good film"}
+
+
+def client_of(host):
+    return TestClient(Starlette(routes=lab_routes(host)))
+
+
+def test_with_a_password_nothing_but_the_doors_words_is_given_without_it(tiny_classifying):
+    host = Host({"classifier": tiny_classifying}, access=Access("пароль"))
+
+    def asked(name, **more):
+        return client_of(host).post("/lab/ask", json={"name": name, "request": SCENE, **more}).json()
+
+    for name in ("settings", "every_head", "upload"):
+        for wrong in ({}, {"password": "Пароль"}, {"password": ["пароль"]}, {"key": "пароль"}):
+            assert "data" not in asked(name, **wrong) and "models" not in asked(name, **wrong)["locked"]
+    assert "data" in asked("every_head", password="пароль") and "data" in asked("every_head", key=host.access.key)
+    told = asked("settings", password="пароль")
+    assert not told["data"]["may_train"] and host.access.key not in str(told)
+
+
+def test_the_route_takes_only_json_of_a_bounded_size_and_answers_in_the_visitors_language(host):
+    client, json = client_of(host), {"content-type": "application/json"}
+    assert client.post("/lab/ask", data={"name": "ping"}).status_code == 415
+    assert client.post("/lab/ask", content=b" " * (MOST_BODY_BYTES + 1), headers=json).status_code == 413
+    for body in (b"{", b"[]", b"[" * 100_000, b'{"name": ["x"]}', b'{"name": "load"}', b"\xff"):
+        assert "Reload" in client.post("/lab/ask", content=body, headers=json).json()["error"]
+    foreign = {"name": "every_head", "request": SCENE | {"text": "Кіт"}}
+    notices = [
+        client.post("/lab/ask", json=foreign | {"languages": [code]}).json()["data"]["outcome"]["notices"]
+        for code in ("uk", "en")
+    ]
+    assert "англійськ" in notices[0]["english_only"] and "English" in notices[1]["english_only"]
+
+
+def test_live_training_is_the_hosts_unless_it_is_allowed(host):
+    assert "for the host" in host.answer(training.start_toy, {"key": "a guess"})["error"]
+    assert "Start a new one" in host.answer(training.advance_toy, {"id": "a guess"})["error"]
+    assert len(host.answer(training.recorded_toy, {"variant": "split"})["data"]["frames"]) == 31
+    assert "Choose from" in host.answer(training.recorded_toy, {"variant": "../split"})["error"]
+    assert "data" in host.answer(training.start_toy, {"key": host.access.key})
+    assert "data" in Host({}, access=Access(allow_training=True)).answer(training.start_toy, {})
+
+
+def test_a_live_run_moves_only_when_asked_and_old_ones_are_dropped(host, ask):
+    id = ask(training.start_toy, key=host.access.key, task="sort")["id"]
+    assert [frame["step"] for frame in ask(training.advance_toy, id=id)["frames"]] == [20]
+    tried = ask(training.try_toy, id=id, digits="9 0 4")
+    assert tried["answer"] == list("049") and [frame["step"] for frame in tried["frames"]] == [0, 20]
+    for number in range(TOY_RUNS):
+        host.toys.keep(number, object())
+    assert "error" in host.answer(training.advance_toy, {"id": id})
+
+
+def test_training_takes_none_of_the_models_workers(tiny_classifying):
+    host, inside, finish = Host({"classifier": tiny_classifying}, workers=1), threading.Event(), threading.Event()
+
+    def endless(host, request: training.Live):
+        inside.set()
+        return {"finished": finish.wait(60)}
+
+    threading.Thread(target=host.answer, args=(endless, {"id": ""})).start()
+    inside.wait(60)
+    assert "data" in host.answer(explore.every_head, SCENE) and not finish.is_set()
+    finish.set()
+
+
+def test_uploads_have_a_limit_in_bytes_each_and_in_all(monkeypatch):
+    monkeypatch.setattr(pictures, "KEPT_BYTES", 4 * 896 * 448 * 2)
+    host, file = Host({}), io.BytesIO()
+    Image.new("RGB", (2000, 1000)).save(file, "PNG")
+
+    def upload(content):
+        return host.answer(saving.upload, {"content": base64.b64encode(content).decode()})
+
+    assert "10 MB" in upload(file.getvalue() + bytes(10_000_000))["error"]
+    names = [upload(file.getvalue())["data"]["picture"] for _ in range(3)]
+    assert host.pictures.named(names[2]).size == (896, 448)
+    for name in (names[0], "README.md"):
+        with pytest.raises(InputError, match="no longer"):
+            host.pictures.named(name)
+
+
+def test_kept_runs_stay_within_their_bytes(tiny_classifying, monkeypatch):
+    monkeypatch.setattr(runs, "OWN_BYTES", 100_000)
+    host = Host({"classifier": tiny_classifying})
+    scenes = [explore.Scene(model="classifier", text=f"tea {number}") for number in range(40)]
+    first = [host.run(scene) for scene in scenes]
+    assert sum(map(runs.run_bytes, first)) > 200_000
+    assert host.run(scenes[-1]) is first[-1] and host.run(scenes[0]) is not first[0]
+
+
+@pytest.fixture
+def slow_shelf(tiny_classifying, monkeypatch):
+    """Its presets load once `go` is set. There is room for two."""
+    go, loaded = threading.Event(), []
+
+    def load(name, device, report):
+        report(3, 10)
+        go.wait(60)
+        loaded.append(name)
+        if name == "broken":
+            raise InputError("No network.")
+        return tiny_classifying
+
+    monkeypatch.setattr(shelf, "load", load)
+    monkeypatch.setattr(shelf, "require_transformers", bool)
+    presets = {name: {"name": name} for name in ("a", "b", "c", "broken")}
+    return (
+        Host(Shelf({"classifier": tiny_classifying}, presets, most_bytes=2 * weight_bytes(tiny_classifying)), 1),
+        go,
+        loaded,
+    )
+
+
+def answered(host, model, until=lambda reply: "loading" not in reply):
+    while not until(reply := host.answer(explore.one_head, SCENE | {"model": model})):
+        time.sleep(0.01)
+    return reply
+
+
+def test_loading_shows_its_progress_and_stalls_nobody(slow_shelf):
+    host, go, loaded = slow_shelf
+    assert answered(host, "a", lambda reply: reply["loading"]["total"]) == {
+        "loading": {"model": "a", "done": 3, "total": 10}
+    }
+    assert "data" in host.answer(explore.one_head, SCENE) and not loaded
+    go.set()
+    assert "data" in answered(host, "a") and loaded == ["a"]
+
+
+def test_loaded_models_are_bounded_by_memory_and_a_failure_can_be_tried_again(slow_shelf):
+    host, go, loaded = slow_shelf
+    go.set()
+    for model in "abacab":
+        assert "data" in answered(host, model)
+    assert [answered(host, "broken") for _ in range(2)] == [{"error": "No network."}] * 2
+    assert loaded == ["a", "b", "c", "b", "broken", "broken"]
