@@ -87,11 +87,10 @@ def main() -> None:
     )
     times = [1000 * exchange.seconds for exchange in steady]
     sixths = ", ".join(f"{memory[len(memory) * part // 6 - 1]:.0f}" for part in range(1, 7))
+    most = statistics.quantiles(times, n=20)[-1]
     print(machine())
     print(f"{len(steady + burst):,} requests: {errors} errors, {mixed} answers unlike the same request's alone")
-    print(
-        f"Median {statistics.median(times):.0f} ms, 95% within {statistics.quantiles(times, n=20)[-1]:.0f} ms, slowest {max(times):.0f} ms"
-    )
+    print(f"Median {statistics.median(times):.0f} ms, 95% within {most:.0f} ms, slowest {max(times):.0f} ms")
     print(f"Server memory after each sixth of the time: {sixths} MB")
     print(f"All {STUDENTS} at once: the last is answered after {1000 * max(each.seconds for each in burst):.0f} ms")
 

@@ -11,7 +11,7 @@ from attention_lab.runners.base import BaseRunner
 from .launching import chromium, served, watching_memory
 from .sentences import BERT, class_sentences, text_of_length
 from .stopwatch import open_with, settle, submit
-from .timing import machine, spread
+from .timing import machine, row, spread
 
 ROUNDS = 3
 
@@ -31,7 +31,8 @@ def measure(page: Page, pid: int, name: str, model: BaseRunner, texts: Sequence[
             settle(page)
     page.remove_listener("response", note)
     tokens = round(statistics.mean(len(model.prepare(text).source) for text in texts))
-    return f"| {name} | {tokens} | {spread(whole)} | {spread(after)} | {statistics.median(sizes):,.0f} kB | {max(memory):,.0f} MB |"
+    sent = f"{statistics.median(sizes):,.0f} kB"
+    return row(name, tokens, spread(whole), spread(after), sent, f"{max(memory):,.0f} MB")
 
 
 def main() -> None:

@@ -37,11 +37,15 @@ def spread(times: Times, unit: str = "ms") -> str:
     return f"{middle:,.{digits}f} {unit} ({low:,.{digits}f}–{high:,.{digits}f})"
 
 
+def row(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
 def comparison(work: str, ours: Times, beside: str, theirs: Times, target: float, unit: str = "ms") -> str:
     """A table's row. Less is better, and the ratio is theirs to ours."""
     ratio = statistics.median(theirs) / statistics.median(ours)
     verdict = "met" if ratio >= target else "**missed**"
-    return f"| {work} | {spread(ours, unit)} | {beside} | {spread(theirs, unit)} | {ratio:.2f}× | {target:.3g}× {verdict} |"
+    return row(work, spread(ours, unit), beside, spread(theirs, unit), f"{ratio:.2f}×", f"{target:.2g}×, {verdict}")
 
 
 def machine() -> str:

@@ -8,7 +8,8 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("checkpoints/*/
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
-def test_the_python_examples_run(page, capsys):
+def test_the_python_examples_run(page, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)), {})
     assert "Ich habe den Hund gesehen." in capsys.readouterr().out
 

@@ -35,7 +35,7 @@ class Maps:
     def __init__(self, run: Run, kind: str, view: View) -> None:
         self.run, self.kind, attention = run, kind, run.pick(kind)
         self.measure: Measure = "weights" if view.measure == "rollout" and kind != "encoder" else view.measure
-        self.columns = [None] if self.measure == "rollout" else [*range(attention.on.shape[1]), None]
+        self.columns: list[int | None] = [None] if self.measure == "rollout" else [*range(attention.on.shape[1]), None]
 
         def groups(sentence: Sentence) -> list[Group]:
             # Scores cannot be added up into words: only weights can.

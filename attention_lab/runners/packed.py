@@ -43,5 +43,6 @@ def packed(model: Model) -> Model:
     swaps = {id(each): HalfLinear(each.weight, each.bias) for each in linears}
     twin = copy.deepcopy(model, swaps | {id(each): each for each in model.parameters()})
     if isinstance(twin, Translator):
-        twin.__class__, twin.output = _PackedTranslator, HalfLinear(model.embedding.table.weight, None)
+        twin.output = HalfLinear(model.embedding.table.weight, None)
+        twin.__class__ = _PackedTranslator  # type: ignore[assignment]
     return twin

@@ -73,7 +73,8 @@ def translate(model: Translator, sources: Sequence[Sequence[int]]) -> list[Trans
     limits = [length_limit(len(each), config.max_length) for each in sources]
     layers = [_Layer(layer, memory, padding, max(limits)) for layer in model.decoder.layers]  # type: ignore[arg-type]
 
-    read, logits = source.new_full((len(sources),), BOS), []
+    read = source.new_full((len(sources),), BOS)
+    logits: list[Tensor] = []
     written: list[list[int]] = [[] for _ in sources]
     going = list(range(len(sources)))
     while going:

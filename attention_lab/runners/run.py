@@ -1,7 +1,7 @@
 """What came out of a model, as plain data. Views read a Run, never a model."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -68,8 +68,10 @@ class Attention:
         return self.mask[tuple(slice(None if stride else 1) for stride in self.mask.strides)]
 
     def layers(self, part: slice) -> "Attention":
-        arrays = {name: each[part] for name, each in vars(self.details or self).items() if isinstance(each, np.ndarray)}
-        details = self.details and replace(self.details, **arrays)
+        details = None
+        if self.details:
+            fields: dict[str, Any] = vars(self.details)
+            details = Details(**{name: each[part] if np.ndim(each) else each for name, each in fields.items()})
         return Attention(self.weights[part], self.mask[part], self.on[part], self.queries, self.keys, details)
 
     @property

@@ -41,7 +41,7 @@ class Page(Strict):
     side: Literal["lines", "picture", "steps", "inside", "change"] | None = None
     rank: Literal["none", "importance", "entropy", "distance", "induction"] = "none"
     sorted: bool = False
-    drawers: list[Literal["prune", "align", "hide", "compare", "families"]] = Field([], max_length=5)
+    drawers: list[Literal["prune", "align", "hide", "compare", "families"]] = Field(default=[], max_length=5)
     compared: str | None = None
     hand: HandRequest | None = None
     encoding: EncodingRequest | None = None

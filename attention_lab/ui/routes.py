@@ -64,7 +64,7 @@ def lab_routes(host: Host) -> list[BaseRoute]:
     # The page tells by this that the server has restarted.
     started = secrets.token_hex(4)
 
-    def respond(body: bytes, compress: bool) -> Response:
+    def respond(body: bytearray, compress: bool) -> Response:
         try:
             envelope = json.loads(body)
         except (ValueError, RecursionError):

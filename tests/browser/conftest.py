@@ -1,5 +1,6 @@
 """The real app, with the bundled models, in Chromium."""
 
+import os
 import re
 
 import numpy as np
@@ -15,7 +16,7 @@ class Visitor:
     def __init__(self, browser, address, link="", ready=".explore.ready .about-head", **options):
         self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **options})
         self.page = self.context.new_page()
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(float(os.environ.get("BROWSER_TIMEOUT", 90_000)))
         self.errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -32,7 +33,8 @@ class Visitor:
     @property
     def state(self):
         """What the address bar holds, once it has caught up."""
-        self.page.wait_for_timeout(300)
+        self.settle()
+        self.page.wait_for_selector(".shell:not([data-behind])")
         return self.page.evaluate("history.state")
 
     def downloaded(self, menu, item):

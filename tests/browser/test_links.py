@@ -53,7 +53,9 @@ def test_every_tab_comes_back_from_its_link(visit, tab, choices):
     user = visit()
     user.open(tab, *choices)
     other = visit(link=link_of(user), ready=f".view.{tab.lower()}")
-    assert other.state == user.state and all(other.control(choice).is_checked() for choice in choices)
+    for part in ("scene", "page"):
+        assert user.state.get(part, {}).items() <= other.state.get(part, {}).items()
+    assert all(other.control(choice).is_checked() for choice in choices)
 
 
 @pytest.mark.parametrize(

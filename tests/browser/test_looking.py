@@ -237,7 +237,8 @@ def test_the_translation_follows_the_typing_and_a_late_answer_is_never_drawn_ove
         "**/lab/ask", lambda route: held.append(route) if "I like" in route.request.post_data else route.continue_()
     )
     drawn = user.page.evaluate_handle(
-        "() => { const seen = []; new MutationObserver(() => seen.push(document.querySelector('.answer .now').textContent))"
+        "() => { const seen = [], now = () => document.querySelector('.answer .now').textContent;"
+        "new MutationObserver(() => seen.push(now()))"
         ".observe(document.querySelector('.outcome'), {childList: true}); return seen; }"
     )
     box.fill("I like tea.")
@@ -248,5 +249,6 @@ def test_the_translation_follows_the_typing_and_a_late_answer_is_never_drawn_ove
     user.page.wait_for_timeout(400)
     held[0].continue_()
     user.settle()
-    assert set(drawn.json_value()) == {translator.run("We are here.").output}
+    user.tab.locator(".answer .now", has_text=translator.run("We are here.").output).wait_for()
+    assert translator.run("I like tea.").output not in drawn.json_value()
     assert box.input_value() == "We are here."

@@ -21,7 +21,6 @@ def test_every_step_of_every_lesson_sets_the_page_and_can_be_shown(user):
 
     def check(state):
         user.page.locator(f".view.{state['tab']}:visible").wait_for()
-        user.page.wait_for_timeout(100)
         user.settle()
         assert not any(user.texts(".alert")) and not user.page.locator(".status").inner_text(), state
         now = user.state

@@ -34,7 +34,7 @@ class Encoding(HubRunner):
         return self._encoded(task, probe, copies)[:, :0]
 
     def _encoded(self, task: Task, probe: Probe, copies: int) -> Tensor:
-        inputs = {name: self._ids(ids, copies) for name, ids in task.inputs.items()}
+        inputs: dict[str, Any] = {name: self._ids(ids, copies) for name, ids in task.inputs.items()}
         return self._call(probe, **inputs)[0]
 
     def _prepare(self, text: str, pair: str | None = None) -> Task:

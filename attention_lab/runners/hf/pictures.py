@@ -90,7 +90,7 @@ class Captioning(Seeing):
         edits = probe.intervention.without_places
         return EditProbe(edits, shapes_of(self.sizes, 1, len(caption)), self.device, probe.gates)
 
-    def _prepare(self, picture: Any, captions: Sequence[str] = (), target: str | None = None) -> Task:  # type: ignore[override]
+    def _prepare(self, picture: Any, captions: Sequence[str] = (), target: str | None = None) -> Task:
         """`target` is the caption whose attention is kept: the first, unless it is given."""
         if isinstance(captions, str) or not isinstance(captions, Sequence):
             raise InputError(say("error.list", name="captions", member="str"))

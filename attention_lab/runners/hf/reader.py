@@ -48,7 +48,7 @@ class Reader:
         ends = [self.decode(before.ids, ids[:count]) for count in range(len(ids) + 1)]
         text = before.text + ends[-1]
         edges = [len(before.text) + len(commonprefix([each, ends[-1]])) for each in ends]  # noqa: RUF071
-        pieces = [self._piece(token, *edges[index : index + 2], text) for index, token in enumerate(ids)]
+        pieces = [self._piece(token, edges[index], edges[index + 1], text) for index, token in enumerate(ids)]
         return Sentence(text, before.pieces + _spelled(pieces, text))
 
     def decode(self, before: Sequence[int], ids: Sequence[int]) -> str:

@@ -6,8 +6,8 @@ const ADDRESS = new URL("../ask", import.meta.url);
 const LOADING_POLL = 400;
 const RECONNECT_POLL = 2000;
 
-/** The shell shows these. */
-export const news = { loading: () => {}, connection: () => {} };
+/** The shell listens here. */
+export const news = { loading: () => {}, connection: () => {}, answered: () => {} };
 
 const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
@@ -82,6 +82,7 @@ export function channel(name, owner, onData, onError) {
       if (newest) await (reply.error ? onError(reply.error, sent.context) : onData(reply.data, sent.context));
     } finally {
       owner.ariaBusy = String(running);
+      news.answered();
     }
   };
   return Object.assign(send, { cancel: () => (newest = null) });

@@ -7,8 +7,7 @@ import { isNewEntry, linkTo, readAddress, takeKey } from "./address.js";
 import { fill, h } from "./dom.js";
 import { lifetime } from "./lifetime.js";
 import { plotlyLoaded } from "./plot.js";
-import { askSettings } from "./server.js";
-import { changes } from "./store.js";
+import { askSettings, news } from "./server.js";
 import { say, settings } from "./words.js";
 
 export const TABS = ["explore", "anatomy", "positions", "masks", "train", "lessons"];
@@ -29,6 +28,7 @@ export async function start(root) {
   /** By name: {panel, ending, state()}. */
   const tabs = {};
   let current;
+  let openings = 0;
   /** Whether the state is on its way to one that the history already has. */
   let restoring = true;
   /** A sentence that is being typed is one entry of the history, not one for each letter. */
@@ -39,7 +39,11 @@ export async function start(root) {
 
   /** With a `state`, the tab is built anew from it. */
   async function open(name, state) {
+    const own = ++openings;
+    body.ariaBusy = "true";
     const { mount } = await import(`../tabs/${name}.js`);
+    if (own !== openings) return;
+    body.ariaBusy = "false";
     if (state && tabs[name]) {
       tabs[name].ending.abort();
       tabs[name].panel.remove();
@@ -59,10 +63,15 @@ export async function start(root) {
   }
 
   let timer;
-  const note = () => (clearTimeout(timer), (timer = setTimeout(record, 60)));
+  /** The root has data-behind until the address bar has caught up. */
+  function note() {
+    clearTimeout(timer);
+    root.dataset.behind = "";
+    const own = (timer = setTimeout(() => record().finally(() => own === timer && delete root.dataset.behind), 60));
+  }
 
   async function record() {
-    const state = current && stateNow();
+    const state = current && root.ariaBusy !== "true" && stateNow();
     if (!state) return;
     const { hash, leftOut } = await linkTo(state);
     if (JSON.stringify(state) !== JSON.stringify(stateNow())) return note();
@@ -88,15 +97,16 @@ export async function start(root) {
   async function restore() {
     restoring = true;
     clearTimeout(timer);
+    root.ariaBusy = "true";
     const { data, error } = await readAddress();
     status.say(error ?? (data?.without_picture ? say("link.had_picture") : ""));
     await lesson.resume(data?.lesson);
     await open(data?.tab ?? TABS[0], data ?? {});
-    restoring = true;
+    root.ariaBusy = "false";
   }
 
   fill(root, top, h("main", status, lesson, body));
-  changes.on = note;
+  news.answered = note;
   for (const type of ["click", "change", "keyup", "toggle"]) root.addEventListener(type, note, true);
   root.addEventListener("input", ({ target }) => ([typing, confirmed] = [target.type === "text", false]), true);
   // Enter ends the draft, though its answer may be yet to come.

@@ -8,9 +8,6 @@ const UNDO_STEPS = 100;
 /** The sentence last run on any tab, so that the next tab opens on it. */
 export const latest = { model: null, text: null };
 
-/** The shell listens here, to keep the address bar true. */
-export const changes = { on: () => {} };
-
 /** A GPT's rows keep their tokens as it writes on, but not when it goes back or draws them otherwise. */
 const rewrites = (before, now) =>
   before?.new_tokens > 1 && (now.new_tokens < before.new_tokens || ["temperature", "top_k", "seed"].some((name) => now[name] !== before[name]));
@@ -33,14 +30,12 @@ export function createStore({ handler, owner, scene, alert, shares = true, place
       const { model, text } = state.scene;
       if (shares && modelOf(model).own) Object.assign(latest, { model, text });
       alert.set("");
-      changes.on();
       return onData(data);
     },
     (error, { instead }) => {
       if (instead) return instead(error);
       wanted = shown;
       alert.set(error);
-      changes.on();
       onRefused();
     },
   );

@@ -73,10 +73,9 @@ export function toyRuns(owner, alert, onChange) {
     train: async (wanted) => (seed++, await replace("start_toy", wanted.map((each) => ({ ...each, seed, key: remembered("key") ?? "" })))) && go(),
     async tryDigits(digits) {
       const resume = player.running;
-      player.running = false;
+      [player.running, owner.ariaBusy] = [false, "true"];
       await stepping;
       const { runs } = player;
-      owner.ariaBusy = "true";
       (await askAll("try_toy", runs.map(({ id }) => ({ id, digits }))))?.forEach((tried, at) => Object.assign(runs[at], tried));
       await onChange();
       owner.ariaBusy = "false";

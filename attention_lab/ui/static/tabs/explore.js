@@ -6,7 +6,7 @@ import { placeName } from "../core/format.js";
 import { createLink } from "../core/link.js";
 import { differenceOf, matrixOf } from "../core/matrices.js";
 import { channel } from "../core/server.js";
-import { changes, createStore } from "../core/store.js";
+import { createStore } from "../core/store.js";
 import { modelOf, say, sayFor, settings } from "../core/words.js";
 import { allHeads } from "../views/all-heads.js";
 import { chips } from "../views/chips.js";
@@ -120,7 +120,6 @@ export function mount(root, { scene: linked, page, report }) {
     const sameKind = next === kind;
     kind = next;
     if ("layer" in head) picked[kind] = { layer: head.layer, head: head.head };
-    changes.on();
     return sameKind ? (heads.select(place()), drawHead()) : drawKind();
   }
 
