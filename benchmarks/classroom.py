@@ -32,7 +32,7 @@ class Exchange:
 
 def send(client: httpx.Client, scene: dict[str, Any]) -> Exchange:
     started = time.perf_counter()
-    reply = client.post("lab/ask", json={"name": "every_head", "request": scene})
+    reply = client.post("_lab/ask", json={"name": "every_head", "request": scene})
     seconds, data = time.perf_counter() - started, json.loads(reply.content).get("data")
     return Exchange(scene, seconds, data and "".join(word for word, _ in data["outcome"]["after"]))
 

@@ -6,11 +6,10 @@ import json
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.routing import BaseRoute, Route
 from starlette.staticfiles import StaticFiles
 
 from attention_lab.figures.theme import PLOTLY
@@ -29,15 +28,6 @@ HANDLERS = {
     for module in (explore, anatomy, reasons, positions, masks, families, training, links, saving, room)
     for handler in module.HANDLERS
 }
-
-
-class _RevalidatedFiles(StaticFiles):
-    """After an upgrade, a browser must not mix modules that it has kept with new ones."""
-
-    def file_response(self, *args: Any, **kwargs: Any) -> Response:
-        response = super().file_response(*args, **kwargs)
-        response.headers["Cache-Control"] = "no-cache"
-        return response
 
 
 def reply(host: Host, envelope: object) -> Payload:
@@ -86,11 +76,20 @@ def lab_routes(host: Host) -> list[BaseRoute]:
                 return Response(status_code=413)
         return await asyncio.get_running_loop().run_in_executor(threads, respond, body, _is_remote(request))
 
-    files = _RevalidatedFiles(directory=STATIC)
+    files = StaticFiles(directory=STATIC)
+
+    # Not a Mount, which finds nothing once a proxy has stripped the root path.
+    async def file(request: Request) -> Response:
+        response = await files.get_response(request.path_params["path"], request.scope)
+        # After an upgrade, a browser must not mix modules that it has kept with new ones.
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+    # The underscore keeps these apart from any root path, which Starlette would strip from them too.
     return [
-        Route("/lab/ask", ask, methods=["POST"]),
-        Route("/lab/plotly.min.js", lambda _: FileResponse(PLOTLY)),
-        Mount("/lab", files),
+        Route("/_lab/ask", ask, methods=["POST"]),
+        Route("/_lab/plotly.min.js", lambda _: FileResponse(PLOTLY)),
+        Route("/_lab/{path:path}", file),
     ]
 
 

@@ -189,7 +189,7 @@ def test_two_browsers_each_get_what_they_get_alone(visit, classifier):
 
 def test_an_edit_that_cannot_reach_the_server_says_so_and_changes_nothing(user):
     before = user.drawn()
-    user.page.route("**/component_server/**", lambda route: route.abort())
+    user.page.route("**/_lab/ask", lambda route: route.abort())
     user.choose("Encoder positions")
     assert "did not answer" in user.text(".alert")
     assert user.control("Encoder positions").is_checked() and not user.chips

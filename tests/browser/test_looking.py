@@ -234,7 +234,7 @@ def test_the_tab_key_goes_through_every_tab_and_enter_works_the_menus(user):
 def test_the_translation_follows_the_typing_and_a_late_answer_is_never_drawn_over_it(user, translator):
     held, box = [], user.control("Sentence")
     user.page.route(
-        "**/lab/ask", lambda route: held.append(route) if "I like" in route.request.post_data else route.continue_()
+        "**/_lab/ask", lambda route: held.append(route) if "I like" in route.request.post_data else route.continue_()
     )
     drawn = user.page.evaluate_handle(
         "() => { const seen = [], now = () => document.querySelector('.answer .now').textContent;"

@@ -28,7 +28,7 @@ def test_with_a_password_nothing_but_the_doors_words_is_given_without_it(tiny_cl
     host = Host({"classifier": tiny_classifying}, access=Access("пароль"))
 
     def asked(name, **more):
-        return client_of(host).post("/lab/ask", json={"name": name, "request": SCENE, **more}).json()
+        return client_of(host).post("/_lab/ask", json={"name": name, "request": SCENE, **more}).json()
 
     for name in ("settings", "every_head", "upload"):
         for wrong in ({}, {"password": "Пароль"}, {"password": ["пароль"]}, {"key": "пароль"}):
@@ -40,13 +40,13 @@ def test_with_a_password_nothing_but_the_doors_words_is_given_without_it(tiny_cl
 
 def test_the_route_takes_only_json_of_a_bounded_size_and_answers_in_the_visitors_language(host):
     client, json = client_of(host), {"content-type": "application/json"}
-    assert client.post("/lab/ask", data={"name": "ping"}).status_code == 415
-    assert client.post("/lab/ask", content=b" " * (MOST_BODY_BYTES + 1), headers=json).status_code == 413
+    assert client.post("/_lab/ask", data={"name": "ping"}).status_code == 415
+    assert client.post("/_lab/ask", content=b" " * (MOST_BODY_BYTES + 1), headers=json).status_code == 413
     for body in (b"{", b"[]", b"[" * 100_000, b'{"name": ["x"]}', b'{"name": "load"}', b"\xff"):
-        assert "Reload" in client.post("/lab/ask", content=body, headers=json).json()["error"]
+        assert "Reload" in client.post("/_lab/ask", content=body, headers=json).json()["error"]
     foreign = {"name": "every_head", "request": SCENE | {"text": "Кіт"}}
     notices = [
-        client.post("/lab/ask", json=foreign | {"languages": [code]}).json()["data"]["outcome"]["notices"]
+        client.post("/_lab/ask", json=foreign | {"languages": [code]}).json()["data"]["outcome"]["notices"]
         for code in ("uk", "en")
     ]
     assert "англійськ" in notices[0]["english_only"] and "English" in notices[1]["english_only"]

@@ -51,6 +51,7 @@ export function colours(scale) {
 /** A background in the scale's colour, with text that can be read on it. */
 export function swatch(scale, value) {
   const [red, green, blue] = colours(scale)(value);
-  const light = 0.299 * red + 0.587 * green + 0.114 * blue > 125;
-  return { background: `rgb(${red} ${green} ${blue})`, color: light ? "#0b0f1c" : "#fff" };
+  // At this luminance black and white have the same contrast, which is enough for small text.
+  const light = 0.2126 * (red / 255) ** 2.2 + 0.7152 * (green / 255) ** 2.2 + 0.0722 * (blue / 255) ** 2.2 > 0.18;
+  return { background: `rgb(${red} ${green} ${blue})`, color: light ? "#000" : "#fff" };
 }
