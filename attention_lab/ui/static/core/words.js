@@ -13,3 +13,5 @@ export function say(key, values = {}) {
 export const sayFor = (task, key, values) => say(`${key}@${task}` in settings.messages ? `${key}@${task}` : key, values);
 
 export const modelOf = (id) => settings.models.find((model) => model.id === id);
+
+export const takesPicture = (id) => ["picture", "captions"].includes(modelOf(id).task);

@@ -7,7 +7,7 @@ import { createLink } from "../core/link.js";
 import { differenceOf, matrixOf } from "../core/matrices.js";
 import { channel } from "../core/server.js";
 import { createStore } from "../core/store.js";
-import { modelOf, say, sayFor, settings } from "../core/words.js";
+import { modelOf, say, sayFor, settings, takesPicture } from "../core/words.js";
 import { allHeads } from "../views/all-heads.js";
 import { chips } from "../views/chips.js";
 import { exploreDrawers } from "../views/explore-drawers.js";
@@ -44,15 +44,15 @@ export function mount(root, { scene: linked, page, report }) {
   });
 
   function run(fields) {
-    const { model, text, writing } = store.wanted;
-    if (fields.model !== model) return store.change({ ...fields, ...FRESH, pair: null });
+    const { model, text, writing, picture } = store.wanted;
+    if (fields.model !== model) return store.change({ ...fields, ...FRESH, pair: null, picture: takesPicture(fields.model) ? picture : null });
     const fresh = { ...fields, target: null, writing: { ...writing, new_tokens: 1 } };
     return store.change(fields.text.trim() === text.trim() ? {} : fresh);
   }
 
   function tryEdit({ model, text, intervention, ...place }) {
     arriving = { ...place, side: "change" };
-    store.change({ ...bar.set({ model, text }), ...FRESH, pair: null, intervention: { ...UNEDITED, ...intervention } });
+    store.change({ ...bar.set({ model, text }), ...FRESH, pair: null, picture: null, intervention: { ...UNEDITED, ...intervention } });
   }
 
   async function findInduction() {

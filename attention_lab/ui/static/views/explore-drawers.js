@@ -1,5 +1,5 @@
 /** Explore's drawers, each offered for the models that it applies to. */
-import { modelOf } from "../core/words.js";
+import { modelOf, takesPicture } from "../core/words.js";
 import { alignment } from "./alignment.js";
 import { compare } from "./compare.js";
 import { hiding } from "./hiding.js";
@@ -10,7 +10,7 @@ const APPLIES = {
   prune: ({ own }) => own,
   align: ({ layers }) => "cross" in layers,
   hide: ({ task }) => task === "classifier",
-  compare: ({ task }) => !["picture", "captions"].includes(task),
+  compare: ({ id }) => !takesPicture(id),
 };
 
 export function exploreDrawers({ store, link, page }) {

@@ -3,7 +3,7 @@ import { menu, textBox } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { isEdited } from "../core/edits.js";
 import { latest } from "../core/store.js";
-import { modelOf, say, sayFor, settings } from "../core/words.js";
+import { modelOf, say, sayFor, settings, takesPicture } from "../core/words.js";
 import { modelPicker } from "./model-picker.js";
 
 const TYPING_PAUSE = 120;
@@ -17,7 +17,7 @@ export function opening(any = false) {
 }
 
 /** Whether a text that was typed for one of these models makes sense for the other. */
-const alike = (...models) => models.every((model) => !["picture", "captions"].includes(modelOf(model).task));
+const alike = (...models) => !models.some(takesPicture);
 
 /** @param {(fields: {model: string, text: string}) => void} onRun */
 export function sentenceBar(onRun, { any = false, extras = [] } = {}) {
