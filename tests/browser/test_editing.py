@@ -45,7 +45,7 @@ def test_a_click_cuts_a_cell_here_or_everywhere_and_again_restores_it(user, tran
     assert user.texts(".answer mark") == [word for word in words if word not in old_words]
     later, _ = lab.most_changed_head(run)
     user.click(".later button")
-    assert user.text(".one-head h3") == f"{later.kind.capitalize()} layer {later.layer}, head {later.head}"
+    assert user.text(".one-head h2") == f"{later.kind.capitalize()} layer {later.layer}, head {later.head}"
 
 
 def test_a_key_label_hides_the_token_and_a_drag_paints_one_undoable_stroke(user, translator):

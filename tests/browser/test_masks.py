@@ -12,7 +12,7 @@ def expect(user, run, kind):
     user.shows(np.where(mask, 1, np.nan), inside=".part.mask")
     user.shows(np.where(mask, attention.weights[0, 0], np.nan), inside=".part.weights")
     assert user.answer == run.output
-    assert f"on the {kind}'s self-attention" in user.text(".heading h3")
+    assert f"on the {kind}'s self-attention" in user.text(".heading h2")
 
 
 def test_each_mask_shows_its_scores_mask_weights_and_output(user, translator):
