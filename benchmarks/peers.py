@@ -14,7 +14,7 @@ from .timing import machine
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         parts = {
-            "translating": translating(60),
+            "translating": translating(40),
             "batching": batching(7),
             "training": training(7),
             "drawing": drawing(3, Path(scratch)),

@@ -51,7 +51,7 @@ class BertViz:
             name = route.request.url.rpartition("/")[2].partition(".")[0]
             route.fulfill(body=libraries.get(name, ""), content_type="text/javascript")
 
-        self.page.route("https://**", answer)
+        self.page.route(lambda url: url.startswith("https:"), answer)
 
     def draw(self, view: Any, run: Run, file: Path, marks: str) -> None:
         attention = run.attention["encoder"]
@@ -60,6 +60,7 @@ class BertViz:
         ).data
         file.write_text(self.html, encoding="utf-8")
         self.page.goto(file.as_uri())
+        assert self.page.evaluate("'requirejs' in window"), "BertViz did not get its libraries"
         self.page.wait_for_selector(marks, state="attached")
         self.page.evaluate(PAINTED)
 

@@ -26,6 +26,8 @@ def interleaved(measures: Mapping[str, Callable[[], float]], rounds: int, warm_u
     found: dict[str, list[float]] = {name: [] for name in measures}
     for number in range(warm_up + rounds):
         for name in list(measures)[:: 1 if number % 2 else -1]:
+            # The last one's threads spin for up to 200 ms before they sleep, and would take a core from this one.
+            time.sleep(0.25)
             found[name].append(measures[name]())
     return {name: times[warm_up:] for name, times in found.items()}
 

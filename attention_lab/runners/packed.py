@@ -5,12 +5,13 @@ stay float32, and so nothing is lost. It needs an x86 CPU, and it has no gradien
 """
 
 import copy
+from collections.abc import Callable
 from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
-from attention_lab.model import NO_PROBE, Classifier, Probe, Translator
+from attention_lab.model import NO_PROBE, Classifier, MultiHeadAttention, Probe, Translator
 
 Model = TypeVar("Model", bound=Translator | Classifier)
 
@@ -32,6 +33,13 @@ class _PackedTranslator(Translator):
         return probe.at("output").record("logits", self.output(x))
 
 
+def side_by_side(attention: MultiHeadAttention) -> Callable[[Tensor], Tensor]:
+    """Q, K and V along the last axis. A packed decoder has one matrix for the three."""
+    if joined := getattr(attention, "w_qkv", None):
+        return joined.forward
+    return lambda x: torch.cat([attention.w_q(x), attention.w_k(x), attention.w_v(x)], dim=-1)
+
+
 def packed(model: Model) -> Model:
     """The model itself where packing is not to be had, or would round a weight."""
     matrices = [each for each in model.parameters() if each.ndim == 2]
@@ -43,6 +51,10 @@ def packed(model: Model) -> Model:
     swaps = {id(each): HalfLinear(each.weight, each.bias) for each in linears}
     twin = copy.deepcopy(model, swaps | {id(each): each for each in model.parameters()})
     if isinstance(twin, Translator):
+        for name, layer in twin.decoder.layers.named_children():
+            maps = [model.get_submodule(f"decoder.layers.{name}.self_attention.w_{each}") for each in "qkv"]
+            joined = (torch.cat([each.get_parameter(part) for each in maps]) for part in ("weight", "bias"))
+            layer.get_submodule("self_attention").w_qkv = HalfLinear(*joined)
         twin.output = HalfLinear(model.embedding.table.weight, None)
         twin.__class__ = _PackedTranslator  # type: ignore[assignment]
     return twin

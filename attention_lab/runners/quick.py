@@ -1,4 +1,4 @@
-"""The unedited translation of several sentences at once, with its attention recorded as it is written.
+"""The unedited translation of several sentences at once, with its attention.
 
 It is the arithmetic of model/layers.py and model/decoding.py without the probe's calls, which are most of the
 time when each step reads one token. tests/runners/test_quick.py holds it to the plain path.
@@ -10,11 +10,23 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
+from torch.nn.functional import scaled_dot_product_attention as attend
 
-from attention_lab.model import BOS, EOS, PAD, AddAndNorm, DecoderLayer, Translator, length_limit, pad_batch
+from attention_lab.model import (
+    BOS,
+    EOS,
+    PAD,
+    AddAndNorm,
+    DecoderLayer,
+    Translator,
+    causal_mask,
+    length_limit,
+    pad_batch,
+)
 
 from .edit_probe import EditProbe
 from .intervention import UNEDITED
+from .packed import side_by_side
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,32 +43,39 @@ class Translation:
 
 
 class _Layer:
-    """One decoder layer through one batch's translation. The batch and the heads share an axis."""
+    """One decoder layer through one batch's translation. It keeps every step's queries, keys and values."""
 
     def __init__(self, layer: DecoderLayer, memory: Tensor, padding: Tensor, steps: int) -> None:
         own, cross, feed = layer.self_attention, layer.cross_attention, layer.feed_forward
-        maps = (own.w_q, own.w_k, own.w_v, own.w_o, cross.w_q, cross.w_o, feed.w_1, feed.w_2)
-        self.maps = [each.forward for each in maps]
+        self.maps = [side_by_side(own), *(w.forward for w in (own.w_o, cross.w_q, cross.w_o, feed.w_1, feed.w_2))]
         self.norms = [_norm(each) for each in (layer.after_self, layer.after_cross, layer.after_feed)]
-        self.source_k, self.source_v = (cross.split_heads(w(memory)).flatten(0, 1) for w in (cross.w_k, cross.w_v))
-        rows, source, d_k = self.source_k.shape
-        self.padding, self.scale = padding.repeat_interleave(own.n_heads, dim=0), d_k**-0.5
-        self.k, self.v = memory.new_empty(2, rows, steps, d_k)
-        self.own, self.cross = memory.new_zeros(rows, steps, steps), memory.new_empty(rows, steps, source)
+        self.source_k, self.source_v = (cross.split_heads(w(memory)) for w in (cross.w_k, cross.w_v))
+        self.padding = padding
+        batch, heads, _, d_k = self.source_k.shape
+        kept = memory.new_empty(steps, batch, 3, heads, d_k)
+        self.qkv_at, (self.q, self.k, self.v) = kept.flatten(2), kept.permute(2, 1, 3, 0, 4)
+        self.query_shape = (batch, heads, 1, d_k)
+        self.cross_q: list[Tensor] = []
 
     def step(self, x: Tensor, at: int) -> Tensor:
-        w_q, w_k, w_v, w_o, cross_q, cross_o, w_1, w_2 = self.maps
-        rows, seen = len(self.k), at + 1
-        self.k[:, at], self.v[:, at] = w_k(x).view(rows, -1), w_v(x).view(rows, -1)
-        weights = torch.bmm(w_q(x).view(rows, 1, -1), self.k[:, :seen].mT).mul_(self.scale).softmax(-1)
-        self.own[:, at:seen, :seen] = weights
-        x = layer_norm(w_o(torch.bmm(weights, self.v[:, :seen]).view_as(x)).add_(x), *self.norms[0])
-        q = cross_q(x).view(rows, 1, -1)
-        self.cross[:, at:seen] = weights = torch.baddbmm(self.padding, q, self.source_k.mT, alpha=self.scale).softmax(
-            -1
-        )
-        x = layer_norm(cross_o(torch.bmm(weights, self.source_v).view_as(x)).add_(x), *self.norms[1])
+        w_qkv, w_o, cross_q, cross_o, w_1, w_2 = self.maps
+        self.qkv_at[at] = w_qkv(x)
+        read = attend(self.q.narrow(2, at, 1), self.k.narrow(2, 0, at + 1), self.v.narrow(2, 0, at + 1))
+        x = layer_norm(w_o(read.reshape_as(x)).add_(x), *self.norms[0])
+        self.cross_q.append(q := cross_q(x).view(self.query_shape))
+        read = attend(q, self.source_k, self.source_v, self.padding)
+        x = layer_norm(cross_o(read.reshape_as(x)).add_(x), *self.norms[1])
         return layer_norm(w_2(w_1(x).relu_()).add_(x), *self.norms[2])
+
+    def weights(self) -> dict[str, Tensor]:
+        """Of all the steps at once. The fused attention that wrote them does not hand its weights out."""
+        steps, scale = len(self.cross_q), self.q.size(-1) ** -0.5
+        own = self.q[:, :, :steps] @ self.k[:, :, :steps].mT * scale
+        cross = torch.cat(self.cross_q, dim=2) @ self.source_k.mT * scale
+        return {
+            "decoder": own.masked_fill(~causal_mask(steps, own.device), -torch.inf).softmax(dim=-1),
+            "cross": (cross + self.padding).softmax(dim=-1),
+        }
 
 
 def _norm(block: AddAndNorm) -> tuple[tuple[int, ...], nn.Parameter, nn.Parameter, float]:
@@ -69,7 +88,7 @@ def translate(model: Translator, sources: Sequence[Sequence[int]]) -> list[Trans
     source = pad_batch(sources).to(table.device)
     probe = EditProbe(UNEDITED, {}, table.device, record=("weights",))
     memory = model.encode(source, probe)
-    padding = memory.new_zeros(source.shape).masked_fill(source == PAD, -torch.inf)[:, None]
+    padding = memory.new_zeros(source.shape).masked_fill(source == PAD, -torch.inf)[:, None, None]
     limits = [length_limit(len(each), config.max_length) for each in sources]
     layers = [_Layer(layer, memory, padding, max(limits)) for layer in model.decoder.layers]  # type: ignore[arg-type]
 
@@ -88,22 +107,18 @@ def translate(model: Translator, sources: Sequence[Sequence[int]]) -> list[Trans
             written[row].append(tokens[row])
         going = [row for row in going if tokens[row] != EOS and len(logits) < limits[row]]
 
+    recorded = [layer.weights() for layer in layers]
+    maps = {kind: [each[kind] for each in recorded] for kind in ("decoder", "cross")}
+    maps["encoder"] = [probe.seen["encoder", n, "weights"] for n in range(config.encoder_layers)]
+
     def translation(row: int) -> Translation:
-        heads, steps, length = (
-            slice(row * config.n_heads, (row + 1) * config.n_heads),
-            len(written[row]),
-            len(sources[row]),
-        )
+        steps, length = len(written[row]), len(sources[row])
+        sizes = {"encoder": (length, length), "decoder": (steps, steps), "cross": (steps, length)}
         weights = {
-            "encoder": [
-                probe.seen["encoder", n, "weights"][row, :, :length, :length] for n in range(config.encoder_layers)
-            ],
-            "decoder": [layer.own[heads, :steps, :steps] for layer in layers],
-            "cross": [layer.cross[heads, :steps, :length] for layer in layers],
+            kind: torch.stack([each[row, :, :queries, :keys] for each in maps[kind]]).cpu()
+            for kind, (queries, keys) in sizes.items()
         }
         probabilities = torch.stack([each[row] for each in logits[:steps]]).softmax(dim=-1).cpu()
-        return Translation(
-            tuple(written[row]), probabilities, {kind: torch.stack(each).cpu() for kind, each in weights.items()}
-        )
+        return Translation(tuple(written[row]), probabilities, weights)
 
     return [translation(row) for row in range(len(sources))]

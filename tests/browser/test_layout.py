@@ -41,5 +41,11 @@ def test_figures_follow_the_theme(visit):
 def test_only_the_pages_own_files_are_served(user, address, tmp_path):
     (tmp_path / "notes.txt").write_text("private")
     assert user.page.request.get(f"{address}_lab/core/dom.js").ok
-    for path in ("_lab/examples.json", "_lab/%2e%2e/examples.json", "_lab//etc/hostname", "gradio_api/file=app.py", f"gradio_api/file={tmp_path}/notes.txt"):
+    for path in (
+        "_lab/examples.json",
+        "_lab/%2e%2e/examples.json",
+        "_lab//etc/hostname",
+        "gradio_api/file=app.py",
+        f"gradio_api/file={tmp_path}/notes.txt",
+    ):
         assert user.page.request.get(address + path).status in (403, 404), path
