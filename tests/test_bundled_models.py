@@ -9,6 +9,7 @@ import pytest
 from pydantic import TypeAdapter
 
 import attention_lab as lab
+from attention_lab.analysis.spread import clearest_head
 from attention_lab.locales import messages
 from attention_lab.model import BUNDLED
 from attention_lab.ui.settings import EXAMPLES
@@ -113,3 +114,10 @@ def test_hard_text_reads_well_with_the_real_vocabulary(models, name):
     assert words("I don’t like it…") == ["I", "don’t", "like", "it", "…"]
     assert words("2020 1 7") == ["2020", "1", "7"]
     assert "english_only" in models[name].run("Кіт женеться за собакою").notices
+
+
+def test_the_page_opens_on_a_head_that_links_each_word_to_its_translation(models):
+    run = models["translator"].run(SHIPPED["sentences"]["translator"][0])
+    keys = run.attention["cross"].weights[clearest_head(run, "cross")].argmax(axis=-1)
+    read = dict(zip(run.target.labels[1:], (run.source.labels[key] for key in keys), strict=True))
+    assert (read["Ich"], read["Hund"], read["gesehen"]) == ("I", "dog", "seen")

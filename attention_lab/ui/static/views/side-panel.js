@@ -12,7 +12,7 @@ import { steps } from "./steps.js";
 export function sidePanel({ link, blocking, onHide, title }) {
   let shown;
   let open = "lines";
-  const [difference, changeNote] = [heatmap({ name: say("side.change"), title: () => `${title()}: ${say("value.change")}`, link, height: 330 }), h("p.note")];
+  const [difference, changeNote] = [heatmap({ name: say("side.change"), title: () => `${title()}: ${say("value.change")}`, link, height: 296 }), h("p.note")];
   const views = { lines: lines({ link, title }), picture: picture({ link, blocking, onHide, title }), steps: steps({ link }), inside: inside({ link }), change: h(".change", difference, changeNote) };
   const tabs = segments(say("side"), [], (name) => ((open = name), draw()));
   const element = h(".card.side", tabs, h(".side-body", { tabIndex: 0, role: "group", ariaLabel: say("side") }, Object.values(views)));
