@@ -56,7 +56,8 @@ def train_classifier(sources: Sources, device: torch.device, recipe: Recipe = CL
     model.embedding, model.encoder = translator.embedding, translator.encoder
     learner, folder = OwnLearner(model, tokenizer), sources.runs / "classifier"
     phrases = fit(learner, sources.corpus("sst2.phrases")).pairs
-    labelled = [(text, float(LABELS.index(label))) for text, label in phrases] + sources.teacher_labels()
+    by_people = [(text, float(LABELS.index(label))) for text, label in phrases]
+    labelled = sources.unseen_in_validation(by_people + sources.teacher_labels())
 
     def epoch(rng: random.Random) -> list[Example]:
         typed = ((learner.shortened(learner.encode(as_typed(text, rng))), p) for text, p in labelled)

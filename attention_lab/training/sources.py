@@ -1,5 +1,6 @@
 """The text that the bundled models learn from."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,15 @@ from .teacher import positive_shares, sentences_to_label
 from .wider import debates, dictionary_examples, richest, sentences_of, speeches
 
 DISTILLED = 12_000
+
+
+def _words(text: str) -> str:
+    return " " + " ".join(re.findall(r"\w+", text.lower())) + " "
+
+
+def _letters(text: str) -> str:
+    """For a loose match: the treebank's phrases may start inside a word, as "n't work" does."""
+    return _words(text).replace(" ", "")
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,19 @@ class Sources:
             return [(text, f"{share:.4f}") for text, share in zip(sentences, positive_shares(sentences), strict=True)]
 
         return [(text, float(share)) for text, share in self._kept("teacher-labels.tsv", label)]
+
+    def unseen_in_validation(self, rows: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
+        """Leaves out each `sst2.valid` sentence, and each part of one that no training sentence has too.
+
+        A list of the treebank's phrases can hold those of its validation trees, and would teach the answers.
+        """
+        sentences = {_letters(text) for text in self.texts("sst2.valid")}
+        validation, training = "|".join(sentences), "|".join(map(_words, self.texts("sst2.train")))
+
+        def leaks(text: str) -> bool:
+            return _letters(text) in sentences or (_letters(text) in validation and _words(text) not in training)
+
+        return [(text, share) for text, share in rows if not leaks(text)]
 
     def _kept(self, name: str, make: Callable[[], Iterable[Pair]]) -> list[Pair]:
         path = self.runs / name

@@ -94,7 +94,10 @@ def test_presenter_mode_has_larger_type_and_cells_still_answer_to_their_own_clic
     user.choose("Block")
     assert (sizes() > 1.25 * before).all() and user.page.evaluate("document.documentElement.scrollWidth") <= 1366
     user.click_cell(3, 5)
-    assert user.chips[0].startswith("Hund → dog")
+    assert user.chips[0].startswith("Hund → dog") and user.page.evaluate("scrollY") == 0
+    for seen_at_once in (".answer", ".one-head .plot"):
+        box = user.tab.locator(seen_at_once).first.bounding_box()
+        assert box["y"] + box["height"] <= 768
     user.page.get_by_role("button", name="Join this page").click()
     user.page.get_by_text("--host 0.0.0.0").wait_for()
 

@@ -13,6 +13,7 @@ from attention_lab.training.replay import read_replay
 CPU, TWO_STEPS = torch.device("cpu"), Recipe(steps=2, warm_up=1, save_every=1)
 PAIRS = "I like tea.\tIch mag Tee.\nA dog runs home.\tEin Hund läuft heim.\n"
 REVIEWS = "The film was good.\tpositive\nThe film was bad.\tnegative\n"
+LEAKED = ["The film does n't work , alas", "N't work", "alas", "A JOY"]
 TAUGHT = {
     "The film was good.": "Der Film war gut.",
     "We raise the taxes.": "Wir.",
@@ -24,7 +25,9 @@ TAUGHT = {
 def given(tmp_path, monkeypatch):
     corpora = {
         **{f"{name}.{part}": PAIRS for name in ("tatoeba", "multi30k") for part in ("train", "valid", "test")},
-        **dict.fromkeys(["sst2.train", "sst2.phrases", "sst2.valid", "imdb.train"], REVIEWS),
+        **dict.fromkeys(["sst2.train", "imdb.train"], REVIEWS),
+        "sst2.valid": "The film doesn't work, alas.\tnegative\nA joy.\tpositive\n",
+        "sst2.phrases": REVIEWS + "".join(f"{phrase}\tnegative\n" for phrase in ["The film", *LEAKED]),
     }
     for name, rows in corpora.items():
         (tmp_path / f"{name}.tsv.gz").write_bytes(gzip.compress(rows.encode()))
@@ -59,6 +62,15 @@ def test_both_models_are_rebuilt_from_a_stopped_run_and_scored(given):
 
 def test_distilling_leaves_out_test_sentences_and_answers_of_the_wrong_length(given):
     assert given.wider_pairs() == [("I agree.", "Ich stimme zu."), ("The film was good.", "Der Film war gut.")]
+
+
+def test_the_classifier_learns_from_no_part_of_a_validation_sentence(given, monkeypatch):
+    learned = set()
+    monkeypatch.setattr(bundled, "as_typed", lambda text, _: learned.add(text) or text)
+    monkeypatch.setattr(sources, "sentences_to_label", lambda *_: ["A joy.", "I like tea."])
+    list(bundled.train_translator(given, CPU, TWO_STEPS))
+    list(bundled.train_classifier(given, CPU, TWO_STEPS))
+    assert learned == {"The film was good.", "The film was bad.", "The film", "I like tea."}
 
 
 def test_each_teacher_is_asked_once(given, monkeypatch):
