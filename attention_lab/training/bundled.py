@@ -23,7 +23,7 @@ from .t5_teacher import teacher_translations
 from .teacher import positive_shares
 
 TRANSLATOR = Recipe(steps=2800)
-CLASSIFIER = Recipe(steps=800, peak_rate=1.2e-3, warm_up=30, decay_share=0.9, label_smoothing=0.05)
+CLASSIFIER = Recipe(steps=2000, peak_rate=1.2e-3, warm_up=30, decay_share=0.9, label_smoothing=0.05)
 LABELS = ("negative", "positive")
 PROBES = [
     ("I have seen the dog.", "Ich habe den Hund gesehen."),

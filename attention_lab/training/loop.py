@@ -25,6 +25,13 @@ Epoch = Callable[[random.Random], Sequence[Example]]
 """Makes one pass's examples, using no randomness but the generator that it is given."""
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """In the hardware: emulated, it is many times slower."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     steps: int
@@ -44,12 +51,7 @@ class Recipe:
         return self.peak_rate * min((step + 1) / self.warm_up, 1, (self.steps - step) / (self.decay_share * self.steps))
 
     def mixed_precision(self, device: torch.device) -> bool:
-        """Left to itself, only where bfloat16 is in the hardware: emulated, it is many times slower."""
-        if self.precision != "auto":
-            return self.precision == "bfloat16"
-        if device.type == "cuda":
-            return torch.cuda.is_bf16_supported(including_emulation=False)
-        return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        return has_bfloat16(device) if self.precision == "auto" else self.precision == "bfloat16"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import torch
 
 from attention_lab.model import InputError
 
+from .loop import has_bfloat16
 from .wider import sentences_of
 
 TEACHER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -31,7 +32,7 @@ def negated(sentence: str, rng: random.Random) -> str | None:
 
 
 def sentences_to_label(reviews: Iterable[str], everyday: Iterable[str]) -> list[str]:
-    """20,000 review sentences, 2,000 everyday ones, and 3,500 short ones of both kinds beside their negations."""
+    """120,000 review sentences, 2,000 everyday ones, and 3,500 short ones of both kinds beside their negations."""
     rng = random.Random(0)
 
     def some(sentences: Iterable[str], longest: int, count: int) -> list[str]:
@@ -39,7 +40,7 @@ def sentences_to_label(reviews: Iterable[str], everyday: Iterable[str]) -> list[
         return rng.sample(fitting, min(count, len(fitting)))
 
     from_reviews, everyday = sentences_of(reviews), list(everyday)
-    chosen = some(from_reviews, 18, 20_000) + some(everyday, 10, 2_000)
+    chosen = some(from_reviews, 30, 120_000) + some(everyday, 10, 2_000)
     for sentences, longest, count in ((from_reviews, 8, 2_500), (everyday, 6, 1_000)):
         for sentence in some((each for each in sentences if negated(each, rng)), longest, count):
             chosen += [sentence, negated(sentence, rng) or sentence]
@@ -55,9 +56,11 @@ def positive_shares(sentences: Sequence[str]) -> list[float]:
         raise InputError('Labelling needs the transformers package: pip install ".[teacher]"') from error
     tokenizer = AutoTokenizer.from_pretrained(TEACHER)
     teacher = AutoModelForSequenceClassification.from_pretrained(TEACHER, use_safetensors=True).eval()
+    teacher.to(torch.bfloat16 if has_bfloat16(teacher.device) else torch.float32)
     lengths = torch.tensor([len(ids) for ids in tokenizer(list(sentences))["input_ids"]])
     shares = torch.empty(len(sentences))
     for rows in lengths.argsort().split(64):
         batch = tokenizer([sentences[row] for row in rows], padding=True, truncation=True, return_tensors="pt")
-        shares[rows] = (teacher(**batch).logits / SOFTENING).softmax(dim=-1)[:, teacher.config.label2id["POSITIVE"]]
+        logits = teacher(**batch).logits.float()
+        shares[rows] = (logits / SOFTENING).softmax(dim=-1)[:, teacher.config.label2id["POSITIVE"]]
     return shares.tolist()
