@@ -2,7 +2,6 @@ import json
 import re
 import shutil
 from copy import deepcopy
-from pathlib import Path
 
 import pytest
 import safetensors.torch
@@ -116,12 +115,11 @@ def test_weights_that_are_not_finite_are_named(tmp_path, tiny_classifier, tiny_t
 
 
 def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
-    def write_half(path, content):
-        path.write_text("ne")
+    def no_room(descriptor):
         raise OSError("No space left on device")
 
     write_atomically(tmp_path / "file", b"old")
-    monkeypatch.setattr(Path, "write_bytes", write_half)
+    monkeypatch.setattr("os.fsync", no_room)
     with pytest.raises(OSError, match="No space"):
         write_atomically(tmp_path / "file", b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -26,7 +26,7 @@ def test_only_a_plain_statement_is_negated_and_only_once(sentence, forms):
 
 
 def test_reviews_are_split_into_short_sentences_that_come_once_beside_their_negations():
-    reviews = ["The plot was\tdull. Ask Mr. Smith! Awful.", "word " * 19, "The plot was dull."]
+    reviews = ["The plot was\tdull. Ask Mr. Smith! Awful.", "word " * 31, "The plot was dull."]
     chosen = sentences_to_label(reviews, iter(["Tom runs."]))
     plain = [sentence for sentence in chosen if "not" not in sentence and "n't" not in sentence]
     assert sorted(plain) == ["Ask Mr. Smith!", "The plot was dull.", "Tom runs."]
@@ -34,15 +34,13 @@ def test_reviews_are_split_into_short_sentences_that_come_once_beside_their_nega
     assert chosen == sentences_to_label(reviews[::-1], ["Tom runs."])
 
 
-class LengthTeacher:
+class LengthTeacher(torch.nn.Module):
     """Its logit for POSITIVE, which comes first, is a tenth of the sentence's length."""
 
     config = SimpleNamespace(label2id={"POSITIVE": 0})
+    device = torch.device("cpu")
 
-    def eval(self):
-        return self
-
-    def __call__(self, input_ids):
+    def forward(self, input_ids):
         return SimpleNamespace(logits=torch.tensor([[len(ids) / 10, 0] for ids in input_ids]))
 
 
