@@ -59,6 +59,17 @@ def test_every_tab_comes_back_from_its_link(visit, tab, choices):
 
 
 @pytest.mark.parametrize(
+    ("drawer", "model"),
+    [("prune", "translator"), ("align", "translator"), ("compare", "translator"), ("hide", "classifier")],
+)
+def test_a_drawer_that_a_link_opens_waits_for_the_first_answer(visit, drawer, model):
+    state = {"tab": "explore", "scene": {"model": model, "text": "I like tea."}, "page": {"drawers": [drawer]}}
+    user = visit(link=link_to(state))
+    assert user.state["page"]["drawers"] == [drawer]
+    assert user.text(f".{drawer} .drawer-body").strip() and not user.errors
+
+
+@pytest.mark.parametrize(
     ("link", "message"),
     [
         ("#1.eJyrVipJTFKy", "damaged"),

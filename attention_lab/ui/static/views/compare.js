@@ -35,7 +35,7 @@ export function compare({ link, typed }) {
 
   function draw() {
     // Until the other sentence has come back for the same head, the old pair stays.
-    if (!element.open || second?.setting !== setting(first.scene)) return;
+    if (!element.open || !second || second.setting !== setting(first.scene)) return;
     const [a, b] = [first.matrix, matrixOf(second.head)];
     // One colour must mean one number in both pictures.
     const scale = a.name === b.name && b.scale.high > a.scale.high ? b.scale : a.scale;
