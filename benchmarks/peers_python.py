@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from unittest import mock
 
 import ctranslate2
 import torch
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 
 import attention_lab as lab
 from attention_lab.model import BOS, EOS, PAD, Config, Translator, causal_mask, pad_batch
+from attention_lab.runners.packed import HalfLinear
 from attention_lab.runners.runner import Runner
 from attention_lab.training.batches import Example
 from attention_lab.training.losses import summed_loss
@@ -90,6 +92,16 @@ def converted(model: Runner, folder: str) -> Any:
     return ctranslate2.Translator(folder, compute_type="float32", intra_threads=torch.get_num_threads())
 
 
+def products_alone(model: Runner, text: str) -> Callable[[], object]:
+    """The matrix products of one translation, again, with nothing between them."""
+    model.forget()
+    with mock.patch.object(HalfLinear, "forward", autospec=True, side_effect=HalfLinear.forward) as noted:
+        model.run(text)
+    products = [call.args for call in noted.call_args_list]
+    model.forget()
+    return torch.inference_mode()(lambda: [linear.forward(x) for linear, x in products])
+
+
 def translating(rounds: int) -> Iterator[str]:
     model = lab.load("translator", "cpu")
     assert isinstance(model, Runner)
@@ -110,6 +122,7 @@ def translating(rounds: int) -> Iterator[str]:
             "hf": timed(lambda: peer.generate(source, output_attentions=True, return_dict_in_generate=True, **options)),
             "ct2": timed(lambda: compiled.translate_batch(pieces[:1], beam_size=1)),
             "edit": timed(lambda: model.run(text, edit)),
+            "products": timed(products_alone(model, text)),
         },
         rounds,
         warm_up=3,
@@ -117,6 +130,7 @@ def translating(rounds: int) -> Iterator[str]:
     work = f"Translate {len(run.source)} tokens into {TOKENS}, all attention recorded"
     yield comparison(work, times["ours"], "Hugging Face `generate`, with attentions", times["hf"], 2)
     yield comparison("The same", times["ours"], "CTranslate2, float32, no attention", times["ct2"], 1)
+    yield comparison("Its matrix products alone", times["products"], "all of CTranslate2's work", times["ct2"], 1)
     yield comparison("Again, after an edit that changes no word", times["edit"], "our first run", times["ours"], 2)
 
 

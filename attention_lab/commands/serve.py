@@ -1,5 +1,6 @@
 """With no subcommand: the page."""
 
+import gc
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -20,9 +21,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    # Importing Gradio takes seconds, and only the page needs it.
+    # Importing Gradio takes seconds, and only the page needs it. What it makes lives as long as the server, so the
+    # collector is kept from going through it: now, and later in the middle of someone's click.
+    gc.disable()
     from attention_lab.ui.server import serve
 
+    gc.freeze()
+    gc.enable()
     serve(
         arguments.host,
         arguments.port,

@@ -76,15 +76,21 @@ def _styles() -> str:
 
 
 def _modules(entry: str) -> dict[str, str]:
-    """For an import map. A module in a data URL has no folder, so its imports are given names from the root."""
+    """For an import map."""
+    sources = modules_from(entry).items()
+    return {f"lab/{name}": f"data:text/javascript;base64,{encoded(source.encode())}" for name, source in sources}
+
+
+def modules_from(*entries: str) -> dict[str, str]:
+    """These and all that they import. A module in a data URL has no folder, so each source's imports start at lab/."""
     found: dict[str, str] = {}
-    waiting = [entry]
+    waiting = list(entries)
     while waiting:
-        if f"lab/{(name := waiting.pop())}" in found:
+        if (name := waiting.pop()) in found:
             continue
         source = (STATIC / name).read_text(encoding="utf-8")
         for relative in set(_IMPORT.findall(source)):
             waiting.append(posixpath.normpath(posixpath.join(posixpath.dirname(name), relative)))
             source = source.replace(f'from "{relative}"', f'from "lab/{waiting[-1]}"')
-        found[f"lab/{name}"] = f"data:text/javascript;base64,{encoded(source.encode())}"
+        found[name] = source
     return found

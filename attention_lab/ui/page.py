@@ -2,6 +2,7 @@
 
 import gradio as gr
 
+from attention_lab.exports.page import modules_from
 from attention_lab.locales import say
 
 from .routes import STATIC
@@ -12,3 +13,10 @@ def build_page() -> gr.Blocks:
         boot = (STATIC / "boot.js").read_text(encoding="utf-8")
         gr.HTML(html_template='<div class="shell"></div>', js_on_load=boot, apply_default_css=False)
     return page
+
+
+def page_head() -> str:
+    """It names the first tab's modules, which the browser would otherwise find one level at a time, after Plotly."""
+    modules = modules_from("core/shell.js", "tabs/explore.js")
+    links = (f'<link rel="modulepreload" href="_lab/{name}">' for name in modules)
+    return (STATIC / "head.html").read_text(encoding="utf-8") + "".join(links)

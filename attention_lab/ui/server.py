@@ -18,7 +18,7 @@ from attention_lab.runners.loading import BUNDLED_MODELS, load, locate
 from .access import Access
 from .host import Host
 from .links import check_lessons
-from .page import build_page
+from .page import build_page, page_head
 from .routes import STATIC, lab_routes
 from .shelf import PRESETS, Shelf
 
@@ -63,7 +63,7 @@ def serve(
         root_path=root_path,
         # System fonts: a web font that cannot be reached would hold up the whole page.
         theme=gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]),
-        head_paths=STATIC / "head.html",
+        head=page_head(),
         favicon_path=STATIC / "icon.svg",
         app_kwargs={"routes": lab_routes(lab)},
         max_file_size=1,

@@ -63,10 +63,14 @@ def test_every_tab_comes_back_from_its_link(visit, tab, choices):
     [("prune", "translator"), ("align", "translator"), ("compare", "translator"), ("hide", "classifier")],
 )
 def test_a_drawer_that_a_link_opens_waits_for_the_first_answer(visit, drawer, model):
-    state = {"tab": "explore", "scene": {"model": model, "text": "I like tea."}, "page": {"drawers": [drawer]}}
+    state = {
+        "tab": "explore",
+        "scene": {"model": model, "text": "I like tea.", "head": 0},
+        "page": {"drawers": [drawer]},
+    }
     user = visit(link=link_to(state))
     assert user.state["page"]["drawers"] == [drawer]
-    assert user.text(f".{drawer} .drawer-body").strip() and not user.errors
+    assert user.text(".drawer[open] .drawer-body").strip() and not user.errors
 
 
 @pytest.mark.parametrize(
