@@ -56,7 +56,8 @@ def student(address: str, number: int, texts: list[str], turns: int) -> list[Exc
         for turn in range(turns):
             time.sleep(max(0, started + offset + turn * PAUSE - time.monotonic()))
             edits = an_edit(rng) if turn % 2 else {}
-            exchanges.append(send(client, {"model": "translator", "text": texts[turn // 2], "intervention": edits}))
+            text = texts[turn // 2 % len(texts)]
+            exchanges.append(send(client, {"model": "translator", "text": text, "intervention": edits}))
     return exchanges
 
 
