@@ -1,11 +1,16 @@
 """With no subcommand: the page."""
 
+import ctypes
 import gc
 import os
+import platform
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from attention_lab.locales import say
+
+M_ARENA_MAX = -8
+"""From glibc's malloc.h."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,6 +26,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    # glibc gives threads a heap each, up to eight a core, and what one heap has freed the others cannot use. With a
+    # thread for each waiting request, the server would grow all through a class.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
     # Importing Gradio takes seconds, and only the page needs it. What it makes lives as long as the server, so the
     # collector is kept from going through it: now, and later in the middle of someone's click.
     gc.disable()
