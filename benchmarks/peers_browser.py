@@ -1,7 +1,7 @@
 """Drawing BERT's heads beside BertViz, and starting beside a bare Gradio page."""
 
-import io
 import json
+import subprocess
 import sys
 import tarfile
 import time
@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import bertviz
-import httpx
 import torch
 from playwright.sync_api import Browser, Page, Route
 
@@ -33,19 +32,19 @@ LIBRARIES = {
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
-def npm_file(package: str, version: str, path: str) -> bytes:
-    found = httpx.get(f"https://registry.npmjs.org/{package}/-/{package}-{version}.tgz", follow_redirects=True)
-    with tarfile.open(fileobj=io.BytesIO(found.raise_for_status().content)) as archive:
+def npm_file(package: str, version: str, path: str, scratch: Path) -> bytes:
+    subprocess.run(["npm", "pack", "--silent", f"{package}@{version}"], cwd=scratch, check=True, stdout=subprocess.PIPE)
+    with tarfile.open(scratch / f"{package}-{version}.tgz") as archive:
         file = archive.extractfile(f"package/{path}")
         assert file
         return file.read()
 
 
 class BertViz:
-    def __init__(self, browser: Browser) -> None:
+    def __init__(self, browser: Browser, scratch: Path) -> None:
         self.page, self.html = browser.new_page(viewport={"width": 1366, "height": 768}), ""
         self.page.set_default_timeout(300_000)
-        libraries = {name: npm_file(*source) for name, source in LIBRARIES.items()}
+        libraries = {name: npm_file(*source, scratch) for name, source in LIBRARIES.items()}
 
         def answer(route: Route) -> None:
             name = route.request.url.rpartition("/")[2].partition(".")[0]
@@ -79,7 +78,7 @@ def drawing(rounds: int, scratch: Path) -> Iterator[str]:
     short, long = (text_of_length(bert, count) for count in (64, 128))
     short_run, file = bert.run(short), scratch / "bertviz.html"
     with served() as (address, _), chromium() as browser:
-        page, peer, sizes = open_with(browser, address, "bert-base-uncased"), BertViz(browser), []
+        page, peer, sizes = open_with(browser, address, "bert-base-uncased"), BertViz(browser, scratch), []
 
         def ours() -> float:
             milliseconds, size = _ours_from_weights(page, short)
