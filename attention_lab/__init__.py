@@ -24,7 +24,6 @@ from .experiments.roles import head_roles
 from .exports.page import notebook_html
 from .exports.saving import save
 from .model import InputError
-from .moved import keep_old_imports_working
 from .runners.foreign import show
 from .runners.loading import load
 from .runners.wrapped.wrapping import wrap
@@ -32,7 +31,6 @@ from .runs.intervention import Cell, Head, Intervention, Key, Mask, Part, Patch
 from .runs.run import Attention, Run
 
 Run.draw = notebook_html
-keep_old_imports_working()
 
 if TYPE_CHECKING:
     from .ui.serving.server import serve_model as serve

@@ -3,6 +3,9 @@
 import hashlib
 import json
 import os
+import shutil
+import uuid
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -24,14 +27,19 @@ class CheckpointError(InputError):
     """A checkpoint that cannot be used. The message names the file."""
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A crash or a full disk leaves the old file as it was."""
-    partial = path.with_name(path.name + ".partial")
+def write_atomically(path: Path, content: bytes, overwrite: bool = True) -> None:
+    """Write beside the file and then rename, so that a crash or a full disk leaves the old file as it was."""
+    path = path.resolve()
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("wb") as file:
+        with partial.open("xb") as file:
+            with suppress(OSError):  # There is no old file, or the disk has no permissions.
+                shutil.copymode(path, partial)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        if not overwrite:
+            path.touch(exist_ok=False)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

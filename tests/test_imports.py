@@ -13,9 +13,9 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "attention_lab"
 SHIM = PACKAGE / "model.py"
 LAYERS = [
-    {"model", "moved"},
+    {"model"},
     {"locales", "lessons"},
-    {"runs"},
+    {"runs", "writing"},
     {"analysis", "runners"},
     {"figures", "payloads", "training", "experiments", "homework", "exports", "diagnosis"},
     {"__init__"},

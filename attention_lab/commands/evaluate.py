@@ -11,6 +11,7 @@ from attention_lab.locales import say
 from attention_lab.model import NO_PROBE, InputError
 from attention_lab.runs.intervention import Head, Intervention, Kind
 from attention_lab.training.data.corpus import read_corpus
+from attention_lab.writing import check_writable, write_file
 
 from .data_options import add_data_arguments, layout_of
 from .printing import StageBars, counting, print_any_character
@@ -26,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--edit", default="{}", metavar="JSON", help=say("cli.edit"))
     group.add_argument("--prune", nargs="?", type=Path, const="pruning.html", metavar="PLOT", help=say("cli.prune"))
     group.add_argument("--seed", type=int, default=0, help=say("cli.prune_seed"))
+    group.add_argument("--overwrite", action="store_true", help=say("cli.prune_overwrite"))
 
 
 def run(arguments: Namespace) -> int:
@@ -38,8 +40,10 @@ def run(arguments: Namespace) -> int:
     print_any_character()
     if not arguments.model:
         raise InputError(say("evaluate.no_model"))
-    if arguments.prune and arguments.prune.suffix.lower() != ".html":
-        raise InputError(say("evaluate.not_html", path=arguments.prune))
+    if arguments.prune:
+        if arguments.prune.suffix.lower() != ".html":
+            raise InputError(say("evaluate.not_html", path=arguments.prune))
+        check_writable(arguments.prune, arguments.overwrite)
     edit = _intervention(arguments)
     learner = saved_learner(arguments.model, arguments.device)
     runner = learner.runner() if edit or arguments.prune else None
@@ -56,7 +60,9 @@ def run(arguments: Namespace) -> int:
             orders = head_orders(learner, runner, fitted.pairs, edit, arguments.seed, progress)
         with counting(say("evaluate.scoring")) as progress:
             scores = pruned_scores(learner, runner, fitted.pairs, edit, orders, progress)
-        _report(scores, say("evaluate.accuracy_axis") if learner.labels else "BLEU", arguments.prune)
+        _report(
+            scores, say("evaluate.accuracy_axis") if learner.labels else "BLEU", arguments.prune, arguments.overwrite
+        )
     return 0
 
 
@@ -77,7 +83,7 @@ def _head(name: str) -> Head:
     return Head(cast(Kind, parts[1]), int(parts[2]), int(parts[3]) if parts[3] else None)
 
 
-def _report(scores: "PrunedScores", measure: str, path: Path) -> None:
+def _report(scores: "PrunedScores", measure: str, path: Path, overwrite: bool) -> None:
     """The table comes first, so that the work is not lost if the plot cannot be written."""
     from attention_lab.figures.curves import Series, curves
 
@@ -86,8 +92,5 @@ def _report(scores: "PrunedScores", measure: str, path: Path) -> None:
     for count, *values in zip(scores.heads_off, scores.ranked, scores.shuffled, strict=True):
         print("  ".join(map(str.rjust, [str(count), *(f"{value:.1f}" for value in values)], map(len, titles))))
     lines = [Series(titles[1], scores.heads_off, scores.ranked), Series(titles[2], scores.heads_off, scores.shuffled)]
-    try:
-        path.write_text(curves(lines, titles[0], measure).to_html(), encoding="utf-8")
-    except OSError as error:
-        raise InputError(say("evaluate.unwritable", path=path, reason=error.strerror)) from error
+    write_file(path, curves(lines, titles[0], measure).to_html().encode(), overwrite)
     print(say("evaluate.plotted", path=path))

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from attention_lab.exports.saving import check_name, save
 from attention_lab.locales import say
-from attention_lab.model import InputError
 from attention_lab.runners.loading import BUNDLED_MODELS, load
+from attention_lab.writing import check_writable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,13 +21,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     check_name(arguments.out)
-    if arguments.out.exists() and not arguments.overwrite:
-        raise InputError(say("export.exists", path=arguments.out))
+    check_writable(arguments.out, arguments.overwrite)
     model = load(arguments.model or BUNDLED_MODELS[0], arguments.device, accelerate=True)
     found = model.run(
         " ".join(arguments.text), target=arguments.target, pair=arguments.pair, captions=arguments.captions
     )
-    save(found, arguments.out)
+    save(found, arguments.out, overwrite=arguments.overwrite)
     for notice in found.notices.values():
         print("attention-lab:", notice, file=sys.stderr)
     print(arguments.out)

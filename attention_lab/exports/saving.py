@@ -1,12 +1,13 @@
-"""A Run to a file, in the format that its name ends with."""
+"""Saves a Run in the format that the file's name ends with."""
 
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
 from attention_lab.locales import say
-from attention_lab.model import InputError, write_atomically
+from attention_lab.model import InputError
 from attention_lab.runs.run import Run
+from attention_lab.writing import check_writable, write_file
 
 from .page import run_html
 from .tables import run_csv, run_npz
@@ -31,11 +32,8 @@ def check_name(path: Path) -> None:
         raise InputError(say("error.export_name", path=path, endings=", ".join(FORMATS)))
 
 
-def save(run: Run, path: str | PathLike[str]) -> None:
-    """To an interactive .html file, its weights to .csv or .npz, or a painter's picture to .png."""
+def save(run: Run, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+    """Save a Run as an interactive .html file, its weights as .csv or .npz, or a painter's picture as .png."""
     check_name(path := Path(path))
-    content = FORMATS[path.suffix.lower()](run)
-    try:
-        write_atomically(path, content)
-    except OSError as error:
-        raise InputError(say("error.unwritable", path=path, reason=error.strerror)) from error
+    check_writable(path, overwrite)
+    write_file(path, FORMATS[path.suffix.lower()](run), overwrite)

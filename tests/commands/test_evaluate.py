@@ -121,3 +121,12 @@ def test_a_hugging_face_classifier_is_scored_with_an_edit_in_padded_batches(tiny
 def test_an_edit_that_does_not_fit_is_refused_before_any_scoring(evaluate, tiny_translating, flags, message):
     status, out, err = evaluate(tiny_translating, PAIRS, *flags)
     assert (status, out) == (2, "") and message in err
+
+
+def test_the_plot_replaces_a_file_only_when_told_to(evaluate, tiny_classifying, tmp_path):
+    rows, plot = [("Good.", "positive"), ("Bad.", "negative")], tmp_path / "plot.html"
+    plot.write_text("mine")
+    status, out, err = evaluate(tiny_classifying, rows, "--prune", str(plot))
+    assert (status, out, plot.read_text()) == (2, "", "mine") and "--overwrite" in err
+    assert evaluate(tiny_classifying, rows, "--prune", str(plot), "--overwrite")[0] == 0
+    assert "Random order" in plot.read_text(encoding="utf-8")

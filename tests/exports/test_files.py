@@ -84,3 +84,12 @@ def test_the_command_never_overwrites_unasked(tmp_path, capsys):
     assert [main(command), main([*command, "--target", "Tee"])] == [0, 2] and "--overwrite" in capsys.readouterr().err
     assert np.load(tmp_path / "w.npz")["output"] == lab.load("translator").run("I like tea.").output
     assert main([*command, "--target", "Tee", "--overwrite"]) == 0 and np.load(tmp_path / "w.npz")["output"] == "Tee"
+
+
+def test_python_never_overwrites_unasked(tmp_path):
+    (path := tmp_path / "w.csv").write_text("mine")
+    with pytest.raises(lab.InputError, match="overwrite=True"):
+        lab.save(lab.show(WEIGHTS, TOKENS), path)
+    assert path.read_text() == "mine"
+    lab.save(lab.show(WEIGHTS, TOKENS), path, overwrite=True)
+    assert "query_token" in path.read_text("utf-8")

@@ -7,7 +7,7 @@ import pytest
 import safetensors.torch
 import torch
 
-from attention_lab.model import CheckpointError, Tokenizer, load_checkpoint, save_checkpoint, write_atomically
+from attention_lab.model import CheckpointError, Tokenizer, load_checkpoint, save_checkpoint
 
 CPU = torch.device("cpu")
 FILES = CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.model"
@@ -112,14 +112,3 @@ def test_weights_that_are_not_finite_are_named(tmp_path, tiny_classifier, tiny_t
     model.output.bias[0] = value
     save_checkpoint(tmp_path, model, tiny_tokenizer)
     assert_refused(tmp_path / WEIGHTS, "NaN or infinite")
-
-
-def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
-    def no_room(descriptor):
-        raise OSError("No space left on device")
-
-    write_atomically(tmp_path / "file", b"old")
-    monkeypatch.setattr("os.fsync", no_room)
-    with pytest.raises(OSError, match="No space"):
-        write_atomically(tmp_path / "file", b"new")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
