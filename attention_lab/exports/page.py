@@ -25,6 +25,7 @@ from attention_lab.runs.intervention import Intervention, Kind
 from attention_lab.runs.run import Run
 
 STATIC = Path(__file__).parents[1] / "ui" / "static"
+FONT_FILE = "fonts/inter.woff2"
 MOST_WEIGHTS, MOST_EXACT = 10_000_000, 1_000_000
 """Up to the second, a file has exact values and the view by words. Beyond it, a byte for each weight."""
 
@@ -77,7 +78,7 @@ def run_html(
     return Template((STATIC / "export" / "page.html").read_text(encoding="utf-8")).substitute(
         language=language(),
         title=html.escape(say("title")),
-        styles=styles("export/export.css"),
+        styles=styles("export/export.css").replace(FONT_FILE, _font()),
         modules=json.dumps({"imports": _modules("export/start.js")}),
         plotly=_plotly(),
         data=_zipped(json.dumps(data).encode()),
@@ -101,6 +102,11 @@ def _zipped(content: bytes) -> str:
 @cache
 def _plotly() -> str:
     return _zipped(PLOTLY.read_bytes())
+
+
+@cache
+def _font() -> str:
+    return f"data:font/woff2;base64,{encoded((STATIC / FONT_FILE).read_bytes())}"
 
 
 def styles(*others: str) -> str:

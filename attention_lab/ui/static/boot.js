@@ -14,6 +14,8 @@ async function boot() {
   const lacking = ["&", ":has(a)"].find((selector) => !CSS.supports(`selector(${selector})`));
   if (lacking) throw new Error(`CSS ${lacking}`);
   const { start } = await import(new URL("_lab/shell/shell.js", document.baseURI).href);
+  // Figures measure their labels, so the font must be there first. Without it the page goes on in another.
+  await document.fonts.load("1em Inter").catch(() => {});
   stopAnimations();
   await start(shell);
 }

@@ -1105,6 +1105,9 @@ export interface Theme {
   faint: string;
   rule: string;
   card: string;
+  query: string;
+  key: string;
+  value: string;
   sequential: string[];
   diverging: string[];
   series: string[];

@@ -10,6 +10,7 @@ function unzipped(id) {
 }
 
 const [plotly, data] = await Promise.all(["plotly", "data"].map(unzipped));
+await document.fonts.load("1em Inter").catch(() => {});
 document.head.append(h("script", plotly));
 document.body.classList.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
 view(present(document.querySelector("main")), JSON.parse(data));

@@ -39,7 +39,11 @@ document.addEventListener("scroll", close, true);
 
 /** A span, since a button can neither wrap nor, in older browsers, stand upright. @param {string} name @param {string} text */
 export function term(name, text) {
-  const element = h("span.term", { role: "button", tabIndex: 0, ariaExpanded: "false", dataset: { id: name } }, text);
+  const element = h(
+    `span.term.as-${name}`,
+    { role: "button", tabIndex: 0, ariaExpanded: "false", dataset: { id: name } },
+    text,
+  );
   const press = () => (open?.at === element && open.held ? close() : explain(name, element));
   element.onclick = press;
   element.onblur = () => open?.at === element && close();
