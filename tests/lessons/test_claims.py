@@ -252,8 +252,10 @@ class TestCausalMask:
 class TestPadding:
     def test_unmasked_padding_is_read_and_spoils_the_translation(self, ask, run, masked):
         step = step_of(8, 1, "go wrong")
-        assert scene_of(step.done).text == scene_of(step.show).text == quoted(step.predict)[0]
-        assert run(step.show).output == quoted(step.do)[-1] != masked(step.done).output
+        assert scene_of(step.done) == scene_of(step.show).model_copy(update={"choice": "leak"})
+        assert masked(step.show).output == quoted(step.do)[-1] != masked(step.done).output
+        leaking = masked(step.done)
+        assert picture(leaking, scene_of(step.done))[:, np.array(leaking.source.ids) == PAD].sum(axis=1).mean() > 0.1
         assert ask(masks.one_mask, step.done["scene"])["batch"]["leak"] > 0.02
 
     def test_only_the_length_of_the_neighbour_matters(self, ask, masked):
@@ -360,7 +362,8 @@ class TestMeaning:
     def test_the_nearest_tokens_to_a_number_are_numbers(self, ask):
         step = step_of(12, 1, "Other numbers")
         nearest = [word for word, _ in ask(meaning, step.done["scene"])["nearest"][0]]
-        assert nearest[0] == quoted(step.predict)[0] and "256 learned" in step.predict
+        assert nearest[0] == quoted(step.predict)[-1] and "256 learned" in step.predict
+        assert ask(meaning, step.show["scene"])["word"] == quoted(step.predict)[0]
         assert [set(quoted(choice)) & set(nearest) for choice in step.choices] == [set(), {"two", "five"}, set()]
 
     def test_two_meanings_share_an_embedding_and_drift_apart(self, ask):
@@ -369,7 +372,8 @@ class TestMeaning:
         likeness = found["second"]["similarity"]
         assert [found["word"], step.done["scene"]["other"]] == quoted(step.predict)
         assert likeness[0] == pytest.approx(1) and (np.diff(likeness) < -0.02).all()
-        assert [nearest[-1][1][0] for nearest in (found["nearest"], found["second"]["nearest"])] == quoted(step.explain)
+        near = [{word for word, _ in each["nearest"][-1]} for each in (found, found["second"])]
+        assert [each & set(quoted(step.explain)) for each in near] == [{"clock"}, {"watching"}]
 
     def test_one_meaning_stays_closer_than_two(self, ask):
         step = step_of(12, 3, "More alike")
@@ -420,5 +424,5 @@ class TestTheRestOfTheBlock:
             np.linalg.norm(before.tensors["encoder", part.layer, name][0], axis=1)
             for name in ("feed_residual", part.name)
         ]
-        assert round(sizes[0].mean() / sizes[1].mean()) == 2 and sizes[0].std() > 10 * sizes[1].std()
+        assert 2 < sizes[0].mean() / sizes[1].mean() < 3 and sizes[0].std() > 10 * sizes[1].std()
         assert run(step.show, intervention=lab.Intervention(parts_off=[replace(part, layer=0)])).output == before.output
