@@ -71,7 +71,7 @@ def first_visit(browser: Browser, address: str) -> float:
 def _clicker(page: Page) -> Callable[[], float]:
     """A new sentence each time. Blocking a row's strongest cell in every head often changes the answer."""
     explore, sentences = page.locator(".explore"), enumerate(SENTENCES)
-    explore.get_by_label("Block", exact=True).check()
+    explore.get_by_label("Cut", exact=True).check()
     explore.get_by_label("Everywhere").evaluate("radio => radio.click()")
 
     def click() -> float:

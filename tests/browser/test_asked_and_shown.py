@@ -12,7 +12,7 @@ TOO_LONG = "very " * 150
 def test_after_a_refusal_the_answer_stays_marked_as_old_and_takes_no_edit(user, classifier):
     user.select("Model", "Classify sentiment")
     user.type("I really loved this book.")
-    user.choose("Block")
+    user.choose("Cut")
     user.type(TOO_LONG + "bad")
     user.choose("Whole words")
     user.click_cell(-0.8, 3)
@@ -54,14 +54,14 @@ def test_the_answer_follows_a_composing_keyboard(user, translator):
 
 
 def test_second_texts_outlive_other_clicks_and_an_example_keeps_the_users_sentence_at_hand(user, translator):
-    user.button("Own target")
-    user.control("Your target").fill("Ein Hund läuft.")
+    user.button("Write the answer")
+    user.control("Your answer").fill("Ein Hund läuft.")
     user.click(".compare > summary")
     user.control("Second sentence").fill("We like tea")
     user.pick("decoder", 1, 1)
     user.type("A dog runs.")
     user.button("Run")
-    assert [user.control(box).input_value() for box in ("Your target", "Second sentence")] == [
+    assert [user.control(box).input_value() for box in ("Your answer", "Second sentence")] == [
         "Ein Hund läuft.",
         "We like tea",
     ]
@@ -71,7 +71,7 @@ def test_second_texts_outlive_other_clicks_and_an_example_keeps_the_users_senten
         user.click("summary:text-is('Examples')")
         user.button(sentence)
         assert user.state["scene"]["target"] is None
-    user.button("Own target")
+    user.button("Write the answer")
     assert user.state["scene"]["target"] == "Ein Hund läuft."
 
 
@@ -119,7 +119,7 @@ def test_alignment_says_when_it_is_of_the_translation_before_the_edits(user):
     user.click(".align > summary")
     before = user.answer
     assert not user.text(".align .notice")
-    user.choose("Block")
+    user.choose("Cut")
     user.click_cell(-0.8, 5)
     assert user.answer != before and user.text(".align .notice") == say("align.before_edits", followed=before)
 
@@ -135,14 +135,14 @@ def test_steps_and_inside_give_the_heatmaps_own_numbers_or_none(user):
     np.testing.assert_allclose(shares, user.drawn()[row], atol=0.006)
     user.pick("encoder", 1, None)
     user.click_cell(1, 2)
-    for measure in ("Weights", "Rollout"):
+    for measure in ("Weights", "Across layers (rollout)"):
         user.select("Show", measure)
         assert "arithmetic of its own" in user.text(".inside") and not user.tab.locator("[data-number]:visible").count()
 
 
 def test_a_word_with_one_piece_hidden_is_drawn_as_partly_blocked(user):
     user.type("The zebra sleeps.")
-    user.choose("Encoder", "Block")
+    user.choose("Encoder", "Cut")
     user.click_cell(-0.8, 3)
     user.choose("Whole words")
     dotted = user.tab.locator(".one-head .plot").evaluate("plot => plot.data[2].x")

@@ -7,7 +7,7 @@ import pytest
 SCRIPTS = Path(__file__).parent
 LOOK, SAVE = ((SCRIPTS / name).read_text(encoding="utf-8") for name in ("look.js", "save.js"))
 VIEWS = {
-    ("Explore",): ["text=Own target", ".tile[data-id='1-2']", ".side input >> nth=1", ".stepper button >> nth=1"],
+    ("Explore",): ["text=Write the answer", ".tile[data-id='1-2']", ".side input >> nth=1", ".stepper button >> nth=1"],
     ("Anatomy",): ["[data-id=word-1]", "[data-id=cross-attention]"],
     ("Anatomy", "Every token"): ["[data-id=cross-attention]"],
     ("Anatomy", "What a vector means"): ["text=Try the two meanings", "[data-id=river]"],

@@ -23,7 +23,7 @@ def expect(user, model, kind, layer, head, text=OPENING, **edits):
 
 def test_a_click_cuts_a_cell_here_or_everywhere_and_again_restores_it(user, translator):
     user.pick("cross", 2, 1)
-    user.choose("Block")
+    user.choose("Cut")
     where = user.position(3, 5)
     user.click_cell(3, 5)
     expect(user, translator, "cross", 2, 1, blocked=[lab.Cell("cross", 3, 5, layer=2, head=1)])
@@ -50,7 +50,7 @@ def test_a_click_cuts_a_cell_here_or_everywhere_and_again_restores_it(user, tran
 
 def test_a_key_label_hides_the_token_and_a_drag_paints_one_undoable_stroke(user, translator):
     user.pick("encoder", 0, 0)
-    user.choose("Block")
+    user.choose("Cut")
     user.click_cell(-0.8, 5)
     hidden = [lab.Key("encoder", 5)]
     expect(user, translator, "encoder", 0, 0, hidden=hidden)
@@ -75,7 +75,7 @@ def test_a_word_is_cut_in_all_its_pieces_and_cells_go_when_the_text_changes(user
     text = "The zebra sleeps."
     user.type(text)
     user.pick("encoder", 0, 1)
-    user.choose("Whole words", "Hide special tokens", "Block")
+    user.choose("Whole words", "Hide special tokens", "Cut")
     user.click_cell(0, 1)
     user.button("Switch head off")
     user.choose("Whole words", "Hide special tokens")
@@ -103,7 +103,7 @@ def test_a_word_is_cut_in_all_its_pieces_and_cells_go_when_the_text_changes(user
 
 def test_heads_and_layers_switch_off_from_the_grid(user, translator):
     user.pick("cross", 2, 0)
-    user.choose("Block", "Cross layer 0, head 3: on or off", "Cross layer 1: on or off")
+    user.choose("Cut", "Cross layer 0, head 3: on or off", "Cross layer 1: on or off")
     expect(user, translator, "cross", 2, 0, heads_off=[lab.Head("cross", 0, 3), lab.Head("cross", 1)])
     assert user.chips == ["Cross layer 0, head 3 off", "Cross layer 1 off"]
     user.button("Remove: Cross layer 1 off")
@@ -112,7 +112,7 @@ def test_heads_and_layers_switch_off_from_the_grid(user, translator):
 
 def test_every_edit_can_be_made_by_keyboard(user, translator):
     user.pick("encoder", 1, 2)
-    user.control("Inspect").focus()
+    user.control("Look").focus()
     user.press("ArrowRight")
     user.tab.locator(".tile[aria-current=true]").focus()
     user.press("ArrowLeft", "Space")
@@ -124,7 +124,7 @@ def test_every_edit_can_be_made_by_keyboard(user, translator):
     user.press("ArrowRight", "ArrowRight")
     user.page.keyboard.up("Shift")
     user.press("ArrowUp", "ArrowUp", "ArrowUp", "ArrowRight", "Enter")
-    user.control("Softmax temperature").focus()
+    user.control("Blur attention").focus()
     user.press("ArrowRight", "ArrowRight")
     edits = {
         "heads_off": [lab.Head("encoder", 1, 1)],
@@ -139,7 +139,7 @@ def test_every_edit_can_be_made_by_keyboard(user, translator):
 def test_a_finger_taps_and_paints_on_a_phone(visit, translator):
     user = visit(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
     user.pick("encoder", 0, 0)
-    user.choose("Block")
+    user.choose("Cut")
     where = user.position(1, 1)
     user.page.touchscreen.tap(*where)
     user.settle()

@@ -123,7 +123,7 @@ def test_vit_lays_a_patchs_attention_over_the_picture_and_hiding_patches_moves_t
     row = model.run(sample_picture("traffic_light")).attention["encoder"].weights[1, 3, 1 + 2 * 14 + 4, 1:]
     shades = user.tab.locator(".patches i").evaluate_all("all => all.map(i => +i.style.getPropertyValue('--shade'))")
     np.testing.assert_allclose(shades, 0.8 * (1 - row / row.max()), atol=1e-3)
-    user.choose("Block")
+    user.choose("Cut")
     box = frame.bounding_box()
     user.page.mouse.move(*patch(0, 2))
     user.page.mouse.down()

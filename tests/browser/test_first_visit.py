@@ -112,7 +112,7 @@ def test_all_controls_open_from_one_place_are_remembered_and_open_for_a_link_tha
     link = user.link
     again(user)
     assert user.tab.locator(".grid").is_visible()
-    user.choose("Block")
+    user.choose("Cut")
     user.button("Switch head off")
     user.button("Fewer controls")
     assert "off" in user.text(".other-edits") and not user.state["page"]["blocking"]
@@ -196,6 +196,6 @@ def test_a_strong_first_column_is_explained_and_can_be_left_out(user, translator
     assert not user.tab.locator(".sink").count()
     user.pick("decoder", *(place := np.unravel_index(firsts.argmax(), firsts.shape)))
     user.button("Why is the first column so strong?")
-    assert "attention sink" in user.page.locator(".term-bubble").inner_text()
+    assert "Attention sink" in user.page.locator(".term-bubble").inner_text()
     user.button("Leave it out")
     user.shows(np.where(np.tri(len(weights[place])), weights[place], np.nan)[1:, 1:])

@@ -12,7 +12,7 @@ def test_the_grid_is_coloured_and_sorted_by_each_measure(user, translator):
     cross = translator.run(OPENING).attention["cross"]
     measures = {
         "Importance": lab.head_importance(translator, OPENING)["cross"],
-        "Entropy": lab.entropy(cross),
+        "Spread": lab.entropy(cross),
         "Distance": lab.attention_distance(cross),
     }
     for name, values in measures.items():

@@ -20,7 +20,7 @@ def test_no_tab_is_wider_than_the_screen_and_hidden_plots_fill_their_space(user,
 
 def test_explore_fits_a_projector(user):
     user.type("My brother wants to buy a new red car before the winter.")
-    user.choose("Block")
+    user.choose("Cut")
     user.button("Switch head off")
     panels = user.tab.locator(".panels").bounding_box()
     # The page may have scrolled, to keep the heatmap under the pointer as the answer grew.

@@ -24,8 +24,8 @@ def test_a_copied_link_restores_the_sentence_edits_head_and_view_and_back_works(
     user.type(text)
     assert user.state["scene"]["text"] == text
     user.pick("encoder", 1, 4)
-    user.choose("Whole words", "Block")
-    user.select("Colour", "Entropy")
+    user.choose("Whole words", "Cut")
+    user.select("Colour", "Spread")
     user.click_cell(1, 2)
     user.page.get_by_role("button", name="Copy a link").click()
     user.page.get_by_text("The link is copied").wait_for()

@@ -124,24 +124,24 @@ def test_each_measure_is_drawn_on_its_own_scale(user, translator):
     user.tab.locator(".one-head .hovertext").wait_for()
     name, value = user.texts(".one-head .hovertext tspan")[1].split()
     assert (name, float(value.replace("−", "-"))) == ("score", pytest.approx(scores.min(), abs=2e-4))
-    user.select("Show", "Norm-weighted")
+    user.select("Show", "Weight × size")
     user.shows(lab.norm_weighted(encoder)[1, 2])
-    user.select("Show", "Rollout")
+    user.select("Show", "Across layers (rollout)")
     user.shows(lab.rollout(run)[1])
 
 
 def test_a_given_target_is_followed_and_rows_say_what_they_are(user, translator):
     user.control("Sentence").fill("A dog runs.")
-    user.button("Own target")
-    user.type("Ein Hund läuft.", into="Your target")
+    user.button("Write the answer")
+    user.type("Ein Hund läuft.", into="Your answer")
     run = translator.run("A dog runs.", target="Ein Hund läuft.")
     user.pick("cross", 2, 1)
     user.shows(run.attention["cross"].weights[2, 1])
     assert user.texts(".one-head .ytick") == ["Ein", "Hund", "läuft", ".", "</s>"]
-    assert "predicted" in user.text(".one-head .axis-title.rows")
-    user.select("Rows", "Token read")
+    assert "being written" in user.text(".one-head .axis-title.rows")
+    user.select("Rows", "Token before it")
     assert user.texts(".one-head .ytick") == ["<s>", "Ein", "Hund", "läuft", "."]
-    assert "read" in user.text(".one-head .axis-title.rows")
+    assert "latest token" in user.text(".one-head .axis-title.rows")
     assert user.answer == translator.run("A dog runs.").output
 
 
@@ -194,7 +194,7 @@ def test_a_long_text_gets_exact_values_and_can_be_zoomed(user, translator):
     user.shows(encoder.weights[1, 1, -rows:, :columns])
     user.restart(user.link)
     user.shows(encoder.weights[1, 1, -rows:, :columns])
-    user.choose("Block")
+    user.choose("Cut")
     user.click_cell(0, 2)
     (cell,) = user.state["scene"]["intervention"]["blocked"]
     assert (cell["query"], cell["key"]) == (len(encoder.query_tokens) - rows, 2)

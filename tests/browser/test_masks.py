@@ -24,7 +24,7 @@ def test_each_mask_shows_its_scores_mask_weights_and_output(user, translator):
         assert user.text(f".mask-choice[data-id={pattern}] .output") == run.output
     user.control("Window").focus()
     user.press("ArrowRight")
-    user.choose("Block")
+    user.choose("Cut")
     user.click_cell(3, 2, inside=".part.mask")
     edits = lab.Intervention(masks=[lab.Mask("encoder", "window", 2)], blocked=[lab.Cell("encoder", 3, 2, 2, 0)])
     expect(user, translator.run(TEXT, edits, details=True), "encoder")
@@ -36,7 +36,7 @@ def test_the_decoder_without_its_mask_is_teacher_forced(user, translator):
     run = translator.run(TEXT, lab.Intervention(masks=[lab.Mask("decoder", "none")]), details=True)
     expect(user, run, "decoder")
     assert "unchanged" not in user.text(".answer")
-    assert "teacher-forced" in user.text(".outcome .aside")
+    assert "is given the whole translation" in user.text(".outcome .aside")
     shown = [float(text[:-1]) / 100 for text in user.texts(".token small:first-child")]
     np.testing.assert_allclose(shown, [step.probability for step in run.steps], atol=0.006)
 

@@ -36,7 +36,7 @@ def redrawn_in_part(user, plot, change):
 
 def test_after_an_edit_or_another_head_the_cells_alone_are_drawn_and_the_picture_is_plotlys_own(user):
     user.pick("cross", 2, 4)
-    user.choose("Block")
+    user.choose("Cut")
     plot = user.tab.locator(".one-head .plot")
     # Hatching comes, and then goes.
     for change in (lambda: user.click_cell(3, 5), lambda: user.click(".tile[data-id='1-2']")):
@@ -47,7 +47,7 @@ def test_change_is_drawn_ahead_unseen_and_then_gets_each_edits_own_cells_and_sca
     user.pick("cross", 2, 4)
     side = user.tab.locator(".side")
     before = picture_of(user, side)
-    user.choose("Block")
+    user.choose("Cut")
     plot, scales = side.locator(".change .plot"), set()
     plot.locator(".heatmaplayer image").wait_for(state="attached")
     np.testing.assert_array_equal(picture_of(user, side), before)
@@ -68,7 +68,7 @@ def test_the_hover_label_has_the_redrawn_number(user):
 
 def test_an_edit_does_not_restyle_the_whole_tab(user, browser):
     """One rule can do that at every change, such as a :has() with only a :not() or a "*" after it."""
-    user.choose("Block")
+    user.choose("Cut")
     browser.start_tracing(page=user.page, categories=["devtools.timeline"])
     user.click_cell(3, 5)
     events = json.loads(browser.stop_tracing())["traceEvents"]

@@ -44,9 +44,9 @@ def test_no_tab_has_a_serious_accessibility_fault(user, scheme):
     # Only the colours differ in the dark.
     options = {"resultTypes": ["violations"]} | ({"runOnly": ["color-contrast"]} if scheme == "dark" else {})
     faults = []
-    user.choose("Block")
+    user.choose("Cut")
     user.button("Switch head off")
-    user.select("Colour", "Entropy")
+    user.select("Colour", "Spread")
     sections = {"Anatomy": ["By hand"], "Positions": ["Word order", "Other models"], "Train": ["Replay", "Break it"]}
     for tab in ("Explore", "Anatomy", "Positions", "Masks", "Train", "Lessons"):
         user.open(tab)
@@ -70,7 +70,7 @@ def test_presenter_mode_has_larger_type_and_cells_still_answer_to_their_own_clic
 
     before = sizes()
     user.page.get_by_role("button", name="Presenter mode").click()
-    user.choose("Block")
+    user.choose("Cut")
     assert (sizes() > 1.25 * before).all() and user.page.evaluate("document.documentElement.scrollWidth") <= 1366
     user.click_cell(3, 5)
     assert user.chips[0].startswith("Hund → dog") and user.page.evaluate("scrollY") == 0

@@ -88,7 +88,7 @@ def test_pushes_that_are_late_or_refused_leave_no_old_number_on_the_grid(user):
 
 
 def test_patching_finds_the_head_that_carries_a_difference_and_a_click_applies_it(user, translator):
-    user.select("Colour", "Patching")
+    user.select("Colour", "Swap from another text")
     user.click(".ranking:visible button.textual")
     user.type(SECOND, into="Second sentence")
     shares = lab.patching(translator, SECOND, OPENING).heads["cross"]

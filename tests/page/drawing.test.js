@@ -91,7 +91,7 @@ test("every kind of edit has a name, and removing each leaves none", () => {
     editsLine(scene, tokens).replace(/[\u2068\u2069]/g, ""),
     "Edits: Cross layer 0 off; Heads that are off give their mean; Cross layer 1, head 0 patched from “I hate”; " +
       "Off: feed-forward (Decoder, all layers); Ich → like cut (Cross, all heads); I hidden; " +
-      "Decoder positions off; No ÷ √dₖ; Temperature 2",
+      "Decoder positions off; No ÷ √dₖ; Attention blur 2",
   );
   assert.deepEqual(
     namedEdits(scene, tokens).reduce((edits, { remove }) => remove(edits), intervention),

@@ -2,10 +2,8 @@
 /** @import { Child } from "../core/types.js" */
 import { clamped } from "../core/arrays.js";
 import { fill, h } from "../core/dom.js";
-import { say } from "../core/settings.js";
+import { say, settings } from "../core/settings.js";
 
-/** The locales have, for each, its explanation and the forms that it takes in a text. */
-const TERMS = ["head", "layer", "query", "key", "token", "encoder", "decoder", "cross"];
 /** @type {Map<string, string>} */
 const MARKERS = new Map(Object.entries({ "<s>": "start", "</s>": "end", "[CLS]": "class", "[SEP]": "separator" }));
 const GAP = 8;
@@ -58,22 +56,50 @@ export function term(name, text) {
   return element;
 }
 
-/** @param {string} word @param {string[]} names */
-const nameOf = (word, names) =>
-  MARKERS.get(word) ?? names.find((name) => say(`term.${name}.forms`).split(" ").includes(word.toLowerCase()));
+/** Every term of the glossary. */
+export const termNames = () =>
+  Object.keys(settings.messages).flatMap((key) => key.match(/^term\.(\w+)\.title$/)?.[1] ?? []);
+
+/** @type {Map<string, RegExp>} */
+const patterns = new Map();
+
+/**
+ * Finds terms in a text, each as a group of its own name. The locales list a term's forms with "|" between them, and
+ * "*" for any ending. Longer forms are tried first, so "key-value cache" is not taken for "key".
+ * @param {string[]} names
+ */
+function patternFor(names) {
+  const forms = names.flatMap(
+    (name) => settings.messages[`term.${name}.forms`]?.split("|").map((form) => [name, form]) ?? [],
+  );
+  forms.sort((first, second) => second[1].length - first[1].length);
+  const words = forms.map(([name, form], at) => `(?<${name}$${at}>${form.replaceAll("*", "\\p{L}*")})(?!\\p{L})`);
+  // The last choice steps over any other word, so that no term is found inside one.
+  return new RegExp([...words, "</?s>|\\[CLS\\]|\\[SEP\\]|\\p{L}+|[^]"].join("|"), "giu");
+}
 
 /**
  * `text`, in which the first mention of each of those terms, and of each special token, explains itself.
  * @param {string} text @returns {Child}
  */
-export function explained(text, names = TERMS) {
+export function explained(text, names = termNames()) {
+  const pattern = patterns.get(names.join()) ?? patternFor(names);
+  patterns.set(names.join(), pattern);
   const seen = new Set();
-  return text.split(/(<\/?s>|\[CLS\]|\[SEP\]|\p{L}+)/u).map((part) => {
-    const name = nameOf(part, names);
-    if (!name || seen.has(name)) return part;
+  const parts = [];
+  let done = 0;
+  for (const { 0: word, index, groups = {} } of text.matchAll(pattern)) {
+    const name =
+      MARKERS.get(word) ??
+      Object.keys(groups)
+        .find((group) => groups[group])
+        ?.split("$")[0];
+    if (!name || seen.has(name)) continue;
     seen.add(name);
-    return term(name, part);
-  });
+    parts.push(text.slice(done, index), term(name, word));
+    done = index + word.length;
+  }
+  return [...parts, text.slice(done)];
 }
 
 /**
