@@ -2,9 +2,11 @@
 
 import argparse
 import sys
+import tempfile
 from collections.abc import Sequence
 
 from attention_lab.commands import answer, check, diagnose, evaluate, export, serve, train
+from attention_lab.commands.shells import expanded
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
@@ -21,6 +23,8 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv, argparse.Namespace(device="auto", model=None))
+    for name in {"files", "valid"} & set(vars(arguments)):
+        setattr(arguments, name, expanded(getattr(arguments, name)))
     try:
         return int(COMMANDS.get(arguments.command, serve).run(arguments))
     except InputError as error:
@@ -31,6 +35,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return 130
+    except FileNotFoundError:
+        # PyTorch, Gradio and the marker each ask for a temporary folder in places of their own.
+        if _has_temporary_folder():
+            raise
+        print(f"attention-lab: {say('error.no_temporary_folder')}", file=sys.stderr)
+        return 2
+
+
+def _has_temporary_folder() -> bool:
+    try:
+        return bool(tempfile.gettempdir())
+    except FileNotFoundError:
+        return False
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -38,12 +38,13 @@ class Tokenizer:
         self._pieces = sentencepiece.SentencePieceProcessor.from_proto(serialised)
 
     @classmethod
-    def train(cls, sentences: Iterable[str], vocab_size: int) -> "Tokenizer":
-        """A unigram model. A character that it has no piece for is spelled in bytes, so nothing is unknown."""
+    def train(cls, sentences: Iterable[str], vocab_size: int, method: str = "unigram") -> "Tokenizer":
+        """Learn the pieces, by "unigram" or "bpe". A character with none is spelled in bytes, so nothing is unknown."""
         written = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=(_prepare(sentence) for sentence in sentences),
             model_writer=written,
+            model_type=method,
             vocab_size=vocab_size,
             hard_vocab_limit=False,
             byte_fallback=True,

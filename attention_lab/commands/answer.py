@@ -11,6 +11,8 @@ from attention_lab.model import InputError
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runners.loading import BUNDLED_MODELS, load
 
+from .shells import expanded
+
 DEFAULT_MODELS = {"translate": BUNDLED_MODELS[0], "classify": "classifier"}
 ANSWERS = {"translate": ("translation", "text"), "classify": ("label", "score")}
 
@@ -20,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    """One line out for each text in. A text that is refused leaves an empty one, so the rest stay in step."""
+    """Print one line for each text. A text that is refused gets an empty line, so the rest stay in step."""
     command, words = arguments.command, arguments.text
     name = arguments.model or DEFAULT_MODELS[command]
     model = load(name, arguments.device, accelerate=True)
@@ -50,7 +52,8 @@ def run(arguments: Namespace) -> int:
 def _texts(words: list[str], can: Capabilities) -> list[str]:
     """Quoted sentences, or pictures' paths, are a text each. Bare words are one text, even around a quoted name."""
     if can.reads == "picture":
-        return words if all(Path(word).suffix for word in words) else [" ".join(words)]
+        paths = words if all(Path(word).suffix for word in words) else [" ".join(words)]
+        return [str(path) for path in expanded(map(Path, paths))]
     quoted = [len(word.split()) > 1 for word in words]
     sentences = all(spaced or word.strip().endswith((*".!?…", '"')) for word, spaced in zip(words, quoted, strict=True))
     return words if 2 * sum(quoted) > len(words) or (any(quoted) and sentences) else [" ".join(words)]

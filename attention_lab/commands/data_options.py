@@ -15,6 +15,7 @@ def add_data_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--separator", choices=SEPARATORS, help=say("cli.separator"))
     group.add_argument("--header", action=BooleanOptionalAction, help=say("cli.header"))
     group.add_argument("--by-file", action=BooleanOptionalAction, help=say("cli.by_file"))
+    group.add_argument("--in-step", action="store_true", help=say("cli.in_step"))
     group.add_argument("--skip-bad-rows", action="store_true", help=say("cli.skip_bad_rows"))
 
 
@@ -25,4 +26,5 @@ def layout_of(arguments: Namespace) -> Layout:
         columns=arguments.columns,
         skip_bad_rows=arguments.skip_bad_rows,
         by_file=arguments.by_file,
+        in_step=arguments.in_step,
     )

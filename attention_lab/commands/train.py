@@ -1,6 +1,5 @@
 """`train`: a translator or a classifier from the user's files."""
 
-import shlex
 import signal
 import sys
 import threading
@@ -18,6 +17,7 @@ from attention_lab.training.settings import PRESETS, Settings
 
 from .data_options import add_data_arguments, layout_of
 from .printing import StageBars, print_any_character, progress_bar
+from .shells import program, quoted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -79,7 +79,7 @@ def run(arguments: Namespace) -> int:
         return 130
     # A bare "translator" would open the bundled model.
     folder = f"./{arguments.out}" if str(arguments.out) in BUNDLED_MODELS else str(arguments.out)
-    print(job.report(), say("train.done", folder=shlex.quote(folder)), sep="\n")
+    print(job.report(), say("train.done", program=program(), folder=quoted(folder)), sep="\n")
     return 0
 
 

@@ -145,5 +145,8 @@ def _read(path: Path, form: type[Form]) -> Form:
         # Steps count from 1 on the page.
         where = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
         raise InputError(say("error.unreadable", path=path, reason=f"{where}: {first['msg']}")) from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(say("error.lesson_encoding", path=path, line=line)) from error
     except (OSError, ValueError) as error:
         raise InputError(say("error.unreadable", path=path, reason=error)) from error

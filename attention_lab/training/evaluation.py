@@ -1,5 +1,6 @@
 """How good a model is on held-out examples."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,22 +17,24 @@ from .learners.learner import Learner, OwnLearner
 from .losses import predictions
 
 TOKENS_AT_ONCE = 2000
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+"""The letters of Thai, Lao, Japanese and Chinese, which put no spaces between words."""
 
 
 @dataclass(frozen=True)
 class Confusion:
     labels: tuple[str, ...]
     counts: Counter[tuple[str, str]]
-    """By (right label, label given)."""
+    """How often each (right label, label given) occurred."""
 
     @property
     def accuracy(self) -> float:
-        """In per cent."""
+        """The share of right answers, in per cent."""
         return 100 * sum(self.counts[label, label] for label in self.labels) / self.counts.total()
 
 
 def _like_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Indices, in groups that need little padding."""
+    """Group the indices of texts with similar lengths, so that a batch needs little padding."""
     group: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         if group and (len(group) + 1) * lengths[index] > TOKENS_AT_ONCE:
@@ -42,11 +45,12 @@ def _like_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 def score_translations(written: Sequence[str], references: Sequence[str]) -> dict[str, float]:
-    """Corpus BLEU and chrF with sacrebleu's defaults, for one reference a row."""
+    """Return corpus BLEU and chrF, for one reference a row. In a script without spaces, BLEU counts characters."""
     # Late, because the server reads replays through this module, and should start without it.
     import sacrebleu
 
-    metrics = {"BLEU": sacrebleu.BLEU(force=True), "chrF": sacrebleu.CHRF()}
+    by_character = 2 * sum(bool(_UNSPACED.search(each)) for each in references) > len(references)
+    metrics = {"BLEU": sacrebleu.BLEU(force=True, tokenize="char" if by_character else None), "chrF": sacrebleu.CHRF()}
     return {name: metric.corpus_score(written, [references]).score for name, metric in metrics.items()}
 
 
@@ -89,7 +93,7 @@ def counted(key: str, learner: Learner, fitted: Fitted) -> str:
 
 
 def scored(learner: Learner, pairs: Sequence[Pair], probe: Probe = NO_PROBE) -> str:
-    """The scores, as the commands print them."""
+    """Return the scores as the commands print them."""
     if not learner.labels:
         return ", ".join(f"{name} {score:.1f}" for name, score in translation_scores(learner, pairs, probe).items())
     found = confusion(learner, pairs, probe)

@@ -10,23 +10,20 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from attention_lab.locales import say
-from attention_lab.model import InputError, write_atomically
+from attention_lab.model import InputError
 
-from .replay import LOSS_PLOT, REPLAY, read_versioned
+from .replay import read_versioned
+from .saves import CONFIG, RUN, STATE, WHOLE, WRITTEN, finish_save
 from .settings import flag
-from .state import STATE
 
-RUN, RUN_VERSION = "run.json", 1
-TOKENIZERS = ("tokenizer.model", "tokenizer.json", "tokenizer_config.json")
-# The state goes first, so that a half-cleared folder cannot be resumed.
-WRITTEN = (STATE, RUN, "config.json", "model.safetensors", *TOKENIZERS, REPLAY, LOSS_PLOT)
+RUN_VERSION = 1
 MAY_CHANGE = ("steps", "epochs", "save_every", "precision")
 LOCK = ".training.lock"
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The lock is the operating system's, and ends with its process. A file left by a crash holds nobody up."""
+    """Hold the folder's lock, and finish any save that a kill cut short. The lock ends with its process."""
     lock = FileLock(folder / LOCK)
     try:
         # Long enough for another command's `refuse_if_locked` to let go.
@@ -34,6 +31,7 @@ def locked(folder: Path) -> Iterator[None]:
     except Timeout as error:
         raise InputError(say("train.in_use", folder=folder)) from error
     try:
+        finish_save(folder)
         yield
     finally:
         # While it is still held: filelock takes no lock on a deleted file. On Windows it deletes the file itself.
@@ -45,13 +43,13 @@ def locked(folder: Path) -> Iterator[None]:
 
 def refuse_if_locked(folder: Path) -> None:
     with suppress(OSError):
-        if (folder / LOCK).exists():
+        if (folder / LOCK).exists() or (folder / WHOLE).exists():
             with locked(folder):
                 pass
 
 
 def last_written(folder: Path) -> dict[str, int]:
-    """Changes whenever a run writes to the folder."""
+    """Return when each of the run's files was last written."""
     times = {}
     for name in WRITTEN:
         with suppress(OSError):
@@ -60,7 +58,7 @@ def last_written(folder: Path) -> dict[str, int]:
 
 
 def check_folder(folder: Path, description: dict[str, Any], resume: bool, overwrite: bool) -> None:
-    """Changes nothing. `description` holds the run's settings and a digest of its data."""
+    """Refuse a folder that holds other work. `description` has the run's settings and a digest of its data."""
     if folder.exists() and not folder.is_dir():
         raise InputError(say("train.not_a_folder", folder=folder))
     if overwrite or not any((folder / name).exists() for name in WRITTEN):
@@ -69,34 +67,21 @@ def check_folder(folder: Path, description: dict[str, Any], resume: bool, overwr
         raise InputError(say("train.taken", folder=folder))
     if not resume:
         raise InputError(say("train.earlier_run", folder=folder))
-    before = read_versioned(folder / RUN, RUN_VERSION)
+    before = earlier_run(folder)
     if before.get("data") != description["data"]:
         raise InputError(say("train.other_data", folder=folder))
     for name, now in json.loads(json.dumps(description)).items():
-        # An earlier release did not read the languages from the files' names.
+        # A run that recorded no languages may now find them in its files' names.
         if name == "languages" and not before.get(name):
             continue
         if name not in MAY_CHANGE and before.get(name) != now:
             was = say("train.unset") if before.get(name) in (None, []) else before[name]
             was = " ".join(was) if isinstance(was, list) else was
             raise InputError(say("train.other_settings", folder=folder, flag=flag(name), before=was))
-    # The first save writes the replay, then the checkpoint, then the state. Later, a lost state was deleted.
-    if not (folder / STATE).exists() and (folder / "config.json").exists() and before.get("saved"):
+    if not (folder / STATE).exists() and (folder / CONFIG).exists() and before.get("saved"):
         raise InputError(say("train.no_state", path=folder / STATE))
 
 
-def earlier_length(folder: Path) -> dict[str, Any]:
-    """The steps and epochs that the folder's run was asked for."""
-    before = read_versioned(folder / RUN, RUN_VERSION) if (folder / RUN).exists() else {}
-    return {name: before.get(name) for name in ("steps", "epochs")}
-
-
-def describe_run(folder: Path, description: dict[str, Any], saved: bool) -> None:
-    content = {"format_version": RUN_VERSION, **description, "saved": saved}
-    write_atomically(folder / RUN, (json.dumps(content, indent=2) + "\n").encode())
-
-
-def clear_folder(folder: Path) -> None:
-    """Other files in it are the user's, and stay."""
-    for name in WRITTEN:
-        (folder / name).unlink(missing_ok=True)
+def earlier_run(folder: Path) -> dict[str, Any]:
+    """Return what the folder's run.json holds, or nothing if it has none."""
+    return read_versioned(folder / RUN, RUN_VERSION) if (folder / RUN).exists() else {}

@@ -5,7 +5,6 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from random import Random
@@ -23,12 +22,13 @@ from .data.examples import Fitted, fit, fit_packed
 from .data.labels import distinct_labels, means_missing
 from .data.meter import SILENT, Meter
 from .evaluation import counted, scored
-from .folder import check_folder, clear_folder, describe_run, earlier_length, last_written, locked, refuse_if_locked
+from .folder import check_folder, earlier_run, last_written, locked, refuse_if_locked
+from .keeping import BestKeeper
 from .learners.starting import continued_learner, new_learner, saved_learner
 from .loop import Progress, Recipe, train
-from .replay import LOSS_PLOT, Recorder, choose_sentences
+from .replay import choose_sentences
+from .saves import LOSS_PLOT, STATE
 from .settings import PRESETS, Settings
-from .state import STATE
 
 MOST_LABELS = 100
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.05, 1000
@@ -78,12 +78,13 @@ class Job:
         """Refuses a folder that holds other work, and then makes the model."""
         settings, self._claimed = self.settings, last_written(self.folder)
         refuse_if_locked(self.folder)
-        self.overwrite, self.resuming = overwrite, resume and (self.folder / STATE).exists()
+        self.resuming = resume and (self.folder / STATE).exists()
         if settings.start and not self.resuming and locate(settings.start).resolve() == self.folder.resolve():
             raise InputError(say("train.onto_itself"))
         check_folder(self.folder, self.description, resume, overwrite)
         if resume and not (settings.steps or settings.epochs):
-            self.settings = replace(settings, **earlier_length(self.folder))
+            before = earlier_run(self.folder)
+            self.settings = replace(settings, steps=before.get("steps"), epochs=before.get("epochs"))
         if resume and not self.resuming:
             self.notes.append(say("train.nothing_to_resume", folder=self.folder))
         torch.manual_seed(settings.seed)
@@ -104,7 +105,7 @@ class Job:
         self.notes += self._plan()
 
     def train(self, stop: Callable[[], bool] = bool) -> Generator[Progress]:
-        """Holds the folder's lock until it ends or is closed."""
+        """Yield after each step. The folder is locked until the generator ends or is closed."""
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with locked(self.folder):
@@ -112,38 +113,28 @@ class Job:
                     raise InputError(say("train.overtaken", folder=self.folder))
                 yield from self._train(stop)
         except OSError as error:
-            raise InputError(say("train.cannot_write", folder=self.folder, reason=error.strerror)) from error
+            saved = self.resuming or last_written(self.folder) != self._claimed
+            key = "train.cannot_write" if saved else "train.cannot_start"
+            raise InputError(say(key, folder=self.folder, reason=error.strerror)) from error
         except torch.OutOfMemoryError as error:
             raise InputError(say("train.out_of_memory")) from error
 
     def _train(self, stop: Callable[[], bool]) -> Iterator[Progress]:
-        sentences = choose_sentences(self.learner, self.valid.pairs or self.training.pairs)
-        recorder = Recorder(self.learner, self.recipe, self.folder, sentences, self.valid.examples)
-        try:
-            if self.overwrite:
-                clear_folder(self.folder)
-            describe_run(self.folder, self.description, saved=self.resuming)
-            for progress in train(
-                self.learner, lambda _: self.training.examples, self.recipe, self.folder, recorder, stop
-            ):
-                if progress.saving:
-                    describe_run(self.folder, self.description, saved=True)
-                yield progress
-        finally:
-            # A run that saved nothing must not stand in the way of the next try.
-            with suppress(OSError):
-                if not any((self.folder / name).exists() for name in (STATE, "config.json")):
-                    clear_folder(self.folder)
-            self._claimed = last_written(self.folder)
-        self.validation = recorder.replay["validation"]
+        learner, recipe, folder = self.learner, self.recipe, self.folder
+        sentences = choose_sentences(learner, self.valid.pairs or self.training.pairs)
+        learner.model.eval()
+        keeper = BestKeeper(learner, recipe, folder, sentences, self.valid.examples, self.description, self.resuming)
+        yield from train(learner, lambda _: self.training.examples, recipe, folder, keeper, stop, self.resuming)
+        self.best = keeper.best
 
     def report(self) -> str:
+        """Score the model that the folder holds, which is the best one and need not be the last."""
         lines = [say("train.plot", path=self.folder / LOSS_PLOT)]
-        if self.validation:
-            best, last = min(self.validation, key=lambda point: point["loss"]), self.validation[-1]
-            lines += [say("train.validation", loss=last["loss"]), scored(self.learner, self.valid.pairs)]
-            if last["loss"] > 1.05 * best["loss"]:
-                lines.append(say("train.overfit", loss=best["loss"], step=best["step"]))
+        if self.best:
+            if self.best["step"] < self.recipe.steps:
+                lines.append(say("train.kept_best", step=self.best["step"]))
+            kept = saved_learner(str(self.folder.resolve()), str(self.device))
+            lines += [say("train.validation", loss=self.best["loss"]), scored(kept, self.valid.pairs)]
         return "\n".join(lines)
 
     def _recipe(self) -> Recipe:
@@ -203,14 +194,14 @@ def _labels(pairs: Sequence[Pair]) -> tuple[str, ...]:
 
 
 def _hold_out(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
-    """By text, so that a sentence with two translations is not on both sides."""
+    """Split off the validation pairs by their text, so that a sentence with two translations is not on both sides."""
     texts = sorted({text for text, _ in pairs})
     held = set(Random(0).sample(texts, min(int(HELD_OUT_SHARE * len(texts)), MOST_HELD_OUT)))
     return [pair for pair in pairs if pair[0] not in held], [pair for pair in pairs if pair[0] in held]
 
 
 def _digest(*parts: list[Pair]) -> str:
-    """Of json.dumps(parts), a piece at a time."""
+    """Return the SHA-256 of json.dumps(parts), without holding all that JSON in memory."""
     digest = hashlib.sha256()
     for number, pairs in enumerate(parts):
         digest.update(b", [" if number else b"[[")

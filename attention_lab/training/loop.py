@@ -19,14 +19,15 @@ from .data.batches import Batch, Example, batches_of, plan_steps
 from .learners.learner import Learner
 from .losses import predictions
 from .muon import Muon
-from .state import STATE, restore_state, save_state
+from .saves import STATE, finish_save, one_save
+from .state import restore_state, save_state
 
 Epoch = Callable[[random.Random], Sequence[Example]]
 """Makes one pass's examples, using no randomness but the generator that it is given."""
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """In the hardware: emulated, it is many times slower."""
+    """Whether the hardware has bfloat16. Emulated, it is many times slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -47,7 +48,7 @@ class Recipe:
     save_every: int = 100
 
     def rate(self, step: int) -> float:
-        """Up in a straight line, level, then down towards 0 over the last `decay_share` of the steps."""
+        """The learning rate rises in a straight line, holds, and falls over the last `decay_share` of the steps."""
         return self.peak_rate * min((step + 1) / self.warm_up, 1, (self.steps - step) / (self.decay_share * self.steps))
 
     def mixed_precision(self, device: torch.device) -> bool:
@@ -62,14 +63,21 @@ class Progress:
     saving: bool = False
 
 
-class Watcher:
-    """Sees a run go by. What it writes at a step is written before that step's state, so a resume has no gap."""
+class TrainingHooks:
+    """The loop calls these as a run goes by, with the model in evaluation mode."""
 
     def start(self, done: int) -> None:
         """`done` steps were taken before: 0, or the step of the save that the run goes on from."""
 
     def step(self, progress: Progress) -> None:
-        """The model is in evaluation mode."""
+        """Called after each step, and before its save."""
+
+    def keeps_model(self, step: int) -> bool:
+        """Whether this step's save replaces the folder's model. The training state is saved in any case."""
+        return True
+
+    def save(self, draft: Path) -> None:
+        """Write further files into a save."""
 
 
 def train(
@@ -77,20 +85,25 @@ def train(
     epoch: Epoch,
     recipe: Recipe,
     folder: Path,
-    watcher: Watcher | None = None,
+    hooks: TrainingHooks | None = None,
     stop: Callable[[], bool] = bool,
+    resume: bool = True,
 ) -> Generator[Progress]:
-    """Yields after each step. `folder` gets a checkpoint and the state. Once `stop()` is true, it saves and ends."""
-    model, watcher = learner.model, watcher or Watcher()
+    """Train, save in `folder`, and yield after each step. Once `stop()` is true, save and end.
+
+    Without `resume` the run starts at step 0, and what the folder holds stays until the first save replaces it.
+    """
+    finish_save(folder)
+    model, hooks = learner.model, hooks or TrainingHooks()
     # With one thread an operation, cores take a batch each and never wait on one another, even when other
     # programs run. Dropout rules it out: threads would draw random numbers in no fixed order.
     side_by_side = learner.device.type == "cpu" and torch.get_num_threads() == 1 and not learner.drops_out
     with ThreadPoolExecutor(os.cpu_count() if side_by_side else 1) as pool:
         optimisers = _optimisers(model, recipe, pool)
         torch.manual_seed(recipe.seed)
-        done = restore_state(folder / STATE, learner, optimisers)
+        done = restore_state(folder / STATE, learner, optimisers) if resume else 0
         model.eval()
-        watcher.start(done)
+        hooks.start(done)
         for step, batches in islice(enumerate(_steps(epoch, recipe), start=1), done, recipe.steps):
             started = time.perf_counter()
             model.train()
@@ -106,10 +119,13 @@ def train(
             last = stop() or step == recipe.steps
             saving = last or step % recipe.save_every == 0
             progress = Progress(step, loss, tokens / (time.perf_counter() - started), saving)
-            watcher.step(progress)
+            hooks.step(progress)
             if saving:
-                learner.save(folder)
-                save_state(folder / STATE, step, learner, optimisers)
+                with one_save(folder) as draft:
+                    if hooks.keeps_model(step):
+                        learner.save(draft)
+                    hooks.save(draft)
+                    save_state(draft / STATE, step, learner, optimisers)
             yield progress
             if last:
                 return
@@ -144,7 +160,7 @@ def _steps(epoch: Epoch, recipe: Recipe) -> Iterator[list[Batch]]:
 
 
 def _optimisers(model: torch.nn.Module, recipe: Recipe, pool: Executor) -> list[torch.optim.Optimizer]:
-    """The recipe's choice for the layers' matrices; AdamW with no decay for embeddings, output, biases and norms."""
+    """Return the recipe's optimiser for the layers' matrices, and AdamW with no decay for all other weights."""
     in_layers = {name: ".layer" in name and tensor.ndim == 2 for name, tensor in model.named_parameters()}
     matrices = [tensor for name, tensor in model.named_parameters() if in_layers[name]]
     rest = [tensor for name, tensor in model.named_parameters() if not in_layers[name]]

@@ -12,18 +12,19 @@ import numpy as np
 from attention_lab.figures.losses import loss_curves
 from attention_lab.figures.theme import standalone_html
 from attention_lab.locales import say
-from attention_lab.model import CheckpointError, write_atomically
+from attention_lab.model import CheckpointError
 from attention_lab.runs.run import Floats
 
 from .data.batches import Example
 from .data.corpus import Pair
 from .evaluation import mean_loss
 from .learners.learner import Learner
-from .loop import Progress, Recipe, Watcher
+from .loop import Progress, Recipe, TrainingHooks
+from .saves import LOSS_PLOT, REPLAY
 
-REPLAY, REPLAY_VERSION, LOSS_PLOT = "replay.json", 1, "loss.html"
+REPLAY_VERSION = 1
 FRAME_SHARES = (0.004, 0.008, 0.016, 0.025, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.3, 0.45, 0.6, 0.8, 1)
-"""Of the steps. Most of what can be seen happens early."""
+"""A frame is kept after each of these shares of the steps. Most of what can be seen happens early."""
 SENTENCES, BEST_TOKENS, MOST_TOKENS, CANDIDATES = 3, 9, 32, 2000
 
 
@@ -50,7 +51,7 @@ def read_replay(folder: Path) -> dict[str, Any]:
 
 
 def choose_sentences(learner: Learner, pairs: Sequence[Pair]) -> list[Pair]:
-    """The few that a replay follows. They fit the model and a picture: of a longer text, the start stands in."""
+    """Choose the few examples that a replay follows. One that is too long to draw is cut to its start."""
     answers, best = dict(pairs[:CANDIDATES]), min(BEST_TOKENS, learner.max_length)
     nearest = sorted(answers, key=lambda text: abs(len(learner.encode(text)) - best))
     starts = (
@@ -60,18 +61,18 @@ def choose_sentences(learner: Learner, pairs: Sequence[Pair]) -> list[Pair]:
 
 
 def _can_be_seen(learner: Learner, text: str) -> bool:
-    """A Runner refuses any other text as empty, which would end the training."""
+    """Whether the text has a visible token. A Runner refuses any other as empty, which would end the training."""
     return learner.encode(text) != learner.encode("") and any(map(str.isprintable, text.replace(" ", "")))
 
 
 def _start(learner: Learner, text: str) -> str:
-    """A frame grows with the square of the length."""
+    """Shorten the text to MOST_TOKENS, because a frame grows with the square of its length."""
     while len(learner.encode(text)) > min(MOST_TOKENS, learner.max_length):
         text = text[: len(text) * 9 // 10].rsplit(" ", 1)[0]
     return text
 
 
-class Recorder(Watcher):
+class Recorder(TrainingHooks):
     """Writes the replay and the loss plot at each save. The file's name for the sentences it follows is "probes"."""
 
     def __init__(
@@ -86,7 +87,7 @@ class Recorder(Watcher):
         if done and (self.folder / REPLAY).exists():
             self.replay = read_replay(self.folder)
             self.sentences = [(each["source"], each["answer"]) for each in self.replay["probes"]]
-            # A run that was killed inside a save may have written further than its state.
+            # A stored replay may reach further than the state beside it.
             for name in ("frames", "training", "validation"):
                 self.replay[name] = [each for each in self.replay[name] if each["step"] <= done]
         else:
@@ -97,13 +98,15 @@ class Recorder(Watcher):
         if progress.step in self.frame_steps:
             self._frame(progress.step)
         if self.valid and (progress.step % self.recipe.save_every == 0 or progress.step == self.recipe.steps):
-            # Smoothed like the training loss, so that the gap between the two curves is overfitting alone.
-            loss = mean_loss(self.learner, self.valid, self.recipe.label_smoothing)
-            self.replay["validation"].append({"step": progress.step, "loss": round(loss, 4)})
-        if progress.saving:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.folder / REPLAY, json.dumps(self.replay, separators=(",", ":")).encode())
-            write_atomically(self.folder / LOSS_PLOT, standalone_html(loss_curves(self.replay)).encode())
+            self.replay["validation"].append({"step": progress.step, "loss": self.validation_loss()})
+
+    def validation_loss(self) -> float:
+        """It is smoothed like the training loss, so that the gap between the two curves is overfitting alone."""
+        return round(mean_loss(self.learner, self.valid, self.recipe.label_smoothing), 4)
+
+    def save(self, draft: Path) -> None:
+        (draft / REPLAY).write_text(json.dumps(self.replay, separators=(",", ":")), "utf-8")
+        (draft / LOSS_PLOT).write_text(standalone_html(loss_curves(self.replay)), "utf-8")
 
     def _frame(self, step: int) -> None:
         """The maps follow each sentence's reference translation, so that their rows mean the same in every frame."""

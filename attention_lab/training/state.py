@@ -9,11 +9,11 @@ import torch
 from torch.optim import Optimizer
 
 from attention_lab.locales import say
-from attention_lab.model import CheckpointError, write_atomically
+from attention_lab.model import CheckpointError
 
 from .learners.learner import Learner
 
-STATE, STATE_VERSION = "training-state.pt", 1
+STATE_VERSION = 1
 
 
 def save_state(path: Path, step: int, learner: Learner, optimisers: Sequence[Optimizer]) -> None:
@@ -29,14 +29,15 @@ def save_state(path: Path, step: int, learner: Learner, optimisers: Sequence[Opt
         state[f"{device.type}_rng"] = torch.get_device_module(device).get_rng_state(device)
     written = io.BytesIO()
     torch.save(state, written)
-    write_atomically(path, written.getvalue())
+    # Not straight to the file: torch would report a full disk as a RuntimeError with no cause.
+    path.write_bytes(written.getvalue())
 
 
 def restore_state(path: Path, learner: Learner, optimisers: Sequence[Optimizer]) -> int:
-    """The number of steps already done: 0 if there is no such file."""
+    """Load the state into the learner and the optimisers. Return the steps that it has done: 0 if there is no file."""
     if not path.exists():
         return 0
-    state, device = _read(path), learner.device
+    state, device = read_state(path), learner.device
     learner.require_same(path)
     try:
         learner.model.load_state_dict(state["model"])
@@ -50,7 +51,7 @@ def restore_state(path: Path, learner: Learner, optimisers: Sequence[Optimizer])
         raise CheckpointError(say("state.incomplete", path=path)) from error
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_state(path: Path) -> dict[str, Any]:
     try:
         state = dict(torch.load(path, map_location="cpu", weights_only=True))
     except Exception as error:  # What a damaged pickle raises depends on where the damage is.

@@ -2,7 +2,6 @@ import errno
 import hashlib
 import io
 import json
-import os
 import shutil
 import signal
 import subprocess
@@ -17,7 +16,8 @@ import attention_lab as lab
 from attention_lab.cli import main
 from attention_lab.commands import printing
 from attention_lab.model import decoding
-from attention_lab.training import job, replay
+from attention_lab.training import job, loop, replay
+from attention_lab.training import state as state_file
 from attention_lab.training.folder import LOCK
 from attention_lab.training.replay import Recorder, read_replay
 from attention_lab.training.settings import PRESETS, Preset, Schedule, Settings
@@ -56,7 +56,7 @@ def train(words, out="out"):
 
 
 def contents(folder="out"):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+    return {path.name: path.is_dir() or path.read_bytes() for path in Path(folder).iterdir()}
 
 
 def state(folder="out"):
@@ -68,6 +68,7 @@ def assert_same_run(folder, other):
     assert ours["step"] == theirs["step"] and torch.equal(ours["rng"], theirs["rng"])
     torch.testing.assert_close(ours["model"], theirs["model"], atol=0, rtol=0)
     assert read_replay(Path(folder)) == read_replay(Path(other))
+    assert contents(folder)["run.json"] == contents(other)["run.json"]
     assert set(contents(folder)) == set(contents(other))
 
 
@@ -165,48 +166,81 @@ def test_a_second_ctrl_c_stops_at_once_and_keeps_the_last_save(unbroken, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("name", "save"), [("tokenizer.model", 1), ("training-state.pt", 1), ("replay.json", 2), ("training-state.pt", 2)]
+    ("name", "count"), [(".saved", 1), (".saved", 2), ("config.json", 3), ("training-state.pt", 1), ("run.json", 2)]
 )
-def test_a_kill_inside_a_save_loses_only_the_work_since_the_last(unbroken, monkeypatch, name, save):
+def test_a_kill_inside_a_save_loses_only_the_work_since_the_last(unbroken, monkeypatch, name, count):
     rename, renamed = Path.replace, []
 
-    def die_before_renaming(partial, path):
+    def die_before_renaming(old, path):
         renamed.append(path.name)
-        if renamed.count(name) == save:
+        if renamed.count(name) == count and not Path("left").exists():
             # A killed process tidies nothing up, so the folder is taken as it is now.
-            partial.write_bytes(partial.read_bytes()[:20])
             shutil.copytree("out", "left")
             raise Killed
-        return rename(partial, path)
+        return rename(old, path)
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
         patch.setattr(Path, "replace", die_before_renaming)
         train(TRANSLATOR)
-    if save > 1:
-        assert state("left")["step"] == 2 and lab.load("left", "cpu").translates
     assert train(f"{TRANSLATOR} --resume", out="left") == 0
     assert_same_run("left", unbroken)
 
 
-@pytest.mark.parametrize(("name", "save"), [("model.safetensors", 1), ("training-state.pt", 2)])
-def test_a_full_disk_gets_a_message_and_keeps_the_last_save(unbroken, monkeypatch, capsys, name, save):
-    writes = []
+def fill_disk_at(patch, step):
+    """From that step on, no state fits on the disk."""
 
-    def fill_up(_):
-        writes.extend(path.stem for path in Path("out").glob("*.partial"))
-        if writes.count(name) >= save:
+    def save_state(path, done, *rest):
+        if done >= step:
             raise OSError(errno.ENOSPC, "No space left on device")
+        state_file.save_state(path, done, *rest)
 
+    patch.setattr(loop, "save_state", save_state)
+
+
+def test_a_full_disk_gets_a_message_and_keeps_the_last_save(unbroken, monkeypatch, capsys):
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", fill_up)
+        fill_disk_at(patch, 4)
         assert train(TRANSLATOR) == 2
-    assert "out cannot be written: No space left on device" in capsys.readouterr().err
-    if save == 1:
-        assert contents() == {}
-    else:
-        assert state()["step"] == 2 and set(contents()) == {*FILES, "loss.html"}
+    assert "out cannot be written: No space left on device. The last save is intact" in capsys.readouterr().err
+    assert state()["step"] == 2 and set(contents()) == {*FILES, "loss.html"}
     assert train(f"{TRANSLATOR} --resume") == 0
     assert_same_run("out", unbroken)
+
+
+def test_overwriting_keeps_the_old_model_until_the_new_one_is_saved(finished, monkeypatch, capsys):
+    before = contents()
+    fill_disk_at(monkeypatch, 1)
+    assert train("classifier labels.csv --overwrite --steps 1") == 2
+    assert "Nothing in it has changed" in capsys.readouterr().err and contents() == before
+
+
+def test_the_folder_keeps_the_best_model_and_resumes_from_the_last(unbroken, monkeypatch, capsys):
+    steps, record = {}, Recorder.step
+
+    def worse_after_step_2(self, progress):
+        steps[progress.step] = {name: each.half().float() for name, each in self.learner.model.state_dict().items()}
+        monkeypatch.setattr(replay, "mean_loss", lambda *_: {2: 1.0, 4: 3.0, 6: 2.0}[progress.step])
+        record(self, progress)
+
+    monkeypatch.setattr(Recorder, "step", worse_after_step_2)
+    with monkeypatch.context() as patch:
+        signal_at(patch, 2, signal.SIGINT)
+        assert train(TRANSLATOR) == 130
+    assert train(f"{TRANSLATOR} --resume") == 0
+    torch.testing.assert_close(lab.load("out", "cpu").model.state_dict(), steps[2], atol=0, rtol=0)
+    torch.testing.assert_close(state()["model"], state(unbroken)["model"], atol=0, rtol=0)
+    out = capsys.readouterr().out
+    assert "lowest at step 2" in out and "loss 1.000" in out
+
+
+def test_a_run_that_recorded_no_best_keeps_its_model_until_a_better_one_comes(finished, monkeypatch):
+    recorded, weights = json.loads(contents()["run.json"]), contents()["model.safetensors"]
+    del recorded["best"]
+    Path("out/run.json").write_text(json.dumps(recorded))
+    losses = iter([1.0, 2.0])
+    monkeypatch.setattr(replay, "mean_loss", lambda *_: next(losses))
+    assert train(f"{TRANSLATOR} --resume --steps 8") == 0
+    assert state()["step"] == 8 and contents()["model.safetensors"] == weights
 
 
 def test_a_resumed_run_keeps_its_length_unless_given_another(monkeypatch):
@@ -250,7 +284,9 @@ def test_a_model_is_never_overwritten_unasked_or_for_nothing(finished, capsys, w
 
 def test_overwriting_replaces_the_model_and_keeps_the_users_other_files(finished):
     Path("out/notes.txt").write_text("mine")
+    Path("out/tokenizer.json").write_text("a Hugging Face model's")
     assert train("classifier labels.csv --overwrite --steps 1") == 0
+    assert "tokenizer.json" not in contents()
     assert state()["step"] == 1 and not lab.load("out", "cpu").translates
     assert contents()["notes.txt"] == b"mine" and json.loads(contents()["run.json"])["task"] == "classifier"
 
@@ -355,5 +391,5 @@ def test_a_classifier_trains_on_a_folder_for_each_label_and_is_scored_on_a_file_
         Path("data", label, f"{number}.txt").write_text(text)
         Path(f"test.{label}").write_text(text)
     assert train("classifier data --steps 1") == 0
-    assert main(["evaluate", "--model", "out", "test.likes", "test.hates"]) == 0
+    assert main(["evaluate", "--model", "out", "test.*"]) == 0
     assert lab.load("out", "cpu").config.labels == ("hates", "likes") and "\nExamples: 2." in capsys.readouterr().out

@@ -40,3 +40,8 @@ def test_the_validation_loss_is_the_mean_over_every_token(tiny_translator, tiny_
     examples = fit(learner, PAIRS).examples
     expected = learner.summed_loss(examples, 0.1).item() / predictions(examples)
     assert mean_loss(learner, examples, 0.1) == pytest.approx(expected, rel=1e-5)
+
+
+def test_bleu_counts_characters_in_a_script_without_spaces():
+    score = evaluation.score_translations(["我喜欢喝绿茶"], ["我喜欢喝红茶"])["BLEU"]
+    assert score == pytest.approx(100 * (5 / 6 * 3 / 5 * 2 / 4 * 1 / 3) ** 0.25)

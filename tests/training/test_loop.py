@@ -24,7 +24,8 @@ from attention_lab.training.data.batches import Example
 from attention_lab.training.learners.learner import OwnLearner
 from attention_lab.training.loop import Recipe, train
 from attention_lab.training.losses import predictions, summed_loss
-from attention_lab.training.state import STATE, STATE_VERSION
+from attention_lab.training.saves import STATE
+from attention_lab.training.state import STATE_VERSION
 
 CONFIG = Config(vocab_size=10, d_model=16, n_heads=2, d_ff=32, encoder_layers=1, decoder_layers=1)
 RECIPE = Recipe(

@@ -29,6 +29,7 @@ def test_a_resumed_replay_follows_the_sentences_of_its_earlier_frames(translatin
         recorder = Recorder(translating, Recipe(steps=2), tmp_path, probes=[sentence], valid=[])
         recorder.start(done)
         recorder.step(Progress(done + 1, 2.5, 0.0, saving=True))
+        recorder.save(tmp_path)
     assert [each["source"] for each in read_replay(tmp_path)["probes"]] == ["I like tea."]
 
 
@@ -37,6 +38,7 @@ def test_a_frame_has_the_models_translation_and_its_maps_on_the_reference(tiny_t
     recorder = Recorder(learner, Recipe(steps=1), tmp_path, [("I like tea.", "Der Hund.")], [])
     recorder.start(0)
     recorder.step(Progress(1, 2.5, 0.0, saving=True))
+    recorder.save(tmp_path)
     assert all(parameter.requires_grad for parameter in learner.model.parameters())
 
     replay, run = read_replay(tmp_path), tiny_translating.run("I like tea.", target="Der Hund.")

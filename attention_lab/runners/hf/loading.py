@@ -1,6 +1,5 @@
 """A Hugging Face folder becomes the runner for its family."""
 
-import logging
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -15,6 +14,7 @@ from attention_lab.locales import say
 from attention_lab.model import InputError
 
 from .bert import Bert, BertMaskedLM
+from .quiet import quietly
 from .runner import HubRunner, first_line
 
 BROKEN = (
@@ -38,15 +38,14 @@ def load_hub_model(folder: Path, name: str, device: torch.device) -> HubRunner:
 
 def read_part(maker: Any, folder: Path, name: str, **options: Any) -> Any:
     try:
-        return maker.from_pretrained(folder, local_files_only=True, trust_remote_code=False, **options)
+        with quietly():
+            return maker.from_pretrained(folder, local_files_only=True, trust_remote_code=False, **options)
     except BROKEN as error:
         raise InputError(say("hf.unreadable", name=name, reason=first_line(error))) from error
 
 
 def load_weights(maker: Any, folder: Path, name: str, **options: Any) -> tuple[Any, set[str]]:
     """The model, and the weights that the folder lacks: transformers makes those up, and only logs it."""
-    transformers.logging.set_verbosity(logging.ERROR)
-    transformers.logging.disable_progress_bar()
     wanted = {"use_safetensors": True, "dtype": torch.float32, "attn_implementation": "eager"}
     model, found = read_part(maker, folder, name, output_loading_info=True, **wanted | options)
     return model, set(found["missing_keys"])

@@ -8,9 +8,12 @@ from pathlib import Path
 import torch
 
 from attention_lab.analysis.glosses import WORD_LIST
+from attention_lab.locales import say
 from attention_lab.model import InputError, pick_device
 from attention_lab.runners.loading import load
 from attention_lab.training.loop import Progress
+from attention_lab.training.saves import CONFIG, STATE, finish_save
+from attention_lab.writing import check_writable
 
 from .painter.judge import painter_scores
 from .painter.recipe import train_painter
@@ -28,8 +31,11 @@ TRAINERS: dict[str, Callable[[Sources, torch.device], Iterator[Progress]]] = {
 WITHOUT_DATA = ("painter", "score-painter")
 
 
-def _do(job: str, sources: Sources, device: torch.device) -> None:
+def _do(job: str, sources: Sources, device: torch.device, overwrite: bool) -> None:
     if job in TRAINERS:
+        finish_save(folder := sources.runs / job)
+        if (folder / CONFIG).exists() and not (folder / STATE).exists():
+            raise InputError(say("train.not_a_run", folder=folder))
         for progress in TRAINERS[job](sources, device):
             if progress.step % 10 == 0:
                 speed = f"{progress.tokens_a_second:,.0f} tokens/s"
@@ -38,6 +44,7 @@ def _do(job: str, sources: Sources, device: torch.device) -> None:
         print(*painter_scores(load(sources.runs / "painter", str(device))), sep="\n")
     elif job == "glosses":
         sources.runs.mkdir(parents=True, exist_ok=True)
+        check_writable(sources.runs / WORD_LIST.name, overwrite)
         write_word_list(sources.runs / WORD_LIST.name, list_words(sources))
     else:
         for line in scores(sources, device, teachers=job == "score-teachers"):
@@ -50,12 +57,14 @@ def main() -> None:
     parser.add_argument("data", type=Path, nargs="?", help="the folder of corpora; the painter needs none")
     parser.add_argument("runs", type=Path, help="the folder that holds a folder for each model")
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--overwrite", action="store_true", help="for glosses: replace the word list if it exists")
     arguments = parser.parse_args()
     if not arguments.data and arguments.job not in WITHOUT_DATA:
         parser.error(f"{arguments.job} needs two folders: data and runs")
     # The loop then gives each core a batch of its own.
     torch.set_num_threads(1)
     try:
-        _do(arguments.job, Sources(arguments.data or Path(), arguments.runs), pick_device(arguments.device))
+        sources = Sources(arguments.data or Path(), arguments.runs)
+        _do(arguments.job, sources, pick_device(arguments.device), arguments.overwrite)
     except InputError as error:
         sys.exit(str(error))

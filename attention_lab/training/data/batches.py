@@ -83,11 +83,6 @@ def batches_of(examples: Sequence[Example], step: list[Integers]) -> list[Batch]
     return [[examples[index] for index in batch.tolist()] for batch in step]
 
 
-def make_batches(examples: Sequence[Example], tokens: int, rng: random.Random, parts: int = 4) -> list[list[Batch]]:
-    """Every step of `plan_steps` at once."""
-    return [batches_of(examples, step) for step in plan_steps(examples, tokens, rng, parts)]
-
-
 def to_tensors(batch: Batch, device: torch.device) -> tuple[Tensor, Tensor]:
     """The sources, and the targets or label probabilities."""
     source = pad_batch([example.source for example in batch])

@@ -9,30 +9,11 @@ from statistics import median_low
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
+from .names import ANSWERS, CODES, KNOWN, OTHERS, TEXTS
 from .table import Row
 
 TITLE_ROWS = 10
-TEXTS = {"source", "src", "input", "text", "sentence", "review", "phrase", "comment", "message", "original", "tweet"}
-ANSWERS = {"target", "tgt", "trg", "output", "translation", "label", "sentiment", "class", "category", "polarity"}
-OTHERS = {"id", "idx", "index", "unnamed"}
-LANGUAGES = {
-    "en": ("english", "eng"),
-    "de": ("german", "deutsch", "deu", "ger"),
-    "fr": ("french", "français", "fra"),
-    "es": ("spanish", "español", "spa"),
-    "it": ("italian", "ita"),
-    "pt": ("portuguese", "por"),
-    "nl": ("dutch",),
-    "pl": ("polish",),
-    "uk": ("ukrainian", "ukr"),
-    "ru": ("russian", "rus"),
-    "tr": ("turkish",),
-    "ar": ("arabic",),
-    "zh": ("chinese",),
-    "ja": ("japanese",),
-}
-_CODES = {name: code for code, names in LANGUAGES.items() for name in (code, *names)}
-_KNOWN = TEXTS | ANSWERS | OTHERS | set(_CODES) | {"words", "sentences"}
+_STOPS = tuple(".!?…。！？")
 _CREDIT = re.compile(r"CC[- ]?(BY|0)\b|Attribution:")
 
 
@@ -60,12 +41,12 @@ class Columns:
 
 
 def language_code(word: str, wanted: Sequence[str] = ()) -> str | None:
-    """A code that the user has named counts, even if LANGUAGES lacks it."""
-    return word if word in wanted else _CODES.get(word)
+    """A code that the user has named counts, even if it is not one of CODES."""
+    return word if word in wanted else CODES.get(word)
 
 
 def column_languages(text: str, answer: str) -> tuple[str, ...]:
-    codes = [_CODES[word] for name in (text, answer) for word in sorted(_words(name)) if word in _CODES]
+    codes = [CODES[word] for name in (text, answer) for word in sorted(_words(name)) if word in CODES]
     return tuple(codes) if len(codes) == 2 else ()
 
 
@@ -143,16 +124,27 @@ def _language_columns(header: Row, languages: Sequence[str]) -> list[int]:
 
 def _header_index(rows: list[Row], header: bool | None, chosen: Sequence[str]) -> int | None:
     named = _named(chosen)
+    if not named and _is_numbering(rows[0]) and not all(cell.isdecimal() for row in rows[1:2] for cell in row.cells):
+        return 0
     for index, row in enumerate(rows[:TITLE_ROWS]):
-        known = [cell for cell in row.cells if re.fullmatch(r"[\w /()-]+", cell) and set() < _words(cell) <= _KNOWN]
+        known = [cell for cell in row.cells if re.fullmatch(r"[\w /()-]+", cell) and set() < _words(cell) <= KNOWN]
         if named <= {cell.casefold() for cell in row.cells} if named else len(known) >= 2:
             return index
     wide = (index for index, row in enumerate(rows) if sum(map(bool, row.cells)) > 1)
     return next(wide, 0) if header or named else None
 
 
+def _is_numbering(row: Row) -> bool:
+    """Whether these are the names that a program gives to unnamed columns: ",0,1", "V1,V2" or "Column1,Column2"."""
+    names = [re.fullmatch(r"(v|x|col|column|)[ _]?(\d{1,3})", cell.casefold()) for cell in row.cells if cell]
+    numbers = [int(name[2]) - bool(name[1]) for name in names if name]
+    return len(names) > 1 and numbers == list(range(len(names)))
+
+
 def _index(path: Path, name: str, header: Row | None, width: int) -> int:
     names = [cell.casefold() for cell in header.cells] if header else []
+    # Under pandas' names 0 and 1, a number would otherwise mean two columns.
+    names = [] if header and header.line and name.isdecimal() and _is_numbering(header) else names
     if name.casefold() in names:
         return names.index(name.casefold())
     if name.isdecimal() and 1 <= int(name) <= width:
@@ -172,7 +164,7 @@ def _by_name(header: Row, filled: list[int]) -> list[int]:
         return [*texts, *answers]
     # pandas writes its row numbers under an empty name.
     filled = [index for index in filled if header.cells[index] and not words[index] & OTHERS]
-    filled = languages if len(languages := [i for i in filled if words[i] & set(_CODES)]) == 2 else filled
+    filled = languages if len(languages := [i for i in filled if words[i] & set(CODES)]) == 2 else filled
     return filled[::-1] if len(filled) == 2 and answers == filled[:1] else filled
 
 
@@ -186,15 +178,20 @@ def _are_credits(cells: list[str]) -> bool:
 
 
 def _first_row_stands_out(body: list[Row], text: int, answer: int, labelled: bool) -> bool:
-    """A header with names of its own: a label that no other row has, or single words over sentences."""
+    """Whether the first row may be a header with names that we do not know, because it is unlike the rows under it."""
     pairs = [(row.cells[text], row.cells[answer]) for row in body if len(row.cells) > max(text, answer)]
-    if len(pairs) < 5 or not all(pairs[0]):
+    if len(pairs) < 3 or not all(pairs[0]):
         return False
     first, *others = pairs
+    if any(len(cell.split()) > 3 for cell in first):
+        return False
     if labelled:
-        return first[1].casefold() not in {label.casefold() for _, label in others} and len(first[0].split()) <= 3
-    sentences = sum(" " in source for source, _ in others) >= 0.9 * len(others)
-    return sentences and all(re.fullmatch(r"\w+", cell) for cell in first)
+        return len(pairs) >= 5 and first[1].casefold() not in {label.casefold() for _, label in others}
+    if any(cell.endswith(_STOPS) for cell in first):
+        return False
+    a_language = any(len(cell) > 3 and cell.casefold() in CODES for cell in first)
+    single_words = " " not in "".join(first) and 2 * sum(" " in source for source, _ in others) > len(others)
+    return a_language or single_words or sum(source.endswith(_STOPS) for source, _ in others) >= 0.9 * len(others)
 
 
 def _listed(header: Row | None, indices: Sequence[int]) -> str:

@@ -39,6 +39,8 @@ class Layout:
     """If there are any, a row with another label is a bad row."""
     by_file: bool | None = None
     """Whether each file holds the texts of one label, and is named for it."""
+    in_step: bool = False
+    """Whether the user vouches that the lines of two files go together, however their lengths look."""
 
 
 @dataclass
@@ -147,8 +149,8 @@ def _from_two_files(paths: Sequence[Path], labelled: bool, layout: Layout, meter
     way = -1 if languages and languages[::-1] == tuple(layout.languages) else 1
     corpus = _from_parallel(paths[::way], sides[::way], layout)
     corpus.languages = languages[::way]
-    if line := first_shifted_line(*sides):
-        corpus.notes.append(say("data.out_of_step", first=paths[0], second=paths[1], line=line))
+    if not layout.in_step and (line := first_shifted_line(*sides)):
+        raise InputError(say("data.out_of_step", first=paths[0], second=paths[1], line=line))
     return corpus
 
 

@@ -13,7 +13,7 @@ from attention_lab.locales import say
 from attention_lab.model import InputError
 
 from .meter import SILENT, Meter
-from .text import lines_of, read_text, tidy
+from .text import lines_of, tidy
 
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
 SAMPLE_ROWS = 500
@@ -28,10 +28,6 @@ csv.field_size_limit(10_000_000)
 class Row(NamedTuple):
     line: int
     cells: list[str]
-
-
-def read_rows(path: Path, separator: str | None = None) -> list[Row]:
-    return list(rows_of(path, read_text(path), separator))
 
 
 def rows_of(path: Path, text: str, separator: str | None, meter: Meter = SILENT) -> Iterator[Row]:

@@ -1,7 +1,7 @@
-"""A Hugging Face classifier in training. Importing this needs the transformers package."""
+"""A Hugging Face classifier in training."""
 
 import copy
-import tempfile
+import errno
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +13,10 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from attention_lab.locales import say
-from attention_lab.model import NO_PROBE, InputError, Probe, write_atomically
+from attention_lab.model import NO_PROBE, InputError, Probe
 from attention_lab.runners.hf.bert import Bert, BertClassifier, label_names
 from attention_lab.runners.hf.loading import family_of, load_weights, read_part
+from attention_lab.runners.hf.quiet import quietly
 from attention_lab.runners.hf.runner import token_limit
 from attention_lab.training.data.batches import Batch
 from attention_lab.training.data.labels import label_key
@@ -80,12 +81,14 @@ class HubLearner(Learner):
         return self.runner()
 
     def save(self, folder: Path) -> None:
-        """transformers writes in place, so it gets a folder of its own. The config, which marks a model, goes last."""
-        with tempfile.TemporaryDirectory() as scratch:
-            self.model.save_pretrained(scratch)
-            self.tokenizer.save_pretrained(scratch)
-            for path in sorted(Path(scratch).iterdir(), key=lambda each: each.name == "config.json"):
-                write_atomically(folder / path.name, path.read_bytes())
+        try:
+            with quietly():
+                self.model.save_pretrained(folder)
+                self.tokenizer.save_pretrained(folder)
+        except OSError:
+            raise
+        except Exception as error:  # The Rust writers report a full disk with classes of their own.
+            raise OSError(errno.EIO, str(error)) from error
 
     def runner(self) -> BertClassifier:
         return BertClassifier(copy.deepcopy(self.model), self.tokenizer, None, self.name)

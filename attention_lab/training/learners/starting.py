@@ -81,9 +81,11 @@ def continued_learner(settings: Settings, labels: tuple[str, ...]) -> Learner:
 
 def _learn_tokenizer(texts: list[str], vocab_size: int) -> Tokenizer:
     # SentencePiece skips a text of over 4,192 bytes, which a long review is.
-    sample = Random(0).sample(texts, min(len(texts), TOKENIZER_TEXTS))
+    sample = [text[:TOKENIZER_CHARACTERS] for text in Random(0).sample(texts, min(len(texts), TOKENIZER_TEXTS))]
     try:
-        return Tokenizer.train((text[:TOKENIZER_CHARACTERS] for text in sample), vocab_size)
+        tokenizer = Tokenizer.train(sample, vocab_size)
+        # Unigram learns only pieces that different words share. With few words it runs out, and spells them in letters.
+        return tokenizer if len(tokenizer) == vocab_size else Tokenizer.train(sample, vocab_size, "bpe")
     except RuntimeError as error:
         if needed := re.search(r"required_chars\. \d+ vs (\d+)", str(error)):
             raise InputError(say("train.characters", size=vocab_size, needed=int(needed[1]))) from error

@@ -7,8 +7,8 @@ import torch
 
 import attention_lab as lab
 from attention_lab.model import Config
+from attention_lab.training.bundled import command, scoring, sources
 from attention_lab.training.bundled import recipes as bundled
-from attention_lab.training.bundled import scoring, sources
 from attention_lab.training.loop import Recipe
 from attention_lab.training.replay import read_replay
 
@@ -116,3 +116,13 @@ def test_the_threshold_parts_poor_translations_from_good_ones():
     judged = [(0.2, False), (0.3, False), (0.404, False), (0.5, True), (0.6, True), (0.7, False), (0.9, True)]
     assert scoring.unsure_threshold(judged) == 0.41
     assert scoring.notice_report(judged, 0.55) == "4 notices in 7, 3 of them on one of the 4 poor translations"
+
+
+@pytest.mark.parametrize(("job", "name"), [("painter", "painter/config.json"), ("glosses", command.WORD_LIST.name)])
+def test_a_rebuild_replaces_no_finished_work(tmp_path, monkeypatch, job, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    monkeypatch.setattr("sys.argv", ["bundled", job, "data", str(tmp_path), "--device", "cpu"])
+    with pytest.raises(SystemExit, match="Choose another"):
+        command.main()
+    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]

@@ -5,10 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attention_lab.model import PAD
-from attention_lab.training.data.batches import Example, PackedExamples, make_batches, to_tensors
+from attention_lab.training.data.batches import Example, PackedExamples, batches_of, plan_steps, to_tensors
 
 CPU = torch.device("cpu")
 EXAMPLES = [Example([index] * (2 + index % 5), [index] * (3 + index % 5)) for index in range(4, 504)]
+
+
+def make_batches(examples, tokens, rng):
+    return [batches_of(examples, step) for step in plan_steps(examples, tokens, rng)]
 
 
 def packed(examples):

@@ -9,7 +9,8 @@ import pytest
 from attention_lab.model import InputError
 from attention_lab.training.data import corpus as reading
 from attention_lab.training.data.corpus import read_corpus, read_pairs
-from attention_lab.training.data.table import read_rows
+from attention_lab.training.data.table import rows_of
+from attention_lab.training.data.text import read_text
 
 PAIRS = [
     ("I like tea.", "Ich mag Tee."),
@@ -89,7 +90,7 @@ def test_rows_after_those_that_settle_the_columns_are_read_and_checked_alike(rea
 
 def test_a_row_has_the_line_that_it_starts_on(tmp_path):
     (tmp_path / "a.csv").write_bytes(b'\n"a\nb",c\rd\ne,f')
-    assert read_rows(tmp_path / "a.csv") == [(2, ["a b", "c d"]), (4, ["e", "f"])]
+    assert list(rows_of(tmp_path, read_text(tmp_path / "a.csv"), None)) == [(2, ["a b", "c d"]), (4, ["e", "f"])]
 
 
 def test_a_gzipped_file_is_read(tmp_path):
@@ -185,3 +186,33 @@ def test_a_bad_file_is_named_with_the_line_and_the_cause(tmp_path, name, content
 def test_a_path_that_is_no_file_is_named(tmp_path, name):
     with pytest.raises(InputError, match=f"{re.escape(str(tmp_path / name))} cannot be read"):
         read_pairs(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("header", "languages"),
+    [
+        ("Englisch;Deutsch", ("en", "de")),
+        ("Англійська;Українська", ("en", "uk")),
+        ("Английский язык;Немецкий язык", ("en", "de")),
+        ("Речення;Переклад", ()),
+        ("0;1", ()),
+        ("Column1;Column2", ()),
+    ],
+)
+def test_a_header_in_another_language_or_by_a_program_is_known_even_over_single_words(read, header, languages):
+    corpus = read(f"{header}\ndog;Hund\ncat;Katze\n")
+    assert (corpus.pairs, corpus.languages) == ([("dog", "Hund"), ("cat", "Katze")], languages)
+
+
+@pytest.mark.parametrize(("rows", "labelled"), [(PAIRS, False), (REVIEWS, True)])
+def test_pandas_row_and_column_numbers_are_no_example(read, rows, labelled):
+    text = table([("", 0, 1), *((number, *row) for number, row in enumerate(rows))])
+    assert read(text, labelled=labelled).pairs == read(text, labelled=labelled, columns=("2", "3")).pairs == rows
+
+
+@pytest.mark.parametrize(
+    "text", ["English;Swahili\ndog;mbwa\ncat;paka\n", "Meine Sätze;Their words\nGeh.;Go.\nLauf!;Run!\n"]
+)
+def test_a_first_row_that_is_unlike_the_others_is_asked_about(read, text):
+    with pytest.raises(InputError, match="may be a header"):
+        read(text)

@@ -64,14 +64,16 @@ def test_two_csv_files_of_equal_length_are_not_paired_row_by_row(read):
 
 
 @pytest.mark.parametrize("lost", [1, 3])
-def test_files_of_equal_length_that_fall_out_of_step_get_a_warning_with_the_line(read, lost):
+def test_files_of_equal_length_that_fall_out_of_step_are_refused_with_the_line(read, lost):
     sources, targets = sentences(300)
     assert read("\n".join(sources), "\n".join(targets)).notes == []
     del sources[100 : 100 + lost], targets[200 : 200 + lost]
-    (warning,) = read("\n".join(sources), "\n".join(targets)).notes
-    assert 95 <= int(re.search(r"out of step at about line (\d+)", warning)[1]) <= 110
+    with pytest.raises(InputError, match="--in-step") as refusal:
+        read("\n".join(sources), "\n".join(targets))
+    assert len(read("\n".join(sources), "\n".join(targets), in_step=True).pairs) == 300 - lost
+    assert 95 <= int(re.search(r"out of step at about line (\d+)", str(refusal.value))[1]) <= 110
 
 
 @given(st.integers(0, 1000), st.integers(1, 2000))
-def test_files_that_are_in_step_get_no_warning(seed, count):
+def test_files_that_are_in_step_pass(seed, count):
     assert first_shifted_line(*sentences(count, seed)) is None

@@ -54,3 +54,10 @@ def test_a_translator_cannot_start_from_a_classifier(tmp_path, tiny_classifier, 
     save_checkpoint(tmp_path, tiny_classifier, tiny_tokenizer)
     with pytest.raises(InputError, match="no decoder"):
         continued_learner(Settings(task="translator", start=str(tmp_path)), ())
+
+
+def test_a_small_repetitive_table_gets_whole_words():
+    rows = [(f"The {thing} was {word}.", word) for thing in ("film", "music") for word in ("wonderful", "boring")] * 10
+    tokenizer = new_learner(Settings(task="classifier"), PRESETS["tiny"], rows, ("wonderful", "boring")).tokenizer
+    pieces = [token.piece for token in tokenizer.read("The music was wonderful.")]
+    assert pieces[1:-1] == ["▁The", "▁music", "▁was", "▁wonderful", "."]

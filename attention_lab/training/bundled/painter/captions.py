@@ -2,27 +2,11 @@
 
 import random
 
+from attention_lab.runners.own.caption_grammar import ARTICLES, LARGE, PHRASES, RELATIONS, SMALL
+
 from .shapes import COLOURS, OUTLINES, UNNAMED, Layout, Shape
 
-RELATIONS = {
-    "column": (["above", "above", "over", "on", "on top of"], ["below", "below", "under", "beneath"]),
-    "row": (
-        ["left of", "to the left of", "on the left of", "next to", "beside", "and"],
-        ["right of", "to the right of", "on the right of"],
-    ),
-}
-"""Those that name the first shape first, and those that name the second first."""
-SMALL, LARGE = ["small", "small", "little", "tiny"], ["", "", "", "", "big", "large"]
-ARTICLES = ["a", "a", "a", "a", "the", ""]
-WORDS = list(
-    dict.fromkeys(
-        " ".join(
-            [*COLOURS, "gray", *OUTLINES, *SMALL, *LARGE]
-            + [phrase for ways in RELATIONS.values() for phrases in ways for phrase in phrases]
-            + ["an", *ARTICLES]
-        ).split()
-    )
-)
+WORDS = list(dict.fromkeys(" ".join([*COLOURS, "gray", *OUTLINES, *SMALL, *LARGE, *PHRASES, "an", *ARTICLES]).split()))
 
 
 def caption(layout: Layout, rng: random.Random) -> str:
