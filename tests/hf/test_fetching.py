@@ -2,22 +2,32 @@
 
 import hashlib
 import json
+import os
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
+import huggingface_hub
+import numpy as np
 import pytest
+import safetensors.numpy
 
 import attention_lab as lab
 from attention_lab.runners.hf.fetching import fetch
 
-huggingface_hub = pytest.importorskip("huggingface_hub")
-
 NAME, MAIN, DATE = "some/model", "a" * 40, "2024-01-01T00:00:00.000Z"
 TITLE, BOT = "Adding `safetensors` variant of this model", "SFconvertbot"
 FILES = {"config.json": b"{}", "vocab.json": b"{ }", "source.spm": b"pieces", "README.md": b"text", "onnx/a.json": b"1"}
-WEIGHTS, PICKLE = {"model.safetensors": bytes(range(256)) * 40}, {"pytorch_model.bin": b"pickle"}
+FILES |= {"chat_template.jinja": b"{{ text }}", "1_Pooling/config.json": b"[]"}
+TENSORS = safetensors.numpy.save({"a": np.arange(1000)})
+WEIGHTS, PICKLE = {"model.safetensors": TENSORS}, {"pytorch_model.bin": b"pickle"}
+
+
+def etag(name, body):
+    large = name.endswith(".safetensors")
+    return (hashlib.sha256(body) if large else hashlib.sha1(b"blob %d\0" % len(body) + body)).hexdigest()
 
 
 class Hub(ThreadingHTTPServer):
@@ -58,14 +68,19 @@ class Handler(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def answer(self, path):
-        hub, (route, revision, file, *_) = (
+        hub, (route, revision, file, *rest) = (
             self.server,
             [*map(unquote, path.partition(NAME)[2].split("/")[1:]), "", "", ""],
         )
+        revision = next((name for name, commits in hub.commits.items() if commits[0] == revision), revision)
         if route == "resolve":
+            file = "/".join(filter(None, [file, *rest]))
             body = hub.files[revision][file]
-            return 200, {"X-Repo-Commit": hub.commits[revision][0], "ETag": hashlib.sha1(body).hexdigest()}, body
-        if route == "commits":
+            return 200, {"X-Repo-Commit": hub.commits[revision][0], "ETag": etag(file, body)}, body
+        if route == "tree":
+            files = hub.files[revision].items()
+            reply = [{"type": "file", "path": name, "size": len(body), "oid": etag("", body)} for name, body in files]
+        elif route == "commits":
             reply = [
                 {"id": id, "authors": [], "date": DATE, "title": "", "message": ""} for id in hub.commits[revision]
             ]
@@ -107,21 +122,24 @@ def hub(tmp_path, monkeypatch):
         threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
         yield hub
         hub.released.set()
+        for thread in threading.enumerate():
+            if thread.name == "download":
+                thread.join()
         hub.shutdown()
         huggingface_hub.close_session()
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-WANTED = {name: FILES[name] for name in ("config.json", "vocab.json", "source.spm")} | WEIGHTS
+WANTED = {name: body for name, body in FILES.items() if name not in ("README.md", "onnx/a.json")} | WEIGHTS
 
 
 def test_a_download_reports_its_bytes_and_then_needs_no_network(hub):
     reports = []
     folder = fetch(NAME, lambda *report: reports.append(report))
-    total = sum(map(len, WANTED.values()))
+    total = len(TENSORS)
     assert contents(folder) == WANTED and reports == sorted(reports) and reports[-1] == (total, total)
     hub.asked.clear()
     assert fetch(NAME) == folder and not hub.asked
@@ -130,10 +148,11 @@ def test_a_download_reports_its_bytes_and_then_needs_no_network(hub):
 @pytest.mark.parametrize(
     ("part", "fault", "message"),
     [
-        ("GET /some/model/resolve/main/model.safetensors", "cut", "interrupted. Pick it again"),
-        ("GET /some/model/resolve/main/vocab.json", "cut", "interrupted"),
-        ("GET /some/model/resolve/main/model.safetensors", "stall", "stalled"),
+        (f"GET /some/model/resolve/{MAIN}/model.safetensors", "cut", "interrupted. Pick it again"),
+        (f"GET /some/model/resolve/{MAIN}/vocab.json", "cut", "interrupted"),
+        (f"GET /some/model/resolve/{MAIN}/model.safetensors", "stall", "stalled"),
         ("/api/", "stall", "stalled"),
+        ("/tree/", "stall", "stalled"),
         ("/api/", "cut", "cannot be reached"),
         ("/", (403, ""), r"refused \(HTTP 403\)"),
         ("/resolve/", (403, ""), r"refused \(HTTP 403\)"),
@@ -141,7 +160,7 @@ def test_a_download_reports_its_bytes_and_then_needs_no_network(hub):
         ("/", (429, ""), "too many requests"),
         ("/resolve/", (429, ""), "too many requests"),
         ("vocab.json", (429, ""), "too many requests"),
-        ("GET /some/model/resolve/main/model.safetensors", (429, ""), "too many requests"),
+        (f"GET /some/model/resolve/{MAIN}/model.safetensors", (429, ""), "too many requests"),
         ("/", (503, ""), r"trouble \(HTTP 503\)"),
         ("/", (401, "RepoNotFound"), "There is no model 'some/model'"),
         ("/", (404, ""), "There is no model"),
@@ -152,7 +171,7 @@ def test_a_failure_names_its_cause_and_can_be_tried_again(hub, monkeypatch, part
     hub.faults[part] = fault
     with monkeypatch.context() as patch, pytest.raises(lab.InputError, match=message):
         if fault == "stall":
-            limit = "HF_HUB_ETAG_TIMEOUT" if part == "/api/" else "HF_HUB_DOWNLOAD_TIMEOUT"
+            limit = "HF_HUB_ETAG_TIMEOUT" if "resolve" not in part else "HF_HUB_DOWNLOAD_TIMEOUT"
             patch.setattr(huggingface_hub.constants, limit, 0.2)
         fetch(NAME, lambda *report: None)
     hub.faults.clear()
@@ -180,7 +199,45 @@ def test_weights_that_were_cached_without_their_tokenizer_are_completed(hub):
         huggingface_hub.hf_hub_download(NAME, file)
     hub.asked.clear()
     assert contents(fetch(NAME)) == WANTED
-    assert f"GET /{NAME}/resolve/main/model.safetensors" not in hub.asked
+    assert f"GET /{NAME}/resolve/{MAIN}/model.safetensors" not in hub.asked
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [("model.safetensors", TENSORS[:-9]), ("model.safetensors", TENSORS[:-1] + b"!"), ("vocab.json", b"[ ]")],
+    ids=["cut short", "one byte changed", "a small file changed"],
+)
+def test_a_damaged_file_in_the_cache_is_fetched_again_and_no_other(hub, file, content):
+    path = fetch(NAME) / file
+    path.write_bytes(content)
+    os.utime(path, (path.lstat().st_mtime + 1,) * 2)
+    hub.asked.clear()
+    assert contents(fetch(NAME)) == WANTED
+    assert [asked for asked in hub.asked if asked.startswith(f"GET /{NAME}")] == [f"GET /{NAME}/resolve/{MAIN}/{file}"]
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_a_copy_that_lacks_one_of_the_tokenizers_files_is_completed(hub, listed):
+    ((folder := fetch(NAME)) / "source.spm").unlink()
+    if not listed:
+        shutil.rmtree(folder.parents[1] / "trees")
+    assert contents(fetch(NAME)) == WANTED
+
+
+def test_a_copy_that_transformers_made_opens_offline(hub, monkeypatch):
+    for file in ("config.json", "vocab.json", "model.safetensors"):
+        path = huggingface_hub.hf_hub_download(NAME, file)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    assert (fetch(NAME) / "model.safetensors").samefile(path)
+
+
+def test_shards_are_those_that_the_index_names(hub):
+    shards = {"part_a.safetensors": TENSORS, "model.safetensors-2-of-2.safetensors": TENSORS[:-1] + b"!"}
+    index = {"model.safetensors.index.json": json.dumps({"weight_map": dict(zip("ab", shards, strict=True))}).encode()}
+    hub.files["main"] = FILES | index | shards | {"model-00001-of-00001.safetensors": b"left over"}
+    assert {path.name for path in fetch(NAME).glob("*.safetensors")} == set(shards)
+    (fetch(NAME) / "part_a.safetensors").unlink()
+    assert (fetch(NAME) / "part_a.safetensors").read_bytes() == TENSORS
 
 
 def test_pickled_weights_come_from_the_bots_conversion_of_their_latest_version(hub):

@@ -1,11 +1,11 @@
-"""From a Hugging Face name to a folder on this machine."""
+"""Turns a Hugging Face name into a folder on this machine. huggingface_hub is imported late, for a quick start."""
 
-import io
+import glob
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
-from contextlib import suppress
-from fnmatch import fnmatch
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,12 @@ from tqdm import tqdm
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
+from . import snapshots
+from .snapshots import check_files, is_damaged, small_files, weight_files
+
 Report = Callable[[int, int], None]
 """Takes the bytes downloaded so far, and the bytes in all."""
 
-WEIGHTS = ["model.safetensors", "model-*.safetensors"]
-FILES = ["*.json", "*.txt", "*.model", "*.spm", *WEIGHTS]
-READERS = ["tokenizer.json", "vocab.*", "*.model", "*processor_config.json"]
-PICKLES = ["pytorch_model*.bin"]
 CONVERSION = "Adding `safetensors` variant of this model", "SFconvertbot"
 """The title and the author of the pull request in which the hub converts a model's weights."""
 CONVERTED = "safetensors-conversion"
@@ -28,91 +27,156 @@ CONVERTED = "safetensors-conversion"
 
 
 def fetch(name: str, report: Report | None = None) -> Path:
-    """A complete copy in the cache is used without asking the network. With no `report`, bars go to stderr."""
-    if folder := _cached(name, "main") or _cached(name, CONVERTED):
+    """Return the model's folder. A whole, sound copy needs no network, and any other is mended.
+
+    With no `report`, a progress bar goes to stderr.
+    """
+    folder, listed = _cached(name, "main") or _cached(name, CONVERTED) or (None, False)
+    if folder and listed:
         return folder
-    answered = False
+    with nullcontext(report) if report else _on_stderr(name) as reporting:
+        download = _Download(name, reporting)
+        try:
+            return download.wait()
+        # The hub's client passes on whatever its transports raise, which have no class in common.
+        except Exception as error:
+            if folder:
+                return folder
+            if isinstance(error, InputError):
+                raise
+            raise InputError(_explain(name, error, download.answered)) from error
+
+
+def _cached(name: str, revision: str) -> tuple[Path, bool] | None:
+    """Return a copy in which nothing is seen to be amiss, and whether the hub's list of its files is there to prove it.
+
+    transformers keeps only the files that it was asked for, and often no list.
+    """
+    from huggingface_hub import errors, get_cached_repo_tree, snapshot_download
+
     try:
-        info = _info(name, "main")
-        answered, names = True, [file.rfilename for file in info.siblings]
-        if _matching(names, PICKLES) and not _matching(names, WEIGHTS):
-            return _download_conversion(name, info.private, report)
-        check_files(names, name)
-        if "config.json" not in names or not _matching(names, WEIGHTS):
-            raise InputError(say("hf.no_safetensors" if "config.json" in names else "hf.no_config", name=name))
-        return _download(name, "main", info, report)
-    except InputError:
-        raise
-    # The hub's client passes on whatever its transports raise, which have no class in common.
-    except Exception as error:
-        raise InputError(_explain(name, error, answered)) from error
-
-
-def check_files(names: list[str], name: object) -> None:
-    """Refuses the files of a model that has to be merged or converted first, and says how."""
-    if "adapter_config.json" in names:
-        raise InputError(say("hf.adapter", name=name))
-    if _matching(names, PICKLES) and not _matching(names, WEIGHTS):
-        raise InputError(say("hf.pickle", name=name))
-
-
-def _matching(names: Iterable[str], patterns: list[str]) -> list[str]:
-    return [name for name in names if "/" not in name and any(fnmatch(name, pattern) for pattern in patterns)]
-
-
-def _cached(name: str, revision: str) -> Path | None:
-    """transformers keeps only what it was asked for, so weights may be there without their tokenizer."""
-    from huggingface_hub import errors, snapshot_download
-
-    wanted = {"allow_patterns": FILES, "ignore_patterns": ["*/*"], "local_files_only": True}
-    try:
-        folder = Path(snapshot_download(name, revision=revision, **wanted))
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns="config.json", local_files_only=True))
     except (errors.LocalEntryNotFoundError, errors.HFValidationError):
         return None
-    names = [path.name for path in folder.iterdir() if path.exists()]
-    shards = _matching(names, ["model-*-of-*.safetensors"])
-    whole = bool(shards) and len(shards) == int(Path(shards[0]).stem.rpartition("-")[2])
-    complete = "config.json" in names and (whole or "model.safetensors" in names) and _matching(names, READERS)
-    return folder if complete else None
+    sizes = {}
+    with suppress(errors.CachedRepoTreeNotFoundError):
+        sizes = {file.path: file.size for file in get_cached_repo_tree(name, revision=revision)}
+    names = list(sizes) or [path.name for path in folder.iterdir()]
+
+    def sound(files: list[str]) -> bool:
+        return all((folder / file).exists() and not is_damaged(folder / file, sizes.get(file, 0)) for file in files)
+
+    whole = sound(["config.json", *small_files(names)]) and sound(weight_files(names, folder))
+    return (folder, bool(sizes)) if whole and (sizes or snapshots.matching(names, snapshots.READERS)) else None
 
 
-def _info(name: str, revision: str) -> Any:
-    from huggingface_hub import HfApi, constants
+class _Download:
+    """Runs in a thread that can be left behind, because the client puts no time limit on listing a model's files."""
 
-    branch = None if revision == "main" else revision
-    return HfApi().model_info(name, revision=branch, files_metadata=True, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+    def __init__(self, name: str, report: Report) -> None:
+        self.name, self.report = name, report
+        self.answered, self.done, self.total = False, 0, 0
+        self._past_listing = threading.Event()
+
+    def wait(self) -> Path:
+        from huggingface_hub import constants
+
+        outcome: Future[Path] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(self._model())
+            except Exception as error:
+                outcome.set_exception(error)
+            self._past_listing.set()
+
+        threading.Thread(target=copy_context().run, args=(work,), name="download", daemon=True).start()
+        if not self._past_listing.wait(min(3 * constants.HF_HUB_ETAG_TIMEOUT, 600)):
+            raise TimeoutError
+        return outcome.result()
+
+    def _model(self) -> Path:
+        from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
+
+        name, revision = self.name, "main"
+        private, sizes = self._listing(revision)
+        if snapshots.has_only_pickles(sizes):
+            _, sizes = self._listing(revision := _conversion(name, private))
+        check_files(sizes, name)
+        if "config.json" not in sizes or not snapshots.has_weights(sizes):
+            raise InputError(say("hf.no_safetensors" if "config.json" in sizes else "hf.no_config", name=name))
+        # This is answered at once, where a download would sit out a rate limit for minutes and say nothing.
+        get_hf_file_metadata(hf_hub_url(name, "config.json", revision=revision), timeout=constants.HF_HUB_ETAG_TIMEOUT)
+        # The small files come first, because the index among them names the weights' shards.
+        folder = self._files(revision, small_files(sizes), sizes)
+        if lacking := set(weights := weight_files(sizes, folder)) - set(sizes):
+            raise InputError(say("hf.incomplete", name=name, weight=min(lacking)))
+        self.total = sum(sizes[file] for file in weights)
+        folder = self._files(revision, weights, sizes, counted=True)
+        if revision != "main":
+            with suppress(OSError):
+                (folder.parents[1] / "refs" / CONVERTED).write_text(folder.name)
+        return folder
+
+    def _listing(self, revision: str) -> tuple[bool, dict[str, int]]:
+        """Return whether the model is private, and each file's size, or 0 where a mirror gives none."""
+        from huggingface_hub import HfApi, constants
+
+        limit = constants.HF_HUB_ETAG_TIMEOUT
+        info = HfApi().model_info(self.name, revision=revision, files_metadata=True, timeout=limit)
+        self.answered = True
+        return bool(info.private), {file.rfilename: file.size or 0 for file in info.siblings}
+
+    def _files(self, revision: str, files: list[str], sizes: dict[str, int], counted: bool = False) -> Path:
+        """Download those that the cache lacks, and then again those that it holds damaged."""
+        from huggingface_hub import snapshot_download
+
+        for again in (False, True):
+            options = {"allow_patterns": list(map(glob.escape, files)), "force_download": again}
+            folder = Path(snapshot_download(self.name, revision=revision, tqdm_class=self._bar(counted), **options))
+            if not (files := [file for file in files if is_damaged(folder / file, sizes[file])]):
+                return folder
+        raise InputError(say("hf.interrupted", name=self.name))
+
+    def _bar(self, counted: bool) -> Any:
+        """Return a class of progress bar that draws nothing, through which the client tells of its progress."""
+        download = self
+
+        class Bar(tqdm):
+            def __init__(self, *args: Any, **options: Any) -> None:
+                super().__init__(*args, **options | {"disable": True})
+                self.counts = counted and options.get("unit") == "B"
+                download._past_listing.set()
+
+            def update(self, n: float | None = 1) -> None:
+                self.n += n or 0
+                if self.counts:
+                    download._advance(int(self.n), int(self.total or 0))
+
+        return Bar
+
+    def _advance(self, done: int, total: int) -> None:
+        """There are two bars, of the bytes received and of those written. The one that is further counts."""
+        # This raises once Python is exiting, which would otherwise wait for the client's threads to finish.
+        ThreadPoolExecutor(1).submit(int)
+        if done > self.done:
+            self.done = done
+            self.report(done, max(done, total, self.total))
 
 
-def _download(name: str, revision: str, info: Any, report: Report | None) -> Path:
-    """File by file, as only that has a time limit on every request. The weights come last, and so mark a whole copy."""
-    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+@contextmanager
+def _on_stderr(name: str) -> Iterator[Report]:
+    with tqdm(desc=name, unit="B", unit_scale=True, delay=1) as bar:
 
-    sizes = {file.rfilename: file.size or 0 for file in info.siblings}
-    files = sorted(_matching(sizes, FILES), key=lambda file: file.endswith(".safetensors"))
-    # This is answered at once, where a download would sit out a rate limit for minutes and say nothing.
-    get_hf_file_metadata(hf_hub_url(name, files[-1], revision=revision), timeout=constants.HF_HUB_ETAG_TIMEOUT)
-    done, total = 0, sum(sizes[file] for file in files)
-    for file in files:
-        bar = report and _reporting(report, done, total)
-        path = Path(hf_hub_download(name, file, revision=revision, tqdm_class=bar))
-        done += sizes[file]
-    return path.parent
+        def report(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield report
 
 
-def _download_conversion(name: str, private: bool, report: Report | None) -> Path:
-    from huggingface_hub import constants
-
-    revision = _in_time(lambda: _conversion(name, private), 3 * constants.HF_HUB_ETAG_TIMEOUT)
-    if revision is None:
-        raise InputError(say("hf.not_converted", name=name))
-    folder = _download(name, revision, _info(name, revision), report)
-    with suppress(OSError):
-        (folder.parents[1] / "refs" / CONVERTED).write_text(folder.name)
-    return folder
-
-
-def _conversion(name: str, private: bool) -> str | None:
-    """As transformers finds it: open, by the hub's bot, and one commit past `main`. Unlike it, we order no new one."""
+def _conversion(name: str, private: bool) -> str:
+    """Find the pull request as transformers does: open, by the hub's bot, and one commit past `main`."""
     from huggingface_hub import HfApi
 
     hub = HfApi()
@@ -122,26 +186,12 @@ def _conversion(name: str, private: bool) -> str | None:
         if converts and (private or request.author == bot):
             commits = hub.list_repo_commits(name, revision=request.git_reference)
             if [commit.commit_id for commit in commits[1:2]] == [main]:
-                return request.git_reference
-    return None
-
-
-def _in_time(ask: Callable[[], str | None], seconds: float) -> str | None:
-    """The client puts no time limit on these requests, so they get a thread that can be left behind."""
-    answer: Future[str | None] = Future()
-
-    def work() -> None:
-        try:
-            answer.set_result(ask())
-        except Exception as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return answer.result(min(seconds, 600))
+                return str(request.git_reference)
+    raise InputError(say("hf.not_converted", name=name))
 
 
 def _explain(name: str, error: BaseException, answered: bool) -> str:
-    """`answered` says that the hub had been reached before this went wrong."""
+    """Return the message for a failure. `answered` says that the hub had been reached before this went wrong."""
     from huggingface_hub import errors
     from huggingface_hub.utils import httpx
 
@@ -163,22 +213,3 @@ def _explain(name: str, error: BaseException, answered: bool) -> str:
     if isinstance(error, errors.OfflineModeIsEnabled):
         return say("hf.offline", name=name)
     return say("hf.interrupted" if answered else "hf.no_network", name=name)
-
-
-def _reporting(report: Report, before: int, total: int) -> Any:
-    """A progress bar's class for one file, which comes after `before` of the `total` bytes."""
-
-    class Reporting(tqdm):
-        furthest = 0
-        """A file may get two bars, one for the bytes received and one for those written."""
-
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
-
-        def update(self, n: float | None = 1) -> None:
-            super().update(n)
-            if self.unit == "B" and self.total and self.n > Reporting.furthest:
-                Reporting.furthest = self.n
-                report(before + int(self.n), max(total, before + int(self.total)))
-
-    return Reporting
