@@ -1,4 +1,4 @@
-// What goes into the page's plotly.js. After a change, run python -m scripts.plotly_bundle.
+// What goes into the page's plotly.js. After a change, run python -m scripts.vendor plotly.
 const Plotly = require("plotly.js/lib/core");
 const { doAutoRangeAndConstraints, doColorBars, drawData } = require("plotly.js/src/plot_api/subroutines");
 const { doCalcdata, rehover } = require("plotly.js/src/plots/plots");

@@ -20,11 +20,11 @@ RESTART = """async ([state, link, kept, remembering]) => {
     Object.assign(localStorage, kept);
     document.body.classList.remove("dark", "on-paper");
     history.replaceState(state, "", location.pathname + link);
-    // While it is busy, the old shell leaves the history alone.
-    const old = Object.assign(document.querySelector(".shell"), {ariaBusy: "true"}), root = old.cloneNode();
+    const old = document.querySelector(".shell"), root = Object.assign(old.cloneNode(), {ariaBusy: "true"});
     delete root.dataset.behind;
     old.replaceWith(root);
     scrollTo(0, 0);
+    (await import(new URL("_lab/vendor/preact.js", document.baseURI))).render(null, old);
     await (await import(new URL("_lab/shell/shell.js", document.baseURI))).start(root);
 }"""
 SETTLE = """async timeout => {

@@ -91,3 +91,6 @@ export function present(value) {
   if (value === null || value === undefined) throw new Error("A value that must be there is missing.");
   return value;
 }
+
+/** Whether two values are equal as JSON. @param {unknown} first @param {unknown} second */
+export const same = (first, second) => first === second || JSON.stringify(first) === JSON.stringify(second);

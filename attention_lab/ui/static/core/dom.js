@@ -1,5 +1,6 @@
 /** Building elements. Text only ever enters the page as a text node, so users' text stays text. */
 /** @import { Child, ElementOf, Properties, View } from "./types.js" */
+import { html, useLayoutEffect, useRef } from "../vendor/preact.js";
 
 /** @param {unknown} first @returns {first is Child} */
 const isChild = (first) => first?.constructor !== Object || "element" in /** @type {object} */ (first);
@@ -71,4 +72,15 @@ export function keepInPlace(element, draw) {
   const before = element.getBoundingClientRect().top;
   draw();
   if (before < innerHeight) scrollBy(0, element.getBoundingClientRect().top - before);
+}
+
+/** Stands in a component for an element that was built with `h`. @param {{of: View | HTMLElement}} props */
+export function Old({ of }) {
+  const marker = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => {
+    const element = "element" in of ? of.element : of;
+    marker.current?.before(element);
+    return () => element.remove();
+  }, [of]);
+  return html`<template ref=${marker} />`;
 }

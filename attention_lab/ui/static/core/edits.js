@@ -1,8 +1,7 @@
 /** An Intervention, as the JSON that Python reads. Every function returns a new one. */
 /** @import { Kind, Stack } from "./api.js" */
 /** @import { Edits, Place } from "./types.js" */
-import { keysOf } from "./arrays.js";
-import { same } from "./inquiry.js";
+import { keysOf, same } from "./arrays.js";
 
 /** @type {Edits} */
 export const UNEDITED = {
@@ -25,6 +24,13 @@ export const isEdited = (edits) => keysOf(UNEDITED).some((name) => !same(edits[n
  * @param {Edits} edits @returns {Edits}
  */
 export const withoutPlaces = (edits) => ({ ...edits, blocked: [], hidden: [], patches: [] });
+
+/** The edits that still fit a GPT's maps once they end after that many rows. @param {Edits} edits @param {number} rows */
+export const withinRows = (edits, rows) => ({
+  ...edits,
+  blocked: edits.blocked.filter(({ query }) => query < rows),
+  hidden: edits.hidden.filter(({ position }) => position < rows),
+});
 
 /** @template {Record<string, unknown>} Item @param {Item[]} list @param {Item} item */
 const has = (list, item) => list.some((each) => Object.keys(item).every((name) => each[name] === item[name]));

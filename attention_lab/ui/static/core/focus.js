@@ -2,45 +2,40 @@
 /** @import { Axis, Side } from "./api.js" */
 /** @import { Numbered, Spot, Spots } from "./types.js" */
 
-export class Focus {
-  /** @type {((spots: Spots) => void)[]} */
-  #listeners = [];
-  /** @type {Spots | null} */
-  #hovered = null;
-  /** @type {Spots | null} */
-  #resting = null;
+import { computed, signal } from "../vendor/preact.js";
+import { same } from "./arrays.js";
 
-  /** @returns {Spots} */
+export class Focus {
+  #hovered = signal(/** @type {Spots | null} */ (null));
+  #resting = signal(/** @type {Spots | null} */ (null));
+  #now = computed(() => this.#hovered.value ?? this.#resting.value ?? {});
+
+  /** A component that reads this is drawn again as the pointer moves, so keep it small. @returns {Spots} */
   get now() {
-    return this.#hovered ?? this.#resting ?? {};
+    return this.#now.value;
   }
 
   /** @param {(spots: Spots) => void} listener */
   watch(listener) {
-    this.#listeners.push(listener);
+    let first = true;
+    this.#now.subscribe((spots) => first || listener(spots));
+    first = false;
   }
 
   /** @param {Spots | null} spots */
   hover(spots) {
-    this.#hovered = spots;
-    this.#tell();
+    this.#hovered.value = spots;
   }
 
   /** What stays lit when nothing is hovered. @param {Spots | null} spots */
   rest(spots) {
-    if (spots === this.#resting) return;
-    this.#resting = spots;
-    this.#tell();
+    if (!same(spots, this.#resting.peek())) this.#resting.value = spots;
   }
 
   /** Properties that make an element light `spots` under the mouse or the keyboard. @param {Spots} spots */
   source(spots) {
     const [enter, leave] = [() => this.hover(spots), () => this.hover(null)];
     return { onpointerenter: enter, onpointerleave: leave, onfocus: enter, onblur: leave };
-  }
-
-  #tell() {
-    for (const listener of this.#listeners) listener(this.now);
   }
 }
 

@@ -4,9 +4,9 @@
  * is shown is old, and `state` says why.
  */
 /** @import { Failure, Line } from "./types.js" */
+import { same } from "./arrays.js";
 
-/** @param {unknown} first @param {unknown} second */
-export const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+export { same };
 
 /** @template {object} Asked @template Data */
 export class Inquiry {

@@ -1,7 +1,7 @@
 /** From what payloads/maps.py sends to what a heatmap draws. */
 /** @import { Axis, HeadMap, Packed } from "./api.js" */
 /** @import { Matrix, Numbered, Scale } from "./types.js" */
-import { at, isApproximate, largest } from "./arrays.js";
+import { at, isApproximate, largest, same } from "./arrays.js";
 import { fixed, signed } from "./format.js";
 import { say } from "./settings.js";
 
@@ -85,4 +85,15 @@ export function valueText(matrix, index) {
   const exact = (matrix.scale.low < 0 ? signed : fixed)(value, matrix.digits ?? 4);
   const remark = blocked ? `, ${say("value.blocked")}` : matrix.partly?.[index] ? `, ${say("value.partly")}` : "";
   return `${matrix.name} ${matrix.approximate ? `≈ ${fixed(value, 2)}` : exact}${remark}`;
+}
+
+/** Whether two would be drawn alike. @param {Matrix | null} first @param {Matrix | null} second */
+export function sameMatrix(first, second) {
+  if (first === second || !first || !second) return first === second;
+  const others = { values: null, mask: null, partly: null };
+  const sameCells = /** @type {const} */ (["values", "mask", "partly"]).every((name) => {
+    const [one, other] = [first[name], second[name]];
+    return one?.length === other?.length && (!one || one.every((value, index) => value === other?.[index]));
+  });
+  return sameCells && same({ ...first, ...others }, { ...second, ...others });
 }

@@ -1,22 +1,30 @@
 /** Light or dark, and the colour scales of figures/theme.py for views that Plotly does not draw. */
 /** @import { Scale } from "./types.js" */
+import { signal } from "../vendor/preact.js";
 import { clamped, range } from "./arrays.js";
 import { settings } from "./settings.js";
 
-export const isDark = () => document.body.classList.contains("dark");
+/** A component that asks for the theme reads this, and so is drawn again when the colours or the type change. */
+const changes = signal({});
+
+/** @param {string} name */
+const bodyIs = (name) => changes.value && document.body.classList.contains(name);
+
+export const isDark = () => bodyIs("dark");
 
 export const theme = () => settings.themes[isDark() ? "dark" : "light"];
 
 export const fontFamily = () => getComputedStyle(document.getElementById("lab") ?? document.body).fontFamily;
 
 /** The same as in shell/presenting.css. */
-export const typeScale = () => (document.body.classList.contains("presenting") ? 1.3 : 1);
+export const typeScale = () => (bodyIs("presenting") ? 1.3 : 1);
 
 const look = () => `${isDark()} ${typeScale()}`;
 let lastLook = look();
 new MutationObserver(() => {
   if (lastLook === look()) return;
   lastLook = look();
+  changes.value = {};
   for (const element of document.querySelectorAll("[data-themed]")) element.dispatchEvent(new Event("theme"));
 }).observe(document.body, { attributeFilter: ["class"] });
 

@@ -1,4 +1,5 @@
 /** The page's own types. Those of what Python sends and takes are generated, in api.d.ts. */
+import type { Signal } from "../vendor/preact.js";
 import type { Api, Axis, Intervention, Kind, LinkState, Scene, Side } from "./api.js";
 
 /** With every default filled in, as the page holds it. */
@@ -15,7 +16,38 @@ export type Answer<Name extends keyof Api> = Api[Name]["reply"];
 export type Failure = { error: string; lost?: boolean; again?: boolean };
 export type Result<Data> = { data: Data } | Failure;
 
-/** How an Inquiry reaches whoever answers it. The signal says that the answer is no longer wanted. */
+/**
+ * What a view shows: the last answer together with its question, or null for both before the first. `state` says how
+ * they stand to what is asked now: "typed" is a question that has not been submitted, "idle" is no question.
+ */
+export type Reply<Asked = object, Data = unknown> = (
+  | { question: Asked; answer: Data }
+  | { question: null; answer: null }
+) & {
+  state: "idle" | "current" | "working" | "typed" | "refused" | "offline";
+  current: boolean;
+  failure: Failure | null;
+  /** Whether the next answer has been awaited for long enough to fade this one. */
+  slow: boolean;
+  retry(): void;
+};
+
+/** What the component of a tab, or of a section of one, is given. */
+export interface TabProps {
+  name: LinkState["tab"];
+  /** Of the link that it was opened from. */
+  scene: object | null;
+  page: Page;
+  /** False while another tab or section is on show. It stays mounted, and keeps its state. */
+  active: boolean;
+  /** Set by `useStore`: gives the Scene for the address bar, or null while the next is on its way. */
+  link: Signal<(() => object | null) | null>;
+  report(message: string): void;
+  startLesson(id: string): void;
+  printLesson(id: string): void;
+}
+
+/** How an Exchange reaches whoever answers it. The signal says that the answer is no longer wanted. */
 export interface Line<Asked, Data> {
   send(question: Asked, signal: AbortSignal): Promise<Result<Data>>;
   whenBack(): Promise<void>;

@@ -9,11 +9,11 @@ const MOST_CHARACTERS = 30000;
 
 /** @typedef {Pick<LinkState, "tab"> & Partial<Omit<LinkState, "page">> & {page?: Page}} State */
 
-/** The host's link brings a key. It is taken out of the address, so that no copied link has it. */
+/** The host's link brings a key, and the QR code may bring a password. Either is taken out of the address, so that no copied link has it. */
 export function takeKey() {
-  const [, key] = location.hash.match(/^#key=([\w-]+)$/) ?? [];
-  if (!key) return false;
-  remember("key", key);
+  const [, name, secret] = location.hash.match(/^#(key|password)=([\w-]+)$/) ?? [];
+  if (!secret) return false;
+  remember(name, secret);
   history.replaceState(null, "", location.pathname + location.search);
   return true;
 }

@@ -1,6 +1,6 @@
 /** Keeps the browser's history, and so the address bar, in step with the view. */
 /** @import { State } from "./address.js" */
-import { same } from "../core/inquiry.js";
+import { same } from "../core/arrays.js";
 import { linkTo, weightOf } from "./address.js";
 
 const PAUSE = 60;
@@ -18,10 +18,10 @@ export function recorder(root, stateNow) {
 
   /** @returns {Promise<"scene" | "picture" | null>} what the link leaves out */
   async function record() {
-    const state = stateNow();
+    const state = root.isConnected && stateNow();
     if (!state) return null;
     const { hash, leftOut } = await linkTo(state);
-    if (!same(state, stateNow())) return record();
+    if (!root.isConnected || !same(state, stateNow())) return record();
     const before = history.state;
     if (!same(before, state)) {
       const isNew = !restoring && before?.tab && weightOf(before) !== weightOf(state) && !(typing && entryIsDraft);

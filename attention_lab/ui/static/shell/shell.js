@@ -1,9 +1,10 @@
 /** The frame of the page: it opens tabs, and keeps them in step with the address bar and the lesson. */
-/** @import { Given, Page, Tab } from "../core/types.js" */
+/** @import { OpenTab } from "./tabs.js" */
 /** @import { State } from "./address.js" */
-import { fill, h, showIf } from "../core/dom.js";
+import { h, Old } from "../core/dom.js";
 import { askSettings, pause, whenBack } from "../core/server.js";
 import { say, settings } from "../core/settings.js";
+import { batch, effect, html, render, signal } from "../vendor/preact.js";
 import { readAddress, takeKey } from "./address.js";
 import { header, isShared, shareable } from "./header.js";
 import { recorder } from "./history.js";
@@ -11,12 +12,7 @@ import { lessonPanel } from "./lesson-panel.js";
 import { passwordForm } from "./password.js";
 import { room } from "./room.js";
 import { statusLine } from "./status.js";
-
-/** @type {State["tab"][]} */
-const TABS = ["explore", "anatomy", "positions", "masks", "train", "lessons"];
-
-/** @param {State["tab"]} name @returns {Promise<{mount: (given: Given) => Tab}>} */
-const tabModule = (name) => import(`../tabs/${name}/${name}.js`);
+import { openTab, TABS, tabModule } from "./tabs.js";
 
 /** @param {HTMLElement} root */
 async function admitted(root) {
@@ -58,11 +54,11 @@ async function copied(text) {
 export async function start(root) {
   takeKey();
   await Promise.all([admitted(root), plotlyLoaded(), tabModule(TABS[0])]);
-  /** @type {Map<State["tab"], {tab: Tab, page: Page}>} */
-  const built = new Map();
-  let current = TABS[0];
+  /** The tabs that have been opened. They stay mounted, so that each keeps its state. */
+  const opened = signal(/** @type {Record<string, OpenTab & {key: number}>} */ ({}));
+  const [current, opening, restoring] = [signal(TABS[0]), signal(false), signal(true)];
   let openings = 0;
-  const [status, body] = [statusLine(), h("div")];
+  const status = statusLine();
   const address = recorder(root, stateNow);
   const lesson = lessonPanel({
     onShow: (state) => open(state.tab, state),
@@ -72,43 +68,32 @@ export async function start(root) {
   const classroom = isShared() ? room({ lesson, stateNow, onShow: enter, onError: status.say }) : null;
   const top = header({ tabs: TABS, onTab: open, onShare: share });
 
-  /** @param {{mount: (given: Given) => Tab}} loaded @param {State} state @param {Given["report"]} report */
-  function build(loaded, state, report) {
-    const { scene = null, page = {} } = structuredClone(state);
-    const tab = loaded.mount({ scene, page, report, startLesson: lesson.start, printLesson });
-    tab.element.classList.add("view", state.tab);
-    return { tab, page };
-  }
+  const services = { report: status.say, startLesson: lesson.start, printLesson };
 
   /** @param {string} id */
   async function printLesson(id) {
-    const [opened, loaded] = await Promise.all([lesson.fetched(id), import("./handout.js").catch(() => null)]);
+    const [found, loaded] = await Promise.all([lesson.fetched(id), import("./handout.js").catch(() => null)]);
     if (!loaded) status.say(say("tab.not_loaded"));
-    if (opened)
-      loaded?.handout(root, opened, async (state, report) => build(await tabModule(state.tab), state, report).tab);
+    if (found)
+      loaded?.handout(root, found, async (state, report) => {
+        const [{ View, props }, element] = [await openTab(state, { ...services, report }), h("div")];
+        render(html`<${View} ...${props} active />`, element);
+        return { element };
+      });
   }
 
-  /** With a `state`, the tab is built anew from it. @param {State["tab"]} name @param {State} [state] */
+  /** With a `state`, the tab is opened anew on it. @param {State["tab"]} name @param {State} [state] */
   async function open(name, state) {
-    const own = ++openings;
-    body.ariaBusy = "true";
-    const loaded = await tabModule(name).catch(() => null);
-    if (own !== openings) return;
-    body.ariaBusy = "false";
-    if (!loaded) return status.say(say("tab.not_loaded"));
-    const known = built.get(name);
-    if (state || !known) {
-      const { tab, page } = build(loaded, state ?? { tab: name }, status.say);
-      Object.assign(tab.element, { role: "tabpanel", ariaLabel: say(`tab.${name}`) });
-      known?.tab.element.remove();
-      body.append(tab.element);
-      built.set(name, { tab, page });
-    }
-    for (const [each, { tab }] of built) showIf(each === name, tab);
-    if (!state && name !== current) known?.tab.resume?.();
-    current = name;
-    top.select(name);
-    address.note();
+    const [key, known] = [++openings, !state && opened.value[name]];
+    opening.value = true;
+    const tab = known || (await openTab(state ?? { tab: name }, services).catch(() => null));
+    if (key !== openings) return;
+    batch(() => {
+      opening.value = false;
+      if (!tab) return status.say(say("tab.not_loaded"));
+      [opened.value, current.value] = [{ ...opened.value, [name]: { key, ...tab } }, name];
+      top.select(name);
+    });
   }
 
   /** A view with its place in a lesson. @param {State} state */
@@ -117,12 +102,13 @@ export async function start(root) {
     await open(state.tab, state);
   }
 
-  /** @returns {State | null} */
+  /** The view as a link has it, or null while it is on its way. It reads signals only. @returns {State | null} */
   function stateNow() {
-    const shown = [root, body].some((each) => each.ariaBusy === "true") ? undefined : built.get(current);
-    const scene = shown?.tab.scene?.();
-    if (!shown || scene === null) return null;
-    return structuredClone({ tab: current, scene: scene ?? null, page: shown.page, lesson: lesson.place() });
+    const tab = opening.value || restoring.value ? undefined : opened.value[current.value];
+    const scene = tab?.props.link.value?.();
+    if (!tab || scene === null) return null;
+    const page = { ...tab.props.page };
+    return structuredClone({ tab: current.value, scene: scene ?? null, page, lesson: lesson.place() });
   }
 
   async function share() {
@@ -136,16 +122,36 @@ export async function start(root) {
   /** @returns {Promise<void>} */
   async function restore() {
     address.beginRestoring();
-    root.ariaBusy = "true";
+    restoring.value = true;
     const read = await readAddress();
     if ("error" in read && read.lost) return whenBack().then(restore);
     const state = ("data" in read && read.data) || { tab: TABS[0] };
     status.say("error" in read ? read.error : state.without_picture ? say("link.had_picture") : "");
     await enter(state);
-    root.ariaBusy = "false";
+    restoring.value = false;
   }
 
-  fill(root, top, h("main", status, classroom, lesson, body));
+  function Shell() {
+    const tabs = Object.values(opened.value).map(
+      ({ View, props, key }) => html`<${View} key=${key} ...${props} active=${props.name === current.value} />`,
+    );
+    return html`
+      <${Old} of=${top} />
+      <main>
+        <${Old} of=${status} />
+        ${classroom && html`<${Old} of=${classroom} />`}
+        <${Old} of=${lesson} />
+        <div aria-busy=${opening.value}>${tabs}</div>
+      </main>`;
+  }
+
+  root.replaceChildren();
+  render(html`<${Shell} />`, root);
+  effect(() => {
+    root.ariaBusy = String(restoring.value);
+    stateNow();
+    address.note();
+  });
   window.onpopstate = () => (takeKey() ? location.reload() : restore());
   await restore();
   classroom?.start();

@@ -1,6 +1,8 @@
 /** Lines of the running code. */
 /** @import { Excerpt } from "../core/api.js" */
+
 import { h } from "../core/dom.js";
+import { html } from "../vendor/preact.js";
 
 /** Only the lit lines, with one on either side. @param {Excerpt} whole @returns {Excerpt} */
 export function aroundLit({ file, first, lines }) {
@@ -15,4 +17,14 @@ export function excerpt({ file, first, lines }) {
     h(`span.${lit ? "lit" : ""}`, { dataset: { line: first + index } }, `${text}\n`),
   );
   return h("figure.code", h("figcaption", file), h("pre", spans));
+}
+
+// COMPONENTS
+
+/** @param {{source: Excerpt}} props */
+export function Code({ source: { file, first, lines } }) {
+  const spans = lines.map(
+    ([text, lit], index) => html`<span class=${lit ? "lit" : ""} data-line=${first + index}>${`${text}\n`}</span>`,
+  );
+  return html`<figure class="code"><figcaption>${file}</figcaption><pre>${spans}</pre></figure>`;
 }

@@ -1,10 +1,14 @@
 /** Form controls. `set` shows a value without calling back. */
 /** @import { Child, Place } from "../core/types.js" */
+/** @import { ComponentChildren } from "../vendor/preact.js" */
+
 import { range } from "../core/arrays.js";
 import { fill, h } from "../core/dom.js";
 import { grouping } from "../core/format.js";
+import { classes, useElement } from "../core/hooks.js";
 import { same } from "../core/inquiry.js";
 import { say } from "../core/settings.js";
+import { html, useRef, useState } from "../vendor/preact.js";
 
 /** Values with their labels. @template Value @typedef {[Value, string][]} Options */
 
@@ -161,4 +165,149 @@ export function headPicker(onChange, { mean = true } = {}) {
     heads.set(head, [...numbered(headCount), ...means]);
   }
   return { element: h(".row", layerField, headField), layerField, headField, set };
+}
+
+// COMPONENTS
+
+/** Other properties go to the element. @param {{class?: string, children: ComponentChildren}} props */
+export const Button = ({ class: style, ...rest }) =>
+  html`<button type="button" class=${classes("button", style)} ...${rest} />`;
+
+/** A caption beside a control. @param {{caption: ComponentChildren, children: ComponentChildren}} props */
+export const Captioned = ({ caption, children }) =>
+  html`<div class="captioned"><span>${caption}</span>${children}</div>`;
+
+/** A bar for a share of 1. @param {{share: number, class?: string}} props */
+export const Bar = ({ share, class: style }) =>
+  html`<span class="bar"><i class=${style} style=${{ width: `${100 * share}%` }} /></span>`;
+
+/**
+ * @template Value
+ * @typedef {{name: string, value: Value, options: Options<Value>, onChange: (value: Value) => void, class?: string}} Choice
+ */
+
+/** Radio buttons drawn as one bar. @template Value @param {Choice<Value>} props */
+export function Segments({ name, value, options, onChange, class: style }) {
+  const group = `segments-${useRef(groups++).current}`;
+  /** @param {[Value, string]} option */
+  const radio = ([each, label]) => html`
+    <label key=${String(each)}>
+      <input type="radio" name=${group} checked=${each === value} onChange=${() => onChange(each)} />
+      <span>${label}</span>
+    </label>`;
+  return html`<div class=${classes("segments", style)} role="radiogroup" aria-label=${name}>${options.map(radio)}</div>`;
+}
+
+/** @template Value @param {Choice<Value>} props */
+export function Select({ name, value, options, onChange, class: style }) {
+  /** @param {{currentTarget: HTMLSelectElement}} event */
+  const choose = ({ currentTarget }) => onChange(options[currentTarget.selectedIndex][0]);
+  return html`
+    <select class=${style} aria-label=${name} value=${options.findIndex(([each]) => each === value)} onChange=${choose}>
+      ${options.map(([, label], index) => html`<option value=${index}>${label}</option>`)}
+    </select>`;
+}
+
+/** A button that drops a list of actions. @param {{name?: string, title?: string, actions: Actions, class?: string, button?: string,
+ *   ref?: {current: HTMLDetailsElement}}} props */
+export function Menu({ name, title, actions, class: style, button: buttonStyle, ref }) {
+  const [own, [used, setUsed]] = [/** @type {{current: HTMLDetailsElement}} */ (useElement()), useState(false)];
+  const element = ref ?? own;
+  function close() {
+    element.current.open = false;
+    element.current.querySelector("summary")?.focus();
+  }
+  /** @param {FocusEvent} event */
+  function onLeave({ relatedTarget }) {
+    if (relatedTarget instanceof Node && !element.current.contains(relatedTarget)) element.current.open = false;
+  }
+  /** @param {Actions[number]} item */
+  function entry([label, action]) {
+    function choose() {
+      close();
+      action();
+    }
+    return html`<${Button} onClick=${choose}>${label}<//>`;
+  }
+  return html`
+    <details ref=${element} class=${classes("menu", style)} onFocusOut=${onLeave}
+      onKeyDown=${(/** @type {KeyboardEvent} */ { key }) => key === "Escape" && close()}>
+      <summary class=${classes("button", buttonStyle)} title=${title} aria-label=${title} onClick=${() => setUsed(true)}>
+        ${name}
+      </summary>
+      <div class="menu-list">${used && actions.map(entry)}</div>
+    </details>`;
+}
+
+/** @param {{name: string, on: boolean, onChange: (on: boolean) => void, title?: string, disabled?: boolean, class?: string}} props */
+export const Toggle = ({ name, on, onChange, title, disabled, class: style }) => html`
+  <label class=${classes("toggle", style)} title=${title}>
+    <input type="checkbox" role="switch" checked=${Boolean(on)} disabled=${disabled} onChange=${() => onChange(!on)} />
+    <span>${name}</span>
+  </label>`;
+
+/**
+ * It slides between `stops`. With `exact`, any other value can be typed beside it. `onChange` also gets an object that
+ * is the same for all the changes of one drag.
+ * @param {{name: string, stops: number[], value: number, onChange: (value: number, drag: object) => void, exact?: boolean}} props
+ */
+export function Slider({ name, stops, value, onChange, exact }) {
+  const [drag, [typed, setTyped]] = [useRef({}), useState("")];
+  /** @param {{currentTarget: HTMLInputElement}} event */
+  const slide = ({ currentTarget }) => onChange(stops[currentTarget.valueAsNumber], drag.current ?? {});
+  /** @param {{currentTarget: HTMLInputElement}} event */
+  function type({ currentTarget }) {
+    setTyped(currentTarget.value);
+    onChange(currentTarget.valueAsNumber, {});
+  }
+  const text = Object.is(Number.parseFloat(typed), value) ? typed : value;
+  const box = html`<input type="number" aria-label=${exact && say("slider.exact", { name })} value=${text} onInput=${type} />`;
+  return html`
+    <div class="slider">
+      <span>${name}</span>
+      <input type="range" min="0" max=${stops.length - 1} aria-label=${name} aria-valuetext=${grouping(value)}
+        value=${stops.findLastIndex((stop) => stop <= value)} onInput=${slide} onChange=${() => (drag.current = {})} />
+      ${exact ? box : html`<output>${grouping(value)}</output>`}
+    </div>`;
+}
+
+/**
+ * A text box that answers to Enter. A phone's keyboard needs the form around it. `onText` gets every change, a
+ * composing keyboard's too.
+ * @param {{name: string, value: string, onText: (text: string, submitted: boolean) => void, submit?: string,
+ *   placeholder?: string, button?: string, list?: string}} props
+ */
+export function TextBox({ name, value, onText, submit = say("run"), placeholder = name, button: buttonStyle, list }) {
+  const input = /** @type {{current: HTMLInputElement}} */ (useElement());
+  /** @param {Event} event */
+  function onSubmit(event) {
+    event.preventDefault();
+    onText(input.current.value, true);
+  }
+  return html`
+    <form class="text-box" onSubmit=${onSubmit}>
+      <input ref=${input} type="text" aria-label=${name} placeholder=${placeholder} autocomplete="off" dir="auto"
+        autocapitalize="off" list=${list} value=${value} onInput=${() => onText(input.current.value, false)} />
+      <button class=${classes("button", buttonStyle)}>${submit}</button>
+    </form>`;
+}
+
+/**
+ * A layer and a head, out of that many of each. A count of 0 leaves its row out.
+ * @param {{place: Omit<Place, "kind">, layers: number, heads: number, mean?: boolean,
+ *   onChange: (fields: {layer: number} | {head: number | null}) => void}} props
+ */
+export function HeadPicker({ place, layers, heads, mean = true, onChange }) {
+  /** @param {"layer" | "head"} field @param {Options<number | null>} options */
+  const row = (field, options) => html`
+    <${Captioned} caption=${say(field)}>
+      <${Segments} name=${say(field)} value=${place[field]} options=${options}
+        onChange=${(/** @type {number} */ value) => onChange(field === "head" ? { head: value } : { layer: value })} />
+    <//>`;
+  /** @type {Options<null>} */
+  const means = mean ? [[null, say("mean")]] : [];
+  return html`
+    <div class="row">
+      ${layers > 0 && row("layer", numbered(layers))}${heads > 0 && row("head", [...numbered(heads), ...means])}
+    </div>`;
 }

@@ -1,9 +1,14 @@
 /** A section that asks Python for nothing until it is opened. */
 /** @import { Inquiry } from "../core/inquiry.js" */
 /** @import { Child, Page } from "../core/types.js" */
+/** @import { Reply } from "../core/types.js" */
+/** @import { ComponentChildren } from "../vendor/preact.js" */
+
 import { h, showIf } from "../core/dom.js";
+import { useElement } from "../core/hooks.js";
 import { say } from "../core/settings.js";
-import { whyOld } from "./why-old.js";
+import { html, useLayoutEffect, useRef } from "../vendor/preact.js";
+import { marked, WhyOld, whyOld } from "./why-old.js";
 
 /**
  * @template {object} Asked @template Data
@@ -41,4 +46,35 @@ export function drawer(name, page, inquiry, content) {
     element.scrollIntoView({ block: "nearest" });
   });
   return { element, update };
+}
+
+// COMPONENTS
+
+/** @typedef {NonNullable<Page["drawers"]>[number]} DrawerName */
+
+/** @param {Page} page @param {DrawerName} name */
+export const isOpen = (page, name) => Boolean(page.drawers?.includes(name));
+
+/** @param {{name: DrawerName, page: Page, reply: Reply, children: ComponentChildren}} props */
+export function Drawer({ name, page, reply, children }) {
+  const [element, open, subject] = [useElement(), isOpen(page, name), name === "hide" ? "hiding" : name];
+  /** One that has just been opened may be below the fold. */
+  const revealing = useRef(page.drawers?.[0] === name);
+  useLayoutEffect(() => {
+    if (!revealing.current || !reply.current) return;
+    revealing.current = false;
+    // Its figures take their size once they know their width.
+    requestAnimationFrame(() => element.current?.scrollIntoView({ block: "nearest" }));
+  });
+  /** @param {Event} event */
+  function toggle(event) {
+    event.preventDefault();
+    const others = (page.drawers ?? []).filter((each) => each !== name);
+    [revealing.current, page.drawers] = [!open, open ? others : [...others, name]];
+  }
+  return html`
+    <details ref=${element} open=${open} ...${marked(reply, "card drawer", subject)}>
+      <summary onClick=${toggle}><h3>${say(`${subject}.title`)}</h3><span>${say(`${subject}.teaser`)}</span></summary>
+      <div class="drawer-body"><${WhyOld} reply=${reply} />${open && children}</div>
+    </details>`;
 }

@@ -1,14 +1,18 @@
 /** The model's answer, and with edits the answer before them. */
 /** @import { Outcome } from "../core/api.js" */
 /** @import { Page, Place } from "../core/types.js" */
+/** @import { FunctionComponent } from "../vendor/preact.js" */
+
 import { h, refill } from "../core/dom.js";
 import { axisOf, Focus, light, touched } from "../core/focus.js";
 import { labelName, percent, placeName, signed } from "../core/format.js";
+import { classes, useChange, useElement } from "../core/hooks.js";
 import { signedScale } from "../core/matrices.js";
 import { remember, remembered } from "../core/memory.js";
 import { say } from "../core/settings.js";
 import { onTheme, swatch } from "../core/theme.js";
-import { bar, button, toggle } from "./controls.js";
+import { html, signal, useLayoutEffect } from "../vendor/preact.js";
+import { Bar, Button, bar, button, Toggle, toggle } from "./controls.js";
 import { paintedAnswer } from "./painting.js";
 
 const LONG_ANSWER = 90;
@@ -178,4 +182,152 @@ export function outcomeView({ page, focus = new Focus(), onStep, onLabel, onJump
   });
   onTheme(element, draw);
   return { element, show };
+}
+
+// COMPONENTS
+
+/**
+ * What the component of each type of answer is given.
+ * @typedef {object} AnswerProps
+ * @property {Outcome} outcome
+ * @property {Outcome["glosses"]} glosses null while they are switched off
+ * @property {Focus} [focus]
+ * @property {(step: number) => void} [onStep]
+ * @property {(label: string) => void} [onLabel]
+ * @property {boolean} [traceable] whether a click on a token asks why
+ */
+
+/**
+ * A gloss is an attribute, so that the answer is copied without it. `tag` is for the words that changed.
+ * @param {{words: Words, tag?: "mark" | "del", glosses?: Outcome["glosses"]}} props
+ */
+export function MarkedWords({ words, tag = "mark", glosses = null }) {
+  if (!words.length) return html`<em>${say("outcome.nothing")}</em>`;
+  return words.map(([part, changed]) => {
+    const word = part.trim();
+    const gloss = glosses && Object.hasOwn(glosses, word) ? glosses[word] : "";
+    const text = changed ? html`<${tag}>${word}<//>` : word;
+    const glossed = html`<span class=${classes("glossed", !gloss && "unknown")} data-gloss=${gloss ?? say("gloss.unknown")}>${text}</span>`;
+    return [part.slice(0, part.indexOf(word)), gloss === "" ? text : glossed];
+  });
+}
+
+/** The answer in words, after the one from before the edits if they differ. @param {AnswerProps} props */
+function AnswerLine({ outcome: { edited, before, after, given, prompt, notices }, glosses }) {
+  const changed = [...before, ...after].some(([, marked]) => marked);
+  const was = html`
+    <span class="was" data-label=${say("outcome.before")}><${MarkedWords} words=${before} tag="del" glosses=${glosses} /></span>
+    <span class="arrow"> → </span>`;
+  const start = prompt && (prompt.length > PROMPT_END ? `…${prompt.slice(-PROMPT_END)}` : prompt);
+  const long = joined(changed ? [...before, ...after] : after).length > LONG_ANSWER;
+  return html`
+    <p class=${classes("answer", long && "long")} aria-live="polite">
+      ${given && html`<span class="tag">${say("outcome.own")}</span>`}
+      ${start && html`<span class="prompt">${start}${changed && " "}</span>`}
+      ${changed && was}
+      <span class="now"><${MarkedWords} words=${after} glosses=${glosses} /></span>
+      ${edited && !changed && html`<span class="tag">${say(notices.sees_future ? "outcome.forced" : "outcome.same")}</span>`}
+    </p>`;
+}
+
+/** Each token that was written, with its probability. @param {AnswerProps} props */
+function TokenStrip({ outcome, focus, onStep, traceable }) {
+  const [{ steps, edited, prompt }, about, row] = [outcome, aboutTokens(outcome), useElement()];
+  const lit = touched(axisOf("target", steps.map(String), 1), focus?.now.query);
+  useLayoutEffect(() => {
+    if (prompt) row.current.scrollLeft = row.current.scrollWidth;
+  }, [outcome]);
+  const chips = steps.map(({ label, p, before }, step) => {
+    const title = edited
+      ? say("outcome.token_moved", { before: percent(before, 1), now: percent(p, 1) })
+      : percent(p, 1);
+    const change =
+      edited && html`<small class="change" style=${swatch(signedScale(1), p - before)}>${points(p - before)}</small>`;
+    return html`
+      <${onStep ? "button" : "span"} class=${classes("token", lit.includes(step) && "lit")} data-id="step-${step}"
+        title=${traceable ? `${title}. ${say("push.hint")}` : title} onClick=${() => onStep?.(step)}
+        ...${focus?.source({ query: { side: "target", tokens: [step + 1] } })}>
+        <bdi>${label}</bdi><span><small>${percent(p)}</small>${change}</span>
+      <//>`;
+  });
+  return html`
+    <div class="token-strip">
+      <span class="about">${about}</span>
+      <div ref=${row} class="token-row" role="group" aria-label=${about} tabindex=${onStep ? null : 0}>${chips}</div>
+    </div>`;
+}
+
+/** @param {AnswerProps} props */
+const TextAnswer = (props) => html`
+  <div class="main"><${AnswerLine} ...${props} />${props.outcome.steps.length > 0 && html`<${TokenStrip} ...${props} />`}</div>`;
+
+/** @param {AnswerProps} props */
+function LabelAnswer({ outcome, onLabel }) {
+  const { labels, edited, before, after } = outcome;
+  /** @param {Words} words @returns {Words} */
+  const named = (words) => (words.length === 1 ? [[labelName(words[0][0]), words[0][1]]] : words);
+  const bars = labels.map(({ label, p, before }) => {
+    const text = html`<bdi>${labelName(label)}</bdi>`;
+    const asking = html`
+      <button type="button" class="label" title=${say("push.hint")} data-id="label-${label}" onClick=${() => onLabel?.(label)}>${text}</button>`;
+    return html`
+      <div class="label-bar" key=${label}>
+        ${onLabel ? asking : text}<${Bar} share=${p} /><span>${edited && `${percent(before, 1)} → `}<b>${percent(p, 1)}</b></span>
+      </div>`;
+  });
+  return html`
+    <div class=${classes("main", labels.length > 2 && "many")}>
+      <${AnswerLine} outcome=${{ ...outcome, before: named(before), after: named(after) }} />
+      <div class="labels">${bars}</div>
+    </div>`;
+}
+
+const NoAnswer = () => html`<div class="main"><p class="note">${say("outcome.no_answer")}</p></div>`;
+
+/** The component for each type of answer. @type {Record<string, FunctionComponent<AnswerProps>>} */
+const ANSWERS = { text: TextAnswer, label: LabelAnswer, none: NoAnswer };
+
+/** @param {Outcome} outcome */
+function typeOf({ labels, before, after, steps }) {
+  if (labels.length) return "label";
+  return before.length || after.length || steps.length ? "text" : "none";
+}
+
+/** The last use of a switch for glosses, which holds for every answer that is open. */
+const switched = signal(/** @type {boolean | null} */ (null));
+
+/** @param {{later: Outcome["later"], onJump: (place: Place) => void}} props */
+function LaterHead({ later, onJump }) {
+  if (!later) return html`<p class="note">${say("outcome.no_later")}</p>`;
+  return html`
+    <p class="note later">
+      ${say("outcome.later")} <${Button} class="textual" data-id="later" onClick=${() => onJump(later)}>${placeName(later)}<//>
+      ${" "}${say("outcome.moved", { share: percent(later.moved) })}
+    </p>`;
+}
+
+/**
+ * The model's answer, whatever its type. `onJump` goes to the later head that an edit changed most.
+ * @param {Omit<AnswerProps, "glosses"> & {page: Page, onJump?: (place: Place) => void, notices?: boolean}} props
+ */
+export function ModelAnswer({ page, onJump, notices = true, ...props }) {
+  const [{ outcome }, glossing] = [props, wantsGlosses(page)];
+  useChange(switched.value, () => (page.glosses = switched.value));
+  useLayoutEffect(() => {
+    if (outcome.glosses) page.glosses = glossing;
+  }, [outcome]);
+  /** @param {boolean} on */
+  function gloss(on) {
+    remember("glosses", on ? "on" : "off");
+    page.glosses = switched.value = on;
+  }
+  return html`
+    <div class="outcome drawn">
+      <${ANSWERS[typeOf(outcome)]} ...${props} glosses=${glossing ? outcome.glosses : null} />
+      <div class="aside">
+        ${notices && Object.values(outcome.notices).map((notice) => html`<p class="notice">${notice}</p>`)}
+        ${outcome.edited && onJump && html`<${LaterHead} later=${outcome.later} onJump=${onJump} />`}
+        ${outcome.glosses && html`<${Toggle} name=${say("gloss.switch")} title=${say("gloss.about")} on=${glossing} onChange=${gloss} />`}
+      </div>
+    </div>`;
 }

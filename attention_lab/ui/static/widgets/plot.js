@@ -1,9 +1,12 @@
 /** plotly.js, from ui/vendor/, and the charts that Python builds for it. */
 /** @import { Attributes, Caption, Drawing, Plot } from "../core/types.js" */
+
 import { h, onResize } from "../core/dom.js";
 import { isolated } from "../core/format.js";
+import { useElement, useStable, useWidth } from "../core/hooks.js";
 import { onTheme, theme, typeScale } from "../core/theme.js";
-import { figureMenu } from "./saving.js";
+import { html, useLayoutEffect } from "../vendor/preact.js";
+import { FigureMenu, figureMenu } from "./saving.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false };
 
@@ -92,4 +95,26 @@ export function chart(name, height = 280) {
     ),
     show,
   };
+}
+
+// COMPONENTS
+
+/**
+ * A figure that Python built, in step with the width and the theme. A saved file says `details` under the name.
+ * @param {{name: string, figure: Plot, details?: Caption, height?: number}} props
+ */
+export function Chart({ name, figure, details = [], height = 280 }) {
+  const canvas = useElement();
+  const [width, stable] = [useWidth(canvas), useStable(figure)];
+  /** @param {Attributes} layout */
+  const laidOut = (layout) => ({ data: structuredClone(figure.data), layout: merged(figure.layout, layout) });
+  useLayoutEffect(() => {
+    if (width) plot(canvas.current, laidOut({ width, height: height * typeScale() }));
+  }, [stable, width, height, theme(), typeScale()]);
+  const asDrawing = () => plotDrawing(laidOut({ margin: { l: 80, r: 30, t: 44, b: 64 } }), 900, 500);
+  return html`
+    <div class="figure">
+      <div ref=${canvas} class="chart drawn" role="img" aria-label=${name} style=${{ minHeight: `${height / 16}rem` }} />
+      <${FigureMenu} caption=${[name, ...details]} draw=${asDrawing} />
+    </div>`;
 }

@@ -1,11 +1,14 @@
 /** Figures as files. Every figure gives itself as SVG, under a caption that says what it shows. */
 /** @import { Caption, Drawing } from "../core/types.js" */
 /** @import { Actions } from "./controls.js" */
+
 import { present } from "../core/arrays.js";
 import { h } from "../core/dom.js";
+import { useElement, useLatest } from "../core/hooks.js";
 import { say } from "../core/settings.js";
 import { fontFamily, theme } from "../core/theme.js";
-import { menu } from "./controls.js";
+import { html, useLayoutEffect } from "../vendor/preact.js";
+import { Menu, menu } from "./controls.js";
 
 const PNG_SCALE = 3;
 /** Browsers refuse a canvas with many more pixels than this. */
@@ -111,4 +114,24 @@ export function figureMenu(caption, draw, more = () => []) {
   element.classList.add("figure-menu");
   figures.set(element, { caption, draw });
   return { element };
+}
+
+// COMPONENTS
+
+/**
+ * The arrow that saves a figure, and offers any `more` actions.
+ * @param {{caption: Caption, draw: () => Drawing | Promise<Drawing>, more?: Actions}} props
+ */
+export function FigureMenu({ caption, draw, more = [] }) {
+  const [element, latest] = [useElement(), useLatest({ caption, draw })];
+  useLayoutEffect(() => {
+    figures.set(element.current, { caption: () => latest.current.caption, draw: () => latest.current.draw() });
+  }, []);
+  /** @param {"svg" | "png"} ending */
+  async function save(ending) {
+    const svg = asSvg(caption, await draw());
+    download(caption[0], ending, ending === "png" ? await asPng(svg) : new Blob([svg], { type: "image/svg+xml" }));
+  }
+  const actions = [[say("save.svg"), () => save("svg")], [say("save.png"), () => save("png")], ...more];
+  return html`<${Menu} ref=${element} class="figure-menu" button="icon save" title=${say("save.figure")} actions=${actions} />`;
 }

@@ -1,13 +1,17 @@
 /** The model and the sentence, at the top of a tab. */
 /** @import { OfferedModel } from "../core/api.js" */
-/** @import { Inquiry } from "../core/inquiry.js" */
 /** @import { SceneInquiry } from "../core/scene.js" */
 /** @import { Child, EditedScene, Given } from "../core/types.js" */
+/** @import { Store } from "../core/store.js" */
+/** @import { ComponentChildren } from "../vendor/preact.js" */
+
 import { grouped } from "../core/arrays.js";
 import { fill, h, showIf } from "../core/dom.js";
 import { isEdited, UNEDITED } from "../core/edits.js";
+import { useChange, useElement } from "../core/hooks.js";
 import { modelOf, say, sayFor, settings } from "../core/settings.js";
-import { menu, textBox } from "./controls.js";
+import { html, useLayoutEffect, useMemo, useState } from "../vendor/preact.js";
+import { Menu, menu, TextBox, textBox } from "./controls.js";
 
 /** @typedef {{model: string, text: string}} Input */
 
@@ -47,8 +51,8 @@ export function openOn(inquiry, { scene, report }) {
 /**
  * Passes on what is in a box. A light model follows every keystroke. A large one would still be busy with the first
  * letters when the last were typed, so it waits for Enter.
- * @template {{model: string}} Asked @template Data
- * @param {Inquiry<Asked, Data>} inquiry @param {Partial<Asked>} fields @param {boolean} submitted
+ * @template {{model: string}} Asked
+ * @param {{asked: Asked, ask(fields: Partial<Asked>): void, draft(fields: Partial<Asked>): void}} inquiry @param {Partial<Asked>} fields @param {boolean} submitted
  */
 export function typeInto(inquiry, fields, submitted) {
   if (submitted || modelOf(inquiry.asked.model).can.light) inquiry.ask(fields);
@@ -145,4 +149,90 @@ export function sentenceBar(inquiry, fieldsFor, { any = false, extras = [], take
   });
   explainStandIn();
   return { element, resume };
+}
+
+// COMPONENTS
+
+/**
+ * The models on offer. Without their package Hugging Face's are listed, and picking one says how to get it.
+ * @param {{value: string, onChange: (model: string) => void, any?: boolean}} props
+ */
+export function ModelPicker({ value, onChange, any = false }) {
+  // One that only links and lessons open is listed from then on.
+  const seen = useMemo(() => new Set(), []).add(value);
+  const offered = settings.models.filter(({ id, listed, can }) => seen.has(id) || (listed && (any || can.textbook)));
+  /** @param {OfferedModel[]} models */
+  function group(models) {
+    const [{ family }] = models;
+    const options = models.map(({ id, name }) => html`<option key=${id} value=${id}>${name}</option>`);
+    if (!family) return options;
+    return html`<optgroup label=${say(settings.transformers ? "family" : "family.install", { family })}>${options}</optgroup>`;
+  }
+  return html`
+    <select aria-label=${say("model")} value=${value}
+      onChange=${(/** @type {{currentTarget: HTMLSelectElement}} */ event) => onChange(event.currentTarget.value)}>
+      ${grouped(offered, ({ family }) => family ?? "").map(group)}
+    </select>`;
+}
+
+/** The model that the last sentence came from, if it is `text` and not the lab's own. @param {string} text */
+const foreignTo = (text) => (latest?.text === text && !modelOf(latest.model).can.textbook ? latest.model : null);
+
+/**
+ * @template {EditedScene} Asked @template Data
+ * @param {object} props
+ * @param {Store<Asked, Data>} props.store
+ * @param {boolean} props.active whether its tab is on show
+ * @param {(input: Input, typed: boolean) => Partial<Asked>} [props.fieldsFor] what changes with the model or sentence
+ * @param {boolean} [props.any] whether the tab takes any model, or only those that run `model/`
+ * @param {(input: Input) => Input} [props.takes] gives what this tab shows for another tab's sentence
+ * @param {ComponentChildren} [props.children] further controls
+ */
+export function SentenceBar({ store, active, fieldsFor = Object, any = false, takes = (input) => input, children }) {
+  const [{ model, text }, element] = [store.asked, useElement()];
+  const [{ reads, accepts }, examples] = [modelOf(model).can, modelOf(model).examples.sentences];
+  const [foreign, setForeign] = useState(any ? null : foreignTo(text));
+  /** @param {Input} input */
+  const choose = (input) => store.ask(fieldsFor(input, false));
+
+  /** @param {string} typed @param {boolean} submitted */
+  function onText(typed, submitted) {
+    if (typed.trim() && !examples.includes(typed)) lastTyped = typed;
+    typeInto(store, fieldsFor({ model, text: typed }, true), submitted);
+  }
+
+  /** An example suits one model. A sentence that the user typed is theirs to keep. @param {string} next */
+  function onModel(next) {
+    const keeps = text.trim() && !examples.includes(text) && readsText(model) && readsText(next);
+    setForeign(null);
+    choose({ model: next, text: keeps ? text : modelOf(next).examples.sentences[0] });
+  }
+
+  // A tab takes up a sentence that was run on another, unless that would cost anything that was made here.
+  useChange(active, () => {
+    const { intervention, target } = store.asked;
+    const free = store.reply.current && modelOf(model).can.textbook && !isEdited(intervention) && !target;
+    if (!active || !latest || !free) return;
+    const next = modelOf(latest.model).can.textbook ? latest : { model, text: latest.text };
+    if (next.model !== model || next.text !== text) choose(takes(next));
+    setForeign(any ? null : foreignTo(store.asked.text));
+  });
+  useLayoutEffect(() => {
+    const taken = latest?.model === model && takes(latest).text === text;
+    const onShow = active && !element.current.closest("[inert]");
+    if (onShow && store.reply.current && reads === "text" && !taken) latest = { model, text };
+  }, [store.reply.current, model, text]);
+
+  const texts = new Set(lastTyped && lastTyped !== text ? [lastTyped, ...examples] : examples);
+  const box = html`
+    <${TextBox} name=${say("sentence")} value=${text} onText=${onText} button="primary"
+      placeholder=${sayFor(model, "sentence.placeholder")} />
+    <${Menu} name=${say("examples")} actions=${[...texts].map((each) => [each, () => choose({ model, text: each })])} />`;
+  return html`
+    <div ref=${element} class="sentence-bar">
+      <${ModelPicker} value=${model} onChange=${onModel} any=${any} />
+      ${(reads === "text" || accepts.includes("captions")) && box}
+      ${children}
+      <p class="notice">${foreign && say("sentence.stand_in", { model: modelOf(foreign).name })}</p>
+    </div>`;
 }

@@ -1,7 +1,10 @@
 /** A whole map at one pixel a cell. Hundreds of these draw in the time of one Plotly figure. */
 /** @import { Matrix } from "../core/types.js" */
+
 import { h } from "../core/dom.js";
+import { useElement } from "../core/hooks.js";
 import { colours, isDark } from "../core/theme.js";
+import { html, useLayoutEffect } from "../vendor/preact.js";
 
 /**
  * @param {Pick<Matrix, "values" | "mask" | "scale">} matrix @param {number[]} shape ends in its rows and columns
@@ -24,4 +27,16 @@ export function thumbnail({ values, mask, scale }, shape, canvas = h("canvas")) 
   // This keeps it off the GPU, where each of hundreds would be a layer of its own.
   canvas.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
   return canvas;
+}
+
+// COMPONENTS
+
+/** @param {{matrix: Pick<Matrix, "values" | "mask" | "scale">, shape: number[]}} props */
+export function Thumbnail({ matrix, shape }) {
+  const canvas = /** @type {{current: HTMLCanvasElement}} */ (useElement());
+  const { values, scale } = matrix;
+  useLayoutEffect(() => {
+    thumbnail(matrix, shape, canvas.current);
+  }, [values.buffer, values.byteOffset, scale.low, scale.high, isDark()]);
+  return html`<canvas ref=${canvas} />`;
 }

@@ -1,10 +1,13 @@
 /** A table of words, each coloured by a number from 0 to 1. */
 /** @import { Caption, Drawing } from "../core/types.js" */
+
 import { present } from "../core/arrays.js";
 import { fill, h } from "../core/dom.js";
+import { useElement } from "../core/hooks.js";
 import { UNIT } from "../core/matrices.js";
 import { onTheme, swatch } from "../core/theme.js";
-import { figureMenu, s } from "./saving.js";
+import { html, useLayoutEffect } from "../vendor/preact.js";
+import { FigureMenu, figureMenu, s } from "./saving.js";
 
 const [LETTER, ROW] = [8.5, 38];
 
@@ -69,4 +72,27 @@ export function wordTable(name) {
 
   onTheme(element, draw);
   return { element, show, scrollToEnd: () => scroller.scrollTo({ left: scroller.scrollWidth }) };
+}
+
+// COMPONENTS
+
+/** With `atEnd`, it opens on its last columns. @param {{name: string, words: Words, caption: Caption, atEnd?: boolean}} props */
+export function WordTable({ name, words, caption, atEnd }) {
+  const [{ corner, columns, rows }, scroller] = [words, useElement()];
+  useLayoutEffect(() => {
+    if (atEnd) scroller.current.scrollTo({ left: scroller.current.scrollWidth });
+  }, [atEnd, columns.join()]);
+  /** @param {WordCell} cell */
+  const cell = ({ word, value, number, marked }) =>
+    html`<td class=${marked ? "marked" : ""} style=${swatch(UNIT, value)}><bdi>${word}</bdi><small>${number}</small></td>`;
+  return html`
+    <div class="word-table">
+      <div ref=${scroller} tabindex="0" role="group" aria-label=${name}>
+        <table class="drawn">
+          <thead><tr>${[corner, ...columns].map((text) => html`<th scope="col"><bdi>${text}</bdi></th>`)}</tr></thead>
+          <tbody>${rows.map((row) => html`<tr><th scope="row">${row.name}</th>${row.cells.map(cell)}</tr>`)}</tbody>
+        </table>
+      </div>
+      <${FigureMenu} caption=${caption} draw=${() => asDrawing(words)} />
+    </div>`;
 }

@@ -2,19 +2,25 @@
 /** @import { Axis } from "../../core/api.js" */
 /** @import { Caption, CellAt, Child, Matrix, Numbered, Page, Spots } from "../../core/types.js" */
 /** @import { Box } from "./layout.js" */
+/** @import { ComponentChildren, Signal } from "../../vendor/preact.js" */
+
 import { present, range } from "../../core/arrays.js";
 import { fill, h, onResize, showIf } from "../../core/dom.js";
 import { Focus, spotAt, touched } from "../../core/focus.js";
 import { isolated } from "../../core/format.js";
-import { labelAt, lengthOf, valueText } from "../../core/matrices.js";
+import { classes, useElement, useLatest, useStable, useWidth } from "../../core/hooks.js";
+import { labelAt, lengthOf, sameMatrix, valueText } from "../../core/matrices.js";
+import { reactive } from "../../core/reactive.js";
 import { say } from "../../core/settings.js";
-import { fontFamily, onTheme, typeScale } from "../../core/theme.js";
+import { fontFamily, onTheme, theme, typeScale } from "../../core/theme.js";
+import { html, useLayoutEffect, useMemo, useRef, useSignal, useState } from "../../vendor/preact.js";
+import { Toggle } from "../controls.js";
 import { plot } from "../plot.js";
-import { figureMenu } from "../saving.js";
+import { FigureMenu, figureMenu } from "../saving.js";
 import { figureOf, heatmapDrawing } from "./figure.js";
 import { layOut, layOutFile } from "./layout.js";
 import { listen } from "./pointer.js";
-import { zoomWindow } from "./zoom.js";
+import { spanText, WindowSliders, windowOn, zoomWindow } from "./zoom.js";
 
 const MOST_IN_TABLE = 64;
 const pen = present(document.createElement("canvas").getContext("2d"));
@@ -215,3 +221,143 @@ export function headedHeatmap(options, style = "") {
   }
   return { element, show };
 }
+
+// COMPONENTS
+
+/** The numbers, for a screen reader or for reading off. @param {{matrix: Matrix, title: string}} props */
+function NumberTable({ matrix, title }) {
+  const [down, across] = [lengthOf(matrix.rows), lengthOf(matrix.columns)];
+  const [rows, columns] = [down, across].map((count) => range(Math.min(count, MOST_IN_TABLE)));
+  /** @param {"row" | "col"} scope @param {Axis | Numbered} axis @param {number} index */
+  const header = (scope, axis, index) => html`<th scope=${scope}><bdi>${labelAt(axis, index, "")}</bdi></th>`;
+  /** @param {number} row */
+  const cells = (row) => columns.map((at) => html`<td>${valueText({ ...matrix, name: "" }, row * across + at)}</td>`);
+  const cut = Math.max(down, across) > MOST_IN_TABLE ? ` ${say("heatmap.table_cut", { count: MOST_IN_TABLE })}` : "";
+  return html`
+    <table class="numbers">
+      <caption>${title}. ${say("heatmap.table_axes", { rows: matrix.rowTitle, columns: matrix.columnTitle })}${cut}</caption>
+      <thead><tr><td />${columns.map((column) => header("col", matrix.columns, column))}</tr></thead>
+      <tbody>${rows.map((row) => html`<tr>${header("row", matrix.rows, row)}${cells(row)}</tr>`)}</tbody>
+    </table>`;
+}
+
+/** The row and column that are pointed at, and a stroke under way. @param {{matrix: Matrix, box: Box, focus: Focus, stroke: Signal<CellAt[]>}} props */
+function Marks({ matrix, box, focus, stroke }) {
+  const [rows, columns] = [touched(matrix.rows, focus.now.query), touched(matrix.columns, focus.now.key)];
+  const { left, top, margin, down, across, cellWidth: width, cellHeight: height } = box;
+  const row = pixels(margin, top + (rows[0] ?? 0) * height, left - margin + across * width, rows.length * height);
+  const column = pixels(left + (columns[0] ?? 0) * width, top, columns.length * width, down * height);
+  const painted = stroke.value.map(
+    ([r, c]) => html`<i style=${pixels(left + c * width, top + r * height, width, height)} />`,
+  );
+  return html`
+    <div class="band" hidden=${!rows.length} style=${row} />
+    <div class="band" hidden=${!columns.length} style=${column} />
+    <div class="stroke">${painted}</div>`;
+}
+
+/** @param {{matrix: Matrix, joined: number, pointed: Signal<CellAt | null>}} props */
+function Readout({ matrix, joined, pointed: { value: cell } }) {
+  const atRest = joined > 1 && say("heatmap.joined", { count: joined });
+  return html`<p class="readout" aria-live="polite">${cell ? cellText(matrix, cell) : atRest}</p>`;
+}
+
+/**
+ * It is drawn again only if its numbers, labels or size have changed, so the matrix may be made anew each time.
+ * @param {object} props
+ * @param {string} props.name read out by a screen reader
+ * @param {Matrix} props.matrix
+ * @param {Caption} props.caption what a file of it says
+ * @param {Focus} [props.focus]
+ * @param {[Page, string]} [props.kept] for a map of tokens, the page that keeps its zoom, and under which name
+ * @param {number} [props.height] the most that it may take
+ * @param {(title: string) => ComponentChildren} [props.titled] what to make of an axis's title
+ * @param {boolean} [props.blocking] whether a press paints
+ * @param {(cells: CellAt[], matrix: Matrix) => void} [props.onCells] gets cells of that matrix
+ */
+export function Heatmap({ name, caption, height = 380, titled = String, blocking = false, onCells, ...props }) {
+  const own = useMemo(() => ({ focus: new Focus(), page: reactive(/** @type {Page} */ ({})) }), []);
+  const { focus = own.focus, kept: [page, id] = [own.page, ""] } = props;
+  const [element, frame, canvas] = [useElement(), useElement(), useElement()];
+  const [pointed, stroke] = [useSignal(/** @type {CellAt | null} */ (null)), useSignal(/** @type {CellAt[]} */ ([]))];
+  const [width, whole, centre] = [useWidth(element), useStable(props.matrix, sameMatrix), page.zooms?.[id]];
+  const [asTable, setAsTable] = useState(false);
+  /** The zoom opens on the cell that was last clicked. */
+  const aimed = useRef([0, 0]);
+
+  const { matrix, box, spans, crowded } = useMemo(() => {
+    const room = { width: width || 400, height: height * typeScale(), scale: typeScale(), measure: ruler() };
+    const box = layOut(whole, room);
+    if (!box.crowded || !centre) return { matrix: whole, box, spans: null, crowded: box.crowded };
+    const part = windowOn(whole, box, centre);
+    return { ...part, box: layOut(part.matrix, room, whole), crowded: true };
+  }, [whole, width, height, typeScale(), String(centre)]);
+  useLayoutEffect(() => {
+    if (width) plot(canvas.current, figureOf(matrix, box));
+  }, [box, theme()]);
+
+  /** @param {CellAt | null} cell */
+  function point(cell) {
+    if (String(cell) === String(pointed.value)) return;
+    pointed.value = cell;
+    focus.hover(cell && { query: spotAt(matrix.rows, cell[0]), key: spotAt(matrix.columns, cell[1]) });
+  }
+  /** @param {CellAt[]} cells */
+  function act(cells) {
+    if (!spans) aimed.current = cells[0].map((index) => Math.max(0, index));
+    onCells?.(cells, matrix);
+  }
+  const latest = useLatest({ box, blocking, point, act });
+  useLayoutEffect(() => {
+    listen(frame.current, {
+      box: () => latest.current.box,
+      blocking: () => latest.current.blocking,
+      point: (cell) => latest.current.point(cell),
+      act: (cells) => latest.current.act(cells),
+      preview: (cells) => (stroke.value = cells),
+    });
+  }, []);
+
+  /** @param {number[] | null} to */
+  const zoom = (to) => (page.zooms = { ...page.zooms, [id]: to && [to[0], to[1]] });
+  const zoomed = spans ? [say("caption.zoomed", { rows: spanText(spans[0]), columns: spanText(spans[1]) })] : [];
+  const size = {
+    width: `${box.width}px`,
+    height: `${box.height}px`,
+    "--left": `${box.left}px`,
+    "--top": `${box.top}px`,
+  };
+  return html`
+    <div ref=${element} class="heatmap">
+      <div ref=${frame} class="frame drawn" tabindex="0" role="application" aria-label="${name}. ${say("heatmap.keys")}"
+        style=${width ? size : {}}>
+        <div ref=${canvas} class="plot" aria-hidden="true" />
+        <div class="axis-title rows"><span>${titled(matrix.rowTitle)}</span></div>
+        <div class="axis-title columns"><span>${titled(matrix.columnTitle)}</span></div>
+        <${Marks} matrix=${matrix} box=${box} focus=${focus} stroke=${stroke} />
+      </div>
+      <div class="under">
+        <${Readout} matrix=${matrix} joined=${box.joined} pointed=${pointed} />
+        ${crowded && html`<${Toggle} name=${say("heatmap.zoom")} on=${spans} onChange=${() => zoom(spans ? null : aimed.current)} />`}
+        <${FigureMenu} caption=${[...caption, ...zoomed]} draw=${() => heatmapDrawing(matrix, layOutFile(matrix, ruler()))}
+          more=${[[say(asTable ? "heatmap.no_table" : "heatmap.table"), () => setAsTable(!asTable)]]} />
+      </div>
+      ${spans && html`<${WindowSliders} spans=${spans} onMove=${zoom} />`}
+      ${
+        asTable &&
+        html`<div class="scroller as-table drawn" tabindex="0" role="group" aria-label=${name}>
+          <${NumberTable} matrix=${matrix} title=${caption[0]} />
+        </div>`
+      }
+    </div>`;
+}
+
+/**
+ * A heatmap under its name, which is also its file's title. Without a matrix there is nothing.
+ * @param {Omit<Parameters<typeof Heatmap>[0], "caption" | "matrix"> & {matrix: Matrix | null, details: Caption, class?: string}} props
+ */
+export const HeadedHeatmap = ({ details, class: style, ...props }) =>
+  props.matrix &&
+  html`<div class=${classes("part", style)}>
+    <h4>${props.name}</h4><${Heatmap} ...${props} caption=${[props.name, ...details]} />
+  </div>`;

@@ -2,10 +2,12 @@
 /** @import { Axis } from "../../core/api.js" */
 /** @import { CellAt, Matrix, Numbered, Page } from "../../core/types.js" */
 /** @import { Box } from "./layout.js" */
+
 import { clamped } from "../../core/arrays.js";
 import { h, showIf } from "../../core/dom.js";
 import { lengthOf } from "../../core/matrices.js";
 import { say } from "../../core/settings.js";
+import { html } from "../../vendor/preact.js";
 import { toggle } from "../controls.js";
 
 /** @param {Axis | Numbered} axis @param {number} start @param {number} count */
@@ -84,4 +86,39 @@ export function zoomWindow(page, id, onChange) {
   }
 
   return { zoom, controls, crop, aim, describe };
+}
+
+// COMPONENTS
+
+/** @typedef {{start: number, count: number, spare: number}} Span which rows or columns show, and how many do not */
+
+/** The part of `matrix` around `centre` that fits with every label. @param {Matrix} matrix @param {Box} box @param {CellAt} centre */
+export function windowOn(matrix, { fitting }, centre) {
+  const spans = [matrix.rows, matrix.columns].map((axis, at) => {
+    const count = "groups" in axis ? Math.min(fitting[at], lengthOf(axis)) : axis.count;
+    const spare = lengthOf(axis) - count;
+    return { count, spare, start: clamped(centre[at] - (count >> 1), 0, spare) };
+  });
+  const [starts, counts] = [spans.map(({ start }) => start), spans.map(({ count }) => count)];
+  return { matrix: cropped(matrix, starts, counts), spans };
+}
+
+/** @param {Span} span */
+export const spanText = ({ start, count }) => `${start}–${start + count - 1}`;
+
+/** @param {{spans: Span[], onMove: (centre: number[]) => void}} props */
+export function WindowSliders({ spans, onMove }) {
+  const centre = spans.map(({ start, count }) => start + (count >> 1));
+  const sliders = ["rows", "columns"].map((name, at) => {
+    const [half, { spare }] = [spans[at].count >> 1, spans[at]];
+    /** @param {{currentTarget: HTMLInputElement}} event */
+    const move = ({ currentTarget }) => onMove(centre.with(at, currentTarget.valueAsNumber));
+    return html`
+      <label class="slider" hidden=${!spare}>
+        <span>${say(`heatmap.${name}`)}</span>
+        <input type="range" aria-label=${say(`heatmap.${name}`)} min=${half} max=${half + spare} value=${centre[at]} onInput=${move} />
+        <output>${spanText(spans[at])}</output>
+      </label>`;
+  });
+  return html`<div class="row window">${sliders}</div>`;
 }
