@@ -26,7 +26,7 @@ def curves(
     marks: Sequence[tuple[float, str]] = (),
     y_range: tuple[float, float] | None = None,
 ) -> go.Figure:
-    """Each series has its own dash as well as its own colour. A mark is a labelled upright line at some x."""
+    """Draw each series with its own dash and colour. A mark is a labelled upright line at some x."""
     traces = [
         go.Scatter(
             name=each.name,

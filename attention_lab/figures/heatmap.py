@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 
 def heatmap() -> go.Figure:
-    """Three empty traces: the values, the hatching of blocked cells, and the dots of partly blocked ones.
+    """Return three empty traces: the values, the stripes of blocked cells, and the dots of partly blocked ones.
 
     Cells sit at integer coordinates and get their labels through `ticktext`. As category labels,
     Plotly would merge two "the" rows and turn "2020" into a number line.

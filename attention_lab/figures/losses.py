@@ -13,7 +13,7 @@ MOST_POINTS = 400
 
 
 def loss_curves(replay: Mapping[str, Sequence[Mapping[str, float]]]) -> go.Figure:
-    """A long run's steps are averaged in groups."""
+    """Draw the training and validation loss, with a long run's steps averaged in groups."""
     series = []
     for name in ("training", "validation"):
         if points := [(each["step"], each["loss"]) for each in replay[name]]:

@@ -2,7 +2,7 @@ import numpy as np
 
 import attention_lab as lab
 
-TEXT = "The children picked the red apples up."
+TEXT = "She called him up."
 
 
 def expect(user, run, kind):
@@ -45,13 +45,13 @@ def test_padding_leaks_only_when_its_mask_is_off(user, translator):
     user.open("Masks")
     user.click(".mask-choice[data-id=padding]")
     padded = len(user.texts(".batch tr:first-child td"))
-    assert user.texts(".batch .pad") == ["<pad>"] * (padded - 12) and padded > 12
+    assert user.texts(".batch .pad") == ["<pad>"] * (padded - 7) and padded > 7
     expect(user, translator.run(TEXT, pad_to=padded, details=True), "encoder")
     assert user.answer == translator.run(TEXT).output and " 0.0% " in user.text(".batch-card .verdict")
     user.click(".mask-choice[data-id=leak]")
     expect(user, translator.run(TEXT, lab.Intervention(padding_mask=False), pad_to=padded, details=True), "encoder")
     assert " 0.0% " not in user.text(".batch-card .verdict")
-    user.type(f"{TEXT} {TEXT}")
+    user.type(" ".join([TEXT] * 3))
     assert user.texts(".batch tr:first-child .pad") and "is repeated" in user.text(".batch-card .verdict")
 
 

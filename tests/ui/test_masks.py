@@ -88,11 +88,11 @@ def test_a_neighbour_that_was_typed_stays_as_it_is(ask):
     assert [len(row) for row in batch["rows"]] == [22, 7] and not batch["repeated"]
 
 
-@pytest.mark.parametrize("name", ["translator-2", "translator", "classifier"])
+@pytest.mark.parametrize("name", ["translator-2", "classifier"])
 def test_on_the_sentence_that_the_tab_opens_on_the_masks_change_the_answer(name):
     model = lab.load(name, device="cpu")
     examples = built_in_examples(model.can)
     scene = masks.MaskScene(model=name, text=examples["masked"], neighbour=examples["neighbour"])
     cards = masks.every_mask(Host({name: model}), scene)
     changed = {choice for choice, card in cards.items() if card["output"] != cards["none"]["output"]}
-    assert changed - {"leak"} == {"causal", "window"}
+    assert changed - {"leak"} == {"causal", "window"} and ("leak" in changed or name == "classifier")

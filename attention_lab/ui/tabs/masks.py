@@ -64,7 +64,7 @@ class OneMask(TypedDict):
 
 
 def _batch(host: Host, scene: MaskScene) -> tuple[list[list[str]], bool]:
-    """Both rows' labels, and whether the second was repeated. An example is, until it gives the first some padding."""
+    """Return both rows' labels, and whether the example in the second was repeated to give the first some padding."""
     model = host.textbook_model(scene.model)
     limit = model.config.max_length
     first = read_sentence(scene.text, model.tokenizer, limit).labels
@@ -92,7 +92,7 @@ def _run(host: Host, scene: MaskScene, details: bool = False) -> Run:
 
 
 def every_mask(host: Host, scene: EveryMaskScene) -> dict[str, MaskCard]:
-    """Each mask of the stack, with the output under it."""
+    """Return each mask of the stack, with the output under it."""
     cards: dict[str, MaskCard] = {}
     for choice in CHOICES[scene.kind]:
         edits = scene.intervention
@@ -110,7 +110,7 @@ def every_mask(host: Host, scene: EveryMaskScene) -> dict[str, MaskCard]:
 
 
 def one_mask(host: Host, scene: MaskScene) -> OneMask:
-    """The selected head's scores, mask and weights under the chosen mask."""
+    """Return the selected head's scores, mask and weights under the chosen mask."""
     run = _run(host, scene, details=True)
     scores, weights = (
         Maps(run, scene.kind, view).packed_head(scene.layer, scene.head) for view in (View(measure="scores"), View())

@@ -21,8 +21,8 @@ from attention_lab.ui.serving.host import Handler, Host
 
 
 class EncodingRequest(Request):
-    length: int = Field(ge=2, le=256)
-    d_model: int = Field(ge=4, le=512, multiple_of=2)
+    length: int = Field(ge=2, le=1024)
+    d_model: int = Field(ge=4, le=1024, multiple_of=2)
     base: float = Field(ge=2, le=1e6)
     dimensions: list[Index] = Field(max_length=6)
 
@@ -72,7 +72,7 @@ def encoding(host: Host, request: EncodingRequest) -> Encoding:
 
 
 def two_orders(host: Host, scene: OrderScene) -> TwoOrders:
-    """Both sentences, with their positions and with those of `scene.intervention` off."""
+    """Run both sentences with their positions, and again under the edits of the scene."""
     host.textbook_model(scene.model)
     scenes = [scene, scene.model_copy(update={"text": scene.other})]
     runs = [host.run(each, details=True) for each in scenes]
@@ -92,7 +92,7 @@ def two_orders(host: Host, scene: OrderScene) -> TwoOrders:
 
 
 def _gap(first: Run, second: Run) -> float:
-    """The largest difference between the encoder's outputs for the same token in the two orders."""
+    """Return the largest difference between the encoder's outputs for the same token in the two orders."""
 
     def by_token(run: Run) -> np.ndarray:
         output = run.tensors["encoder", len(run.attention["encoder"].weights) - 1, "feed_norm"][0]

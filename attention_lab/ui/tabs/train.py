@@ -3,6 +3,7 @@
 A live run takes its next few steps only when its browser asks for them, so closing the page ends it.
 """
 
+import math
 import secrets
 from typing import Annotated, ClassVar, Literal, NotRequired, cast
 
@@ -56,7 +57,7 @@ class Start(Recorded):
 
 
 class Live(Request):
-    """Frames `first` to `last` of a live run, on those digits. To ask for the same again changes nothing."""
+    """Asks for frames `first` to `last` of a live run, on those digits. Asking again changes nothing."""
 
     lane: ClassVar[str] = "training"
     id: Name
@@ -124,10 +125,12 @@ class Replay(TypedDict):
     probes: list[ReplaySentence]
     frames: list[ReplayFrame]
     figure: Figure
+    guessing: bool
+    """Whether the run began with a model that could only guess, and not with one that had been trained."""
 
 
 def toys(host: Host, request: Recorded) -> Toys:
-    """The bugs with their code, and the empty figures that the browser fills as a run goes."""
+    """Return the bugs with their code, and the empty figures that the browser fills as a run goes."""
     bugs: dict[str, Bug] = {
         name: {
             "place": {"kind": cast(Kind, variant.kind), "layer": int(variant.kind != "encoder"), "head": None},
@@ -157,7 +160,7 @@ def start_toy(host: Host, request: Start) -> LiveToy:
 
 
 def toy_frames(host: Host, request: Live) -> LiveToy:
-    """Trains on by one frame at most, if `last` is not there yet."""
+    """Return those frames of a live run. If `last` is the next frame, train on until it is there."""
     if not (run := host.toys.find(request.id)):
         raise InputError(say("error.toy_gone"))
     run.example = EXAMPLE if request.digits is None else read_digits(request.digits)
@@ -172,8 +175,14 @@ def toy_frames(host: Host, request: Live) -> LiveToy:
 def replay(host: Host, request: ReplayRequest) -> Replay:
     try:
         found = read_replay(host.folders[request.of])
-        figure = loss_curves(found)
-        return {"probes": found["probes"], "frames": found["frames"], "figure": pack_figure(figure)}
+        config = host.textbook_model(request.of).config
+        blind_loss = math.log(len(config.labels) or config.vocab_size)
+        return {
+            "probes": found["probes"],
+            "frames": found["frames"],
+            "figure": pack_figure(loss_curves(found)),
+            "guessing": all(first["loss"] > 0.9 * blind_loss for first in found["training"][:1]),
+        }
     except (CheckpointError, KeyError) as error:
         # Its own message has a path on the host in it.
         raise InputError(say("error.no_replay", name=request.of)) from error

@@ -913,6 +913,7 @@ export interface Replay {
   probes: ReplaySentence[];
   frames: ReplayFrame[];
   figure: Figure;
+  guessing: boolean;
 }
 
 export interface ReplayFrame {
