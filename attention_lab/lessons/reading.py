@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from attention_lab.locales import languages, say
 from attention_lab.model import InputError
 
+from .course import PART_OF
+
 FOLDER = Path(__file__).with_name("data")
 LESSON_VERSION = 2
 
@@ -39,7 +41,7 @@ class Step(StepWords):
 
     @property
     def scenes(self) -> list[dict[str, Any]]:
-        """A scene that is no JSON object is left for the check of links to report."""
+        """The scenes of `show` and `done`. One that is no JSON object is left for the check of links to report."""
         return [state["scene"] for state in (self.show, self.done or {}) if isinstance(state.get("scene"), dict)]
 
 
@@ -55,7 +57,7 @@ class Words(BaseModel):
 class LessonFile(Words):
     minutes: int = 7
     model: str | None = None
-    """For every scene that names none."""
+    """The model of every scene that names none."""
     steps: list[Step] = Field(min_length=1)  # type: ignore[assignment]
 
     @model_validator(mode="after")
@@ -96,10 +98,16 @@ class Lesson:
 
 
 def read_lessons(extra: Path | None = None) -> dict[str, Lesson]:
-    """The bundled ones and then a folder's, by name. One of the same name replaces a bundled one."""
+    """Return the course in its order, and then a folder's lessons. One with a bundled lesson's name replaces that."""
     if extra and not _lesson_files(extra):
         raise InputError(say("error.no_lessons", path=extra))
-    return {path.stem: _read_lesson(path) for folder in filter(None, (FOLDER, extra)) for path in _lesson_files(folder)}
+    paths = [*(FOLDER / f"{id}.json" for id in PART_OF), *(_lesson_files(extra) if extra else ())]
+    return {path.stem: _read_lesson(path) for path in paths}
+
+
+def lesson_in(content: bytes, name: str) -> Lesson:
+    """Read a lesson that came without its folder, as an upload does. Messages call the file `name`."""
+    return Lesson(Path(name), _read(Path(name), LessonFile, content), {})
 
 
 def _json_files(folder: Path) -> list[Path]:
@@ -127,7 +135,7 @@ def _read_lesson(path: Path) -> Lesson:
 
 
 def _is_translation(path: Path) -> bool:
-    """It has steps, and they have nothing but words."""
+    """Tell whether the file has steps with nothing but words in them."""
     try:
         return bool(_read(path, Words).steps)
     except InputError:
@@ -137,9 +145,9 @@ def _is_translation(path: Path) -> bool:
 Form = TypeVar("Form", bound=Words)
 
 
-def _read(path: Path, form: type[Form]) -> Form:
+def _read(path: Path, form: type[Form], content: bytes | None = None) -> Form:
     try:
-        return form.model_validate(json.loads(path.read_bytes()))
+        return form.model_validate(json.loads(path.read_bytes() if content is None else content))
     except ValidationError as error:
         first = error.errors()[0]
         # Steps count from 1 on the page.
@@ -148,5 +156,5 @@ def _read(path: Path, form: type[Form]) -> Form:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(say("error.lesson_encoding", path=path, line=line)) from error
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(say("error.unreadable", path=path, reason=error)) from error

@@ -14,7 +14,7 @@ from pydantic import Field, ValidationError
 from typing_extensions import TypedDict
 
 from attention_lab.analysis.alignment import Rows
-from attention_lab.lessons.reading import Lesson
+from attention_lab.lessons.reading import Lesson, lesson_in
 from attention_lab.locales import language, say
 from attention_lab.model import InputError
 from attention_lab.payloads.packing import FieldsOf, Payload
@@ -148,6 +148,15 @@ class LessonRequest(Request):
     id: Name
 
 
+class LessonUpload(Request):
+    lane: ClassVar[str] = "files"
+    name: Annotated[str, Field(max_length=255)]
+    content: Annotated[
+        str, Field(max_length=MOST_BYTES, pattern="^([A-Za-z0-9+/]{2}([A-Za-z0-9+/]{2}|[A-Za-z0-9+/]=|==))*$")
+    ]
+    """The file, in base64."""
+
+
 LinkState = Annotated[Payload, FieldsOf(State)]
 
 
@@ -203,12 +212,22 @@ def open_link(host: Host, request: LinkRequest) -> LinkState:
 def lesson(host: Host, request: LessonRequest) -> OpenedLesson:
     if request.id not in host.lessons:
         raise InputError(say("error.no_lesson", id=request.id))
-    found = host.lessons[request.id]
+    return _opened(request.id, host.lessons[request.id])
+
+
+def lesson_file(host: Host, request: LessonUpload) -> OpenedLesson:
+    """Read a file for the lesson editor, with the checks of start-up. The server keeps nothing of it."""
+    found = lesson_in(base64.b64decode(request.content), request.name)
+    check_lessons({request.name: found})
+    return _opened("", found)
+
+
+def _opened(id: str, found: Lesson) -> OpenedLesson:
     steps = [
         {**texts, "answer": step.answer, "show": read_state(step.show), "done": step.done and read_state(step.done)}
         for step, texts in zip(found.steps, found.step_texts(language()), strict=True)
     ]
-    return cast(OpenedLesson, {**found.summary(request.id, language()), "steps": steps})
+    return cast(OpenedLesson, {**found.summary(id, language()), "steps": steps})
 
 
 def check_lessons(lessons: Mapping[str, Lesson]) -> None:
@@ -223,4 +242,4 @@ def check_lessons(lessons: Mapping[str, Lesson]) -> None:
                 raise InputError(say("error.lesson_step", path=each.path, step=number, reason=reason)) from error
 
 
-ROUTES: dict[str, Handler] = {"open_link": open_link, "lesson": lesson}
+ROUTES: dict[str, Handler] = {"open_link": open_link, "lesson": lesson, "lesson_file": lesson_file}

@@ -33,7 +33,7 @@ def test_a_class_votes_and_follows_its_host(visit, server, at):
     bar.get_by_text("Students here: 1").wait_for()
     assert own_bar.is_hidden()
     bar.get_by_label("Follow my screen").click()
-    host.tab.locator(".lesson-list .card").nth(1).click()
+    host.tab.locator(".lesson-list .card", has_text="One head, by hand").click()
     panel.get_by_text(STEPS[0].predict).wait_for()
 
     # The first try is lost on its way.

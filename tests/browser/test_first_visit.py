@@ -148,7 +148,7 @@ def test_the_tour_tells_of_the_live_model_and_ends_at_lesson_1(newcomer, transla
     assert "answer changed" in user.text(".told") and user.answer != run.output
     assert word(user, key).bounding_box() == where
     user.button("Lesson 1")
-    user.page.locator(".lesson h2", has_text="Text becomes tokens").wait_for()
+    user.page.locator(".lesson h2", has_text="What a vector means").wait_for()
 
 
 def test_the_tour_is_offered_once_and_can_be_left_and_taken_again(newcomer):

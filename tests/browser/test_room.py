@@ -34,7 +34,7 @@ def test_the_language_comes_from_the_browser_and_a_choice_is_remembered(visit):
         user.settle()
         assert user.page.evaluate("document.documentElement.scrollWidth") <= 390, tab
     assert user.page.locator(".tab-list").evaluate("tabs => tabs.scrollWidth <= tabs.clientWidth")
-    assert user.texts(".lesson-list b")[0] == read_lessons()["01-tokens"].translations["ru"].title
+    assert user.texts(".lesson-list b")[0] == read_lessons()["12-meaning"].translations["ru"].title
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -1,14 +1,16 @@
 import json
 import re
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
 
 from attention_lab.experiments.cost import Cost, CostPoint
-from attention_lab.lessons.reading import read_lessons
+from attention_lab.lessons.reading import FOLDER, read_lessons
 from attention_lab.locales import messages, speaking
 from attention_lab.model import InputError
 from attention_lab.ui import links
+from attention_lab.ui.serving.bundled import is_superseded
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.models import PRESETS
 from attention_lab.ui.tabs import explore, masks, positions
@@ -54,14 +56,24 @@ def requests(given):
     return [(handler, scene) for handler in SCENE_HANDLERS[state["tab"]]] + drawers
 
 
-def test_there_are_short_lessons_that_fit_a_class_and_a_shorter_one():
+def test_there_are_short_lessons_and_the_course_has_them_all():
     links.check_lessons(LESSONS)
-    assert [name[:2] for name in LESSONS] == [f"{number:02}" for number in range(1, 15)]
+    assert set(LESSONS) == {path.name.partition(".")[0] for path in FOLDER.iterdir()}
     assert all(2 <= len(each.steps) <= 4 for each in LESSONS.values())
-    minutes = [each.file.minutes for each in LESSONS.values()]
-    assert 70 <= sum(minutes[:10]) <= 80 and sum(minutes[10:]) <= 35
     assert DOWNLOADING == ["11-it", "14-families"]
     assert max(len(text) for step in STEPS.values() for text in (step.predict, step.do, step.explain)) <= 270
+
+
+def test_a_stored_link_to_a_released_lesson_still_finds_its_step():
+    released = {"01-tokens": 3, "02-one-head": 4, "03-scaling": 3, "04-word-order": 3, "05-many-heads": 4}
+    released |= {"06-cross-attention": 4, "07-causal-mask": 3, "08-padding": 3, "09-not-explanation": 4}
+    released |= {"10-find-the-bug": 4, "11-it": 4, "12-meaning": 3, "13-block": 4, "14-families": 4}
+    assert all(len(LESSONS[name].steps) >= steps for name, steps in released.items())
+
+
+def test_no_lesson_uses_a_superseded_model_and_the_first_shows_no_code():
+    assert not any(is_superseded(model) for each in LESSONS.values() for model in each.models)
+    assert {step.show["page"]["section"] for step in next(iter(LESSONS.values())).steps} == {"meaning"}
 
 
 def test_always_choosing_one_place_is_mostly_wrong():
@@ -223,6 +235,20 @@ def test_a_misnamed_translation_gets_an_error_that_names_the_languages(tmp_path,
     write(tmp_path / "mine.json", example)
     path = write(tmp_path / f"{name}.json", words_of(example))
     assert re.match(f"{re.escape(str(path))}.*en, ru, uk", refusal(tmp_path))
+
+
+def test_an_uploaded_lesson_is_checked_as_at_start_up_and_is_not_kept(host, example):
+    def upload(content):
+        return host.answer(links.lesson_file, {"name": "mine.json", "content": b64encode(content).decode()})
+
+    text = json.dumps(example | {"title": "Без чаю"}, ensure_ascii=False)
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        opened = upload(text.encode(encoding))["data"]
+        assert opened["title"] == "Без чаю" and opened["steps"][0]["done"]["scene"]["model"] == example["model"]
+    assert list(host.lessons) == list(LESSONS)
+    assert re.match(r"mine\.json.*UTF-8", upload(text.encode("cp1251"))["error"])
+    assert upload(text.replace("explore", "nowhere").encode())["error"].startswith("mine.json, step 1")
+    assert all(upload(content)["error"].startswith("mine.json") for content in (b"", b"[]", b"[" * 100_000))
 
 
 def test_a_folder_with_no_lessons_is_named(tmp_path):

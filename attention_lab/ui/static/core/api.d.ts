@@ -19,6 +19,7 @@ export interface Api {
   lead_room: { request: Order; reply: Done };
   lens: { request: Scene; reply: LensTable };
   lesson: { request: LessonRequest; reply: OpenedLesson };
+  lesson_file: { request: LessonUpload; reply: OpenedLesson };
   meaning: { request: MeaningScene; reply: Meaning };
   one_head: { request: Scene; reply: OneHead };
   one_mask: { request: MaskScene; reply: OneMask };
@@ -499,6 +500,11 @@ export interface LessonSummary {
   about: string;
   minutes: number;
   models: string[];
+}
+
+export interface LessonUpload {
+  name: string;
+  content: string;
 }
 
 export interface LinkRequest {

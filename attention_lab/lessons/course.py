@@ -1,0 +1,14 @@
+"""The order in which a newcomer takes the bundled lessons.
+
+A lesson's id is its file's name. Links and saved votes hold that id, so it never changes, and the number in it says
+nothing about the lesson's place in the course.
+"""
+
+PARTS = {
+    "words": ("12-meaning", "11-it", "01-tokens"),
+    "attention": ("02-one-head", "04-word-order", "05-many-heads", "06-cross-attention", "07-causal-mask", "13-block"),
+    "chat": ("14-families", "09-not-explanation"),
+    "code": ("03-scaling", "08-padding", "10-find-the-bug"),
+}
+PART_OF = {lesson: part for part, lessons in PARTS.items() for lesson in lessons}
+"""Every bundled lesson's part, in the order of the course."""
