@@ -37,15 +37,23 @@ CELL = """([selector, row, column]) => {
 
 @contextmanager
 def served(
-    command: Sequence[str] = APP, cwd: Path | None = None, port: int = 0, printed: list[str] | None = None
+    command: Sequence[str] = APP,
+    cwd: Path | None = None,
+    port: int = 0,
+    printed: list[str] | None = None,
+    data: Path | None = None,
 ) -> Iterator[tuple[str, int]]:
-    """The page's address and the server's process id. `printed` gets what it said on starting."""
+    """The page's address and the server's process id. `printed` gets what it said on starting.
+
+    Its room is new, unless `data` names the data folder of an earlier server.
+    """
     with socket.create_server(("127.0.0.1", port)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "server.log"
         with log.open("wb") as written:
             environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+            environment["ATTENTION_LAB_DATA"] = str(data or folder)
             server = subprocess.Popen(
                 [*command, "--no-browser", "--port", str(port)],
                 stdout=written,

@@ -67,6 +67,14 @@ def random_model(tokenizer, **config):
     return model.eval()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_data_folder(tmp_path_factory):
+    """No test may touch the room of whoever runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ATTENTION_LAB_DATA", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def tiny_tokenizer():
     return Tokenizer.train([sentence for pair in SENTENCES for sentence in pair], vocab_size=400)

@@ -22,7 +22,7 @@ LAYERS = [
     {"ui", "cli", "commands"},
 ]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
-LAZY_SERVE = ("__init__", "attention_lab.ui.serving.server.serve_model")
+LAZY_SERVE = ("__init__", "attention_lab.ui.serving.server.serve")
 """The one import that points up. It happens only when someone asks for `lab.serve`."""
 
 

@@ -1,51 +1,54 @@
-"""With no subcommand: the page."""
+"""The command with no subcommand, which serves the page."""
 
 import ctypes
-import os
+import gc
 import platform
+import signal
+import threading
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from dataclasses import fields
+
+import torch
 
 from attention_lab.locales import say
-from attention_lab.ui.serving.importing import importing_quickly
+from attention_lab.ui.serving.options import Options
 
 M_ARENA_MAX = -8
 """From glibc's malloc.h."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help=say("cli.host"))
+    """Each flag is stored under the name of a field of Options, which has the defaults."""
+    parser.add_argument("--host", help=say("cli.host"))
     parser.add_argument("--port", type=int, help=say("cli.port"))
     parser.add_argument("--allow-training", action="store_true", help=say("cli.allow_training"))
-    parser.add_argument("--password", default=os.environ.get("ATTENTION_LAB_PASSWORD"), help=say("cli.password"))
-    parser.add_argument("--lessons", type=Path, metavar="FOLDER", help=say("cli.lessons"))
-    parser.add_argument("--no-presets", action="store_true", help=say("cli.no_presets"))
-    parser.add_argument("--model-memory", type=float, default=2.0, metavar="GB", help=say("cli.model_memory"))
+    parser.add_argument("--password", help=say("cli.password"))
+    parser.add_argument("--public", action="store_true", help=say("cli.public"))
+    parser.add_argument("--lessons", metavar="FOLDER", help=say("cli.lessons"))
+    parser.add_argument("--no-presets", dest="presets", action="store_false", help=say("cli.no_presets"))
+    parser.add_argument("--model-memory", type=float, metavar="GB", help=say("cli.model_memory"))
     parser.add_argument("--root-path", metavar="PATH", help=say("cli.root_path"))
     parser.add_argument("--share", action="store_true", help=say("cli.share"))
-    parser.add_argument("--no-browser", action="store_true", help=say("cli.no_browser"))
+    parser.add_argument("--no-browser", dest="open_browser", action="store_false", help=say("cli.no_browser"))
 
 
 def run(arguments: Namespace) -> int:
+    """Serve until stopped. This server has the process to itself, and tunes it."""
     # glibc gives threads a heap each, up to eight a core, and what one heap has freed the others cannot use. With a
     # thread for each waiting request, the server would grow all through a class.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
-    # Importing Gradio takes seconds, and only the page needs it.
-    with importing_quickly():
-        from attention_lab.ui.serving.server import serve
-    serve(
-        arguments.host,
-        arguments.port,
-        arguments.device,
-        arguments.model,
-        allow_training=arguments.allow_training,
-        password=arguments.password,
-        presets=not arguments.no_presets,
-        model_memory=arguments.model_memory,
-        lessons=arguments.lessons,
-        root_path=arguments.root_path,
-        open_browser=not arguments.no_browser,
-        share=arguments.share,
-    )
+    # Operations this small gain little from a second thread, and lose much when the browser needs that core.
+    torch.set_num_threads(1)
+    # Gradio takes seconds to import, and only the page needs it. What it makes is never garbage, so the collector is
+    # kept from going through that: now, and later in the middle of someone's click.
+    gc.disable()
+    from attention_lab.ui.serving.server import serve
+
+    gc.freeze()
+    gc.enable()
+    # To be killed would otherwise leave the tunnel's process running.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    serve(arguments.model, block=True, **{each.name: getattr(arguments, each.name) for each in fields(Options)})
     return 0

@@ -26,8 +26,8 @@ class Picture:
     columns: int
 
 
-def open_picture(given: object) -> Image.Image:
-    """From a path, a file's bytes or a Pillow image. What is transparent becomes white."""
+def decode_picture(given: object) -> Image.Image:
+    """Return the pixels of a path, a file's bytes or a Pillow image as they are stored, with no copy made."""
     if not isinstance(given, Image.Image | bytes | str | PathLike):
         raise InputError(say("error.not_picture", type=type(given).__name__))
     try:
@@ -37,16 +37,31 @@ def open_picture(given: object) -> Image.Image:
         width, height = picture.size
         if width * height > MOST_PIXELS or max(width, height) > MOST_ASPECT * min(width, height):
             raise Image.DecompressionBombError
-        picture = ImageOps.exif_transpose(picture)
-        if picture.mode.startswith("I"):
-            # Pillow clips 16-bit grey to 255 where it should scale it.
-            picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-        if not picture.has_transparency_data:
-            return picture.convert("RGB")
-        return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert("RGB")
+        picture.load()
+        picture.getexif()
     except Image.DecompressionBombError as error:
         raise InputError(say("error.picture_size", limit=MOST_PIXELS // 10**6, aspect=MOST_ASPECT)) from error
     except FileNotFoundError as error:
         raise InputError(say("error.no_picture", name=given)) from error
     except (OSError, ValueError, SyntaxError) as error:
         raise InputError(say("error.picture", formats=", ".join(FORMATS))) from error
+    return picture
+
+
+def open_picture(given: object) -> Image.Image:
+    """Return a path, a file's bytes or a Pillow image as upright RGB. What is transparent becomes white."""
+    picture = decode_picture(given)
+    if picture is given:
+        picture = picture.copy()
+    ImageOps.exif_transpose(picture, in_place=True)
+    if picture.mode.startswith("I"):
+        # Pillow clips 16-bit grey to 255 where it should scale it.
+        picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    wanted = "RGBA" if picture.has_transparency_data else "RGB"
+    # Even to its own mode, `convert` copies, and that can be 200 MB.
+    picture = picture if picture.mode == wanted else picture.convert(wanted)
+    if wanted == "RGB":
+        return picture
+    flat = Image.new("RGB", picture.size, "white")
+    flat.paste(picture, mask=picture)
+    return flat

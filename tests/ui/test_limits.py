@@ -2,18 +2,24 @@
 
 import base64
 import io
+import subprocess
+import sys
 import threading
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+import torch
 from PIL import Image
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
+import attention_lab as lab
 from attention_lab import InputError
 from attention_lab.ui.serving import access, pictures
 from attention_lab.ui.serving import kept_runs as runs
 from attention_lab.ui.serving.access import Access
+from attention_lab.ui.serving.cache import bytes_of
 from attention_lab.ui.serving.host import TOY_RUNS, Host
 from attention_lab.ui.serving.routes import lab_routes
 from attention_lab.ui.tabs import explore, saving
@@ -120,25 +126,62 @@ def test_training_takes_none_of_the_models_workers(tiny_classifying):
 
 
 def test_uploads_have_a_limit_in_bytes_each_and_in_all(monkeypatch):
-    monkeypatch.setattr(pictures, "KEPT_BYTES", 4 * 896 * 448 * 2)
-    host, file = Host({}), io.BytesIO()
-    Image.new("RGB", (2000, 1000)).save(file, "PNG")
+    Image.new("RGB", (2000, 1000)).save(file := io.BytesIO(), "PNG")
+    monkeypatch.setattr(pictures, "KEPT_BYTES", 2.5 * file.tell())
+    host = Host({})
 
     def upload(content):
         return host.answer(saving.upload, {"content": base64.b64encode(content).decode()})
 
     assert "10 MB" in upload(file.getvalue() + bytes(10_000_000))["error"]
     names = [upload(file.getvalue())["data"]["picture"] for _ in range(3)]
-    assert host.pictures.named(names[2]).size == (896, 448)
+    assert host.pictures.named(names[2]) == file.getvalue()
+    assert "damaged" in upload(file.getvalue()[:-200])["error"]
     for name in (names[0], "README.md"):
         with pytest.raises(InputError, match="no longer"):
             host.pictures.named(name)
 
 
 def test_kept_runs_stay_within_their_bytes(tiny_classifying, monkeypatch):
-    monkeypatch.setattr(runs, "LIGHT_BYTES", 100_000)
+    monkeypatch.setattr(runs, "MOST_BYTES", 100_000)
     host = Host({"classifier": tiny_classifying})
     scenes = [explore.Scene(model="classifier", text=f"tea {number}") for number in range(40)]
     first = [host.run(scene) for scene in scenes]
-    assert sum(map(runs.run_bytes, first)) > 200_000
+    assert sum(map(bytes_of, first)) > 200_000
     assert host.run(scenes[-1]) is first[-1] and host.run(scenes[0]) is not first[0]
+
+
+def test_a_values_size_counts_each_array_once_and_no_model():
+    array, tensor = np.zeros(1_000_000, np.uint8), torch.zeros(500_000)
+    views = [array[:5], np.broadcast_to(array, (9, len(array))), tensor[:5].numpy(), tensor[5:9]]
+    assert bytes_of(SimpleNamespace(views=views, model=torch.nn.Linear(999, 999))) == pytest.approx(3e6, rel=0.01)
+
+
+def test_an_upload_gives_what_transformers_gives_for_the_whole_picture(tiny_hub):
+    model = lab.load(tiny_hub("ViTForImageClassification"), "cpu")
+    host, picture = Host({"vit": model}), Image.effect_noise((1500, 1100), 200).convert("RGB")
+    picture.save(file := io.BytesIO(), "BMP")
+    name = host.answer(saving.upload, {"content": base64.b64encode(file.getvalue()).decode()})["data"]["picture"]
+    found = host.run(explore.Scene(model="vit", text="", picture=name))
+    expected = model.model(**model.processor(picture, return_tensors="pt")).logits[0].softmax(-1)
+    assert sorted(found.probabilities.values()) == pytest.approx(sorted(expected.tolist()), abs=1e-6)
+    np.testing.assert_array_equal(found.picture.pixels, model.run(picture).picture.pixels)
+
+
+PEAK = """
+import base64, pathlib, re, sys
+from attention_lab.ui.serving.pictures import Pictures
+def kilobytes(name):
+    return int(re.search(name + r":\\s+(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+content, before = base64.b64encode(sys.stdin.buffer.read()), kilobytes("VmRSS")
+Pictures().add(content)
+print(1024 * (kilobytes("VmHWM") - before))
+"""
+
+
+@pytest.mark.full
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_an_upload_takes_no_more_memory_than_its_pixels():
+    Image.new("RGBA", (7000, 7000), (9, 9, 9, 9)).save(file := io.BytesIO(), "PNG", compress_level=1)
+    peak = subprocess.run([sys.executable, "-c", PEAK], input=file.getvalue(), capture_output=True, check=True).stdout
+    assert int(peak) < 1.1 * 4 * 7000 * 7000

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from dataclasses import replace
+from itertools import groupby
 from types import SimpleNamespace
 
 import pytest
@@ -173,6 +174,8 @@ def test_the_settings_have_the_promised_type_and_say_what_each_preset_can_do(tin
     TypeAdapter(Settings).validate_json(json.dumps(told), strict=True, extra="forbid")
     can = {each["id"]: each["can"] for each in told["models"]}
     assert can["gpt2"]["answers"] == "continuation" and can["vit-base-patch16-224"]["reads"] == "picture"
+    groups = [group for group, _ in groupby(each["group"] for each in told["models"])]
+    assert groups == ["classify", "translate", "fill", "write", "see"] and told["models"][0]["id"] == "classifier"
     assert all(each["examples"]["sentences"] for each in told["models"])
 
 

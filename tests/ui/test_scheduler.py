@@ -1,5 +1,6 @@
 """The order of work, fixed by events. A timeout here only keeps a failing test from hanging."""
 
+import time
 from threading import Event
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from attention_lab.locales import language, speaking
 from attention_lab.runners.layer_breaks import layer_reached
 from attention_lab.ui.serving import scheduler as scheduling
-from attention_lab.ui.serving.scheduler import Full, Lane, Scheduler
+from attention_lab.ui.serving.scheduler import Full, Lane, Scheduler, tell_part
 
 LONG = 60
 
@@ -150,3 +151,59 @@ def test_work_speaks_the_language_of_whoever_asked(scheduler):
     with speaking("uk"):
         assert scheduler.submit("long", language).result(LONG) == "uk"
     assert scheduler.submit("long", language).result(LONG) == "en"
+
+
+@pytest.fixture
+def hasty():
+    """Work may have 10 ms of CPU in the short lane."""
+    scheduler = Scheduler({"short": Lane(1, 9, seconds=0.01, then="long"), "long": Lane(1, 9, patient=True)})
+    yield scheduler
+    scheduler.close()
+
+
+def spend(seconds):
+    began = time.thread_time()
+    while time.thread_time() - began < seconds:
+        layer_reached()
+
+
+def test_work_that_is_stuck_keeps_nobody_waiting(hasty):
+    hasty.submit("short", stuck := Held())
+    assert hasty.submit("short", lambda: "passed").result(LONG) == "passed" and not stuck.ended.is_set()
+    stuck.go.set()
+
+
+def test_work_that_turns_out_long_goes_on_if_it_can_and_else_waits_holding_nothing(hasty):
+    starts, dropped = [], Event()
+
+    def long():
+        try:
+            starts.append(None)
+            spend(0.03)
+            return len(starts)
+        finally:
+            dropped.set()
+
+    assert hasty.submit("short", long).result(LONG) == 1
+    dropped.clear()
+    hasty.submit("long", earlier := Held())
+    ticket = hasty.submit("short", long)
+    assert dropped.wait(LONG) and hasty.submit("short", lambda: "passed").result(LONG) and not ticket.done()
+    earlier.go.set()
+    assert ticket.result(LONG) == 3
+
+
+def test_a_reply_that_is_being_read_does_not_start_again(hasty):
+    hasty.submit("long", earlier := Held())
+    told = []
+    ticket = hasty.submit("short", lambda: tell_part({"output": "a"}) or spend(0.03), listener=told.append)
+    assert ticket.result(LONG) is None and told == [{"part": {"output": "a"}}]
+    earlier.go.set()
+
+
+def test_closing_ends_work_under_way_and_takes_no_more(hasty):
+    ticket = hasty.submit("long", work := Held())
+    assert work.started.wait(LONG)
+    hasty.close()
+    work.go.set()
+    assert work.ended.wait(LONG) and work.layers == 1 and ticket.cancelled() and hasty.submit("long", dict).cancelled()

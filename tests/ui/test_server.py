@@ -4,25 +4,21 @@ import logging
 import os
 import re
 import socket
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from unittest.mock import Mock
 
 import gradio
 import httpx
 import pytest
-import torch
 from gradio_client import Client
 from gradio_client.exceptions import AppError, AuthenticationError
 from numpy.testing import assert_allclose
 
-import attention_lab as lab
-from attention_lab.ui.serving import access, endpoints, opening, server
+from attention_lab.ui.serving import access, endpoints, server
 from attention_lab.ui.serving.access import Access
 from attention_lab.ui.serving.gate import OPEN_ROUTES
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.serving.settings import settings
+from attention_lab.ui.serving.options import Options
 from benchmarks import launching
 
 TEXT = "I like tea."
@@ -63,7 +59,7 @@ def free_port():
 @pytest.fixture(scope="module")
 def served(tiny_translating, tiny_classifying, tunnels):
     models = {"translator": tiny_translating, "classifier": tiny_classifying}
-    running = server.launch(Host(models, access=Access("tulip")), port=free_port())
+    running = server.launch(Host(models, access=Access("tulip")), Options(port=free_port()))
     yield running
     running.stop()
 
@@ -199,15 +195,14 @@ def test_gradio_client_needs_the_password(served, auth):
         Client(served.url, auth=auth, verbose=False, analytics_enabled=False)
 
 
-def test_the_environment_neither_opens_a_tunnel_nor_stops_the_start(monkeypatch, tunnels, bystander, capsys):
+def test_the_environment_neither_opens_a_tunnel_nor_stops_the_start(monkeypatch, tunnels, bystander):
     proxy, asked = bystander
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     for name, value in {"KAGGLE_KERNEL_RUN_TYPE": "Interactive", "GRADIO_SHARE": "true", "http_proxy": proxy}.items():
         monkeypatch.setenv(name, value)
-    server.launch(Host({}), port=free_port()).stop()
+    server.launch(Host({}), Options.read(port=free_port())).stop()
     assert not tunnels and not asked and "no_proxy" not in os.environ
-    assert "lab.serve(share=True" in capsys.readouterr().out
 
 
 @pytest.mark.full
@@ -216,60 +211,4 @@ def test_a_socks_proxy_stops_neither_gradios_import_nor_the_start(monkeypatch, b
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("all_proxy", bystander[0].replace("http", "socks"))
     with launching.served() as (address, _):
-        assert opens_on(address)["id"] == "translator-2"
-
-
-@pytest.mark.parametrize("password", [None, "tulip"])
-def test_a_tunnel_opens_when_the_host_asks_and_every_link_follows_it(tunnels, capsys, password):
-    host, port = Host({}, access=Access(password)), free_port()
-    running = server.launch(host, port=port, share=True)
-    running.stop()
-    own, printed = f"https://t.invalid/#key={host.access.key}", capsys.readouterr().out
-    assert tunnels.pop() == port and settings(host)["join_address"] == "https://t.invalid/"
-    assert own in printed and own in running._repr_html_() and "join at https://t.invalid/\n" in printed
-    assert ("Anyone on the internet" in printed) == (not password)
-
-
-def test_a_tunnel_that_cannot_be_opened_leaves_the_local_page(monkeypatch, capsys):
-    monkeypatch.setattr(gradio.networking, "setup_tunnel", Mock(side_effect=OSError("offline")))
-    host = Host({})
-    running = server.launch(host, port=free_port(), share=True)
-    running.stop()
-    assert running.own_link.startswith(running.url) and host.join_address is None
-    assert "Could not create share link" in capsys.readouterr().out
-
-
-@pytest.fixture
-def only_the_given_model(monkeypatch):
-    monkeypatch.setattr(opening, "BUNDLED_MODELS", ())
-
-
-def opens_on(url):
-    return httpx.post(f"{url}_lab/ask", json={"name": "settings"}, trust_env=False).json()["data"]["models"][0]
-
-
-def test_in_a_notebook_serve_returns_a_link_and_can_be_called_again_or_stopped(
-    tiny_translating, tiny_classifying, monkeypatch, only_the_given_model
-):
-    monkeypatch.setattr(sys, "ps1", "In : ", raising=False)
-    port, threads = free_port(), torch.get_num_threads()
-    first = lab.serve(tiny_translating, port=port)
-    assert f'href="{first.url}#key=' in first._repr_html_() and opens_on(first.url)["can"]["answers"] == "translation"
-    second = lab.serve(tiny_classifying, port=port)
-    assert second.url == first.url and opens_on(second.url)["can"]["answers"] == "label"
-    second.stop()
-    with pytest.raises(httpx.ConnectError):
-        opens_on(second.url)
-    assert torch.get_num_threads() == threads
-
-
-def test_in_a_script_serve_blocks_until_it_is_interrupted(tiny_classifying, monkeypatch, only_the_given_model):
-    seen = []
-    monkeypatch.delattr(sys, "ps1", raising=False)
-    monkeypatch.setattr(gradio.Blocks, "block_thread", lambda page: seen.append(opens_on(page.local_url)["name"]))
-    assert not lab.serve(tiny_classifying, port=free_port()).page.is_running and seen == ["Your model"]
-
-
-def test_a_bare_module_is_sent_to_wrap():
-    with pytest.raises(lab.InputError, match="wrap"):
-        lab.serve(torch.nn.Linear(2, 2))
+        assert httpx.get(address, trust_env=False).is_success

@@ -3,6 +3,7 @@
 import copy
 import json
 import socket
+import time
 from dataclasses import replace
 from threading import Event
 from types import SimpleNamespace
@@ -16,11 +17,13 @@ from numpy.testing import assert_array_equal
 
 from attention_lab.experiments.cost import Cost, CostPoint
 from attention_lab.locales import say, speaking
-from attention_lab.runners.layer_breaks import at_each_layer
+from attention_lab.runners.layer_breaks import at_each_layer, layer_reached
 from attention_lab.ui import links
 from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving import kept_runs, lanes, memory, server
+from attention_lab.ui.serving import kept_runs, lanes, memory, routes, server
 from attention_lab.ui.serving.host import Host
+from attention_lab.ui.serving.options import Options
+from attention_lab.ui.serving.scheduler import tell_part, tell_progress
 from attention_lab.ui.tabs import explore
 from attention_lab.ui.tabs.anatomy import experiments
 
@@ -150,32 +153,31 @@ def test_a_crowd_on_a_large_model_makes_only_that_busy(host, large, stall):
     assert all("data" in each.result(LONG) for each in crowd) and "data" in answered(host, explore.every_head, LARGE)
 
 
-def test_a_large_models_short_run_passes_its_long_ones(host, stall):
-    stall(explore, "head_roles")
-    waiting = [host.submit(explore.roles, {"model": "large"})]
-    waiting.append(host.submit(explore.every_head, LARGE | {"text": "good" + " " * lanes.LONG_CHARACTERS}))
-    assert "data" in answered(host, explore.every_head, LARGE) and not any(each.done() for each in waiting)
-    for each in waiting:
-        each.cancel()
+def test_a_short_run_passes_a_request_that_turns_out_to_be_long(host):
+    def endless(host, scene: Scene):
+        while True:
+            layer_reached()
+
+    waiting = host.submit(endless, LARGE)
+    try:
+        assert "data" in answered(host, explore.one_head, LARGE) and not waiting.done()
+    finally:
+        host.scheduler.close()
 
 
-def test_a_run_larger_than_its_cache_is_not_made_anew_for_each_head(large, monkeypatch, received):
-    monkeypatch.setattr(kept_runs, "HEAVY_BYTES", 1)
-    host, edit = Host({"large": large}), {"hidden": [{"stack": "encoder", "position": 1}]}
-    scene = LARGE | {"intervention": edit}
-    for head in range(4):
-        assert "data" in answered(host, explore.one_head, scene | {"head": head, "view": {"measure": "scores"}})
-    weights = received(answered(host, explore.one_head, scene | {"head": 2})["data"])["head"]
+def test_a_run_is_not_made_anew_for_each_head(host, large, received):
+    scene = LARGE | {"intervention": {"hidden": [{"stack": "encoder", "position": 1}]}}
+    heads = [received(answered(host, explore.one_head, scene | {"head": head})["data"])["head"] for head in range(4)]
     assert len(large.passes) == 2
     alone = large.run(LARGE["text"], Scene(**scene).intervention)
     after, before = (run.attention["encoder"].weights[0, 2] for run in (alone, alone.before))
-    assert_array_equal(weights["values"], after)
-    assert_array_equal(weights["difference"], after - before)
-    assert host.run(Scene(**scene)).attention["encoder"].details is None
+    assert_array_equal(heads[2]["values"], after)
+    assert_array_equal(heads[2]["difference"], after - before)
 
 
-def test_a_large_models_small_runs_are_bounded_in_number(host, large, monkeypatch):
-    monkeypatch.setattr(kept_runs, "HEAVY_RUNS", 3)
+def test_a_large_models_small_runs_are_bounded_in_number(large, monkeypatch):
+    monkeypatch.setattr(kept_runs, "MOST_RUNS", 3)
+    host = Host({"large": large})
     for number in (0, 1, 2, 0, 3, 0, 1):
         host.run(Scene(model="large", text=f"film {number}"))
     assert len(large.passes) == 5
@@ -229,7 +231,7 @@ def served(host, monkeypatch):
     monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    running = server.launch(host, port=port)
+    running = server.launch(host, Options(port=port))
     yield running
     running.stop()
 
@@ -237,6 +239,8 @@ def served(host, monkeypatch):
 def test_over_http_a_closed_connection_drops_its_work_and_gradio_client_has_the_same_places(
     host, served, large, stall, monkeypatch
 ):
+    # Work that is stalled would soon give up its worker, and the next would start.
+    monkeypatch.setitem(host.scheduler._lanes, "heavy", replace(host.scheduler._lanes["heavy"], seconds=LONG))
     running, submit, submitted, left = stall(large, "run"), host.submit, Event(), Event()
     crowd = fill_the_large_models_lane(host)
     client = Client(served.url, verbose=False, analytics_enabled=False)
@@ -261,3 +265,35 @@ def test_over_http_a_closed_connection_drops_its_work_and_gradio_client_has_the_
     last = {"name": "every_head", "request": LARGE | {"text": "last film"}}
     assert "data" in httpx.post(f"{served.url}_lab/ask", json=last, trust_env=False, timeout=LONG).json()
     assert running.calls == len(crowd) + 1
+
+
+def test_a_streamed_reply_comes_line_by_line_and_stops_when_its_reader_leaves(served, monkeypatch):
+    heard, ended = Event(), Event()
+
+    def write(host, scene: Scene):
+        try:
+            tell_progress(1, 2)
+            assert heard.wait(LONG)
+            while scene.text == "endless":
+                tell_part({"output": "so far"})
+                time.sleep(0.01)
+            return {"output": "whole"}
+        finally:
+            ended.set()
+
+    def asking(text, stream=True):
+        envelope = {"name": "write", "request": TEA | {"text": text}, "stream": stream}
+        headers = {"Accept-Encoding": "br, gzip"}
+        return httpx.stream("POST", f"{served.url}_lab/ask", json=envelope, headers=headers, trust_env=False)
+
+    monkeypatch.setitem(routes.ROUTES, "write", write)
+    with asking("endless") as response:
+        lines = map(json.loads, response.iter_lines())
+        assert next(lines)["progress"] == {"done": 1, "total": 2}
+        heard.set()
+        assert next(lines)["part"] == {"output": "so far"} and not ended.is_set()
+    assert ended.wait(LONG)
+    for stream in (True, False):
+        with asking("short", stream) as response:
+            *before, last = map(json.loads, response.iter_lines())
+        assert last["data"] == {"output": "whole"} and (stream or not before)

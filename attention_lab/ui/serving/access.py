@@ -1,12 +1,16 @@
-"""Who may come in, and who may train."""
+"""Who may come in, who is the host, and who may train."""
 
 import asyncio
+import base64
+import hmac
 import secrets
 import time
 from dataclasses import dataclass, field
 
 from starlette.requests import Request
 from starlette.responses import Response
+
+from .addresses import is_public
 
 COOKIE = "attention-lab"
 PENALTY_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 4.0
@@ -18,19 +22,53 @@ def _same(given: object, expected: str) -> bool:
 
 @dataclass(frozen=True)
 class Access:
-    password: str | None = None
-    allow_training: bool = False
-    key: str = field(default_factory=lambda: secrets.token_urlsafe(16))
-    """In the link that the host is given at start-up. A client's address would prove nothing behind a proxy."""
+    """There is always a password. If the host chose none, one is made, and only the internet is asked for it."""
 
-    def admits(self, password: object, key: object) -> bool:
-        return not self.password or _same(password, self.password) or _same(key, self.key)
+    chosen_password: str | None = field(default=None, repr=False)
+    allow_training: bool = False
+    secret: bytes = field(default_factory=secrets.token_bytes, repr=False)
+    """The key, the cookie and the made password follow from it, so they are the same after a restart."""
+    on_internet: bool = False
+    """Whether the server has a public address of its own. Then everyone is asked."""
+    public: bool = False
+    """Whether the host wants no password made."""
+
+    def token(self, purpose: str) -> str:
+        """Return 160 bits as letters and digits. They change when the host chooses another password."""
+        signed = hmac.digest(self.secret, ascii((purpose, self.chosen_password)).encode(), "sha256")
+        return base64.b32encode(signed[:20]).decode().lower()
+
+    @property
+    def key(self) -> str:
+        """The host's link carries this. A client's address would prove nothing behind a proxy."""
+        return self.token("key")
+
+    @property
+    def password(self) -> str:
+        letters = self.token("password").translate(str.maketrans("lo", "89"))
+        return self.chosen_password or "-".join(letters[at : at + 4] for at in (0, 4, 8))
+
+    def asks(self, request: Request | None = None) -> bool:
+        """Whether that visitor needs the password, or with no request, whether everyone does."""
+        if self.chosen_password or self.public:
+            return bool(self.chosen_password)
+        return self.on_internet or (request is not None and _is_from_internet(request))
+
+    def made_password(self, request: Request | None = None) -> str | None:
+        """Return the password for the QR code, if it is needed. One that the host chose is never shown."""
+        return self.password if self.asks(request) and not self.chosen_password else None
 
     def is_host(self, key: object) -> bool:
         return _same(key, self.key)
 
     def may_train(self, key: object) -> bool:
         return self.allow_training or self.is_host(key)
+
+
+def _is_from_internet(request: Request) -> bool:
+    """A forged header can only add an address, so it never spares anyone the password."""
+    forwarded = ",".join(request.headers.getlist("x-forwarded-for")).split(",")
+    return any(map(is_public, [*forwarded, request.client.host if request.client else ""]))
 
 
 class Login:
@@ -41,15 +79,17 @@ class Login:
     """
 
     def __init__(self, access: Access) -> None:
-        self._access, self._ticket, self._free_at = access, secrets.token_urlsafe(16), 0.0
+        self._access, self._cookie, self._free_at = access, access.token("cookie"), 0.0
 
     def knows(self, request: Request, key: object = None) -> bool:
-        return self._access.admits(None, key) or _same(request.cookies.get(COOKIE), self._ticket)
+        """Whether that visitor may come in without sending the password."""
+        access = self._access
+        return not access.asks(request) or access.is_host(key) or _same(request.cookies.get(COOKIE), self._cookie)
 
     async def accepts(self, password: object) -> bool:
         if not password:
-            return self._access.admits(None, None)
-        right, now = self._access.admits(password, None), time.monotonic()
+            return False
+        right, now = _same(password, self._access.password), time.monotonic()
         wait = max(0.0, self._free_at - now)
         if not right:
             self._free_at = now + min(wait + PENALTY_SECONDS, LONGEST_WAIT_SECONDS)
@@ -57,5 +97,5 @@ class Login:
         return right
 
     def remember(self, response: Response) -> Response:
-        response.set_cookie(COOKIE, self._ticket, httponly=True, samesite="strict")
+        response.set_cookie(COOKIE, self._cookie, httponly=True, samesite="strict")
         return response

@@ -3,56 +3,64 @@
 import ipaddress
 import os
 import socket
-import sys
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+
+import ifaddr
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
 NO_PROXY = "no_proxy"
 """In lower case, which wins where both are set."""
-SIOCGIFADDR = 0x8915
-"""From Linux's sockios.h."""
+PORTS = range(7860, 7960)
 
 
-def check_address(host: str, port: int | None) -> None:
-    """Gradio reports a wrong host, too, as a lack of free ports."""
+def free_port(host: str, wanted: int | None) -> int:
+    """Return `wanted`, or else the first free port. Gradio would report a wrong host as a lack of free ports."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in PORTS if wanted is None else [wanted]:
+        try:
+            with socket.create_server((host.strip("[]"), port), family=family) as trial:
+                return int(trial.getsockname()[1])
+        except (OSError, OverflowError) as error:
+            reason = error
+    raise InputError(say("cli.address", host=host, port=wanted or "", reason=reason))
+
+
+def _parsed(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        socket.create_server((host.strip("[]"), port or 0), family=family).close()
-    except (OSError, OverflowError) as error:
-        raise InputError(say("cli.address", host=host, port=port or "", reason=error)) from error
+        address = ipaddress.ip_address(host.strip("[] "))
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def is_public(host: str) -> bool:
+    """Whether that is an address on the internet, and not one of a local network."""
+    return (address := _parsed(host)) is not None and address.is_global
+
+
+def is_loopback(host: str) -> bool:
+    return host == "localhost" or ((address := _parsed(host)) is not None and address.is_loopback)
 
 
 def network_address(host: str) -> str | None:
-    """Where others on the local network find this server, if they can."""
-    try:
-        address = ipaddress.ip_address(host.strip("[]"))
-    except ValueError:
-        return None if host == "localhost" else host
+    """Return where others on the local network find a server that listens on `host`, if they can."""
+    if is_loopback(host):
+        return None
+    if (address := _parsed(host)) is None:
+        return host
     if not address.is_unspecified:
-        return None if address.is_loopback else f"[{address}]" if address.version == 6 else host
+        return f"[{address}]" if address.version == 6 else host
     # Connecting a UDP socket sends nothing: it only asks which interface would be used. The address is nobody's.
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as asking:
         if not asking.connect_ex(("192.0.2.1", 9)):
             return str(asking.getsockname()[0])
-        # No way out, as when this machine is the room's hotspot.
-        return next((each for each in _own_addresses(asking) if not each.startswith("127.")), None)
-
-
-def _own_addresses(asking: socket.socket) -> Iterator[str]:
-    """A machine's name leads to its addresses, except on Linux, where each interface has to be asked."""
-    if sys.platform != "linux":
-        with suppress(OSError):
-            yield from socket.gethostbyname_ex(socket.gethostname())[2]
-        return
-    import fcntl
-
-    for _, name in socket.if_nameindex():
-        with suppress(OSError):
-            yield socket.inet_ntoa(fcntl.ioctl(asking, SIOCGIFADDR, name.encode().ljust(40, b"\0"))[20:24])
+    # There is no way out, as when this machine is the room's hotspot.
+    own = (each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if isinstance(each.ip, str))
+    return next((each for each in own if not each.startswith(("127.", "169.254."))), None)
 
 
 @contextmanager

@@ -107,5 +107,3 @@ def add_endpoints(page: gr.Blocks, host: Host) -> None:
         for endpoint in (translate, classify, attention):
             gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=CALLS_AT_ONCE, concurrency_id="endpoints")
     page.queue(max_size=PLACES, api_open=False)
-    # Idle, Gradio's queue wakes a thousand times a second, and takes Python's lock from the models each time.
-    page._queue.sleep_when_free = page._queue.progress_update_sleep_when_free = 0.05

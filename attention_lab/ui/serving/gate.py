@@ -1,5 +1,6 @@
 """Every request passes here before any route. What is not listed is closed, whatever Gradio offers or adds."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,7 +30,7 @@ class OpenRoute:
         return Route(self.path, Response(), methods=[self.method])
 
     def matches(self, scope: Scope) -> bool:
-        """As the router does it, so that the two cannot read one address in two ways."""
+        """Match as the router does, so that the two cannot read one address in two ways."""
         return self._route.matches(scope)[0] is Match.FULL
 
 
@@ -54,12 +55,15 @@ OPEN_ROUTES = (
     OpenRoute("GET", "/gradio_api/queue/data", needs_login=True),
 )
 START_UP = OpenRoute("GET", "/gradio_api/startup-events")
-"""Gradio starts its queue by calling this, once."""
+"""Gradio calls this once, to start its own queue. Even when idle, that wakes a thousand times a second and slows the
+models. Only gradio_client needs it, so the call is held back until the first such client comes."""
 
 
 class Gate:
     def __init__(self, app: ASGIApp, login: Login) -> None:
         self._app, self._login = app, login
+        self._launched = False
+        self._held_start_up: Scope | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
@@ -72,13 +76,17 @@ class Gate:
         await answer(scope, receive, send)
 
     async def _checked(self, request: Request) -> ASGIApp:
-        """A refusal, or the app with the body that has been read."""
-        starting = not getattr(request.app, "startup_events_triggered", True)
-        routes = (*OPEN_ROUTES, START_UP) if starting else OPEN_ROUTES
-        if not (route := next((each for each in routes if each.matches(request.scope)), None)):
+        """Return a refusal, or the app with the body that has been read."""
+        if not self._launched and START_UP.matches(request.scope):
+            self._launched, self._held_start_up = True, dict(request.scope)
+            return Response()
+        if not (route := next((each for each in OPEN_ROUTES if each.matches(request.scope)), None)):
             return _refusal(HTTPStatus.NOT_FOUND)
         if route.needs_login and not self._login.knows(request):
             return _refusal(HTTPStatus.UNAUTHORIZED)
+        if route.needs_login and (start_up := self._held_start_up):
+            self._held_start_up = None
+            await self._with_body(b"")(start_up, _no_more, _ignore)
         body = bytearray()
         async for chunk in request.stream():
             body += chunk
@@ -96,6 +104,14 @@ class Gate:
             await self._app(scope, body_first, send)
 
         return app
+
+
+async def _no_more() -> Message:
+    return await asyncio.Future[Message]()
+
+
+async def _ignore(message: Message) -> None:
+    pass
 
 
 def _refusal(status: HTTPStatus) -> Response:

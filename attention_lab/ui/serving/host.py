@@ -1,6 +1,5 @@
 """What one server keeps, and the queue in front of it."""
 
-import json
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future
 from contextlib import nullcontext
@@ -17,7 +16,6 @@ from attention_lab.locales import language, say
 from attention_lab.model import InputError
 from attention_lab.payloads.outcome import Outcome, outcome
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runners.cache import ByteCache
 from attention_lab.runners.layer_breaks import at_each_layer
 from attention_lab.runners.own.runner import Runner
 from attention_lab.runs.run import Run
@@ -25,24 +23,28 @@ from attention_lab.ui.refusals import explain
 from attention_lab.ui.scene import Request, Scene
 
 from .access import Access, Login
+from .cache import Cache
 from .kept_runs import KeptRuns
-from .lanes import HEAVY, KEPT, OFF_DEVICE, UNSHARED, lane_of, lanes_for
+from .lanes import OFF_DEVICE, UNSHARED, lanes_for
 from .memory import is_out_of_memory, memory_guard
 from .models import Loading, OfferedModels, Unavailable
 from .pictures import Pictures
 from .room import Room
-from .scheduler import Full, Scheduler
+from .scheduler import Full, Listener, Scheduler
 
 Handler = Callable[["Host", Any], Mapping[str, Any]]
-"""Takes the Host and a Request, whose class is read from the annotation of its parameter after the Host."""
+"""Takes the Host and a Request, whose class is read from the annotation of its parameter after the Host.
+
+A handler may be stopped between two layers and started again, so it changes nothing, unless its lane is in UNSHARED.
+To stream, it calls `tell_progress` or `tell_part` from scheduler.py as it goes, and returns the whole reply as usual.
+"""
 
 TOY_RUNS = 12
-ANSWER_BYTES, LARGEST_ANSWER = 4e6, 200_000
-"""As JSON. A long text's maps must not push out the small answers that a whole class asks for."""
+ANSWER_BYTES, MOST_ANSWERS = 40e6, 1000
 
 
 class Progress(TypedDict):
-    """Of a model's download, in bytes."""
+    """How many bytes of a model have been downloaded."""
 
     model: str
     done: int
@@ -67,25 +69,25 @@ class Host:
         access: Access | None = None,
         folders: Mapping[str, Path] | None = None,
         lessons: Mapping[str, Lesson] | None = None,
-        join_address: str | None = None,
+        room: Room | None = None,
     ) -> None:
-        """`folders` has the models' own, for their replays. `join_address` is this machine's on the local network."""
+        """`folders` has the folder of each model that has one, for its replay."""
         self.models = models if isinstance(models, OfferedModels) else OfferedModels(models)
         self.access, self.folders, self.lessons = access or Access(), folders or {}, lessons or {}
-        self.login, self.join_address = Login(self.access), join_address
-        self.pictures, self.room = Pictures(), Room()
-        self.runs = KeptRuns(self.models, self.pictures)
-        self.toys: ByteCache[Any] = ByteCache(TOY_RUNS, lambda _: 1)
-        self._measured: ByteCache[Any] = ByteCache(200, lambda _: 1)
-        self._answers: ByteCache[Answer] = ByteCache(ANSWER_BYTES, _size)
+        self.login, self.room, self.pictures = Login(self.access), room or Room(), Pictures()
+        self.join_address: str | None = None
+        """The tunnel's address, or this machine's on the local network, once the server listens."""
+        self.runs, self.toys = KeptRuns(self.models, self.pictures), Cache(TOY_RUNS, TOY_RUNS, size_of=lambda _: 1)
+        self._answers = Cache(ANSWER_BYTES, MOST_ANSWERS)
+        """Small results of long work. They are apart from the runs, so that one long text cannot push them out."""
         self._side_by_side = isinstance(self.models.turn, nullcontext)
-        self._scheduler = Scheduler(lanes_for(workers, self._side_by_side))
+        self.scheduler = Scheduler(lanes_for(workers, self._side_by_side))
 
     def model(self, name: str) -> BaseRunner:
         return self.models.model(name)
 
     def textbook_model(self, name: str) -> Runner:
-        """For the views that show the inside of `model/`."""
+        """Return that model if it is the Transformer of `model/`, for the views that show its inside."""
         if name not in (ids := self.models.textbook_ids):
             raise InputError(say("error.choice", name="model", value=repr(name), choices=", ".join(ids)))
         return cast(Runner, self.model(name))
@@ -101,40 +103,43 @@ class Host:
     def measured(self, experiment: Callable[[BaseRunner], Any], name: str) -> Any:
         """What depends only on a model's weights is measured once."""
         model = self.model(name)
-        return self._measured.get((experiment, name, model.version), lambda: experiment(model))
+        return self._answers.get((experiment, name, model.version), lambda: experiment(model))
 
     def answer(self, handler: Handler, asked: object, visitor: Hashable = None) -> Answer:
         return self.submit(handler, asked, visitor).result()
 
-    def submit(self, handler: Handler, asked: object, visitor: Hashable = None) -> "Future[Answer]":
-        """Returns at once. Cancel the ticket when its client has left. Several may get the very same Answer."""
+    def submit(
+        self, handler: Handler, asked: object, visitor: Hashable = None, listener: Listener | None = None
+    ) -> "Future[Answer]":
+        """Return a ticket at once. Cancel it when its client has left. Several may get the very same Answer."""
         try:
             request = request_class(handler).model_validate(asked)
             name = getattr(request, "model", None)
             model = None if name is None else self.models.choose(visitor, name)
-            lane = lane_of(request, heavy=model is not None and not model.can.light)
+            heavy = model is not None and not model.can.light
+            lane = "heavy" if heavy and request.lane == "models" else request.lane
             key: Hashable = None if lane in UNSHARED else (handler, language(), _digest(request))
-            work = partial(self._work, handler, request, lane)
+            work, announce = partial(self._work, handler, request, heavy), None
             # A wrapped model's version is worked out on its device, and this thread cannot wait for a turn.
-            if lane in KEPT and self._side_by_side:
+            if lane == "long" and self._side_by_side:
                 key = key, model and model.version
                 if answer := self._answers.find(key):
-                    return _settled(answer)
+                    return settled(answer)
                 work = partial(self._keeping, key, work)
             if model and lane == "models" and isinstance(request, Scene) and request.target is None:
-                return self._scheduler.submit(lane, work, key, announce=partial(model.expect, request.text))
-            return self._scheduler.submit(lane, work, key)
+                announce = partial(model.expect, request.text)
+            return self.scheduler.submit(lane, work, key, announce, listener)
         except (Full, Loading, ValidationError, InputError) as error:
-            return _settled(_refusal(error))
+            return settled(_refusal(error))
 
-    def _work(self, handler: Handler, request: Request, lane: str) -> Answer:
+    def _work(self, handler: Handler, request: Request, heavy: bool) -> Answer:
         try:
-            turn = nullcontext() if lane in OFF_DEVICE else self.models.turn
-            with turn, at_each_layer(memory_guard()) if lane in HEAVY else nullcontext():
+            turn = nullcontext() if request.lane in OFF_DEVICE else self.models.turn
+            with turn, at_each_layer(memory_guard()) if heavy else nullcontext():
                 return {"data": handler(self, request)}
         except Exception as error:
             if is_out_of_memory(error):
-                self.runs.forget()
+                self.runs.cache.clear()
                 return {"error": say("error.out_of_memory"), "again": True}
             if isinstance(error, Loading | ValidationError | InputError):
                 return _refusal(error)
@@ -142,17 +147,13 @@ class Host:
 
     def _keeping(self, key: Hashable, work: Callable[[], Answer]) -> Answer:
         answer = self._answers.find(key) or work()
-        return self._answers.keep(key, answer) if "data" in answer and _size(answer) <= LARGEST_ANSWER else answer
+        return self._answers.keep(key, answer) if "data" in answer else answer
 
 
-def _settled(answer: Answer) -> "Future[Answer]":
+def settled(answer: Answer) -> "Future[Answer]":
     ticket = Future[Answer]()
     ticket.set_result(answer)
     return ticket
-
-
-def _size(answer: Answer) -> int:
-    return len(json.dumps(answer))
 
 
 def _digest(request: Request) -> bytes:

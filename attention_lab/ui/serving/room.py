@@ -1,19 +1,24 @@
 """What a class shares: who is here, what they predicted, and the view that the host shows them.
 
-A student is a random token that their browser made up. Nothing here outlives the server.
+A student is a random token that their browser made up. All but who is here is written to the database at once.
 """
 
+import json
 import secrets
+import sqlite3
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from attention_lab.payloads.packing import Payload
 
+from .room_file import connect
+
 MOST_STUDENTS = 1000
-"""Each has at most one vote on each step of the lessons, so this bounds the room's memory."""
+"""Each has at most one vote on each step of the lessons, so this bounds the room's size."""
 STUDENT_SECONDS = 30
 HOST_SECONDS = 150
 """How long each counts as present. A browser lets a page that is out of sight speak only once a minute."""
@@ -24,22 +29,33 @@ Place = tuple[str, int]
 
 @dataclass(frozen=True)
 class Lead:
+    """The host's browser tab that the class follows, and what it shows."""
+
+    tab: str
     call: str
     """New each time that the host starts to lead, which calls back those who had left."""
-    version: str
-    view: Payload | None
+    version: str = ""
+    view: Payload | None = None
 
 
 class Room:
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock, self._lock = clock, threading.Lock()
+    def __init__(self, database: sqlite3.Connection | None = None, clock: Callable[[], float] = time.monotonic) -> None:
+        self._database, self._clock, self._lock = database or connect(), clock, threading.RLock()
         self._heard: dict[str, tuple[float, bool]] = {}
         """By student, the longest silent first: when, and whether they follow."""
-        self._host_heard = -float("inf")
-        self._numbers: dict[str, int] = {}
-        self._votes: dict[Place, dict[str, int]] = {}
-        self._revealed: set[Place] = set()
-        self._lead: Lead | None = None
+        self._host_heard = self._leader_heard = -float("inf")
+        [(self.secret, lead)] = self._read("SELECT secret, lead FROM room")
+        self._lead = Lead(**json.loads(lead)) if lead else None
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        with self._lock:
+            return self._database.execute(query, values).fetchall()
+
+    def _write(self, *statements: tuple[Any, ...]) -> None:
+        """Commit all the statements, or none. Each is its SQL and then its values."""
+        with self._lock, self._database:
+            for query, *values in statements:
+                self._database.execute(query, values)
 
     def hear(self, student: str, following: bool) -> None:
         with self._lock:
@@ -48,65 +64,83 @@ class Room:
             if len(self._heard) > MOST_STUDENTS:
                 del self._heard[next(iter(self._heard))]
 
-    def hear_host(self) -> None:
-        self._host_heard = self._clock()
+    def hear_host(self, tab: str) -> None:
+        with self._lock:
+            self._host_heard = self._clock()
+            if self._lead and self._lead.tab == tab:
+                self._leader_heard = self._host_heard
 
     @property
     def hosted(self) -> bool:
         return self._clock() - self._host_heard < HOST_SECONDS
 
     def attendance(self) -> tuple[int, int]:
-        """How many students are here, and how many of those follow."""
+        """Return how many students are here, and how many of those follow."""
         with self._lock:
             here = [follows for at, follows in self._heard.values() if self._clock() - at < STUDENT_SECONDS]
         return len(here), sum(here)
 
+    def may_vote(self, student: str) -> bool:
+        """Whether that student has voted before, or there is room for one more."""
+        query = "SELECT EXISTS (SELECT 1 FROM students WHERE token = ?) OR (SELECT COUNT(*) FROM students) < ?"
+        return bool(self._read(query, student, MOST_STUDENTS)[0][0])
+
     def vote(self, student: str, place: Place, choice: int) -> None:
         """A student's first vote on a step stands, and none is taken while that step's votes are on show."""
+        adding = "INSERT OR IGNORE INTO votes SELECT ?, ?, number, ? FROM students WHERE token = ?"
         with self._lock:
-            if place not in self._revealed and (student in self._numbers or len(self._numbers) < MOST_STUDENTS):
-                self._numbers.setdefault(student, len(self._numbers) + 1)
-                self._votes.setdefault(place, {}).setdefault(student, choice)
+            if self.may_vote(student) and not self._is_revealed(place):
+                self._write(
+                    ("INSERT OR IGNORE INTO students (token) VALUES (?)", student), (adding, *place, choice, student)
+                )
 
     def vote_of(self, student: str, place: Place) -> int | None:
-        return self._votes.get(place, {}).get(student)
+        query = "SELECT choice FROM votes JOIN students ON student = number WHERE token = ? AND lesson = ? AND step = ?"
+        return next((choice for (choice,) in self._read(query, student, *place)), None)
+
+    def votes(self, place: Place) -> list[tuple[int, int]]:
+        """Return each student's number and choice. Students are numbered from 1, in the order of their first votes."""
+        return self._read("SELECT student, choice FROM votes WHERE lesson = ? AND step = ? ORDER BY student", *place)
 
     def tally(self, place: Place) -> tuple[int, Counter[int] | None]:
-        """How many have voted and, once that is revealed, how many for each choice."""
-        with self._lock:
-            votes = self._votes.get(place, {})
-            return len(votes), Counter(votes.values()) if place in self._revealed else None
+        """Return how many have voted and, once that is revealed, how many for each choice."""
+        choices = [choice for _, choice in self.votes(place)]
+        return len(choices), Counter(choices) if self._is_revealed(place) else None
+
+    def _is_revealed(self, place: Place) -> bool:
+        return bool(self._read("SELECT 1 FROM revealed WHERE lesson = ? AND step = ?", *place))
 
     def reveal(self, place: Place, shown: bool) -> None:
-        with self._lock:
-            self._revealed = self._revealed | {place} if shown else self._revealed - {place}
+        closing = "INSERT OR IGNORE INTO revealed VALUES (?, ?)"
+        self._write((closing if shown else "DELETE FROM revealed WHERE lesson = ? AND step = ?", *place))
 
     @property
     def has_votes(self) -> bool:
-        return bool(self._votes)
+        return bool(self._read("SELECT 1 FROM votes LIMIT 1"))
 
-    def votes(self) -> dict[Place, list[tuple[int, int]]]:
-        """Each student's number and choice. Students are numbered from 1, in the order of their first votes."""
-        with self._lock:
-            return {
-                place: sorted((self._numbers[student], choice) for student, choice in votes.items())
-                for place, votes in self._votes.items()
-            }
-
-    def clear(self) -> None:
-        with self._lock:
-            self._numbers, self._votes, self._revealed = {}, {}, set()
+    def new_class(self) -> None:
+        """Delete every vote and voter. The host stays the host."""
+        self._write(("DELETE FROM votes",), ("DELETE FROM students",), ("DELETE FROM revealed",))
 
     @property
     def lead(self) -> Lead | None:
-        """A host who has gone leads nobody."""
-        return self._lead if self.hosted else None
+        """A tab that has been closed leads nobody."""
+        return self._lead if self._clock() - self._leader_heard < HOST_SECONDS else None
 
-    def set_leading(self, leading: bool) -> None:
+    def set_leading(self, tab: str, leading: bool) -> None:
         with self._lock:
-            self._lead = (self._lead or Lead(secrets.token_hex(4), "", None)) if leading else None
+            if not leading:
+                self._store(None)
+            elif not self._lead or self._lead.tab != tab:
+                self._store(Lead(tab, secrets.token_hex(4)))
+            self.hear_host(tab)
 
-    def show(self, view: Payload) -> None:
+    def show(self, tab: str, view: Payload) -> None:
+        """Only the tab that leads moves the class, so the host can look ahead in another."""
         with self._lock:
-            if self._lead and self._lead.view != view:
-                self._lead = Lead(self._lead.call, secrets.token_hex(4), view)
+            if self._lead and self._lead.tab == tab and self._lead.view != view:
+                self._store(replace(self._lead, version=secrets.token_hex(4), view=view))
+
+    def _store(self, lead: Lead | None) -> None:
+        self._write(("UPDATE room SET lead = ?", lead and json.dumps(asdict(lead))))
+        self._lead = lead

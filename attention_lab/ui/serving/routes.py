@@ -4,13 +4,14 @@ import asyncio
 import gzip
 import json
 import secrets
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
-from typing import Any, NotRequired
+from collections.abc import AsyncGenerator, AsyncIterator
+from concurrent.futures import Future
+from contextlib import aclosing
+from typing import Any, NotRequired, cast
 
 from starlette.datastructures import QueryParams
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 from typing_extensions import TypedDict
 
@@ -18,12 +19,16 @@ from attention_lab.locales import say, speaking
 from attention_lab.payloads.packing import Payload
 from attention_lab.ui.tabs.routes import ROUTES
 
+from .addresses import is_loopback
 from .files import file_routes
-from .host import Answer, Host
+from .host import Answer, Host, settled
 from .pictures import MOST_UPLOAD_BYTES
+from .scheduler import Listener
 from .settings import Words, settings, words
 
 MOST_BODY_BYTES = MOST_UPLOAD_BYTES * 4 // 3 + 100_000
+UNBUFFERED = {"X-Accel-Buffering": "no", "Content-Encoding": "identity"}
+"""Otherwise nginx, or Gradio's compression, would hold a stream's lines back."""
 
 
 class Envelope(TypedDict):
@@ -36,30 +41,53 @@ class Envelope(TypedDict):
     key: NotRequired[str | None]
     visitor: NotRequired[str]
     """Made up by each page as it opens. It tells which presets are still in use."""
+    stream: NotRequired[bool]
+    """Asks for lines of JSON: any number of Replies with `progress` or a `part`, and last the usual one."""
+
+
+class WorkDone(TypedDict):
+    done: int
+    total: int
 
 
 class Reply(Answer, total=False):
     locked: Words
+    progress: WorkDone
+    part: object
+    """The reply as it stands. It replaces the part before."""
     server: str
     """Changes when the server restarts."""
 
 
-async def _unless_left(request: Request, ticket: "Future[Answer]") -> Answer:
-    """A browser closes the connection of a request that it no longer wants."""
-    answer, leaving = asyncio.wrap_future(ticket), asyncio.ensure_future(request.receive())
-    either: list[asyncio.Future[Any]] = [answer, leaving]
-    try:
-        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-        if not answer.done():
-            raise ClientDisconnect
-        return answer.result()
-    finally:
-        answer.cancel()
-        leaving.cancel()
+class _News:
+    """The latest that a handler has told from its own thread. A slow reader misses some, and never falls behind."""
 
+    def __init__(self) -> None:
+        self._loop, self._changed, self._unread = asyncio.get_running_loop(), asyncio.Event(), dict[str, Any]()
 
-def _locked() -> Reply:
-    return {"error": say("error.password"), "locked": words()}
+    def tell(self, news: dict[str, Any]) -> None:
+        self._loop.call_soon_threadsafe(self._note, news)
+
+    def _note(self, news: dict[str, Any]) -> None:
+        self._unread |= news
+        self._changed.set()
+
+    async def replies(self, request: Request, ticket: "Future[Answer]") -> AsyncGenerator[Reply]:
+        """Yield the news, and last the answer. A browser that closes its connection ends this, and the work too."""
+        answer, leaving = asyncio.wrap_future(ticket), asyncio.ensure_future(request.receive())
+        answer.add_done_callback(lambda _: self._changed.set())
+        leaving.add_done_callback(lambda _: self._changed.set())
+        try:
+            while await self._changed.wait() and not leaving.done() and not answer.cancelled():
+                self._changed.clear()
+                if answer.done():
+                    yield {**answer.result()}
+                    return
+                unread, self._unread = self._unread, {}
+                yield cast(Reply, unread)
+        finally:
+            ticket.cancel()
+            leaving.cancel()
 
 
 def _envelope(body: bytes) -> Payload:
@@ -70,52 +98,61 @@ def _envelope(body: bytes) -> Payload:
         return {}
 
 
-def lab_routes(host: Host) -> list[BaseRoute]:
-    # Threads of their own: the settings of a user's module wait for its diagnosis.
-    describing = ThreadPoolExecutor(2, "settings")
+def _submit(host: Host, request: Request, envelope: Payload, listener: Listener | None) -> "Future[Answer]":
+    name = envelope.get("name")
+    if name == "settings":
+        return host.scheduler.submit("quick", lambda: {"data": settings(host, envelope.get("key"), request)})
+    if name == "ping":
+        return settled({"data": {}})
+    if not isinstance(name, str) or name not in ROUTES:
+        return settled({"error": say("error.request")})
+    visitor = visitor[:64] if isinstance(visitor := envelope.get("visitor"), str) else None
+    return host.submit(ROUTES[name], envelope.get("request"), visitor, listener)
 
-    # The page tells by this that the server has restarted.
+
+def lab_routes(host: Host) -> list[BaseRoute]:
     started = secrets.token_hex(4)
 
-    async def reply(request: Request, envelope: Payload) -> Reply:
-        name = envelope.get("name")
-        if name == "settings":
-            described = describing.submit(copy_context().run, settings, host, envelope.get("key"))
-            return {"data": await asyncio.wrap_future(described)}
-        if name == "ping":
-            return {"data": {}}
-        if not isinstance(name, str) or name not in ROUTES:
-            return {"error": say("error.request")}
-        visitor = visitor[:64] if isinstance(visitor := envelope.get("visitor"), str) else None
-        return {**await _unless_left(request, host.submit(ROUTES[name], envelope.get("request"), visitor))}
+    def line(reply: Reply) -> bytes:
+        return json.dumps({**reply, "server": started}, separators=(",", ":")).encode() + b"\n"
 
-    def respond(reply: Reply, compress: bool) -> Response:
-        content = json.dumps({**reply, "server": started}, separators=(",", ":")).encode()
+    def whole(reply: Reply, compress: bool) -> Response:
         headers = {"Content-Encoding": "gzip"} if compress else {}
-        return Response(
-            gzip.compress(content, 1) if compress else content, headers=headers, media_type="application/json"
-        )
+        content = gzip.compress(line(reply), 1) if compress else line(reply)
+        return Response(content, headers=headers, media_type="application/json")
+
+    async def lines(replies: AsyncGenerator[Reply]) -> AsyncIterator[bytes]:
+        async with aclosing(replies):
+            async for reply in replies:
+                yield await asyncio.to_thread(line, reply)
 
     async def ask(request: Request) -> Response:
         # Another site's form cannot send this type.
         if request.headers.get("content-type") != "application/json":
             return Response(status_code=415)
-        envelope = _envelope(await request.body())
+        envelope, news = _envelope(await request.body()), _News()
         known = host.login.knows(request, envelope.get("key"))
         accepted = not known and await host.login.accepts(envelope.get("password"))
         wishes = envelope.get("languages")
         with speaking(*(wishes[:20] if isinstance(wishes, list) else [])):
-            try:
-                found = await reply(request, envelope) if known or accepted else _locked()
-            except ClientDisconnect:
-                return Response(status_code=204)
-        response = await asyncio.to_thread(respond, found, _is_remote(request))
+            if not (known or accepted):
+                return whole({"error": say("error.password"), "locked": words()}, _is_remote(request))
+            ticket = _submit(host, request, envelope, news.tell if envelope.get("stream") else None)
+        replies = news.replies(request, ticket)
+        response: Response
+        if envelope.get("stream"):
+            response = StreamingResponse(lines(replies), headers=UNBUFFERED, media_type="application/x-ndjson")
+        elif found := [reply async for reply in replies]:
+            response = await asyncio.to_thread(whole, found[-1], _is_remote(request))
+        else:
+            return Response(status_code=204)
         return host.login.remember(response) if accepted else response
 
     async def login(request: Request) -> Response:
         """For gradio_client, which sends a user name too. Any will do."""
-        form = QueryParams(await request.body())
-        if await host.login.accepts(form.get("password")):
+        if not host.access.asks(request):
+            return JSONResponse({"success": True})
+        if await host.login.accepts(QueryParams(await request.body()).get("password")):
             return host.login.remember(JSONResponse({"success": True}))
         return JSONResponse({"success": False}, 401)
 
@@ -128,6 +165,5 @@ def lab_routes(host: Host) -> list[BaseRoute]:
 
 
 def _is_remote(request: Request) -> bool:
-    """Only to choose compression, which saves time over Wi-Fi and costs time on one machine."""
-    local = request.url.hostname in ("127.0.0.1", "localhost", "::1")
-    return not local and "gzip" in request.headers.get("accept-encoding", "")
+    """Whether to compress, which saves time over Wi-Fi and costs time on one machine."""
+    return not is_loopback(request.url.hostname or "") and "gzip" in request.headers.get("accept-encoding", "")

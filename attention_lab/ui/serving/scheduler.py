@@ -1,23 +1,31 @@
-"""Decides when work is done: once for all who want it, in the lane for its sort, and not at all if they have left."""
+"""The server's queue. Work is done once for all who want it, short before long, and not at all if they have left.
 
+How long a request takes is found by running it. Work that outlasts its lane moves to a slower one between two layers.
+If that has no worker free, the work is dropped and waits there to start again, holding no memory and no lock.
+"""
+
+import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext, suppress
-from contextvars import Context, copy_context
+from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from attention_lab.runners.layer_breaks import at_each_layer
-
-Result = TypeVar("Result")
 
 PATIENCE, LONGEST_PAUSE = 3.0, 0.5
 """Patient work pauses for at most this many times the CPU time that it has just had, and this many seconds.
 
 So it always gets on, and lets go of any lock that the urgent work is waiting for.
 """
+WATCHED_CROWDING = 4
+"""Work whose reply is already being read moves on without starting again, up to this many for each worker."""
+
+Listener = Callable[[dict[str, Any]], object]
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,10 @@ class Lane:
     workers: int
     places: int
     """For different pieces of work, waiting or under way. To share someone else's takes none."""
+    seconds: float = math.inf
+    """Work that has been under way for longer keeps nobody in this lane waiting, even if it is stuck."""
+    then: str | None = None
+    """The lane that work moves to when it has had that many seconds of CPU."""
     urgent: bool = False
     patient: bool = False
     """Its work pauses while an urgent lane has a queue. Work of either sort ends early once nobody wants it."""
@@ -34,108 +46,178 @@ class Full(Exception):
     """The lane has no place left."""
 
 
-class _Unwanted(BaseException):
+class _Interrupted(BaseException):
     """Not an Exception, which the code around a user's model would report as that model's fault."""
 
 
 @dataclass(eq=False)
 class _Job:
     work: Callable[[], Any]
+    key: Hashable
+    lane: str
     announce: Callable[[], object] | None
     context: Context = field(default_factory=copy_context)
-    tickets: set["Future[Any]"] = field(default_factory=set)
+    tickets: dict["Future[Any]", Listener | None] = field(default_factory=dict)
+    since: float | None = None
+    """When it got a worker in its lane. None while it waits."""
+    watched: bool = False
 
 
-class _Line:
-    def __init__(self, name: str, lane: Lane) -> None:
-        self.lane, self.threads = lane, ThreadPoolExecutor(lane.workers, name)
-        self.waiting: dict[Hashable, _Job] = {}
-        self.under_way: dict[Hashable, _Job] = {}
+_current: ContextVar[_Job | None] = ContextVar("job", default=None)
+
+
+def tell_progress(done: int, total: int) -> None:
+    """Tell those who wait for the handler that calls this how far it has come."""
+    _tell({"progress": {"done": done, "total": total}})
+
+
+def tell_part(part: Mapping[str, Any]) -> None:
+    """Send them the reply as it stands. Each part replaces the one before, and a slow reader misses some."""
+    _tell({"part": part})
+
+
+def _tell(news: dict[str, Any]) -> None:
+    if job := _current.get():
+        if not job.tickets:
+            raise _Interrupted
+        for listener in filter(None, list(job.tickets.values())):
+            job.watched |= "part" in news
+            listener(news)
 
 
 class Scheduler:
     def __init__(self, lanes: Mapping[str, Lane]) -> None:
-        self._lines = {name: _Line(name, lane) for name, lane in lanes.items()}
-        self._changed = threading.Condition()
+        self._lanes, self._changed = lanes, threading.Condition()
+        self._jobs: list[_Job] = []
+        """Waiting or under way, in the order that they came."""
+        self._threads = ThreadPoolExecutor(sum(lane.places for lane in lanes.values()), "work")
+        self._alarm: threading.Timer | None = None
+        self._closed = False
 
     def submit(
         self,
         lane: str,
-        work: Callable[[], Result],
+        work: Callable[[], Any],
         key: Hashable = None,
         announce: Callable[[], object] | None = None,
-    ) -> "Future[Result]":
-        """A ticket, which its holder cancels to leave. Work with the same `key` is shared. Never blocks.
+        listener: Listener | None = None,
+    ) -> "Future[Any]":
+        """Return a ticket at once, which its holder cancels to leave. Work with the same `key` is shared.
 
         `announce` is called if the work is still waiting when earlier work starts, so that the two may share a batch.
+        `listener` gets what the work tells on its way, in the work's thread.
         """
-        line, ticket = self._lines[lane], Future[Result]()
-        key = ticket if key is None else key
+        ticket = Future[Any]()
         with self._changed:
-            if not (job := line.under_way.get(key) or line.waiting.get(key)):
-                if len(line.waiting) + len(line.under_way) >= line.lane.places:
+            if self._closed:
+                ticket.cancel()
+                return ticket
+            job = next((each for each in self._jobs if each.tickets and key is not None and each.key == key), None)
+            if not job:
+                if sum(each.lane == lane for each in self._jobs) >= self._lanes[lane].places:
                     raise Full
-                job = line.waiting[key] = _Job(work, announce)
-                line.threads.submit(self._take_next, line)
-            job.tickets.add(ticket)
-        ticket.add_done_callback(lambda ticket: self._leave(line, key, job, ticket))
+                self._jobs.append(job := _Job(work, key, lane, announce))
+            job.tickets[ticket] = listener
+            self._start_waiting()
+        ticket.add_done_callback(lambda ticket: self._leave(job, ticket))
         return ticket
 
-    def _leave(self, line: _Line, key: Hashable, job: _Job, ticket: "Future[Any]") -> None:
+    def close(self) -> None:
+        """Drop all work. What is under way ends at its next layer."""
         with self._changed:
-            job.tickets.discard(ticket)
-            if not job.tickets:
-                self._remove(line, key, job)
+            self._closed = True
+            for ticket in [ticket for job in self._jobs for ticket in job.tickets]:
+                ticket.cancel()
+            self._threads.shutdown(wait=False)
 
-    def _remove(self, line: _Line, key: Hashable, job: _Job) -> None:
-        """From here on, whoever asks for the same gets work of their own."""
-        for jobs in (line.waiting, line.under_way):
-            if jobs.get(key) is job:
-                del jobs[key]
-                self._changed.notify_all()
-
-    def _take_next(self, line: _Line) -> None:
+    def _leave(self, job: _Job, ticket: "Future[Any]") -> None:
         with self._changed:
-            if not line.waiting:
-                return
-            key = next(iter(line.waiting))
-            job = line.under_way[key] = line.waiting.pop(key)
-            announcements = [each.announce for each in line.waiting.values() if each.announce]
-            for each in line.waiting.values():
-                each.announce = None
+            del job.tickets[ticket]
+            if not job.tickets and job.since is None:
+                self._jobs.remove(job)
             self._changed.notify_all()
+
+    def _busy(self) -> Counter[str]:
+        """Count the workers that are taken in each lane."""
+        now = time.monotonic()
+        started = ((job.lane, now - job.since) for job in self._jobs if job.since is not None)
+        return Counter(lane for lane, seconds in started if seconds < self._lanes[lane].seconds)
+
+    def _start_waiting(self) -> None:
+        busy = self._busy()
+        for job in self._jobs:
+            if job.since is None and busy[job.lane] < self._lanes[job.lane].workers:
+                job.since = time.monotonic()
+                busy[job.lane] += 1
+                self._threads.submit(self._run, job)
+        if not self._alarm and any(job.since is None for job in self._jobs):
+            self._alarm = threading.Timer(0.1, self._look_again)
+            self._alarm.daemon = True
+            self._alarm.start()
+        self._changed.notify_all()
+
+    def _look_again(self) -> None:
+        """Work that is stuck frees its worker by the clock alone, with no event."""
+        with self._changed:
+            self._alarm = None
+            self._start_waiting()
+
+    def _run(self, job: _Job) -> None:
+        with self._changed:
+            behind = [each for each in self._jobs if each.since is None and each.lane == job.lane]
+            announcements = [each.announce for each in behind if each.announce]
+            for each in behind:
+                each.announce = None
         for announce in announcements:
             # A fault here is the other work's, and will come up again in its own turn.
             with suppress(Exception):
                 announce()
         result, error = None, None
         try:
-            result = job.context.run(self._do, job, line.lane)
+            result = job.context.run(self._do, job)
         except BaseException as raised:
             error = raised
         with self._changed:
-            self._remove(line, key, job)
-            tickets = [each for each in job.tickets if each.set_running_or_notify_cancel()]
+            if isinstance(error, _Interrupted) and job.tickets:
+                job.since, tickets = None, []
+            else:
+                self._jobs.remove(job)
+                tickets = [each for each in job.tickets if each.set_running_or_notify_cancel()]
+            self._start_waiting()
         for ticket in tickets:
             ticket.set_exception(error) if error else ticket.set_result(result)
         # The traceback holds this frame, and with it the work's tensors would wait for the collector.
         del error
 
-    def _do(self, job: _Job, lane: Lane) -> Any:
-        resumed = time.thread_time()
+    def _do(self, job: _Job) -> Any:
+        began = resumed = time.thread_time()
 
         def between_layers() -> None:
             nonlocal resumed
+            lane, now = self._lanes[job.lane], time.thread_time()
+            if not job.tickets:
+                raise _Interrupted
+            if lane.then and now - began > lane.seconds:
+                self._move(job, lane.then)
             if lane.patient:
                 with self._changed:
-                    pause = min(PATIENCE * (time.thread_time() - resumed), LONGEST_PAUSE)
+                    pause = min(PATIENCE * (now - resumed), LONGEST_PAUSE)
                     self._changed.wait_for(lambda: not (job.tickets and self._has_urgent_queue()), pause)
-                resumed = time.thread_time()
-            if not job.tickets:
-                raise _Unwanted
+                resumed = now
 
-        with at_each_layer(between_layers) if lane.urgent or lane.patient else nullcontext():
+        _current.set(job)
+        lane = self._lanes[job.lane]
+        with at_each_layer(between_layers) if lane.then or lane.urgent or lane.patient else nullcontext():
             return job.work()
 
+    def _move(self, job: _Job, lane: str) -> None:
+        with self._changed:
+            free = self._busy()[lane] < self._lanes[lane].workers * (WATCHED_CROWDING if job.watched else 1)
+            # Work that must start again takes no worker while it unwinds.
+            job.lane, job.since = lane, time.monotonic() if free else -math.inf
+            self._start_waiting()
+        if not free:
+            raise _Interrupted
+
     def _has_urgent_queue(self) -> bool:
-        return any(line.waiting for line in self._lines.values() if line.lane.urgent)
+        return any(job.since is None and self._lanes[job.lane].urgent for job in self._jobs)

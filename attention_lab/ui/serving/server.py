@@ -5,12 +5,12 @@ import os
 import sys
 import threading
 import webbrowser
-from dataclasses import dataclass, field
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import torch
 from starlette.middleware import Middleware
 
 from attention_lab.lessons.reading import read_lessons
@@ -20,20 +20,25 @@ from attention_lab.runners.loading import load
 from attention_lab.ui.links import check_lessons
 
 from .access import Access
-from .addresses import check_address, network_address, without_proxy
+from .addresses import free_port, is_loopback, is_public, network_address, without_proxy
 from .devices import serving_device
 from .files import STATIC
 from .host import Host
 from .opening import open_models
+from .options import Options
+from .room import Room
+from .room_file import stored_room
 from .routes import lab_routes
 
 with without_proxy():
     import gradio as gr
-    from gradio.utils import colab_check, is_hosted_notebook
+    from gradio.tunneling import CURRENT_TUNNELS
 
     from .endpoints import add_endpoints
     from .gate import Gate
     from .page import build_page, page_head
+
+COLAB_HEIGHT = 900
 
 
 @dataclass(frozen=True)
@@ -42,96 +47,62 @@ class Server:
 
     url: str
     own_link: str = field(repr=False)
-    """With the host's key."""
+    """The address with the host's key."""
+    password: str | None = field(repr=False)
+    """What every visitor is asked for, if anything."""
     page: gr.Blocks = field(repr=False)
+    opened: ExitStack = field(repr=False)
+    """Everything that `stop` closes."""
 
     def wait(self) -> None:
-        """Until Ctrl-C."""
-        self.page.block_thread()
-        self.stop()
+        """Block until Ctrl-C, and then stop."""
+        try:
+            self.page.block_thread()
+        finally:
+            self.stop()
 
     def stop(self) -> None:
-        self.page.close(verbose=False)
+        """Close the tunnel, the port, the queue and the room's file."""
+        self.opened.close()
 
     def _repr_html_(self) -> str:
-        return f'<a href="{html.escape(self.own_link)}" target="_blank">{html.escape(say("serve.open"))}</a>'
+        """A notebook saves this, so the link has no key. Colab has shown the page itself."""
+        if "google.colab" in sys.modules and not self.page.share_url:
+            return ""
+        address = html.escape(self.page.share_url or self.url)
+        return f'<a href="{address}" target="_blank">{html.escape(say("serve.open"))}</a>'
 
 
 _in_background: list[Server] = []
 
 
-def serve(
-    host: str = "127.0.0.1",
-    port: int | None = None,
-    device: str = "auto",
-    model: str | None = None,
-    *,
-    allow_training: bool = False,
-    password: str | None = None,
-    presets: bool = True,
-    model_memory: float = 2.0,
-    lessons: Path | None = None,
-    root_path: str | None = None,
-    open_browser: bool = False,
-    share: bool = False,
-) -> None:
-    """The command's server, which has the process to itself. Returns when it is stopped."""
-    # Operations this small gain little from a second thread, and lose much when the browser needs that core.
-    torch.set_num_threads(1)
-    serve_model(
-        model,
-        host=host,
-        port=port,
-        device=device,
-        allow_training=allow_training,
-        password=password,
-        presets=presets,
-        model_memory=model_memory,
-        lessons=lessons,
-        root_path=root_path,
-        open_browser=open_browser,
-        share=share,
-        block=True,
-    )
+def serve(model: Any = None, *, block: bool | None = None, **keywords: Any) -> Server:
+    """Open the page on a model from `load` or `wrap`, or on one that `--model` could name.
 
-
-def serve_model(
-    model: Any = None,
-    *,
-    host: str = "127.0.0.1",
-    port: int | None = None,
-    device: str = "auto",
-    allow_training: bool = False,
-    password: str | None = None,
-    presets: bool = True,
-    model_memory: float = 2.0,
-    lessons: str | PathLike[str] | None = None,
-    root_path: str | None = None,
-    open_browser: bool = False,
-    share: bool = False,
-    block: bool | None = None,
-) -> Server:
-    """Opens the page on a model from `load` or `wrap`, or on one that `--model` could name. See docs/hosting.md.
-
-    It blocks in a script. In a notebook it returns at once, and takes the place of the server that it started before.
+    The keywords are the fields of `Options`: see docs/hosting.md. It blocks in a script. In a notebook it returns at
+    once, and takes the place of the server that it started before.
     """
+    options = Options.read(**keywords)
     if isinstance(model, str | PathLike):
         model = os.fspath(model)
     elif model is not None and not isinstance(model, BaseRunner):
-        model = load(model, device)
-    device = serving_device(device)
-    course = read_lessons(Path(lessons) if lessons else None)
-    check_lessons(course)
+        model = load(model, options.device)
+    lessons = read_lessons(Path(options.lessons) if options.lessons else None)
+    check_lessons(lessons)
     while _in_background:
         _in_background.pop().stop()
-    check_address(host, port)
-    models, folders = open_models(model, device, presets, model_memory * 1e9)
-    workers = max(2, min(os.cpu_count() or 1, 8))
-    server = launch(
-        Host(models, workers, Access(password, allow_training), folders, course), host, port, root_path, share
-    )
-    if open_browser:
+    options = replace(options, port=(port := free_port(options.host, options.port)))
+    models, folders = open_models(model, serving_device(options.device), options.presets, options.model_memory * 1e9)
+    with ExitStack() as opened:
+        room = Room(opened.enter_context(stored_room(port)))
+        workers = max(2, min(os.cpu_count() or 1, 8))
+        server = launch(Host(models, workers, _access(options, room), folders, lessons, room), options, opened)
+    if options.open_browser:
         threading.Thread(target=webbrowser.open, args=[server.own_link], daemon=True).start()
+    if "google.colab" in sys.modules and not options.share:
+        from google.colab import output  # type: ignore[import-not-found]
+
+        output.serve_kernel_port_as_iframe(port, height=COLAB_HEIGHT)
     # Every interactive Python sets this prompt, a notebook's too.
     if not hasattr(sys, "ps1") if block is None else block:
         print(say("cli.stopping"), flush=True)
@@ -141,46 +112,72 @@ def serve_model(
     return server
 
 
-def launch(
-    lab: Host, host: str = "127.0.0.1", port: int | None = None, root_path: str | None = None, share: bool = False
-) -> Server:
-    """With no `port`, takes the first free one from 7860."""
-    page = build_page()
+def _in_notebook() -> bool:
+    return "ipykernel" in sys.modules
+
+
+def _access(options: Options, room: Room) -> Access:
+    on_internet = options.share or is_public(network_address(options.host) or "")
+    # A notebook's link has no key. While no other machine can reach the page, its owner may train without one.
+    alone = _in_notebook() and is_loopback(options.host) and not options.share and not options.root_path
+    return Access(options.password, options.allow_training or alone, room.secret, on_internet, options.public)
+
+
+def launch(lab: Host, options: Options, opened: ExitStack | None = None) -> Server:
+    """Start to listen. The Server takes over what is in `opened`, and closes that last."""
+    page, earlier_tunnels = build_page(), list(CURRENT_TUNNELS)
     add_endpoints(page, lab)
-    with without_proxy(host):
-        _, url, public_url = page.launch(
-            server_name=host,
-            server_port=port,
-            root_path=root_path,
-            # System fonts: a web font that cannot be reached would hold up the whole page.
-            theme=gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]),
-            head=page_head(),
-            favicon_path=STATIC / "icon.svg",
-            app_kwargs={"routes": lab_routes(lab), "middleware": [Middleware(Gate, lab.login)]},
-            footer_links=[],
-            state_session_capacity=100,
-            # Left unsaid, the environment would decide these: a tunnel, and servers that are not behind the gate.
-            share=share,
-            ssr_mode=False,
-            num_workers=0,
-            mcp_server=False,
-            run_history=False,
-            enable_monitoring=False,
-            inline=False,
-            quiet=True,
-            prevent_thread_lock=True,
-        )
-    public_url = public_url and f"{public_url.rstrip('/')}/"
-    server = Server(url, f"{public_url or url}#key={lab.access.key}", page)
-    address = network_address(host)
-    lab.join_address = public_url or (address and f"http://{address}:{page.server_port}/")
-    lines = [say("cli.serving", url=url), say("cli.host_link", url=server.own_link)]
-    if lab.join_address:
-        lines.append(say("cli.join", url=lab.join_address))
-    if public_url and not lab.access.password:
-        lines.append(say("cli.public"))
-    if not share and (colab_check() or is_hosted_notebook()):
-        lines.append(say("serve.hosted"))
+    with opened or ExitStack() as opened, without_proxy(options.host):
+        opened.callback(page.close, verbose=False)
+        opened.callback(lab.scheduler.close)
+        try:
+            _, url, public_url = page.launch(
+                server_name=options.host,
+                server_port=options.port,
+                root_path=options.root_path,
+                # System fonts: a web font that cannot be reached would hold up the whole page.
+                theme=gr.themes.Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]),
+                head=page_head(),
+                favicon_path=STATIC / "icon.svg",
+                app_kwargs={"routes": lab_routes(lab), "middleware": [Middleware(Gate, lab.login)]},
+                footer_links=[],
+                state_session_capacity=100,
+                # Left unsaid, the environment would decide these: a tunnel, and servers that are not behind the gate.
+                share=options.share,
+                ssr_mode=False,
+                num_workers=0,
+                mcp_server=False,
+                run_history=False,
+                enable_monitoring=False,
+                inline=False,
+                quiet=True,
+                prevent_thread_lock=True,
+            )
+        finally:
+            # Gradio's own `close` leaves its tunnel open, to whatever listens on that port next.
+            for tunnel in CURRENT_TUNNELS:
+                if tunnel not in earlier_tunnels:
+                    opened.callback(tunnel.kill)
+        public_url = public_url and f"{public_url.rstrip('/')}/"
+        address = network_address(options.host)
+        lab.join_address = public_url or (address and f"http://{address}:{page.server_port}/")
+        password = lab.access.password if lab.access.asks() else None
+        server = Server(url, f"{public_url or url}#key={lab.access.key}", password, page, opened.pop_all())
     # In one write, so that a program that waits for the first line finds the others too.
-    print("\n".join(lines), flush=True)
+    print("\n".join(_greeting(server, lab)), flush=True)
     return server
+
+
+def _greeting(server: Server, lab: Host) -> list[str]:
+    lines = [say("cli.serving", url=server.url)]
+    # A container's own address is of no use to a class. The Dockerfile sets this variable, as Podman does.
+    if lab.join_address and (server.page.share_url or "container" not in os.environ):
+        lines.append(say("cli.join", url=lab.join_address))
+    if _in_notebook():
+        return [*lines, say("serve.secrets")] if lab.join_address or server.password else lines
+    lines.append(say("cli.host_link", url=server.own_link))
+    if made := lab.access.made_password():
+        lines.append(say("serve.password", password=made))
+    elif lab.join_address and not server.password and not lab.access.public:
+        lines.append(say("serve.outsiders", password=lab.access.password))
+    return lines

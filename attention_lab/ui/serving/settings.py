@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Annotated, Any, cast
 
+from starlette.requests import Request
 from typing_extensions import TypedDict
 
 from attention_lab.diagnosis.checks import diagnose
@@ -20,6 +21,7 @@ from attention_lab.runners.own.runner import sizes_of
 from attention_lab.runners.samples import SAMPLES
 from attention_lab.training.replay import REPLAY
 
+from .addresses import is_loopback
 from .bundled import bundled_capabilities, bundled_config, bundled_title
 from .examples import Examples, built_in_examples, own_examples, stored_examples
 from .host import Host
@@ -27,6 +29,17 @@ from .models import YOURS
 from .pictures import MOST_UPLOAD_BYTES
 
 Sizes = Mapping[str, tuple[int, int]]
+
+GROUPS = {
+    "translate": ("translation", "text"),
+    "classify": ("label", "score", "number"),
+    "fill": ("blanks",),
+    "write": ("continuation",),
+    "see": (),
+    "paint": ("painting",),
+    "read": (),
+}
+"""What the models in the list do, in order, with their answers. Those that read pictures see, and the rest read."""
 
 
 class Words(TypedDict):
@@ -55,6 +68,8 @@ class OfferedModel(ModelDescription):
     name: str
     listed: bool
     """Whether the picker has it. Links and lessons may open the others."""
+    group: str
+    """One of GROUPS. Its words are "group." and this."""
     family: str | None
     examples: Examples
     findings: list[ShownFinding] | None
@@ -85,6 +100,9 @@ class Settings(Words, DrawingSettings):
     lessons: list[LessonSummary]
     may_train: bool
     join_address: str | None
+    """Where others reach the server, for a page that was opened as localhost."""
+    join_password: str | None
+    """The password that the server made, if this visitor's classmates need it."""
 
 
 def _described(can: Capabilities, sizes: Sizes) -> ModelDescription:
@@ -110,12 +128,19 @@ def _name(id: str) -> str:
     return say("offer.yours") if id == YOURS else messages(language()).get(f"preset.{id}", id)
 
 
+def _group(can: Capabilities) -> str:
+    if can.reads == "picture":
+        return "see"
+    return next((group for group, answers in GROUPS.items() if can.answers in answers), "read")
+
+
 def _offer(id: str, can: Capabilities, sizes: Sizes, family: str | None = None) -> OfferedModel:
     return {
         **_described(can, sizes),
         "id": id,
         "name": _name(id),
         "listed": True,
+        "group": _group(can),
         "family": family,
         "examples": built_in_examples(can),
         "findings": None,
@@ -150,17 +175,25 @@ def _deferred(name: str) -> OfferedModel:
     return {**_offer(name, bundled_capabilities(name), sizes_of(config)), "listed": False}
 
 
-def settings(host: Host, key: object = None) -> Settings:
-    """The page opens on the first of the models."""
+def _is_forwarded(request: Request | None) -> bool:
+    """Whether a browser that asked for localhost came from elsewhere, as it does into a container."""
+    if not request or not request.client:
+        return False
+    return is_loopback(request.url.hostname or "") and not is_loopback(request.client.host)
+
+
+def settings(host: Host, key: object = None, request: Request | None = None) -> Settings:
+    """The page opens on the first of the models. They come in groups, with that one's group first."""
     models = [
         *(_resident(host, id, model) for id, model in host.models.resident.items()),
         *map(_deferred, host.models.deferred),
         *(_offer(id, capabilities(each), {}, each["family"]) for id, each in host.models.presets.items()),
     ]
+    order = [*(each["group"] for each in models[:1]), *GROUPS]
     return {
         **words(),
         **drawing_settings(),
-        "models": models,
+        "models": sorted(models, key=lambda each: order.index(each["group"])),
         "transformers": has_transformers(),
         "examples": {"edits": stored_examples()["edits"]},
         "samples": list(SAMPLES),
@@ -168,5 +201,6 @@ def settings(host: Host, key: object = None) -> Settings:
         "replays": [id for id, folder in host.folders.items() if (folder / REPLAY).exists()],
         "lessons": [cast(LessonSummary, lesson.summary(id, language())) for id, lesson in host.lessons.items()],
         "may_train": host.access.may_train(key),
-        "join_address": host.join_address,
+        "join_address": None if _is_forwarded(request) else host.join_address,
+        "join_password": host.access.made_password(request),
     }

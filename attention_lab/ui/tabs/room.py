@@ -1,12 +1,12 @@
 """A class's votes and the host's lead. Every page of a class asks again and again, so nothing here touches a model."""
 
 import json
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from attention_lab.exports.tables import as_text, rows_csv
+from attention_lab.exports.spreadsheet import to_csv, to_xlsx
 from attention_lab.lessons.reading import Step
 from attention_lab.locales import language, say
 from attention_lab.model import InputError
@@ -30,6 +30,8 @@ class RoomRequest(Request):
     lane: ClassVar[str] = "quick"
     voter: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
     key: Name = ""
+    tab: Name = ""
+    """Made up by each of the host's browser tabs."""
     place: LessonPlace | None = None
     votes: list[Vote] = Field(default=[], max_length=100)
     """Those of which the page has not heard that they arrived."""
@@ -47,11 +49,16 @@ class HostRequest(Request):
 class Order(HostRequest):
     """What is left out stays as it is."""
 
+    tab: Name = ""
     leading: bool | None = None
     view: dict[str, Any] | None = None
     reveal: LessonPlace | None = None
     conceal: LessonPlace | None = None
-    clear: bool = False
+    new_class: bool = False
+
+
+class AnswersRequest(HostRequest):
+    format: Literal["csv", "xlsx"] = "csv"
 
 
 class Tally(TypedDict):
@@ -59,11 +66,15 @@ class Tally(TypedDict):
     counts: list[int] | None
     """None until the host reveals them, for the host too."""
     mine: int | None
+    full: bool
+    """Whether this student cannot vote, because too many others have."""
 
 
 class Led(TypedDict):
     call: str
     version: str
+    yours: bool
+    """Whether the tab that asks is the one that leads."""
     view: LinkState | None
     """Only for a follower who lacks this version."""
 
@@ -104,6 +115,7 @@ def _tally(host: Host, request: RoomRequest) -> Tally | None:
         "voted": voted,
         "counts": None if counts is None else [counts[choice] for choice in range(len(step.choices))],
         "mine": host.room.vote_of(request.voter, _key(request.place)),
+        "full": not host.room.may_vote(request.voter),
     }
 
 
@@ -111,7 +123,7 @@ def room(host: Host, request: RoomRequest) -> RoomNews:
     """The host's own predictions are not votes."""
     is_host, attendance = host.access.is_host(request.key), None
     if is_host:
-        host.room.hear_host()
+        host.room.hear_host(request.tab)
     lead = host.room.lead
     follows = lead is not None and not is_host and request.left != lead.call
     if is_host:
@@ -130,7 +142,8 @@ def room(host: Host, request: RoomRequest) -> RoomNews:
     }
     if lead:
         view = lead.view if follows and request.seen != lead.version else None
-        news["lead"] = {"call": lead.call, "version": lead.version, "view": view}
+        yours = is_host and lead.tab == request.tab
+        news["lead"] = {"call": lead.call, "version": lead.version, "yours": yours, "view": view}
     return news
 
 
@@ -140,7 +153,7 @@ def _require_host(host: Host, request: HostRequest) -> None:
 
 
 def _checked(view: dict[str, Any]) -> LinkState:
-    """As a link would be. A whole class fetches it, so its limit is lower."""
+    """Check the view as a link would be. A whole class fetches it, so its limit is lower."""
     if len(json.dumps(view)) > MOST_VIEW_CHARACTERS:
         raise InputError(say("room.too_large"))
     return read_state(view)
@@ -149,29 +162,29 @@ def _checked(view: dict[str, Any]) -> LinkState:
 def lead_room(host: Host, order: Order) -> Done:
     _require_host(host, order)
     view = order.view and _checked(order.view)
-    host.room.hear_host()
+    host.room.hear_host(order.tab)
     if order.leading is not None:
-        host.room.set_leading(order.leading)
+        host.room.set_leading(order.tab, order.leading)
     if view:
-        host.room.show(view)
+        host.room.show(order.tab, view)
     for place, shown in ((order.reveal, True), (order.conceal, False)):
         if place and _step(host, place):
             host.room.reveal(_key(place), shown)
-    if order.clear:
-        host.room.clear()
+    if order.new_class:
+        host.room.new_class()
     return {"done": True}
 
 
-def room_answers(host: Host, request: HostRequest) -> Exported:
+def room_answers(host: Host, request: AnswersRequest) -> Exported:
     """A row for each vote, in the lessons' order and the host's language. Steps and choices count from 1."""
     _require_host(host, request)
-    votes, rows = host.room.votes(), list[tuple[object, ...]]()
+    rows: list[tuple[object, ...]] = [COLUMNS]
     for id, lesson in host.lessons.items():
         for index, (step, words) in enumerate(zip(lesson.steps, lesson.step_texts(language()), strict=True)):
-            for student, choice in votes.get((id, index), []):
-                question, answer = as_text(words["predict"]), as_text(words["choices"][choice])
-                rows.append((as_text(id), index + 1, question, student, choice + 1, answer, int(choice == step.answer)))
-    return {"content": encoded(rows_csv([COLUMNS, *rows]))}
+            for student, choice in host.room.votes((id, index)):
+                answer = words["choices"][choice] if choice < len(step.choices) else ""
+                rows.append((id, index + 1, words["predict"], student, choice + 1, answer, int(choice == step.answer)))
+    return {"content": encoded(to_csv(rows) if request.format == "csv" else to_xlsx({"votes": rows}))}
 
 
 ROUTES: dict[str, Handler] = {"room": room, "lead_room": lead_room, "room_answers": room_answers}

@@ -33,7 +33,7 @@ export interface Api {
   replay: { request: ReplayRequest; reply: Replay };
   roles: { request: SurveyRequest; reply: Record<string, KindRoles> };
   room: { request: RoomRequest; reply: RoomNews };
-  room_answers: { request: HostRequest; reply: Exported };
+  room_answers: { request: AnswersRequest; reply: Exported };
   scaling: { request: Request; reply: Scaling };
   scheme: { request: SchemeRequest; reply: Scheme };
   settings: { request: Request; reply: Settings };
@@ -70,6 +70,11 @@ export interface Alignments {
 export interface AllHeads {
   kinds: Record<string, KindOfHeads>;
   picture: PackedPicture | null;
+}
+
+export interface AnswersRequest {
+  key: string;
+  format?: "csv" | "xlsx";
 }
 
 export interface AppliedMask {
@@ -262,6 +267,7 @@ export interface Envelope {
   password?: string | null;
   key?: string | null;
   visitor?: string;
+  stream?: boolean;
 }
 
 export interface EveryHead {
@@ -380,10 +386,6 @@ export interface Hiding {
   attention: PackedFloats;
 }
 
-export interface HostRequest {
-  key: string;
-}
-
 export interface Induction {
   scores: number[][];
   text: string;
@@ -467,6 +469,7 @@ export interface LabelShare {
 export interface Led {
   call: string;
   version: string;
+  yours: boolean;
   view: LinkState | null;
 }
 
@@ -635,6 +638,7 @@ export interface OfferedModel {
   id: string;
   name: string;
   listed: boolean;
+  group: string;
   family: string | null;
   examples: Examples;
   findings: ShownFinding[] | null;
@@ -682,11 +686,12 @@ export interface OpenedLesson {
 
 export interface Order {
   key: string;
+  tab?: string;
   leading?: boolean | null;
   view?: Record<string, any> | null;
   reveal?: LessonPlace | null;
   conceal?: LessonPlace | null;
-  clear?: boolean;
+  new_class?: boolean;
 }
 
 export interface OrderGap {
@@ -957,6 +962,8 @@ export interface Reply {
   error?: string;
   again?: boolean;
   locked?: Words;
+  progress?: WorkDone;
+  part?: unknown;
   server?: string;
 }
 
@@ -973,6 +980,7 @@ export interface RoomNews {
 export interface RoomRequest {
   voter: string;
   key?: string;
+  tab?: string;
   place?: LessonPlace | null;
   votes?: Vote[];
   left?: string;
@@ -1052,6 +1060,7 @@ export interface Settings {
   lessons: LessonSummary[];
   may_train: boolean;
   join_address: string | null;
+  join_password: string | null;
 }
 
 export interface ShownFinding {
@@ -1105,6 +1114,7 @@ export interface Tally {
   voted: number;
   counts: number[] | null;
   mine: number | null;
+  full: boolean;
 }
 
 export interface Theme {
@@ -1204,6 +1214,11 @@ export interface Words {
   language: string;
   languages: Record<string, string>;
   messages: Record<string, string>;
+}
+
+export interface WorkDone {
+  done: number;
+  total: number;
 }
 
 export interface Worked {

@@ -45,7 +45,7 @@ export function room({ lesson, stateNow, onShow, onError }) {
     say("room.answers"),
     () => [
       [say("room.save"), save],
-      [say("room.clear"), () => confirm(say("room.clear.sure")) && order({ clear: true })],
+      [say("room.clear"), () => confirm(say("room.clear.sure")) && order({ new_class: true })],
     ],
     "small",
   );

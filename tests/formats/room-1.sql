@@ -1,0 +1,13 @@
+BEGIN TRANSACTION;
+CREATE TABLE revealed (lesson TEXT, step INTEGER, PRIMARY KEY (lesson, step));
+INSERT INTO "revealed" VALUES('01-tokens',0);
+CREATE TABLE room (format_version INTEGER NOT NULL, secret BLOB NOT NULL, lead TEXT);
+INSERT INTO "room" VALUES(1,X'73616D706C65','{"tab": "tab", "call": "e3d798e1", "version": "88cf92aa", "view": {"tab": "masks"}}');
+CREATE TABLE students (number INTEGER PRIMARY KEY, token TEXT NOT NULL UNIQUE);
+INSERT INTO "students" VALUES(1,'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa');
+INSERT INTO "students" VALUES(2,'bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb');
+CREATE TABLE votes (lesson TEXT, step INTEGER, student INTEGER, choice INTEGER, PRIMARY KEY (lesson, step, student));
+INSERT INTO "votes" VALUES('01-tokens',0,1,2);
+INSERT INTO "votes" VALUES('01-tokens',0,2,1);
+COMMIT;
+PRAGMA user_version = 1;
