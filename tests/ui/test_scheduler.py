@@ -124,20 +124,6 @@ def test_long_work_gets_on_even_if_that_queue_never_moves(scheduler, hold):
     assert ticket.result(LONG).layers == 2 and not stuck.done()
 
 
-def test_waiting_work_is_announced_once_when_earlier_work_starts_unless_it_was_dropped(scheduler, hold):
-    (first, _), told = hold("short"), []
-
-    def ask(name):
-        return scheduler.submit("short", lambda: told.append(f"do {name}"), announce=lambda: told.append(name))
-
-    ask("a")
-    ask("dropped").cancel()
-    last = ask("b")
-    first.go.set()
-    last.result(LONG)
-    assert told == ["b", "do a", "do b"]
-
-
 def test_a_fault_reaches_all_who_shared_the_work_and_gives_back_its_place(scheduler, hold):
     first, _ = hold("short")
     tickets = [scheduler.submit("short", lambda: 1 / 0, "broken") for _ in range(2)]

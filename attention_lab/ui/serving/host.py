@@ -119,16 +119,14 @@ class Host:
             heavy = model is not None and not model.can.light
             lane = "heavy" if heavy and request.lane == "models" else request.lane
             key: Hashable = None if lane in UNSHARED else (handler, language(), _digest(request))
-            work, announce = partial(self._work, handler, request, heavy), None
+            work = partial(self._work, handler, request, heavy)
             # A wrapped model's version is worked out on its device, and this thread cannot wait for a turn.
             if lane == "long" and self._side_by_side:
                 key = key, model and model.version
                 if answer := self._answers.find(key):
                     return settled(answer)
                 work = partial(self._keeping, key, work)
-            if model and lane == "models" and isinstance(request, Scene) and request.target is None:
-                announce = partial(model.expect, request.text)
-            return self.scheduler.submit(lane, work, key, announce, listener)
+            return self.scheduler.submit(lane, work, key, listener)
         except (Full, Loading, ValidationError, InputError) as error:
             return settled(_refusal(error))
 

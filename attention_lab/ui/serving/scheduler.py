@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass, field
 from typing import Any
@@ -55,7 +55,6 @@ class _Job:
     work: Callable[[], Any]
     key: Hashable
     lane: str
-    announce: Callable[[], object] | None
     context: Context = field(default_factory=copy_context)
     tickets: dict["Future[Any]", Listener | None] = field(default_factory=dict)
     since: float | None = None
@@ -95,16 +94,10 @@ class Scheduler:
         self._closed = False
 
     def submit(
-        self,
-        lane: str,
-        work: Callable[[], Any],
-        key: Hashable = None,
-        announce: Callable[[], object] | None = None,
-        listener: Listener | None = None,
+        self, lane: str, work: Callable[[], Any], key: Hashable = None, listener: Listener | None = None
     ) -> "Future[Any]":
         """Return a ticket at once, which its holder cancels to leave. Work with the same `key` is shared.
 
-        `announce` is called if the work is still waiting when earlier work starts, so that the two may share a batch.
         `listener` gets what the work tells on its way, in the work's thread.
         """
         ticket = Future[Any]()
@@ -116,7 +109,7 @@ class Scheduler:
             if not job:
                 if sum(each.lane == lane for each in self._jobs) >= self._lanes[lane].places:
                     raise Full
-                self._jobs.append(job := _Job(work, key, lane, announce))
+                self._jobs.append(job := _Job(work, key, lane))
             job.tickets[ticket] = listener
             self._start_waiting()
         ticket.add_done_callback(lambda ticket: self._leave(job, ticket))
@@ -163,15 +156,6 @@ class Scheduler:
             self._start_waiting()
 
     def _run(self, job: _Job) -> None:
-        with self._changed:
-            behind = [each for each in self._jobs if each.since is None and each.lane == job.lane]
-            announcements = [each.announce for each in behind if each.announce]
-            for each in behind:
-                each.announce = None
-        for announce in announcements:
-            # A fault here is the other work's, and will come up again in its own turn.
-            with suppress(Exception):
-                announce()
         result, error = None, None
         try:
             result = job.context.run(self._do, job)
