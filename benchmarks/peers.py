@@ -7,7 +7,6 @@ from .timing import machine
 
 PARTS = {
     "starting": ("peers_page", 4),
-    "release": ("peers_page", 16),
     "translating": ("peers_python", 20),
     "batching": ("peers_python", 5),
     "training": ("peers_python", 5),

@@ -80,7 +80,7 @@ def load_checkpoint(folder: Path, device: torch.device) -> tuple[Translator | Cl
 
 
 def _fingerprint(config: Config, tokenizer: Tokenizer) -> dict[str, str]:
-    """Shapes alone would let another tokenizer or head count load, and draw nonsense without a word."""
+    """Return what the weights must be loaded with. By shapes alone, another tokenizer or head count would fit."""
     sizes = ("vocab_size", "d_model", "n_heads", "d_ff", "encoder_layers", "decoder_layers")
     return {
         "tokenizer_sha256": hashlib.sha256(tokenizer.to_bytes()).hexdigest(),

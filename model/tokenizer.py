@@ -63,19 +63,19 @@ class Tokenizer:
         return self._serialised
 
     def encode(self, text: str) -> list[int]:
-        """<s>, the pieces, </s>."""
+        """Return the ids of <s>, the text's pieces and </s>."""
         return [BOS, *self._pieces.encode(_prepare(text)), EOS]
 
     def decode(self, ids: Sequence[int]) -> str:
         return self._pieces.decode(list(ids))
 
     def read(self, text: str) -> list[Token]:
-        """`encode`, with each token's place in the text."""
+        """Do as `encode` does, and give each token its place in the text."""
         found = self._pieces.encode_as_offset_mapping(_prepare(text))
         return self._tokens([BOS, *found["ids"], EOS], [(0, 0), *found["offsets"], (len(text), len(text))])
 
     def write(self, ids: Sequence[int]) -> tuple[str, list[Token]]:
-        """`decode`, with each token's place in the text."""
+        """Do as `decode` does, and give each token its place in the text."""
         found = self._pieces.decode(list(ids), return_type="offset_mapping")
         return found["text"], self._tokens(ids, found["offsets"])
 
@@ -87,7 +87,7 @@ class Tokenizer:
 
 
 def _prepare(text: str) -> str:
-    """SentencePiece needs valid Unicode, which half an emoji or a byte from another encoding is not."""
+    """Straighten the quotes, and refuse what SentencePiece cannot take: invalid Unicode, such as half an emoji."""
     try:
         text.encode()
     except UnicodeEncodeError as error:

@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _texts(words: list[str], can: Capabilities) -> list[str]:
-    """Quoted sentences, or pictures' paths, are a text each. Bare words are one text, even around a quoted name."""
+    """Split the arguments into texts. Quoted sentences and pictures' paths are one each, and bare words make one."""
     if can.reads == "picture":
         paths = words if all(Path(word).suffix for word in words) else [" ".join(words)]
         return [str(path) for path in expanded(map(Path, paths))]
@@ -60,7 +60,7 @@ def _texts(words: list[str], can: Capabilities) -> list[str]:
 
 
 def _input_lines() -> Iterable[str]:
-    """Only a line feed ends a line, as for `wc -l`: a stray carriage return must not add a line of output."""
+    """Yield standard input's lines. As for `wc -l`, only a line feed ends one, so the output stays in step."""
     with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", newline="\n", closefd=False) as lines:
         # A Hugging Face model would read the line's ending as a token.
         yield from (line.rstrip("\r\n") for line in lines)

@@ -84,7 +84,7 @@ def _head(name: str) -> Head:
 
 
 def _report(scores: "PrunedScores", measure: str, path: Path, overwrite: bool) -> None:
-    """The table comes first, so that the work is not lost if the plot cannot be written."""
+    """Print the table and then save the plot, so that the work is not lost if the plot cannot be written."""
     from attention_lab.figures.curves import Series, curves
 
     titles = [say(f"evaluate.{name}") for name in ("heads_off", "ranked", "shuffled")]

@@ -17,7 +17,7 @@ WORTH_SHOWING = 10_000
 
 
 def print_any_character() -> None:
-    """On Windows a log file has the local code page, which may lack a label's or a sentence's letters."""
+    """Escape what the output cannot encode. On Windows a log file has only the local code page's letters."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
@@ -29,7 +29,7 @@ def progress_bar(**options: Any) -> tqdm:
 
 @contextmanager
 def counting(stage: str) -> Iterator[Progress]:
-    """A bar, for work that reports its own progress."""
+    """Draw a progress bar, and yield the function that moves it."""
     with progress_bar(desc=stage, total=1, bar_format=say("stage.bar")) as bar:
 
         def progress(done: int, total: int) -> None:
@@ -40,7 +40,7 @@ def counting(stage: str) -> Iterator[Progress]:
 
 
 class StageBars(Meter, ExitStack):
-    """Leaving it closes any bar that a refusal cut short, so that the message gets a line of its own."""
+    """Draws a bar for each long stage. On exit it closes any that a refusal cut short."""
 
     def follow(self, items: Iterable[Item], stage: str, total: int) -> Iterable[Item]:
         if total < WORTH_SHOWING:

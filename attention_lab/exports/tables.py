@@ -28,7 +28,7 @@ def rows_csv(rows: Sequence[Sequence[object]]) -> bytes:
 
 
 def _shortest(values: np.ndarray) -> list[float]:
-    """The fewest digits that give the same float32 back."""
+    """Round each value to the fewest digits that give the same float32 back."""
     return [float(str(value)) for value in values]
 
 
@@ -40,7 +40,7 @@ def map_csv(values: np.ndarray, queries: Sequence[str], keys: Sequence[str], cap
 
 
 def run_csv(run: Run) -> bytes:
-    """A row for each weight."""
+    """Return a CSV file with a row for each weight."""
     if (count := sum(each.weights.size for each in run.attention.values())) > MOST_CSV_ROWS:
         raise InputError(say("error.csv_size", count=count, limit=MOST_CSV_ROWS))
     rows: list[Sequence[object]] = [["kind", "layer", "head", "query", "key", "query_token", "key_token", "weight"]]
@@ -52,7 +52,7 @@ def run_csv(run: Run) -> bytes:
 
 
 def run_npz(run: Run) -> bytes:
-    """No array in it needs pickle."""
+    """Return an .npz file of the Run's weights, masks and tokens. No array in it needs pickle."""
     arrays: dict[str, object] = {"format_version": NPZ_VERSION, "output": run.output}
     for kind, attention in run.attention.items():
         names = ("weights", "mask", "on", "query_tokens", "key_tokens")

@@ -36,7 +36,7 @@ PAIRS_AT_ONCE = 10_000
 
 
 class Job:
-    """Making one reads the data. Nothing is written before `train`."""
+    """One training run. Making it reads the data, and nothing is written before `train`."""
 
     def __init__(
         self,

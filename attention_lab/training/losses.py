@@ -36,7 +36,7 @@ class _OutputLoss(torch.autograd.Function):
 
 
 def predictions(batch: Batch) -> int:
-    """How many terms the batch's loss has: one for each target token after <s>, or one for each label."""
+    """Count the terms of the batch's loss: one for each target token after <s>, or one for each label."""
     return sum(len(example.target) - 1 if example.target else 1 for example in batch)
 
 

@@ -109,7 +109,7 @@ class Recorder(TrainingHooks):
         (draft / LOSS_PLOT).write_text(standalone_html(loss_curves(self.replay)), "utf-8")
 
     def _frame(self, step: int) -> None:
-        """The maps follow each sentence's reference translation, so that their rows mean the same in every frame."""
+        """Record the answers and maps. The maps follow the reference, so rows mean the same in every frame."""
         runner, seen, self.replay["probes"] = self.learner.runner(), [], []
         for source, answer in self.sentences:
             own = runner.run(source)

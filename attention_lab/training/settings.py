@@ -12,7 +12,7 @@ from attention_lab.model import MAX_POSITIONS, InputError
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """The default length is `epochs`, kept between the two counts of steps."""
+    """A preset's way to train. The default length is `epochs`, kept between the two counts of steps."""
 
     batch_tokens: int
     rate: float
@@ -22,7 +22,7 @@ class Schedule:
     optimiser: Literal["muon", "adamw"] = "muon"
 
     def rate_for(self, optimiser: str | None) -> float:
-        """At Muon's rate, AdamW can wreck a post-norm model."""
+        """Return the peak rate for that optimiser. At Muon's rate, AdamW can wreck a post-norm model."""
         return self.rate * (0.4 if (self.optimiser, optimiser) == ("muon", "adamw") else 1)
 
 
@@ -61,7 +61,7 @@ _LANGUAGE = re.compile(r"[a-z]{2,3}")
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """None leaves a choice to the preset, or to the model that the run starts from."""
+    """The user's choices. None leaves one to the preset, or to the model that the run starts from."""
 
     task: Literal["translator", "classifier"]
     preset: str | None = None

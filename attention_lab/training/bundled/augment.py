@@ -18,7 +18,7 @@ def as_typed(text: str, rng: random.Random) -> str:
 
 
 def typed_pairs(pairs: Sequence[Pair], rng: random.Random, joined: float = JOINED) -> list[Pair]:
-    """Every pair once, a share of them `joined` into runs of two to four. Targets stay well written."""
+    """Rewrite each source as people type, and join a share of the pairs into runs of two to four."""
     waiting = rng.sample(pairs, len(pairs))
     typed = []
     while waiting:

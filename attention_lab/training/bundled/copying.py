@@ -18,7 +18,7 @@ _CODAS = "n r l s m k v t d ks nd ng nk rt ch sh ff tt ll ss ck x z w"
 
 
 def made_up_name(rng: random.Random) -> str:
-    """One word or two, each of one to four syllables."""
+    """Invent a name of one word or two, each of one to four syllables."""
 
     def syllable(first: bool) -> str:
         onset = "" if first and rng.random() < 0.25 else rng.choice(_ONSETS.split())
@@ -31,7 +31,7 @@ def made_up_name(rng: random.Random) -> str:
 
 
 def with_other_names(pair: Pair, rng: random.Random, real: Sequence[str] = ()) -> Pair:
-    """Made-up names, or mostly `real` ones. Only if both sides have a name equally often: "Mary" is "Maria" in some."""
+    """Swap in made-up or `real` names, where both sides have a name equally often: "Mary" can be "Maria"."""
     source, target = pair
     for name in _USUAL_NAMES:
         pattern = re.compile(rf"\b{name}(?=s?\b)")
@@ -42,7 +42,7 @@ def with_other_names(pair: Pair, rng: random.Random, real: Sequence[str] = ()) -
 
 
 def _copied(pair: Pair) -> list[str]:
-    """The capitalised words inside the English sentence that stand, once and unchanged, in the German."""
+    """Find the capitalised words inside the English sentence that stand, once and unchanged, in the German."""
     source, target = pair
     once = [name for name in _CAPITALISED.findall(source) if source.count(name) == target.count(name) == 1]
     # "Jordan" is not copied into "Jordanien".
@@ -50,7 +50,7 @@ def _copied(pair: Pair) -> list[str]:
 
 
 def real_names(pairs: Iterable[Pair]) -> list[str]:
-    """Of people, places and firms. Each is listed once, so most are rare."""
+    """List the names of people, places and firms in the pairs. Each is listed once, so most are rare."""
     return sorted({name for pair in pairs for name in _copied(pair)})
 
 
@@ -73,7 +73,7 @@ def with_long_number(pair: Pair, rng: random.Random) -> Pair:
 
 
 def with_other_digits(pair: Pair, rng: random.Random) -> Pair:
-    """Only if both sides have the same digits: "5 p.m." is "17 Uhr". A 1 stays, because the grammar follows it."""
+    """Change the digits if both sides have the same ones. A 1 stays, because the grammar follows it."""
     source, target = pair
     if re.findall(r"\d", source) != re.findall(r"\d", target):
         return pair

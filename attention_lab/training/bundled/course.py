@@ -55,7 +55,7 @@ def _table(name: str) -> list[list[str]]:
 
 
 def _number(rng: random.Random) -> Pair:
-    """German swaps the comma and the point."""
+    """Return a random number as English and German write it, with the comma and the point swapped."""
     whole = rng.randrange(1, 10 ** rng.randint(1, 7))
     english = rng.choice([f"{whole:,}", f"{whole:,}", str(whole), f"{whole % 1000}.{rng.randrange(100)}"])
     return english, english.translate(str.maketrans(",.", ".,"))

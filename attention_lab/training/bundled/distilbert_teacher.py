@@ -22,7 +22,7 @@ _FEELING = re.compile(r"\b(I|We|They) (?=(like|love|hate|enjoy|recommend|want|fe
 
 
 def negated(sentence: str, rng: random.Random) -> str | None:
-    """The sentence with "not" or "n't" put in, if it is a plain statement that has no negative yet."""
+    """Put "not" or "n't" into the sentence, if it is a plain statement that has no negative yet."""
     if _NEGATIVE.search(sentence) or sentence.endswith("?"):
         return None
     if _FEELING.search(sentence):
@@ -33,7 +33,7 @@ def negated(sentence: str, rng: random.Random) -> str | None:
 
 
 def sentences_to_label(reviews: Iterable[str], everyday: Iterable[str]) -> list[str]:
-    """120,000 review sentences, 2,000 everyday ones, and 3,500 short ones of both kinds beside their negations."""
+    """Choose 120,000 review sentences, 2,000 everyday ones, and 3,500 short ones with their negations."""
     rng = random.Random(0)
 
     def some(sentences: Iterable[str], longest: int, count: int) -> list[str]:
@@ -50,7 +50,7 @@ def sentences_to_label(reviews: Iterable[str], everyday: Iterable[str]) -> list[
 
 @torch.no_grad()
 def positive_shares(sentences: Sequence[str]) -> list[float]:
-    """The teacher's softened probability that each sentence is positive."""
+    """Return the teacher's softened probability that each sentence is positive."""
     try:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
     except ImportError as error:

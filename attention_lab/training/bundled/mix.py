@@ -30,7 +30,7 @@ def _counts(texts: Iterable[str]) -> Counter[str]:
 
 
 def richest_first(pairs: Sequence[Pair], known: Iterable[str], news: Iterable[str]) -> list[Pair]:
-    """By the words that a pair teaches for its length, and by how much it sounds like `news`.
+    """Sort the pairs by the words that each teaches for its length, and by how much it sounds like `news`.
 
     Only common words judge the sound, so that the subjects of those few sentences have no say.
     """
@@ -56,7 +56,7 @@ def passes(
     rng: random.Random,
     plan: Plan,
 ) -> Iterator[list[Pair]]:
-    """`taught` are the teacher's pairs, richest first. A pass takes every third of those within its reach."""
+    """Yield each pass's pairs. It takes every third of the teacher's (`taught`, richest first) within its reach."""
     waiting, names = cycle(rng.sample(everyday, len(everyday))), real_names(taught)
 
     def varied(pair: Pair) -> Pair:

@@ -61,7 +61,7 @@ def train_translator(sources: Sources, device: torch.device, recipe: Recipe = TR
 def train_translator_2(
     sources: Sources, device: torch.device, recipes: tuple[Recipe, Recipe] = TRANSLATOR_2
 ) -> Generator[Progress]:
-    """Two rounds. The first goes on from the bundled `translator`, whose tokens it keeps."""
+    """Train in two rounds. The first goes on from the bundled `translator`, whose tokens it keeps."""
     everyday, captions = sources.corpus("tatoeba.train"), sources.corpus("multi30k.train")
     taught = richest_first(sources.taught_pairs(), (text for text, _ in everyday), sources.texts("ntrex.valid"))
     held_out = sources.corpus("tatoeba.valid")[::8] + sources.corpus("ntrex.valid")[::4]
@@ -96,6 +96,6 @@ def train_classifier(sources: Sources, device: torch.device, recipe: Recipe = CL
 
 
 def list_words(sources: Sources) -> dict[str, str]:
-    """The glosses. A few thousand of the course's sentences have each of its terms many times."""
+    """Make the word list for the glosses. 3,000 of the course's sentences have each of its terms many times."""
     by_people = sources.corpus("tatoeba.train") + sources.corpus("multi30k.train")
     return word_list(by_people + course_pairs(3000, random.Random(0)), sources.taught_pairs())

@@ -29,7 +29,7 @@ Judged = tuple[float, bool]
 
 
 def judged_translations(model: Runner, pairs: Sequence[Pair]) -> list[Judged]:
-    """Sureness is the geometric mean of the tokens' probabilities, as for the page's notice."""
+    """Translate and judge each pair. Sureness is the geometric mean of the tokens' probabilities."""
     runs = model.run_many(english for english, _ in pairs)
     return [
         (
@@ -41,7 +41,7 @@ def judged_translations(model: Runner, pairs: Sequence[Pair]) -> list[Judged]:
 
 
 def unsure_threshold(judged: Sequence[Judged]) -> float:
-    """The one with the best F-score, where a false notice weighs twice as much as a missed one."""
+    """Choose the threshold with the best F-score, where a false notice weighs twice as much as a missed one."""
     poor = sum(not good for _, good in judged)
 
     def f_half(threshold: float) -> float:
@@ -58,7 +58,7 @@ def notice_report(judged: Sequence[Judged], threshold: float) -> str:
 
 
 def calibration(model: Runner, pairs: Sequence[Pair]) -> str:
-    """Along people's translations: the probability of the model's first choice, and how often it is their token."""
+    """Compare the probability of the model's first choice with how often people's translations have that token."""
     steps = [step for english, german in pairs for step in model.run(english, target=german).steps]
     said = np.array([step.candidates[0][1] for step in steps])
     right = np.array([step.probability >= step.candidates[0][1] for step in steps])
@@ -88,7 +88,7 @@ def translator_scores(sources: Sources, learner: OwnLearner) -> Iterator[str]:
 
 
 def scores(sources: Sources, device: torch.device, teachers: bool = False) -> Iterator[str]:
-    """Of each model in `sources.runs`, or of the teachers on the same sentences."""
+    """Yield the scores of each model in `sources.runs`, or those of the teachers on the same sentences."""
     if teachers:
         yield from _teacher_scores(sources)
         return

@@ -22,7 +22,7 @@ def _words(text: str) -> str:
 
 
 def _letters(text: str) -> str:
-    """For a loose match: the treebank's phrases may start inside a word, as "n't work" does."""
+    """Drop all but the letters, because the treebank's phrases may start inside a word, as "n't work" does."""
     return _words(text).replace(" ", "")
 
 
@@ -42,7 +42,7 @@ class Sources:
         return [text for name in names for text, _ in self.corpus(name)]
 
     def wider_pairs(self) -> list[Pair]:
-        """Debates, and sentences that T5-base translates."""
+        """Return pairs from the debates, and further sentences with T5-base's translations."""
         debated = debates(self.data / "comtrans")
 
         def distil() -> Iterable[Pair]:
@@ -58,7 +58,7 @@ class Sources:
         return debated + self._kept("teacher-translations.tsv", distil)
 
     def taught_pairs(self) -> list[Pair]:
-        """Varied English with T5-small's German: `wider.train` if the data has one, or else made from its sources."""
+        """Return varied English with T5-small's German: `wider.train` if the data has it, or else made anew."""
 
         def distil() -> Iterable[Pair]:
             held_out = set(self.texts(*HELD_OUT, "ntrex.valid", "ntrex.test"))
@@ -72,7 +72,7 @@ class Sources:
         return [pair for pair in pairs if "&" not in pair[0]]
 
     def teacher_labels(self) -> list[tuple[str, float]]:
-        """Sentences, each with DistilBERT's chance that it is positive."""
+        """Return sentences, each with DistilBERT's probability that it is positive."""
 
         def label() -> Iterable[Pair]:
             sentences = sentences_to_label(self.texts("imdb.train"), self.texts("tatoeba.train"))

@@ -10,7 +10,7 @@ TEACHER, QUICK_TEACHER = "google-t5/t5-base", "google-t5/t5-small"
 
 
 def teacher_translations(sentences: Sequence[str], folder: Path, name: str = TEACHER) -> list[str]:
-    """Greedy, with 8-bit weights under CTranslate2, which is several times faster on a CPU. `folder` keeps them."""
+    """Translate greedily with CTranslate2, on 8-bit weights that are kept in `folder`. That is quicker on a CPU."""
     try:
         import ctranslate2
         from transformers import AutoTokenizer

@@ -20,7 +20,7 @@ def sentences_of(texts: Iterable[str]) -> list[str]:
 
 
 def dictionary_examples(wordnet: Path) -> Iterator[str]:
-    """WordNet's example phrases that are whole sentences, written as such."""
+    """Return WordNet's examples that are whole sentences, written as such."""
     for part in ("noun", "verb", "adj", "adv"):
         for example in re.findall(r'"([^"\n]+)"', (wordnet / f"data.{part}").read_text("latin-1")):
             if example[0].isupper() or _VERBAL.search(example) or (part == "verb" and example.startswith("the ")):
@@ -28,13 +28,13 @@ def dictionary_examples(wordnet: Path) -> Iterator[str]:
 
 
 def speeches(state_union: Path) -> list[str]:
-    """From 1961 on: earlier ones are long-winded and dated."""
+    """Return sentences of the speeches from 1961 on. Earlier ones are long-winded and dated."""
     files = sorted(path for path in state_union.glob("*.txt") if path.name >= "1961")
     return sentences_of(line.strip() for path in files for line in path.read_text("latin-1").splitlines())
 
 
 def debates(comtrans: Path, longest: int = 20) -> list[Pair]:
-    """Short pairs from the European Parliament. The file has German, English and word links, a line each."""
+    """Return short pairs from the European Parliament. The file has German, English and word links, a line each."""
     lines = (comtrans / "alignment-de-en.txt").read_text("latin-1").splitlines()
     rejoined = [re.sub(r" ([,.!?])", r"\1", re.sub(r" ?' s\b", "'s", line.strip())) for line in lines]
     # The debates are older than the spelling reform. The commonest words are brought up to date; the rest go.
@@ -52,13 +52,13 @@ def debates(comtrans: Path, longest: int = 20) -> list[Pair]:
 
 
 def _is_plain(sentence: str, longest: int) -> bool:
-    """Not too long, with no brackets, dashes or lists of names."""
+    """Whether the sentence is short enough, and has no brackets, dashes or lists of names."""
     fits = 4 <= len(sentence.split()) <= longest and sum(map(str.isupper, sentence)) <= 3
     return fits and bool(_PLAIN.fullmatch(sentence)) and "--" not in sentence
 
 
 def richest(kinds: Iterable[Iterable[str]], known: Iterable[str], count: int, longest: int = 16) -> list[str]:
-    """The sentences that teach most for their length, best first.
+    """Choose the sentences that teach most for their length, best first.
 
     A word is worth more the commoner it is in every kind of text, and less each time that it has been seen.
     """

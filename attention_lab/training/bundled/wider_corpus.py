@@ -59,7 +59,7 @@ def _is_usable(sentence: str) -> bool:
 
 
 def chosen_english(data: Path, reviews: Sequence[str]) -> list[str]:
-    """A random part of each source. `data` has the folders of NLTK's data collection."""
+    """Draw a random part of each source. `data` has the folders of NLTK's data collection."""
     rng, chosen = random.Random(0), set()
     for kind in _kinds(data, reviews):
         usable = sorted(set(filter(_is_usable, kind)))
@@ -68,7 +68,7 @@ def chosen_english(data: Path, reviews: Sequence[str]) -> list[str]:
 
 
 def written_english(answers: int = 32, tokens: int = 160) -> list[str]:
-    """Sentences on computing, school and news, which the older corpora lack, from a small language model."""
+    """Have a small language model write sentences on computing, school and news, which the corpora lack."""
     from transformers import pipeline
 
     torch.manual_seed(0)
@@ -82,7 +82,7 @@ def written_english(answers: int = 32, tokens: int = 160) -> list[str]:
 
 
 def is_plausible(pair: Pair) -> bool:
-    """False where the teacher changed a digit, gave up, repeated itself, or left most words in English."""
+    """Whether the teacher kept the digits, and did not give up, repeat itself or leave most words in English."""
     english, german = pair
     words = _WORD.findall(english)
     same_digits = re.findall(r"\d", english) == re.findall(r"\d", german)

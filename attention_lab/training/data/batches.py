@@ -53,7 +53,7 @@ class PackedExamples(Sequence[Example]):
         return Example(self._ids[start:middle].tolist(), self._ids[middle:end].tolist() or (), self._probabilities[row])
 
     def lengths(self) -> Integers:
-        """Each source's, then its target's."""
+        """Return the number of tokens in each example's source and target, by turns."""
         return np.diff(self._edges)
 
 
@@ -84,7 +84,7 @@ def batches_of(examples: Sequence[Example], step: list[Integers]) -> list[Batch]
 
 
 def to_tensors(batch: Batch, device: torch.device) -> tuple[Tensor, Tensor]:
-    """The sources, and the targets or label probabilities."""
+    """Return the padded sources, and the padded targets or the labels' probabilities."""
     source = pad_batch([example.source for example in batch])
     if batch[0].target:
         return source.to(device), pad_batch([example.target for example in batch]).to(device)

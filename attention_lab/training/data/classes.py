@@ -18,7 +18,7 @@ _CLUTTER = re.compile(r"\..*|__macosx|thumbs\.db|desktop\.ini|(readme|licen[cs]e
 
 
 def inside(folder: Path) -> list[Path]:
-    """In the same order on every system, so that a run can be resumed on another."""
+    """List a folder in the same order on every system, so that a run can be resumed on another."""
     try:
         return sorted((path for path in folder.iterdir() if not _CLUTTER.fullmatch(path.name)), key=lambda p: p.name)
     except OSError as error:
@@ -26,7 +26,7 @@ def inside(folder: Path) -> list[Path]:
 
 
 def named_labels(paths: Sequence[Path], known: Sequence[str]) -> list[tuple[Path, str]]:
-    """Each file or folder with its label. A lone folder stands for the folders in it, or else for its files."""
+    """Pair each file or folder with its label. A lone folder stands for the folders in it, or else for its files."""
     if len(paths) == 1 and paths[0].is_dir():
         if not (found := inside(paths[0])):
             raise InputError(say("data.empty", path=paths[0]))
@@ -38,12 +38,12 @@ def named_labels(paths: Sequence[Path], known: Sequence[str]) -> list[tuple[Path
 
 
 def read_document(path: Path) -> str:
-    """A file in a label's folder is one text. IMDB's have <br /> between paragraphs."""
+    """Read a file in a label's folder as one text, without the <br /> that IMDB's have between paragraphs."""
     return tidy(re.sub(r"<br\s*/?>", " ", read_text(path)))
 
 
 def side_with_labels(paths: Sequence[Path], sides: Sequence[list[str]], known: Sequence[str]) -> int | None:
-    """Which of two files has the labels for the other's lines. None if both have texts, so that each is a label."""
+    """Return which of two files has the labels for the other's lines, or None if both hold texts."""
     names = [name.casefold() for name in _names(paths)]
     labels = [*known, "positive", "negative"]
     if all(label_key(_spelled_out(name, labels)) in map(label_key, labels) for name in names):
@@ -61,7 +61,7 @@ def side_with_labels(paths: Sequence[Path], sides: Sequence[list[str]], known: S
 
 
 def _names(paths: Sequence[Path]) -> list[str]:
-    """What tells them apart."""
+    """Return the part of each path's name that differs from the others'."""
     if any(path.is_dir() for path in paths):
         return [path.absolute().name if path.is_dir() else plain_name(path).stem for path in paths]
     endings = [ending(path)[1:] for path in paths]
@@ -77,11 +77,11 @@ def _names(paths: Sequence[Path]) -> list[str]:
 
 
 def _shared(lists: list[list[str]]) -> int:
-    """How many items at the start are the same in all."""
+    """Count the items at the start that are the same in all."""
     return len(list(takewhile(lambda items: len(set(items)) == 1, zip(*lists, strict=False))))
 
 
 def _spelled_out(name: str, labels: Sequence[str]) -> str:
-    """A model's "positive" for "pos"."""
+    """Return the model's label that a short name stands for, such as "positive" for "pos"."""
     longer = {label_key(label): label for label in labels if label_key(label).startswith(label_key(name))}
     return next(iter(longer.values())) if len(longer) == 1 and len(name) >= 3 else name

@@ -29,7 +29,7 @@ class Columns:
     """Above `width` where rows end with a separator and the header does not."""
 
     def fits(self, cells: list[str]) -> bool:
-        """A separator inside a text pushes every later cell along, even an empty one at the end."""
+        """Whether the row has the right cells. A separator inside a text pushes all later ones along."""
         needed = max(self.text, self.answer) + 1
         pushed = len(cells) > max(self.width, self.usual_width) and any(cells[needed:])
         return len(cells) >= needed and not pushed and not any(cells[self.width :])
@@ -41,7 +41,7 @@ class Columns:
 
 
 def language_code(word: str, wanted: Sequence[str] = ()) -> str | None:
-    """A code that the user has named counts, even if it is not one of CODES."""
+    """Return the code of the language that a word names. Any code in `wanted` counts, even an unknown one."""
     return word if word in wanted else CODES.get(word)
 
 
@@ -53,7 +53,7 @@ def column_languages(text: str, answer: str) -> tuple[str, ...]:
 def find_columns(
     path: Path, rows: list[Row], labelled: bool, header: bool | None, chosen: Sequence[str], languages: Sequence[str]
 ) -> Columns:
-    """With `header=None`, known column names mark the header."""
+    """Find the header and the two columns to learn from. With `header=None`, known names mark the header."""
     start = None if header is False else _header_index(rows, header, chosen)
     names = None if start is None else rows[start]
     if names and start and header is None and not _named(chosen) and _are_examples(rows[:start], names):
@@ -79,7 +79,7 @@ def choose_columns(
     chosen: Sequence[str],
     languages: Sequence[str],
 ) -> Sequence[int]:
-    """The text's and the answer's. `chosen` names them, or numbers them from 1; next, the `languages` decide."""
+    """Return the text's column and the answer's: those `chosen`, those of the `languages`, or the likely ones."""
     if chosen:
         return [_index(path, name, header, width) for name in chosen]
     if header and len(by_language := _language_columns(header, languages)) == 2:
@@ -111,12 +111,12 @@ def _named(chosen: Sequence[str]) -> set[str]:
 
 
 def _are_examples(above: list[Row], header: Row) -> bool:
-    """A title does not fill the table. A word list does, above a row such as "it, es" that reads like a header."""
+    """Whether the rows above the header fill its columns, as a word list does above "it, es". A title does not."""
     return all(sum(map(bool, row.cells)) == sum(map(bool, header.cells)) for row in above)
 
 
 def _language_columns(header: Row, languages: Sequence[str]) -> list[int]:
-    """One for each language, or none at all."""
+    """Return the column that is named for each language, or no columns if any is missing or in doubt."""
     codes = [{language_code(word, languages) for word in _words(cell)} for cell in header.cells]
     found = [[index for index, named in enumerate(codes) if language in named] for language in languages]
     return [each[0] for each in found] if all(len(each) == 1 for each in found) and found[:1] != found[1:] else []
@@ -124,11 +124,10 @@ def _language_columns(header: Row, languages: Sequence[str]) -> list[int]:
 
 def _header_index(rows: list[Row], header: bool | None, chosen: Sequence[str]) -> int | None:
     named = _named(chosen)
-    if not named and _is_numbering(rows[0]) and not all(cell.isdecimal() for row in rows[1:2] for cell in row.cells):
-        return 0
     for index, row in enumerate(rows[:TITLE_ROWS]):
         known = [cell for cell in row.cells if re.fullmatch(r"[\w /()-]+", cell) and set() < _words(cell) <= KNOWN]
-        if named <= {cell.casefold() for cell in row.cells} if named else len(known) >= 2:
+        numbering = _is_numbering(row) and not all("".join(each.cells).isdecimal() for each in rows[index + 1 :][:1])
+        if named <= {cell.casefold() for cell in row.cells} if named else len(known) >= 2 or numbering:
             return index
     wide = (index for index, row in enumerate(rows) if sum(map(bool, row.cells)) > 1)
     return next(wide, 0) if header or named else None
@@ -153,7 +152,7 @@ def _index(path: Path, name: str, header: Row | None, width: int) -> int:
 
 
 def _by_name(header: Row, filled: list[int]) -> list[int]:
-    """The columns that the names leave in question. Of two, the text's is first."""
+    """Return the columns that their names leave in question. If there are two, the text's is first."""
     words = {index: _words(header.cells[index]) for index in filled}
     answers = [index for index in filled if words[index] & ANSWERS]
     texts = [index for index in filled if words[index] & TEXTS and not words[index] & (ANSWERS | OTHERS)]
@@ -173,7 +172,7 @@ def _are_row_numbers(cells: list[str]) -> bool:
 
 
 def _are_credits(cells: list[str]) -> bool:
-    """As in the third column of Tatoeba's deu.txt."""
+    """Whether the cells hold licence credits, as the third column of Tatoeba's deu.txt does."""
     return 2 * sum(bool(_CREDIT.match(cell)) for cell in cells) > len(cells)
 
 

@@ -27,7 +27,7 @@ FIRST_ROWS = 10_000
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """What is left out is worked out from the file, or refused if the file does not settle it."""
+    """How the files are laid out. What is left out is worked out from them, or refused if they do not settle it."""
 
     separator: str | None = None
     header: bool | None = None
@@ -55,7 +55,7 @@ class Corpus:
 def read_corpus(
     paths: Sequence[Path], labelled: bool = False, layout: Layout | None = None, meter: Meter = SILENT
 ) -> Corpus:
-    """One table or JSON file, two text files whose lines go together, or a file or a folder for each label."""
+    """Read one table or JSON file, two text files whose lines go together, or a file or folder for each label."""
     layout = layout or Layout()
     corpus = _read(paths, labelled, layout, meter)
     if corpus.faults:
@@ -69,7 +69,7 @@ def read_corpus(
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    """Two tab-separated fields and no header."""
+    """Read a file that has two tab-separated fields and no header."""
     return read_corpus([path], layout=Layout(separator="tab", header=False)).pairs
 
 
@@ -212,7 +212,7 @@ def _documents(folder: Path, faults: list[str], meter: Meter) -> list[str]:
 
 
 def _is_table(path: Path, lines: list[str]) -> bool:
-    """Rather than one text a line."""
+    """Whether the file has columns or JSON records, and not one text on each line."""
     first = [line for line in lines[:FIRST_ROWS] if line] or [""]
     if ending(path) == ".csv":
         for separator in ",;":

@@ -23,17 +23,17 @@ class Fitted:
 
 
 def fit(learner: Learner, pairs: Sequence[Pair]) -> Fitted:
-    """Its examples are a list."""
+    """Tokenise the pairs into a list of examples that fit the model."""
     return _fit_into([], learner, pairs)
 
 
 def fit_packed(learner: Learner, pairs: Sequence[Pair], meter: Meter = SILENT) -> Fitted:
-    """For a large corpus: the same examples in far less memory."""
+    """Do as `fit` does, in far less memory, for a large corpus."""
     return _fit_into(PackedExamples(), learner, meter.follow(pairs, say("stage.tokens"), len(pairs)))
 
 
 def _fit_into(examples: list[Example] | PackedExamples, learner: Learner, pairs: Iterable[Pair]) -> Fitted:
-    """Half a sentence no longer matches its translation, but half a review mostly keeps its label."""
+    """Leave out a translation that is too long. Shorten a labelled text, since half a review mostly keeps its label."""
     kept, over_long = [], 0
     labels = {label_key(label): label for label in learner.labels}
     for pair in pairs:

@@ -10,19 +10,19 @@ _MISSING = re.compile(r"nan|n/?a|null|-?inf|#n/a|#\S+[!?]")
 
 
 def label_key(label: str) -> str:
-    """The same for "Positive" and "positive.", and for "1" and "1.0", which is how pandas may save it."""
+    """Return what two spellings of a label share: "Positive" and "positive.", or "1" and pandas' "1.0"."""
     folded = unicodedata.normalize("NFKC", label).casefold()
     folded = folded.removesuffix(".") or folded
     return repr(float(folded)) if _NUMBER.fullmatch(folded) else folded
 
 
 def means_missing(label: str) -> bool:
-    """What pandas or a spreadsheet writes where it has no value."""
+    """Whether the label is what pandas or a spreadsheet writes where it has no value."""
     return bool(_MISSING.fullmatch(label.casefold()))
 
 
 def distinct_labels(answers: Iterable[str]) -> tuple[str, ...]:
-    """Each in its commonest spelling."""
+    """Return each label once, in its commonest spelling."""
     spellings: dict[str, str] = {}
     for label, _ in Counter(answers).most_common():
         spellings.setdefault(label_key(label), label)

@@ -7,13 +7,13 @@ Item = TypeVar("Item")
 
 
 class Meter:
-    """Shows nothing. The commands have one that draws bars."""
+    """Is told how reading progresses, and shows nothing. The commands have one that draws bars."""
 
     def follow(self, items: Iterable[Item], stage: str, total: int) -> Iterable[Item]:
         return items
 
     def announce(self, stage: str, total: int) -> None:
-        """For a stage that cannot count its way through its `total` items."""
+        """Report the start of a stage that cannot count its way through its `total` items."""
 
 
 SILENT = Meter()

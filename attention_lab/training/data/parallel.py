@@ -12,7 +12,7 @@ WINDOW, CLEAR_VOTES, CLEARLY_NEARER, SHIFTS = 30, 11, 0.12, (1, -1, 2, -2, 3, -3
 
 
 def named_languages(paths: Sequence[Path], wanted: Sequence[str]) -> tuple[str, ...]:
-    """("en", "de") for train.en and train.de, europarl.de-en.en and europarl.de-en.de, or english.txt and deu.txt."""
+    """Read the languages from the files' names: ("en", "de") for train.en train.de, or english.txt deu.txt."""
     last = []
     for path in paths:
         codes = [language_code(word, wanted) for word in re.findall(r"[^\W\d_]+", path.name.casefold())]
@@ -21,7 +21,7 @@ def named_languages(paths: Sequence[Path], wanted: Sequence[str]) -> tuple[str, 
 
 
 def first_shifted_line(sources: Sequence[str], targets: Sequence[str]) -> int | None:
-    """About where the files first fall out of step, as after a lost line, or None.
+    """Return about where the files first fall out of step, as after a lost line, or None if they do not.
 
     A long sentence has a long translation (Gale and Church 1993). So each line votes for whichever is nearer to
     its length: the line beside it, or the one a few lines away.

@@ -30,7 +30,7 @@ def is_json(path: Path, text: str) -> bool:
 
 
 def read_records(path: Path, text: str, faults: list[str], meter: Meter) -> Iterator[Record]:
-    """A line that is no record is added to `faults`."""
+    """Yield the file's JSON records. A line that is no record gets a message in `faults`."""
     values = _line_by_line(path, text, faults, meter) if _ONE_A_LINE.match(text) else _laid_out(path, text, meter)
     for line, value in values:
         if not isinstance(value, dict):
@@ -53,7 +53,7 @@ def _line_by_line(path: Path, text: str, faults: list[str], meter: Meter) -> Ite
 
 
 def _laid_out(path: Path, text: str, meter: Meter) -> Iterator[tuple[int, Any]]:
-    """The items of a list, or objects that follow one another, each with the line that it starts on."""
+    """Yield the items of a list, or objects that follow one another, each with the line that it starts on."""
     meter.announce(say("stage.reading", name=path.name), text.count("{"))
     listed = text.lstrip().startswith("[")
     counted, line, end = 0, 1, text.index("[") + 1 if listed else 0

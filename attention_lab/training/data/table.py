@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 
 def rows_of(path: Path, text: str, separator: str | None, meter: Meter = SILENT) -> Iterator[Row]:
-    """Rows that hold anything, with the line that each starts on. `separator` is a key of SEPARATORS."""
+    """Yield the rows that hold anything, with the line that each starts on. `separator` is a key of SEPARATORS."""
     # Excel's way of naming the separator. The line stays, empty, so that the others keep their numbers.
     if text.startswith("sep="):
         text = re.sub(r"\Asep=.(?=\n)", "", text)
@@ -59,7 +59,7 @@ def _reader(path: Path, text: str, separator: str, strict: bool = False, meter: 
 
 
 def _separator(path: Path, text: str) -> str:
-    """The one that cuts most rows into the same number of cells. Sentences have commas, but never tabs."""
+    """Find the separator that cuts most rows into the same number of cells. A tab wins, as no sentence has one."""
     agreeing = {}
     for name, separator in SEPARATORS.items():
         rows = islice((row for row in _reader(path, text[:1_000_000], separator) if any(map(tidy, row))), SAMPLE_ROWS)

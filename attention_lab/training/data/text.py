@@ -18,7 +18,7 @@ NOT_TEXT |= dict.fromkeys((".xlsx", ".xls", ".ods"), "data.workbook") | {".parqu
 
 
 def plain_name(path: Path) -> Path:
-    """The file's name, without ".gz"."""
+    """Return the file's name without ".gz"."""
     return Path(path.stem if path.suffix.lower() == ".gz" else path.name)
 
 
@@ -27,7 +27,7 @@ def ending(path: Path) -> str:
 
 
 def read_text(path: Path) -> str:
-    """The file is UTF-8, and gzipped if its name ends in .gz. Every line ending becomes a line feed."""
+    """Read a UTF-8 file, gzipped if its name ends in .gz. Every line ending becomes a line feed."""
     if ending(path) in NOT_TEXT:
         raise InputError(say(NOT_TEXT[ending(path)], path=path))
     try:
@@ -57,13 +57,13 @@ def _with_line_feeds(text: str) -> str:
 
 
 def lines_of(text: str, path: Path, meter: Meter = SILENT) -> Iterator[str]:
-    """One at a time. Not splitlines, which would also cut inside a sentence, at U+0085 or U+2028."""
+    """Yield the lines. `splitlines` would also cut inside a sentence, at U+0085 or U+2028."""
     lines = (match[0] for match in re.finditer(r".*\n|.+", text))
     return iter(meter.follow(lines, say("stage.reading", name=path.name), text.count("\n")))
 
 
 def read_lines(path: Path, meter: Meter = SILENT) -> list[str]:
-    """Up to the last that holds anything."""
+    """Return the file's lines, up to the last that holds anything."""
     if not (text := read_text(path).rstrip()):
         raise InputError(say("data.empty", path=path))
     return [line.strip() for line in lines_of(text, path, meter)]

@@ -54,7 +54,7 @@ def new_learner(settings: Settings, preset: Preset, pairs: Sequence[Pair], label
 
 
 def continued_learner(settings: Settings, labels: tuple[str, ...]) -> Learner:
-    """Keeps every weight that still fits: a classifier's output only if its labels stay."""
+    """Start from a saved model, with every weight that still fits. A classifier's output needs the same labels."""
     assert settings.start
     if is_hub_folder(locate(settings.start)):
         if not labels or settings.dropout is not None:

@@ -28,7 +28,7 @@ def read_digits(text: str) -> Digits:
 
 
 def tokens(rows: Sequence[Sequence[int]]) -> Tensor:
-    """[row, WIDTH]: <s>, the digits, </s> and padding."""
+    """Return each row as WIDTH token ids: <s>, the digits, </s> and padding."""
     return torch.tensor([[BOS, *(ZERO + digit for digit in row), EOS, *[PAD] * (LONGEST - len(row))] for row in rows])
 
 
@@ -38,7 +38,7 @@ def _draw(rng: Random, shortest: int) -> Digits:
 
 @cache
 def unseen() -> dict[Digits, None]:
-    """1,000 sequences, in a fixed order, that training never gets. None is of the shortest: those are too few."""
+    """Return 1,000 fixed sequences that training never gets. None is of the shortest length, which has too few."""
     rng = Random("unseen")
     found: dict[Digits, None] = {}
     while len(found) < 1000:

@@ -206,7 +206,7 @@ def test_a_header_in_another_language_or_by_a_program_is_known_even_over_single_
 
 @pytest.mark.parametrize(("rows", "labelled"), [(PAIRS, False), (REVIEWS, True)])
 def test_pandas_row_and_column_numbers_are_no_example(read, rows, labelled):
-    text = table([("", 0, 1), *((number, *row) for number, row in enumerate(rows))])
+    text = table([["My data"], ("", 0, 1), *((number, *row) for number, row in enumerate(rows))])
     assert read(text, labelled=labelled).pairs == read(text, labelled=labelled, columns=("2", "3")).pairs == rows
 
 

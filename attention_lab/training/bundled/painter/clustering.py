@@ -13,7 +13,7 @@ ROUNDS = 20
 
 
 def learn_codebook(pictures: Iterable[Pixels], size: int) -> Codebook:
-    """Code 0 is the commonest entry."""
+    """Cluster the pictures' patches into a codebook, in which code 0 is the commonest."""
     seen = Counter(patch.tobytes() for picture in pictures for patch in cut(picture, PATCH)).most_common()
     points = np.array([np.frombuffer(patch, np.uint8) for patch, _ in seen], dtype=np.float64)
     counts = np.array([count for _, count in seen])
@@ -27,7 +27,7 @@ def learn_codebook(pictures: Iterable[Pixels], size: int) -> Codebook:
 
 
 def _far_apart(points: np.ndarray, size: int) -> np.ndarray:
-    """Each is the point furthest from those before it, so that a rare patch gets an entry too."""
+    """Choose starting points, each the furthest from those before it, so that a rare patch gets an entry too."""
     squares, chosen, gaps = (points**2).sum(axis=1), [0], np.full(len(points), np.inf)
     while len(chosen) < size:
         gaps = np.minimum(gaps, squares + squares[chosen[-1]] - 2 * points @ points[chosen[-1]])

@@ -22,7 +22,7 @@ LEAST_OVERLAP, LEAST_PURITY, MOST_STRETCH, MOST_SMALL = 0.95, 0.98, 1.15, 34
 
 
 def seen_in(pixels: Pixels) -> Layout | None:
-    """None unless it is one or two clean shapes, with blank paper between them."""
+    """Return what the picture shows, or None unless it is one or two clean shapes with blank paper between them."""
     ink = np.linalg.norm(pixels.astype(float) - PAPER, axis=-1) > INK
     down, across = _stretches(ink.any(axis=1)), _stretches(ink.any(axis=0))
     if len(down) * len(across) not in (1, 2):
@@ -57,7 +57,7 @@ def _shape(pixels: Pixels, ink: np.ndarray) -> Shape | None:
 
 
 def unseen_captions() -> list[tuple[str, Layout]]:
-    """One wording of each held-out picture."""
+    """Return one caption for each held-out picture."""
     rng = random.Random(0)
     return [(caption(each, rng), each) for each in layouts()[1]]
 
@@ -67,7 +67,7 @@ Trial = tuple[list[int], Layout]
 
 
 def with_colour_hidden(painter: Painter, trial: Trial) -> Iterator[Trial]:
-    """For each colour's word, unless both shapes have it. <pad> in its place hides it, as an Intervention does."""
+    """Yield the trial with each colour's word hidden by <pad> in turn, unless both shapes have that colour."""
     ids, layout = trial
     for place, word in enumerate(map(painter.tokenizer.decode, ([each] for each in ids))):
         if word != UNNAMED and [each.colour for each in layout.shapes].count(word) == 1:

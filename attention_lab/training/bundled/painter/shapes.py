@@ -61,7 +61,7 @@ class Layout(NamedTuple):
 
 @cache
 def stencil(name: str, side: int) -> Image.Image:
-    """The shape in white on black, stretched to fill a square."""
+    """Draw the shape in white on black, stretched to fill a square."""
     outline = np.array(OUTLINES[name], dtype=float)
     outline = (outline - outline.min(axis=0)) / np.ptp(outline, axis=0) * (side * FINER - 1)
     fine = Image.new("L", (side * FINER, side * FINER))
@@ -81,7 +81,7 @@ def draw(layout: Layout) -> Pixels:
 
 @cache
 def layouts() -> tuple[list[Layout], list[Layout]]:
-    """Those to train on, and the pairs that are held out: training sees neither their picture nor any caption of it."""
+    """Return the layouts to train on, and those held out, of which training sees no picture and no caption."""
     shapes = [Shape(*each) for each in product(OUTLINES, COLOURS, (False, True))]
     pairs = [Layout(way, two) for way in ("column", "row") for two in product(shapes, repeat=2)]
     random.Random(0).shuffle(pairs)
