@@ -8,17 +8,8 @@ import onnxruntime
 import torch
 from torch import Tensor, nn
 
-from attention_lab.model import BOS, EOS, Cache, KeyValues, Probe, Translator
-
-
-class _Weights(Probe):
-    def __init__(self) -> None:
-        self.seen: list[Tensor] = []
-
-    def record(self, name: str, tensor: Tensor) -> Tensor:
-        if name == "weights":
-            self.seen.append(tensor)
-        return tensor
+from attention_lab.model import BOS, EOS, Cache, KeyValues, Translator, listening
+from attention_lab.runners.recording import Recorder
 
 
 class _Reading(nn.Module):
@@ -29,22 +20,26 @@ class _Reading(nn.Module):
         self.model = model
 
     def forward(self, source: Tensor) -> list[Tensor]:
-        memory = self.model.encode(source, probe := _Weights())
-        pairs = (
-            each.cross_attention.project_keys_and_values(memory, None, probe) for each in self.model.decoder.layers
-        )
-        return [*(tensor for pair in pairs for tensor in pair), *probe.seen]
+        with listening(recorder := Recorder("weights")):
+            memory = self.model.encode(source)
+        pairs = (each.cross_attention.project_keys_and_values(memory, None) for each in self.model.decoder.layers)
+        return [*(tensor for pair in pairs for tensor in pair), *recorder.seen.values()]
 
 
 class _Step(_Reading):
     """From a token and the cache to the logits, the new cache and the step's weights."""
 
     def forward(self, token: Tensor, own: list[Tensor], cross: list[Tensor]) -> list[Tensor]:  # type: ignore[override]
-        cache, probe = Cache(own[0].size(2)), _Weights()
+        cache = Cache(own[0].size(2))
         for kept, tensors in ((cache.decoder, own), (cache.cross, cross)):
             kept.update(enumerate(map(KeyValues, tensors[::2], tensors[1::2])))
-        x = self.model.decode(token, None, None, cache, probe)
-        return [self.model.logits(x), *(each for pair in cache.decoder.values() for each in pair.read()), *probe.seen]
+        with listening(recorder := Recorder("weights")):
+            x = self.model.decode(token, None, None, cache)
+        return [
+            self.model.logits(x),
+            *(each for pair in cache.decoder.values() for each in pair.read()),
+            *recorder.seen.values(),
+        ]
 
 
 def _session(module: nn.Module, example: tuple[Any, ...], shapes: tuple[Any, ...]) -> Any:

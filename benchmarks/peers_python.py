@@ -56,7 +56,7 @@ def marian(config: Config) -> Any:
 
 def converted(model: Runner, folder: str) -> Any:
     """Our own weights, in CTranslate2."""
-    ours, config = model.model, model.config
+    ours, config = model.module, model.config
     assert isinstance(ours, Translator)
     layers = (config.encoder_layers, config.decoder_layers)
     spec = ctranslate2.specs.TransformerSpec.from_config(layers, config.n_heads, pre_norm=False)
@@ -94,7 +94,7 @@ def converted(model: Runner, folder: str) -> Any:
 def translating(rounds: int) -> Iterator[str]:
     model = lab.load("translator-2", "cpu", accelerate=True)
     assert isinstance(model, Runner) and model.accelerated
-    plain = model.model
+    plain = model.module
     assert isinstance(plain, Translator)
     runs = model.run_many(class_sentences(300))
     run = min(runs, key=lambda each: 10 * abs(len(each.steps) - TOKENS) + abs(len(each.source) - TOKENS))

@@ -10,8 +10,8 @@ from .embedding import Embedding, positional_encoding
 from .errors import InputError
 from .layers import AddAndNorm, DecoderLayer, EncoderLayer, FeedForward
 from .masks import causal_mask, padding_mask, window_mask
-from .probe import FUSED, NO_PROBE, Probe
 from .stacks import Decoder, Encoder
+from .tap import Listener, Site, listening, now_in, tap
 from .tokenizer import BOS, EOS, PAD, UNK, Token, Tokenizer, pad_batch
 from .transformer import Classifier, Transformer, Translator, build
 
@@ -19,9 +19,7 @@ __all__ = [
     "BOS",
     "BUNDLED",
     "EOS",
-    "FUSED",
     "MAX_POSITIONS",
-    "NO_PROBE",
     "PAD",
     "UNK",
     "AddAndNorm",
@@ -37,8 +35,9 @@ __all__ = [
     "FeedForward",
     "InputError",
     "KeyValues",
+    "Listener",
     "MultiHeadAttention",
-    "Probe",
+    "Site",
     "Token",
     "Tokenizer",
     "Transformer",
@@ -48,14 +47,17 @@ __all__ = [
     "causal_mask",
     "greedy_decode",
     "length_limit",
+    "listening",
     "load_checkpoint",
     "masked_softmax",
+    "now_in",
     "pad_batch",
     "padding_mask",
     "pick_device",
     "positional_encoding",
     "read_config",
     "save_checkpoint",
+    "tap",
     "window_mask",
     "write_atomically",
 ]

@@ -35,9 +35,3 @@ class Cache:
     length: int = 0
     decoder: defaultdict[int, KeyValues] = field(default_factory=lambda: defaultdict(KeyValues))
     cross: defaultdict[int, KeyValues] = field(default_factory=lambda: defaultdict(KeyValues))
-
-    def rewind(self, length: int) -> None:
-        """Forget all but the first `length` target tokens."""
-        self.length = length
-        for seen in self.decoder.values():
-            seen.k, seen.v = (tensor[:, :, :length] for tensor in seen.read())

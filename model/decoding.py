@@ -1,14 +1,11 @@
 """Greedy decoding: write the likeliest token, read it back, and repeat."""
 
-from collections.abc import Sequence
-
 import torch
 from jaxtyping import Int
 from torch import Tensor
 
 from .cache import Cache
 from .masks import padding_mask
-from .probe import NO_PROBE, Probe
 from .tokenizer import BOS, EOS, PAD
 from .transformer import Translator
 
@@ -19,21 +16,16 @@ def length_limit(source_length: int, max_length: int) -> int:
 
 
 @torch.no_grad()
-def greedy_decode(
-    model: Translator, source: Int[Tensor, "batch source"], probe: Probe = NO_PROBE, guess: Sequence[int] = ()
-) -> list[list[int]]:
-    """The tokens written for each source. They end with EOS, unless the length limit cut them off.
-
-    `guess`, a likely answer, makes no difference to them. Only an accelerator has a use for one.
-    """
-    memory, source_mask, cache = model.encode(source, probe), padding_mask(source), Cache()
+def greedy_decode(model: Translator, source: Int[Tensor, "batch source"]) -> list[list[int]]:
+    """The tokens written for each source. They end with EOS, unless the length limit cut them off."""
+    memory, source_mask, cache = model.encode(source), padding_mask(source), Cache()
     limits = [length_limit(length, model.config.max_length) for length in (source != PAD).sum(dim=1).tolist()]
 
     target = source.new_full((len(source), 1), BOS)
     for _ in range(max(limits)):
         # The cache holds what the earlier tokens gave, so the decoder reads only the newest.
-        x = model.decode(target[:, -1:], memory, source_mask, cache, probe)
-        likeliest = model.logits(x, probe).argmax(dim=-1)
+        x = model.decode(target[:, -1:], memory, source_mask, cache)
+        likeliest = model.logits(x).argmax(dim=-1)
         target = torch.cat([target, likeliest], dim=1)
         if (target == EOS).any(dim=1).all():
             break

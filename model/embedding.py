@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from .config import Config
 from .errors import InputError
-from .probe import NO_PROBE, Probe
+from .tap import tap
 
 
 def positional_encoding(length: int, d_model: int, base: float = 10_000.0) -> Float[Tensor, "length d_model"]:
@@ -34,21 +34,13 @@ class Embedding(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
         self.register_buffer("encoding", positional_encoding(config.max_length, config.d_model), persistent=False)
 
-    def forward(
-        self, ids: Int[Tensor, "batch length"], start: int = 0, probe: Probe = NO_PROBE
-    ) -> Float[Tensor, "batch length d_model"]:
+    def forward(self, ids: Int[Tensor, "batch length"], start: int = 0) -> Float[Tensor, "batch length d_model"]:
         """`start` is the position of the first of `ids`: above 0 only while decoding."""
         end = start + ids.size(1)
         if end > len(self.encoding):
             raise InputError(f"The sequence has {end} tokens; this model's limit is {len(self.encoding)}.")
-        ids = probe.record("tokens", ids)
-
-        words = self.table(ids) * math.sqrt(self.d_model)
-        words = probe.record("embedding", words)
-
-        positions = self.encoding[start:end]
-        positions = probe.record("positions", probe.positions(positions))
-
-        x = words + positions
-        x = probe.record("positioned", x)
+        ids = tap("tokens", ids)
+        words = tap("embedding", self.table(ids) * math.sqrt(self.d_model))
+        positions = tap("positions", self.encoding[start:end])
+        x = tap("positioned", words + positions)
         return self.dropout(x)

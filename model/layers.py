@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from .attention import MultiHeadAttention
 from .cache import Cache
 from .config import Config
-from .probe import NO_PROBE, Probe
+from .tap import now_in, tap
 
 
 class FeedForward(nn.Module):
@@ -17,14 +17,9 @@ class FeedForward(nn.Module):
         self.w_1 = nn.Linear(config.d_model, config.d_ff)
         self.w_2 = nn.Linear(config.d_ff, config.d_model)
 
-    def forward(
-        self, x: Float[Tensor, "batch length d_model"], probe: Probe = NO_PROBE
-    ) -> Float[Tensor, "batch length d_model"]:
-        hidden = self.w_1(x).relu()
-        hidden = probe.record("hidden", hidden)
-
-        fed = self.w_2(hidden)
-        return probe.record("fed", fed)
+    def forward(self, x: Float[Tensor, "batch length d_model"]) -> Float[Tensor, "batch length d_model"]:
+        hidden = tap("hidden", self.w_1(x).relu())
+        return tap("fed", self.w_2(hidden))
 
 
 class AddAndNorm(nn.Module):
@@ -40,11 +35,10 @@ class AddAndNorm(nn.Module):
         self,
         x: Float[Tensor, "batch length d_model"],
         sublayer_output: Float[Tensor, "batch length d_model"],
-        probe: Probe = NO_PROBE,
     ) -> Float[Tensor, "batch length d_model"]:
-        x = probe.residual(self.name, x)
-        norm = probe.around(self.norm, reads=f"{self.name}_residual", writes=f"{self.name}_norm")
-        return norm(x + self.dropout(sublayer_output))
+        x = tap(f"{self.name}_skip", x)
+        summed = tap(f"{self.name}_residual", x + self.dropout(sublayer_output))
+        return tap(f"{self.name}_norm", self.norm(summed))
 
 
 class EncoderLayer(nn.Module):
@@ -59,15 +53,14 @@ class EncoderLayer(nn.Module):
         self.after_feed = AddAndNorm(config, "feed")
 
     def forward(
-        self, x: Float[Tensor, "batch source d_model"], mask: Bool[Tensor, "..."], probe: Probe = NO_PROBE
+        self, x: Float[Tensor, "batch source d_model"], mask: Bool[Tensor, "..."]
     ) -> Float[Tensor, "batch source d_model"]:
-        probe = probe.at("encoder", self.index)
+        now_in("encoder", self.index)
+        attended = self.self_attention(x, x, mask)
+        x = self.after_self(x, attended)
 
-        attended = self.self_attention(x, x, mask, probe=probe)
-        x = self.after_self(x, attended, probe)
-
-        fed = self.feed_forward(x, probe)
-        return self.after_feed(x, fed, probe)
+        fed = self.feed_forward(x)
+        return self.after_feed(x, fed)
 
 
 class DecoderLayer(nn.Module):
@@ -90,16 +83,15 @@ class DecoderLayer(nn.Module):
         target_mask: Bool[Tensor, "..."],
         source_mask: Bool[Tensor, "..."],
         cache: Cache,
-        probe: Probe = NO_PROBE,
     ) -> Float[Tensor, "batch target d_model"]:
-        cross_probe = probe.at("cross", self.index, cache.length)
-        probe = probe.at("decoder", self.index, cache.length)
+        now_in("decoder", self.index)
+        attended = self.self_attention(x, x, target_mask, cache.decoder[self.index])
+        x = self.after_self(x, attended)
 
-        attended = self.self_attention(x, x, target_mask, cache.decoder[self.index], probe)
-        x = self.after_self(x, attended, probe)
+        now_in("cross", self.index)
+        attended = self.cross_attention(x, memory, source_mask, cache.cross[self.index])
+        x = self.after_cross(x, attended)
 
-        attended = self.cross_attention(x, memory, source_mask, cache.cross[self.index], cross_probe)
-        x = self.after_cross(x, attended, cross_probe)
-
-        fed = self.feed_forward(x, probe)
-        return self.after_feed(x, fed, probe)
+        now_in("decoder", self.index)
+        fed = self.feed_forward(x)
+        return self.after_feed(x, fed)

@@ -7,7 +7,7 @@ from .cache import Cache
 from .config import Config
 from .layers import DecoderLayer, EncoderLayer
 from .masks import causal_mask
-from .probe import NO_PROBE, Probe
+from .tap import tap
 
 
 class Encoder(nn.Module):
@@ -16,10 +16,11 @@ class Encoder(nn.Module):
         self.layers = nn.ModuleList(EncoderLayer(config, index) for index in range(config.encoder_layers))
 
     def forward(
-        self, x: Float[Tensor, "batch source d_model"], mask: Bool[Tensor, "..."], probe: Probe = NO_PROBE
+        self, x: Float[Tensor, "batch source d_model"], mask: Bool[Tensor, "..."]
     ) -> Float[Tensor, "batch source d_model"]:
+        x = tap("state", x)
         for layer in self.layers:
-            x = layer(x, mask, probe)
+            x = tap("state", layer(x, mask))
         return x
 
 
@@ -34,7 +35,6 @@ class Decoder(nn.Module):
         memory: Float[Tensor, "batch source d_model"],
         source_mask: Bool[Tensor, "..."],
         cache: Cache,
-        probe: Probe = NO_PROBE,
     ) -> Float[Tensor, "batch target d_model"]:
         """`x` holds the tokens that the cache has not seen: all of them in training, one when decoding."""
         end = cache.length + x.size(1)
@@ -42,7 +42,8 @@ class Decoder(nn.Module):
         target_mask = causal_mask(end, x.device)[cache.length :]
         # The memory never changes, so its keys and values are worked out at the first step only.
         new_memory = None if cache.cross else memory
+        x = tap("state", x)
         for layer in self.layers:
-            x = layer(x, new_memory, target_mask, source_mask, cache, probe)
+            x = tap("state", layer(x, new_memory, target_mask, source_mask, cache))
         cache.length = end
         return x

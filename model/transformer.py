@@ -7,8 +7,8 @@ from .cache import Cache
 from .config import Config
 from .embedding import Embedding
 from .masks import padding_mask
-from .probe import NO_PROBE, Probe
 from .stacks import Decoder, Encoder
+from .tap import now_in, tap
 
 
 class Transformer(nn.Module):
@@ -20,11 +20,10 @@ class Transformer(nn.Module):
         self.embedding = Embedding(config)
         self.encoder = Encoder(config)
 
-    def encode(
-        self, source: Int[Tensor, "batch source"], probe: Probe = NO_PROBE
-    ) -> Float[Tensor, "batch source d_model"]:
-        x = self.embedding(source, probe=probe.at("encoder"))
-        return self.encoder(x, padding_mask(source), probe)
+    def encode(self, source: Int[Tensor, "batch source"]) -> Float[Tensor, "batch source d_model"]:
+        now_in("encoder")
+        x = self.embedding(source)
+        return self.encoder(x, padding_mask(source))
 
     def initialise(self) -> None:
         for name, module in self.named_modules():
@@ -43,12 +42,12 @@ class Translator(Transformer):
         self.initialise()
 
     def forward(
-        self, source: Int[Tensor, "batch source"], target: Int[Tensor, "batch target"], probe: Probe = NO_PROBE
+        self, source: Int[Tensor, "batch source"], target: Int[Tensor, "batch target"]
     ) -> Float[Tensor, "batch target vocab"]:
         """Teacher forcing: row i holds the logits of the token that follows target[i]."""
-        memory = self.encode(source, probe)
-        x = self.decode(target, memory, padding_mask(source), Cache(), probe)
-        return self.logits(x, probe)
+        memory = self.encode(source)
+        x = self.decode(target, memory, padding_mask(source), Cache())
+        return self.logits(x)
 
     def decode(
         self,
@@ -56,14 +55,14 @@ class Translator(Transformer):
         memory: Float[Tensor, "batch source d_model"],
         source_mask: Bool[Tensor, "..."],
         cache: Cache,
-        probe: Probe = NO_PROBE,
     ) -> Float[Tensor, "batch target d_model"]:
-        x = self.embedding(target, cache.length, probe.at("decoder"))
-        return self.decoder(x, memory, source_mask, cache, probe)
+        now_in("decoder")
+        x = self.embedding(target, cache.length)
+        return self.decoder(x, memory, source_mask, cache)
 
-    def logits(self, x: Float[Tensor, "*rows d_model"], probe: Probe = NO_PROBE) -> Float[Tensor, "*rows vocab"]:
-        logits = x @ self.embedding.table.weight.T
-        return probe.at("output").record("logits", logits)
+    def logits(self, x: Float[Tensor, "*rows d_model"]) -> Float[Tensor, "*rows vocab"]:
+        now_in("output")
+        return tap("logits", x @ self.embedding.table.weight.T)
 
 
 class Classifier(Transformer):
@@ -74,10 +73,10 @@ class Classifier(Transformer):
         self.output = nn.Linear(config.d_model, len(config.labels))
         self.initialise()
 
-    def forward(self, source: Int[Tensor, "batch source"], probe: Probe = NO_PROBE) -> Float[Tensor, "batch label"]:
-        x = self.encode(source, probe)
-        logits = self.output(x[:, 0])
-        return probe.at("output").record("logits", logits)
+    def forward(self, source: Int[Tensor, "batch source"]) -> Float[Tensor, "batch label"]:
+        x = self.encode(source)
+        now_in("output")
+        return tap("logits", self.output(x[:, 0]))
 
 
 def build(config: Config) -> Translator | Classifier:

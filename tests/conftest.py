@@ -114,7 +114,7 @@ def tiny_classifying(tiny_classifier, tiny_tokenizer):
 def altered():
     """A Runner on a copy of another's model, after `change` has had the copy's attention modules.
 
-    They come by (kind, layer). Changing weights is a way to check an edit that shares no code with the probe.
+    They come by (kind, layer). Changing weights is a way to check an edit that shares no code with the editor.
     """
 
     def alter(runner, change, dtype=torch.float32):

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from attention_lab.runs.attention import Flags, Floats
 from attention_lab.runs.intervention import whole
-from attention_lab.runs.run import Flags, Floats, Run
+from attention_lab.runs.run import Run
 
 from .words import merge, words_of
 

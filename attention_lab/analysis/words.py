@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
-from attention_lab.runs.run import Attention, Flags, Floats
+from attention_lab.runs.attention import Attention, Flags, Floats
 from attention_lab.runs.sentence import SPACE, Piece, Sentence
 
 PUNCTUATION = ".,;:!?…،؛؟।"

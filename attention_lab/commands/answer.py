@@ -14,7 +14,7 @@ from attention_lab.runners.loading import BUNDLED_MODELS, load
 from .shells import expanded
 
 DEFAULT_MODELS = {"translate": BUNDLED_MODELS[0], "classify": "classifier"}
-ANSWERS = {"translate": ("translation", "text"), "classify": ("label", "score")}
+ANSWERS = {"translate": ("translation", "text"), "classify": ("label", "number", "tags")}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

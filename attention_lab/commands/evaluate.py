@@ -3,12 +3,13 @@
 import re
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from attention_lab.locales import say
-from attention_lab.model import NO_PROBE, InputError
+from attention_lab.model import InputError
 from attention_lab.runs.intervention import Head, Intervention, Kind
 from attention_lab.training.data.corpus import read_corpus
 from attention_lab.writing import check_writable, write_file
@@ -32,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     # Imported late, so that the other commands start without sacrebleu and Plotly.
-    from attention_lab.training.ablation import file_probe, head_orders, pruned_scores
+    from attention_lab.training.ablation import file_editor, head_orders, pruned_scores
     from attention_lab.training.data.examples import fit
     from attention_lab.training.evaluation import counted, scored
     from attention_lab.training.learners.starting import saved_learner
@@ -47,14 +48,15 @@ def run(arguments: Namespace) -> int:
     edit = _intervention(arguments)
     learner = saved_learner(arguments.model, arguments.device)
     runner = learner.runner() if edit or arguments.prune else None
-    probe = file_probe(learner, runner, edit) if runner else NO_PROBE
+    editing = learner.edited(file_editor(runner, edit)) if runner else nullcontext()
     layout = replace(layout_of(arguments), languages=learner.languages, labels=learner.labels)
     with StageBars() as meter:
         corpus = read_corpus(arguments.files, bool(learner.labels), layout, meter)
     for note in corpus.notes:
         print(note, file=sys.stderr)
     fitted = fit(learner, corpus.pairs)
-    print(counted("evaluate.examples", learner, fitted), scored(learner, fitted.pairs, probe), sep="\n", flush=True)
+    with editing:
+        print(counted("evaluate.examples", learner, fitted), scored(learner, fitted.pairs), sep="\n", flush=True)
     if runner and arguments.prune:
         with counting(say("evaluate.importance")) as progress:
             orders = head_orders(learner, runner, fitted.pairs, edit, arguments.seed, progress)

@@ -7,10 +7,9 @@ from math import inf
 import torch
 from torch import Tensor
 
-from attention_lab.runners.wrapped.capture import recorded
+from attention_lab.runners.wrapped.capture import Place, recorded
 from attention_lab.runners.wrapped.operations import Awake, Steady
 from attention_lab.runners.wrapped.runner import WrappedRunner
-from attention_lab.runs.run import Site
 
 Rows = Sequence[Sequence[int]]
 """The ids of the source, and of the target if there is one."""
@@ -28,7 +27,7 @@ class Subject:
         with self._awake, Steady():
             return self.model.output.rows(self.callee(*self.callee.ids(*rows)))
 
-    def inside(self, rows: Rows) -> dict[Site, Tensor]:
+    def inside(self, rows: Rows) -> dict[Place, Tensor]:
         with self._awake:
             return recorded(self.callee, self.layout.sites, self.callee.ids(*rows))
 
@@ -41,7 +40,7 @@ class Subject:
         return self.output(self.rows)
 
     @cached_property
-    def usual_inside(self) -> dict[Site, Tensor]:
+    def usual_inside(self) -> dict[Place, Tensor]:
         return self.inside(self.rows)
 
     @cached_property

@@ -13,9 +13,10 @@ from attention_lab.runners.base import BaseRunner, Progress
 from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Floats
 
-from .contest import Choice, Contest, checked_step, contest_of, require_traceable
 from .direct_paths import DirectPaths
+from .logit_difference import Choice, LogitDifference, checked_step, logit_difference
 from .many import each_input, mean_by_kind
+from .one_row import OneRow
 
 TOLERANCE = 1e-3
 """How far the parts may miss their sum, for a difference of about 1."""
@@ -32,7 +33,7 @@ class Attribution:
     embedding: float
     biases: float
     """Those of the W_Os, the norms and the output layer."""
-    contests: tuple[Contest, ...]
+    contests: tuple[LogitDifference, ...]
     """One for each text."""
 
     @property
@@ -62,7 +63,7 @@ def attribution(
     `step` counts as the Run's `steps` do. By default it is the answer's first, `answer` is the token that the Run
     has there, and `rival` is the likeliest other.
     """
-    require_traceable(model)
+    model.require("attribution")
     inputs = each_input(text, {"answer": answer, "rival": rival, "step": step, **given}, progress)
     found = [_attribute(model, one, intervention, **keywords) for one, keywords in inputs]
     return Attribution(
@@ -89,11 +90,15 @@ def _attribute(
     step = checked_step(model, task, step)
     if answer is None and task.answer and task.target:
         answer = task.target.ids[step + 1]
-    paths = DirectPaths(task, model.step_rows(task)[step], model.device)
-    probe = model.probe(task, intervention, watcher=paths)
+    row = OneRow(model.answers.rows(task)[step])
+    paths, editor = DirectPaths(task, model.device), model.editor(task, intervention)
     with paths:
-        logits = paths.logits_of_row(model.logits(task, probe))[0]
-    contest = contest_of(model, task, step, logits.detach(), answer, rival)
+        every = model.logits(task, editor, paths.listen, row)
+    logits = row.of(every)[0]
+    if answer is None and rival is None and not row.cut:
+        # A span's two ends are chosen together, so one of them may not be its own step's likeliest.
+        answer = model.answers.chosen(task, every[0, list(model.answers.rows(task))].detach())[step]
+    contest = logit_difference(model, task, step, logits.detach(), answer, rival)
     gates = [paths.feed_gates, paths.embedding_gate, paths.bias_gate, *paths.head_gates.values()]
     lead = logits[contest.answer.id] - logits[contest.rival.id]
     parts = [each.cpu().numpy() for each in torch.autograd.grad(lead, gates, materialize_grads=True)]

@@ -10,10 +10,10 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional
+from torch.nn import Parameter, functional
 from torch.overrides import TorchFunctionMode
 
-from attention_lab.runners.watcher import Watcher
+from attention_lab.model import Site
 from attention_lab.runs.run import Task
 
 ACTIVATIONS = ("gelu", "relu", "silu", "tanh")
@@ -49,12 +49,11 @@ class _HeadsMatrix(_OutputMatrix):
         return back, None
 
 
-class DirectPaths(TorchFunctionMode, Watcher):
-    """Both the probe's watcher, which knows where the pass is, and the mode that the pass runs in."""
+class DirectPaths(TorchFunctionMode):
+    """The mode that the pass runs in. Its `listen` goes on the tap, to learn where the pass is."""
 
-    def __init__(self, task: Task, row: int, device: torch.device) -> None:
-        TorchFunctionMode.__init__(self)
-        Watcher.__init__(self, row)
+    def __init__(self, task: Task, device: torch.device) -> None:
+        super().__init__()
 
         def gates(*shape: int) -> Tensor:
             return torch.ones(shape, device=device, requires_grad=True)
@@ -65,23 +64,20 @@ class DirectPaths(TorchFunctionMode, Watcher):
         self.feed_gates, self.embedding_gate, self.bias_gate = gates(self._layers), gates(), gates()
         self._depth, self._w_o_is_next = 0, False
 
-    def state(self, stack: str, depth: int, x: Tensor) -> Tensor:
-        if stack != self._stack:
-            return x
-        self._depth = depth
-        return x if depth else x.detach() * self.embedding_gate
-
-    def heads(self, kind: str, layer: int, heads: Tensor) -> Tensor:
-        if kind not in self.head_gates:
-            return heads
-        self._w_o_is_next = True
-        return heads.detach() * self.head_gates[kind][layer, :, None, None]
+    def listen(self, site: Site, x: Any) -> Any:
+        if site.name == "state" and site.place == self._stack:
+            self._depth = 0 if site.layer is None else site.layer + 1
+            return x if self._depth else x.detach() * self.embedding_gate
+        if site.name == "heads" and site.place in self.head_gates:
+            self._w_o_is_next = True
+            return x.detach() * self.head_gates[site.place][site.layer, :, None, None]
+        return x
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Mapping[str, Any] | None = None
     ) -> Any:
         kwargs, name = kwargs or {}, getattr(func, "__name__", "").strip("_")
-        traced = [isinstance(each, Tensor) and each.requires_grad for each in args]
+        traced = [isinstance(each, Tensor) and each.requires_grad and not isinstance(each, Parameter) for each in args]
         if not any(traced):
             return func(*args, **kwargs)
         if name == "linear":
@@ -120,7 +116,10 @@ class DirectPaths(TorchFunctionMode, Watcher):
             return args[0] * torch.where(x == 0, 0, func(x.clone(), *args[1:], **kwargs) / x)
         if name == "cosine_similarity":
             first, second = (each / each.detach().norm(keepdim=True, **kwargs) for each in args)
-            return (first * second).sum(**kwargs)
+            if not (first.requires_grad and second.requires_grad):
+                return (first * second).sum(**kwargs)
+            # Two texts' vectors each take half of the credit.
+            return (first * second.detach() + first.detach() * second).sum(**kwargs) / 2
         if name == "add" and isinstance(args[1], Tensor) and not args[1].requires_grad:
             return self._with_bias(*args)
         return func(*args, **kwargs)

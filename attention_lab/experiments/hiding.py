@@ -1,4 +1,4 @@
-"""What each word really does to a classifier's answer."""
+"""What each word really does to a model's answer."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,27 +18,32 @@ MOST_WORDS = 128
 @dataclass(frozen=True)
 class HidingEffects:
     label: str
-    probability: float
+    """The answer."""
+    probability: float | None
+    """Of the answer, if it is a label."""
     words: list[Group]
     change: list[float]
-    """For each word: the label's probability with that word hidden, less `probability`."""
+    """For each word: how the answer's log-odds change when it is hidden. For a number, how that changes."""
 
 
 @torch.no_grad()
 def hiding_effects(model: BaseRunner, text: Any, intervention: Intervention = UNEDITED, **given: Any) -> HidingEffects:
     """Hides each word in turn from every head, on top of `intervention`."""
-    if (model.can.answers, model.can.reads) != ("label", "text"):
+    run = model.run(text, intervention, **given)
+    task = run.task
+    assert task
+    if task.answer or model.can.reads != "text" or not model.answers.rows(task):
         raise InputError(say("error.classifier_only"))
-    task = model.prepare(text, **given)
-    model.check(task, intervention)
 
-    def probabilities(hidden: tuple[int, ...]) -> torch.Tensor:
+    def logits(hidden: tuple[int, ...]) -> torch.Tensor:
         edit = replace(intervention, hidden=[*intervention.hidden, *(Key("encoder", index) for index in hidden)])
-        return model.log_probabilities(task, model.probe(task, edit))[0, 0].exp()
+        return model.step_logits(task, model.editor(task, edit))[0]
 
     words = [word for word in words_of(task.source) if not word.special]
     if len(words) > MOST_WORDS:
         raise InputError(say("error.hiding_words", count=len(words), limit=MOST_WORDS))
-    probability, label = probabilities(()).max(dim=0)
-    change = [float(probabilities(word.pieces)[label] - probability) for word in words]
-    return HidingEffects(model.labels[int(label)], float(probability), words, change)
+    chosen = model.answers.chosen(task, whole := logits(()))
+    before, *after = (
+        float(model.answers.strength(each, chosen)) for each in (whole, *(logits(w.pieces) for w in words))
+    )
+    return HidingEffects(run.output, run.probabilities.get(run.output), words, [each - before for each in after])

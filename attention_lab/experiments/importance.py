@@ -21,8 +21,8 @@ def head_importance(
 ) -> dict[str, Floats]:
     """By kind, [layer, head]: |d loss / d gate|, with a gate of 1 on each head's output (Michel et al. 2019).
 
-    The loss is the negative log-probability of the unedited output, or of `target`. A head that is off gets 0.
-    For a list of texts, it is the mean.
+    The loss is the negative log-probability of the unedited output, or of `target`; or a number itself.
+    A head that is off gets 0. For a list of texts, it is the mean.
     """
     tasks = (model.prepare(one, **keywords) for one, keywords in each_input(text, given, progress))
     return mean_by_kind([task_importance(model, task, intervention) for task in tasks])
@@ -36,7 +36,7 @@ def task_importance(model: BaseRunner, task: Task, intervention: Intervention) -
             kind: torch.ones(1, shape.layer, shape.head, device=model.device, requires_grad=True)
             for kind, shape in task.shapes.items()
         }
-        log_p = model.log_probabilities(task, model.probe(task, intervention, gates=gates))[0]
-        loss = -log_p[range(-len(answer), 0), answer].sum()
+        log_p = model.answers.log_probabilities(model.step_logits(task, model.editor(task, intervention, gates)))[0]
+        loss = -log_p[range(-len(answer), 0), list(answer)].sum()
         gradients = torch.autograd.grad(loss, list(gates.values()))
     return {kind: gradient[0].abs().cpu().numpy() for kind, gradient in zip(gates, gradients, strict=True)}

@@ -63,8 +63,9 @@ def compare_word(
 
 
 def _stack(model: BaseRunner, stack: str | None) -> str:
-    if not model.can.states or model.can.reads != "text":
-        raise InputError(say("error.no_words" if model.can.states else "error.no_states"))
+    model.require("states")
+    if model.can.reads != "text":
+        raise InputError(say("error.no_words"))
     stacks = [kind for kind in ("encoder", "decoder") if kind in model.sizes]
     if stack not in (None, *stacks):
         raise InputError(say("error.choice", name="stack", value=repr(stack), choices=", ".join(stacks)))

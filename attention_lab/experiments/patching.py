@@ -9,13 +9,14 @@ import torch
 from torch import Tensor
 
 from attention_lab.locales import say
-from attention_lab.model import InputError
+from attention_lab.model import InputError, Listener, Site
 from attention_lab.runners.base import BaseRunner, Progress
-from attention_lab.runners.watcher import Watcher
+from attention_lab.runners.recording import Recorder
 from attention_lab.runs.intervention import UNEDITED, Intervention
-from attention_lab.runs.run import Floats, Site, Task
+from attention_lab.runs.run import Floats, Task
 
-from .contest import Choice, Contest, answer_steps, checked_step, contest_of, require_traceable
+from .logit_difference import Choice, LogitDifference, answer_steps, checked_step, logit_difference
+from .one_row import OneRow
 from .shared_rows import SharedRows
 
 TOKENS_AT_ONCE, FEWEST_COPIES = 400, 8
@@ -29,30 +30,30 @@ Place = tuple[str, int, int]
 class Patching:
     heads: dict[str, Floats]
     """By kind, [layer, head]: the share of the way from `other_difference` to `difference` that its patch goes."""
-    contest: Contest
+    contest: LogitDifference
     """In the run of `text`."""
     other_difference: float
+    same_answer: bool
+    """Whether the two texts get the same answer, so that only its lead over the rival differs."""
 
     @property
     def difference(self) -> float:
         return self.contest.difference
 
 
-class _Patches(Watcher):
-    """Copy 0 is left alone, and copy n + 1 has the head at `places[n]` patched.
+def _patching_each(places: Sequence[Place], changes: Mapping[Any, Tensor]) -> Listener:
+    """Return a listener that leaves copy 0 alone, and patches the head at `places[n]` in copy n + 1.
 
     It adds the change rather than set the value, so that a row which the texts share stays exactly as it is.
     """
 
-    def __init__(self, row: int, places: Sequence[Place], changes: Mapping[Site, Tensor]) -> None:
-        super().__init__(row)
-        self._places, self._changes = places, changes
+    def patch(site: Site, x: Any) -> Any:
+        for copy, (kind, layer, head) in enumerate(places if site.name == "heads" else (), start=1):
+            if site[:2] == (kind, layer):
+                x[copy, head] += changes[site][0, head, : x.size(2)]
+        return x
 
-    def heads(self, kind: str, layer: int, heads: Tensor) -> Tensor:
-        for copy, (*site, head) in enumerate(self._places, start=1):
-            if site == [kind, layer]:
-                heads[copy, head] += self._changes[kind, layer, "heads"][0, head]
-        return heads
+    return patch
 
 
 @torch.no_grad()
@@ -73,19 +74,22 @@ def patching(
     By default, `step` is the first at which the two would answer differently, and `answer` and `rival` are what
     they would answer. Both texts are run with `intervention`, less any patches that it has.
     """
-    require_traceable(model)
+    model.require("patching")
     task = model.prepare_unanswered(text, **given)
     model.check(task, intervention)
-    edits, receiver, rows = replace(intervention, patches=()), model.alongside(task, other), model.step_rows(task)
-    if model.step_rows(receiver) != rows:
+    edits, receiver, rows = replace(intervention, patches=()), model.alongside(task, other), model.answers.rows(task)
+    if model.answers.rows(receiver) != rows:
         raise InputError(say("error.unequal_blanks"))
     (logits, given_heads), (other_logits, own_heads) = (_watched(model, each, edits) for each in (task, receiver))
-    if step is None:
-        step = next((n for n in answer_steps(model, task) if logits[n].argmax() != other_logits[n].argmax()), None)
+    steps = answer_steps(model, task)
+    differing = [n for n in steps if model.answers.chooses and logits[n].argmax() != other_logits[n].argmax()]
+    if step is None and not differing and task.answer and len(steps) > 1 and answer is None and rival is None:
+        raise InputError(say("error.same_answer"))
+    step = differing[0] if step is None and differing else step
     step = checked_step(model, task, step)
-    contest = contest_of(model, task, step, logits[step], answer, rival)
-    if rival is None and (others := int(other_logits[step].argmax())) != contest.answer.id:
-        contest = contest_of(model, task, step, logits[step], contest.answer.id, others)
+    contest = logit_difference(model, task, step, logits[step], answer, rival)
+    if rival is None and model.answers.chooses and (others := int(other_logits[step].argmax())) != contest.answer.id:
+        contest = logit_difference(model, task, step, logits[step], contest.answer.id, others)
 
     def lead(logits: Tensor) -> Tensor:
         return logits[..., contest.answer.id] - logits[..., contest.rival.id]
@@ -98,22 +102,21 @@ def patching(
     places = [(kind, layer or 0, head) for (kind, layer, _), own in own_heads.items() for head in range(own.size(1))]
     shares = {kind: np.zeros(task.sizes[kind], dtype=np.float32) for kind in task.axes}
     at_once = max(FEWEST_COPIES, TOKENS_AT_ONCE // max(len(task.source), len(rows)))
+    editor = model.editor(receiver, edits)
     for first in range(0, len(places), at_once):
         some = places[first : first + at_once]
-        patches = _Patches(rows[step], some, changes)
-        probe = model.probe(receiver, edits, watcher=patches)
+        listeners = (editor, _patching_each(some, changes), row := OneRow(rows[step]))
         with SharedRows(len(some) + 1):
-            unpatched, *leads = lead(patches.logits_of_row(model.logits(receiver, probe, len(some) + 1))).tolist()
+            unpatched, *leads = lead(row.of(model.logits(receiver, *listeners, copies=len(some) + 1))).tolist()
         if not abs(unpatched - start) <= SMALLEST_GAP * abs(gap):
             raise InputError(say("error.unsteady"))
         for (kind, layer, head), patched in zip(some, leads, strict=True):
             shares[kind][layer, head] = (patched - unpatched) / gap
         if progress:
             progress(first + len(some), len(places))
-    return Patching(shares, contest, start)
+    return Patching(shares, contest, start, model.answers.chooses and not differing)
 
 
-def _watched(model: BaseRunner, task: Task, edits: Intervention) -> tuple[Tensor, dict[Site, Tensor]]:
-    """[step, token or label], and every head's output."""
-    probe = model.probe(task, edits, record=("heads",))
-    return model.logits(task, probe)[0, model.step_rows(task)], probe.seen
+def _watched(model: BaseRunner, task: Task, edits: Intervention) -> tuple[Tensor, dict[Any, Tensor]]:
+    """Return the logits as [step, choice], and every head's output."""
+    return model.step_logits(task, model.editor(task, edits), recorder := Recorder("heads"))[0], recorder.seen

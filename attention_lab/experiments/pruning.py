@@ -8,8 +8,10 @@ from typing import Any, cast
 import numpy as np
 import torch
 
+from attention_lab.locales import say
+from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner, Progress
-from attention_lab.runners.edit_probe import EditProbe
+from attention_lab.runners.editing import Editor
 from attention_lab.runs.intervention import UNEDITED, Head, Intervention, Kind
 from attention_lab.runs.run import Floats, Task
 
@@ -50,6 +52,8 @@ def prune(
     Importance is measured once, before any head is pruned. The decoder keeps its causal mask, as it does
     whenever it writes. For a list of texts, importance and the curves are means.
     """
+    if not model.answers.chooses:
+        raise InputError(say("hf.no_probability"))
     tasks, found = [], []
     for one, keywords in each_input(text, given, progress, sweep=(0, 2)):
         tasks.append(model.prepare(one, **keywords))
@@ -79,15 +83,19 @@ def pruning_orders(importance: Mapping[str, Floats], seed: int) -> tuple[list[He
 @torch.no_grad()
 def _curve(model: BaseRunner, task: Task, intervention: Intervention, order: list[Head]) -> list[list[float]]:
     """The probability, and 1 where the output is intact."""
-    gates = {kind: torch.ones(len(order) + 1, shape.layer, shape.head) for kind, shape in task.shapes.items()}
+    gates = {
+        kind: torch.ones(len(order) + 1, shape.layer, shape.head, device="cpu") for kind, shape in task.shapes.items()
+    }
     for count, head in enumerate(order, start=1):
         gates[head.kind][count:, head.layer, head.head] = 0
     answer = torch.tensor(model.answer(task), device=model.device)
-    probability, intact, stand_ins = [], [], model.stand_ins(task, intervention)
-    for rows in torch.arange(len(order) + 1).split(max(1, TOKENS_AT_ONCE // (len(task.source) + len(answer)))):
+    probability, intact, editor = [], [], model.editor(task, intervention)
+    for rows in torch.arange(len(order) + 1, device="cpu").split(
+        max(1, TOKENS_AT_ONCE // (len(task.source) + len(answer)))
+    ):
         some = {kind: gate[rows].to(model.device) for kind, gate in gates.items()}
-        probe = EditProbe(intervention, task.shapes, model.device, some, stand_ins=stand_ins)
-        log_p = model.log_probabilities(task, probe, len(rows))[:, -len(answer) :]
+        logits = model.step_logits(task, Editor(editor.intervention, editor.stand_ins, some), copies=len(rows))
+        log_p = model.answers.log_probabilities(logits[:, -len(answer) :])
         probability += log_p[:, range(len(answer)), answer].mean(dim=1).exp().tolist()
         # Greedy decoding writes the same tokens exactly when each is still the likeliest after those before it.
         intact += (log_p.argmax(dim=-1) == answer).all(dim=1).tolist()

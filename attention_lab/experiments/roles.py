@@ -10,7 +10,8 @@ from attention_lab.analysis.words import words_of
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner, Progress
-from attention_lab.runs.run import Attention, Flags, Floats, Run
+from attention_lab.runs.attention import Attention, Flags, Floats
+from attention_lab.runs.run import Run
 
 from .many import each_input
 from .survey import Pairs, survey

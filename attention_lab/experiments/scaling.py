@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from attention_lab.model import Probe, attention
+from attention_lab.model import attention, listening
+from attention_lab.runners.editing import Editor
+from attention_lab.runners.recording import Recorder
+from attention_lab.runs.intervention import Intervention
 
 KEYS = 16
 SIZES = tuple(2**n for n in range(11))
@@ -22,25 +25,6 @@ class ScalingPoint:
     """The median Frobenius norm of d weights / d scores. Near 0, little can be learned through the softmax."""
 
 
-class ScoreProbe(Probe):
-    """Keeps the scores and what they were divided by."""
-
-    scores: Tensor
-    divided_by: float
-
-    def __init__(self, scaled: bool = True) -> None:
-        self.scaled = scaled
-
-    def divisor(self, sqrt_d_k: float) -> float:
-        self.divided_by = sqrt_d_k if self.scaled else 1.0
-        return self.divided_by
-
-    def record(self, name: str, tensor: Tensor) -> Tensor:
-        if name == "scores":
-            self.scores = tensor
-        return tensor
-
-
 def softmax_gradient(weights: Tensor) -> Tensor:
     """The Frobenius norm of each row's Jacobian, which is diag(w) - w wᵀ."""
     return torch.linalg.matrix_norm(weights.diag_embed() - weights[..., :, None] * weights[..., None, :])
@@ -52,8 +36,9 @@ def scaling_curve(scaled: bool, sizes: tuple[int, ...] = SIZES) -> list[ScalingP
     points = []
     for d_k in sizes:
         q, k = torch.randn(2, 64, KEYS, d_k, generator=generator)
-        probe = ScoreProbe(scaled)
-        _, weights = attention(q, k, k, torch.ones(KEYS, dtype=torch.bool), probe)
+        with listening(Editor(Intervention(scaling=scaled)), recorder := Recorder("scores")):
+            _, weights = attention(q, k, k)
+        (scores,) = recorder.seen.values()
         peak, gradient = weights.amax(dim=-1).median(), softmax_gradient(weights).median()
-        points.append(ScalingPoint(d_k, float(probe.scores.std()), float(peak), float(gradient)))
+        points.append(ScalingPoint(d_k, float(scores.std()), float(peak), float(gradient)))
     return points

@@ -25,7 +25,7 @@ def cosines(table: Floats) -> Floats:
 
 
 def _weight(model: BaseRunner, *endings: str) -> Floats:
-    tensors = [*model.model.named_parameters(), *model.model.named_buffers()]
+    tensors = [*model.module.named_parameters(), *model.module.named_buffers()]
     return next(tensor for name, tensor in tensors if name.endswith(endings)).detach().cpu().numpy()
 
 
@@ -43,7 +43,7 @@ def patch_table(model: BaseRunner) -> Scheme:
 
 def relative_bias(model: BaseRunner) -> Scheme:
     """T5's encoder. The table is [head, key - query], from -(LENGTH / 2) up."""
-    module = next(each for each in model.model.modules() if getattr(each, "has_relative_attention_bias", False))
+    module = next(each for each in model.module.modules() if getattr(each, "has_relative_attention_bias", False))
     bias = module.compute_bias(LENGTH + 1, LENGTH + 1)[0].cpu().numpy()  # type: ignore[operator]
     return Scheme(bias[:, LENGTH // 2], bias[:, :LENGTH, :LENGTH])
 

@@ -10,7 +10,8 @@ from attention_lab.analysis.flow import layer_mean, norm_weighted, rollout
 from attention_lab.analysis.words import Group, merge, merge_mask, pieces_of, words_of
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runs.run import SIDES, Attention, Flags, Floats, Run
+from attention_lab.runs.attention import Attention, Flags, Floats
+from attention_lab.runs.run import SIDES, Run
 from attention_lab.runs.sentence import Sentence
 
 from .axes import Axis, axis

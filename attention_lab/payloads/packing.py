@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 from typing_extensions import TypedDict
 
+from attention_lab.runs.attention import Flags, Floats
 from attention_lab.runs.picture import Picture
-from attention_lab.runs.run import Flags, Floats
 
 Payload = dict[str, Any]
 

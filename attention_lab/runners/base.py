@@ -1,52 +1,67 @@
-"""What every model does alike: an input and an Intervention become a Run."""
+"""The engine: an input and an Intervention become a Run, in the same way for every model."""
 
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import torch
-from torch import Tensor
+from cachetools import LRUCache
+from torch import Tensor, nn
 
 from attention_lab.locales import say
-from attention_lab.model import NO_PROBE, InputError, Probe
+from attention_lab.model import InputError, Listener, listening
 from attention_lab.runs.intervention import UNEDITED, Intervention
+from attention_lab.runs.prompt import Prompt
 from attention_lab.runs.ranges import check_intervention
-from attention_lab.runs.run import Attention, Run, Task
+from attention_lab.runs.run import Run, Task
 from attention_lab.runs.sentence import Sentence
 
-from .capabilities import Capabilities, Capability, FromAttributes
-from .collect import Projection, collect_attention
-from .edit_probe import EditProbe, StandIns
+from .answers import AnswerType, with_notice
+from .capabilities import Capabilities
+from .editing import Editor, StandIns, heads_on
+from .fingerprint import fingerprint
 from .reading import has_foreign_script
-from .watcher import States
+from .recording import Projection, Recorder, as_array
 
-AT_ONCE = 32
+AT_ONCE, REMEMBERED = 32, 256
 
 Progress = Callable[[int, int], object]
 """Is told how many pieces of some long work are done, and of how many."""
 
 
 class BaseRunner(ABC):
-    """Safe to share between threads: a request stores nothing on the model."""
+    """Runs one model. It is safe to share between threads: a request stores nothing on the model.
 
-    model: torch.nn.Module
-    device: torch.device
-    can: Capabilities = FromAttributes()  # type: ignore[assignment]
+    A family of models sets `module`, `can`, `answers` and `sizes`, and gives the abstract methods at the end.
+    """
+
+    module: nn.Module
+    """The model, for the lab's own code, which only reads it."""
+    can: Capabilities
+    answers: AnswerType = AnswerType()
     sizes: Mapping[str, tuple[int, int]]
     """Layers and heads, by kind of attention."""
+    labels: Sequence[str] = ()
+    """What its probabilities are over, where they are over the same things for every input."""
     examples: tuple[str, ...] = ()
     """Texts that it can read, if it cannot read just any."""
-    _recorded: tuple[str, ...] = ("weights", "mask")
-    """What a pass keeps when no details are asked for."""
+    shared = True
+    """Whether anyone else holds the module, and so may change it at any time. `lab.load` of a name makes it False."""
+    _remembered: LRUCache[Prompt, tuple[int, ...]] | None = None
+    _remembering = threading.Lock()
 
-    task = Capability("purpose")
-    accepts = Capability("accepts")
-    languages = Capability("languages")
-    movable_positions = Capability("movable_positions")
-    scaled = Capability("scaled")
-    rotary = Capability("rotary")
+    @property
+    def model(self) -> Any:
+        """The model, to call or to change. Every later Run shows it as it then is."""
+        self.shared = True
+        return self.module
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.module.parameters()).device
 
     @property
     def translates(self) -> bool:
@@ -54,13 +69,8 @@ class BaseRunner(ABC):
 
     @property
     def version(self) -> int:
-        """Changes when its weights are trained or loaded anew."""
-        return sum(each._version for each in self.model.parameters() if not each.is_inference())
-
-    @property
-    def labels(self) -> Sequence[str]:
-        """What its probabilities are over, where they are over the same things for every input."""
-        return ()
+        """A number that changes whenever the model does."""
+        return fingerprint(self.module) if self.shared else 0
 
     def run(
         self,
@@ -79,57 +89,55 @@ class BaseRunner(ABC):
         intervention = UNEDITED if intervention is None else intervention
         self.check(task, intervention)
         before = self._observe(task, UNEDITED, details)
-        return self.edit(self._with_states(before, task) if states else before, intervention)
+        return self._edited(self._with_states(before, task) if states else before, task, intervention)
 
     def run_many(
         self, texts: Iterable[Any], intervention: Intervention | None = None, *, progress: Progress | None = None
     ) -> list[Run]:
-        """Each as `run` gives it. An accelerated translator does them in batches, which is quicker."""
+        """Return a Run for each text. An accelerated translator writes its answers in batches, which is quicker."""
         if isinstance(texts, str):
             raise InputError(say("error.list", name="texts", member="str"))
-        runs, waiting = [], iter(texts := list(texts))
-        while some := list(islice(waiting, AT_ONCE)):
-            for text in some:
-                self.expect(text)
-            for text in some:
-                runs.append(self.run(text, intervention))
-                if progress:
-                    progress(len(runs), len(texts))
+        runs, texts = [], list(texts)
+        for number, text in enumerate(texts):
+            if not number % AT_ONCE:
+                self._write_ahead(texts[number : number + AT_ONCE])
+            runs.append(self.run(text, intervention))
+            if progress:
+                progress(len(runs), len(texts))
         return runs
 
     def expect(self, text: Any) -> None:  # noqa: B027
-        """Says that `text` is about to be run, so that it may share a batch with another."""
+        """The server says that `text` is about to be run."""
 
     def edit(self, run: Run, intervention: Intervention) -> Run:
-        """`run`'s input again, with these edits in place of any that it had. It saves working out `before` anew."""
+        """Run `run`'s input again, with these edits in place of any that it had. It saves working out `before` anew."""
         before = run.before or run
         assert before.task
         self.check(before.task, intervention)
-        if not intervention:
-            return before
-        details = any(each.details for each in before.attention.values())
-        edited = replace(self._observe(before.task, intervention, details), before=before)
-        return self._with_states(edited, before.task) if before.hidden_states else edited
+        self._catch_up()
+        return self._edited(before, before.task, intervention)
 
     def prepare(self, text: Any, **given: Any) -> Task:
+        """Read the input, and have the model write its answer if it is one that writes."""
         given = {name: value for name, value in given.items() if value is not None}
         for name in given:
             if name not in self.can.accepts:
                 raise InputError(say("error.not_taken", name=name))
+        self._catch_up()
         return replace(self._prepare(text, **given), keywords=given)
 
     def prepare_unanswered(self, text: Any, **given: Any) -> Task:
-        """For work that does not look at the Task's `answer`, which a model may then spare itself."""
+        """`prepare`, for work that does not look at the Task's `answer`, which a model may then spare itself."""
         return self.prepare(text, **given)
 
     def alongside(self, task: Task, other: Any) -> Task:
-        """`task` with another input of equally many tokens. A decoder still follows `task`'s answer."""
+        """Return `task` with another input of equally many tokens. A decoder still follows `task`'s answer."""
         if task.target is None or task.answer is None:
             found = self.prepare(other, **task.keywords)
         else:
             source, target = self._read(other), task.target
-            if self.can.answers == "continuation":
-                target = Sentence(other, source.pieces + target.pieces[len(task.source) :])
+            if "cross" not in task.axes:
+                target = Sentence(source.text, source.pieces + target.pieces[len(task.source) :])
             found = replace(task, source=source, target=target)
         if len(found.source) != len(task.source):
             own, others = (f"{len(each.source)} ({' '.join(each.source.labels)})" for each in (task, found))
@@ -137,6 +145,7 @@ class BaseRunner(ABC):
         return found
 
     def check(self, task: Task, intervention: Intervention) -> None:
+        """Refuse an edit that does not fit this model and this input."""
         check_intervention(task.shapes, intervention)
         if intervention.positions_off and not self.can.movable_positions:
             raise InputError(say("error.fixed_positions"))
@@ -147,19 +156,85 @@ class BaseRunner(ABC):
         if intervention.patches and self.can.reads != "text":
             raise InputError(say("error.patch_picture"))
 
-    def probe(self, task: Task, intervention: Intervention, **options: Any) -> EditProbe:
-        """For one pass over `task`. `options` are EditProbe's."""
-        return EditProbe(
-            intervention, task.shapes, self.device, stand_ins=self.stand_ins(task, intervention), **options
-        )
+    def editor(self, task: Task, intervention: Intervention, gates: Mapping[str, Tensor] | None = None) -> Editor:
+        """Return the listener that carries these edits through passes over `task`."""
+        return Editor(intervention, self._stand_ins(task, intervention) if intervention.replaces_heads else {}, gates)
+
+    def logits(self, task: Task, *listeners: Listener, copies: int = 1) -> Tensor:
+        """Return [copy, row, choice] from one teacher-forced pass, whose taps go through `listeners` in order."""
+        with self._passing(listeners):
+            return self._forward(task, copies).float()
+
+    def step_logits(self, task: Task, *listeners: Listener, copies: int = 1) -> Tensor:
+        """Return the rows of `logits` that are steps of the answer: [copy, step, choice]."""
+        logits, rows = self.logits(task, *listeners, copies=copies), self.answers.rows(task)
+        return logits if len(rows) == logits.size(1) else logits[:, list(rows)]
+
+    def write(self, prompt: Prompt, *listeners: Listener) -> tuple[int, ...]:
+        """Return the tokens that the model writes."""
+        remembered = None if listeners else self._remembered
+        with self._remembering:
+            written = remembered.get(prompt) if remembered else None
+        if written is None:
+            with self._without_gradients(), self._passing(listeners):
+                written = tuple(self._write(prompt))
+            if not listeners:
+                self._remember(prompt, written)
+        return written
+
+    def keep_answers(self) -> None:
+        """From now on, remember the latest unedited answers that the model has written."""
+        self._remembered = LRUCache(REMEMBERED)
+
+    def forget(self) -> None:
+        """Drop the answers that it has remembered."""
+        if self._remembered:
+            self.keep_answers()
 
     @torch.no_grad()
-    def stand_ins(self, task: Task, intervention: Intervention) -> StandIns:
-        """A patch's text is run with the other edits. A head that is off takes no patch."""
+    def answer(self, task: Task) -> Sequence[int]:
+        """Return the unedited answer, as a choice for each of the last steps."""
+        if not self.answers.rows(task):
+            raise InputError(say("error.no_answer"))
+        return task.answer or self.answers.chosen(task, self.step_logits(task)[0])
+
+    @torch.no_grad()
+    def states(self, task: Task, intervention: Intervention) -> tuple[dict[str, Tensor], Tensor]:
+        """Return each stack's [depth, position, d_model], and the logits as [step, choice]."""
+        self.require("states")
+        logits = self.step_logits(task, self.editor(task, intervention), recorder := Recorder("state"))
+        return {stack: torch.stack(each) for stack, each in recorder.states().items()}, logits[0]
+
+    def require(self, ability: str) -> None:
+        """Refuse, with this model's own reason, unless that field of `can` is True."""
+        if ability != "states" and self.can.answers == "nothing":
+            raise InputError(say("error.no_choice"))
+        if not getattr(self.can, ability):
+            raise InputError(say("error.no_patching" if ability == "patching" else "error.no_states"))
+
+    def _without_gradients(self) -> AbstractContextManager[Any]:
+        """Inference mode is quicker, but a tensor that a user's module kept from it would break its training."""
+        return torch.no_grad() if self.shared else torch.inference_mode()
+
+    @contextmanager
+    def _passing(self, listeners: Sequence[Listener]) -> Iterator[None]:
+        """The caller's autocast is for their own training. A module that enters it by itself still has it."""
+        device = self.device.type
+        with listening(*listeners), torch.autocast(device, torch.bfloat16, enabled=False):
+            yield
+
+    def _remember(self, prompt: Prompt, written: tuple[int, ...]) -> None:
+        with self._remembering:
+            if self._remembered is not None:
+                self._remembered[prompt] = written
+
+    @torch.no_grad()
+    def _stand_ins(self, task: Task, intervention: Intervention) -> StandIns:
+        """Return what replaces the heads that are patched or averaged. A patch's text is run with the other edits."""
 
         def outputs(task: Task, edits: Intervention) -> Callable[[str, int], Tensor]:
-            self.log_probabilities(task, probe := self.probe(task, edits, record=("heads",)))
-            return lambda kind, layer: probe.seen[kind, layer, "heads"][0]
+            self.logits(task, self.editor(task, edits), recorder := Recorder("heads"))
+            return lambda kind, layer: recorder.seen[kind, layer, "heads"][0]
 
         found: dict[tuple[str, int, int], Tensor] = {}
         for text in {patch.text for patch in intervention.patches}:
@@ -173,111 +248,109 @@ class BaseRunner(ABC):
                 found |= {(off.kind, off.layer, head): mean for head, mean in means if off.head in (head, None)}
         return found
 
-    @torch.no_grad()
-    def states(self, task: Task, intervention: Intervention) -> tuple[dict[str, Tensor], Tensor]:
-        """By stack, [depth, position, d_model]; and the logits, [step, token or label]."""
-        if not self.can.states:
-            raise InputError(say("error.no_states"))
-        logits = self.logits(task, self.probe(task, intervention, watcher=(watcher := States())))
-        return {stack: torch.stack(each) for stack, each in watcher.seen.items()}, logits[0, self.step_rows(task)]
-
-    def logits(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
-        """One teacher-forced pass: [copy, row, token or label]. Only where `can.states`."""
-        raise NotImplementedError
-
-    def probabilities(self, logits: Tensor) -> Tensor:
-        return logits.softmax(dim=-1)
-
-    def step_rows(self, task: Task) -> list[int]:
-        """The row of `logits` for each step of the answer. A classifier takes one step."""
-        return [0] if task.target is None or task.answer is None else list(range(len(task.target) - 1))
-
-    def output_label(self, task: Task, index: int) -> str:
-        """What that column of `logits` stands for."""
-        return self.labels[index]
-
-    def embeddings(self, stack: str) -> tuple[Tensor, Callable[[int], str]]:
-        """That stack's [token, d_model] table, and what gives a token's label. Only where `can.states`."""
-        raise NotImplementedError
-
-    @torch.no_grad()
-    def answer(self, task: Task) -> tuple[int, ...]:
-        """The unedited output, as an index for each of the last steps of `log_probabilities`."""
-        found = task.answer or tuple(self.log_probabilities(task, NO_PROBE)[0].argmax(dim=-1).tolist())
-        if not found:
-            raise InputError(say("error.no_answer"))
-        return found
-
-    @abstractmethod
-    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
-        """One teacher-forced pass: [copy, step, token or label]."""
-
-    @abstractmethod
-    def projection(self, kind: str, layer: int) -> Projection:
-        """That attention's W_O and its bias."""
-
-    @abstractmethod
-    def _prepare(self, text: Any, *args: Any, **given: Any) -> Task: ...
-
-    @abstractmethod
-    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
-        """`run` with its output, from [step, token or label]."""
-
-    def _rewritten(self, run: Run, task: Task, probe: EditProbe) -> Run:
-        """For a model whose edited answer starts from what the pass's `probe` has seen."""
-        return run
-
-    def _read(self, text: str) -> Sentence:
-        """The source's tokens. Only where it writes and `can.patching`."""
-        raise NotImplementedError
+    def _edited(self, before: Run, task: Task, intervention: Intervention) -> Run:
+        if not intervention:
+            return before
+        details = any(each.details for each in before.attention.values())
+        edited = replace(self._observe(task, intervention, details), before=before)
+        return self._with_states(edited, task) if before.hidden_states else edited
 
     def _with_states(self, run: Run, task: Task) -> Run:
         states, logits = self.states(task, run.intervention)
-        hidden = {stack: each.cpu().numpy() for stack, each in states.items()}
-        return replace(run, hidden_states=hidden, logits=logits.cpu().numpy())
+        hidden = {stack: as_array(each) for stack, each in states.items()}
+        return replace(run, hidden_states=hidden, logits=as_array(logits))
 
     def _observe(self, task: Task, intervention: Intervention, details: bool) -> Run:
-        probe = self.probe(task, intervention, record=details or self._recorded)
-        with torch.inference_mode():
-            probabilities = self.log_probabilities(task, probe)[0].exp().cpu()
+        """Make one pass along the task's answer for the maps. After an edit, have the answer written anew too."""
+        editors = [self.editor(task, intervention)] if intervention else []
+        recorder = Recorder() if details else Recorder("weights", "mask")
+        with self._without_gradients():
+            logits = self.step_logits(task, *editors, recorder)[0].cpu()
         attention = {
-            kind: collect_attention(probe, kind, *sentences, self.projection if details else None)
-            for kind, sentences in task.axes.items()
+            kind: recorder.attention(
+                kind, heads_on(intervention, kind, *task.sizes[kind]), *texts, self.projection if details else None
+            )
+            for kind, texts in task.axes.items()
         }
-        run = self._rewritten(self._assemble(task, intervention, attention, probabilities), task, probe)
-        # Only our own model records its tensors outside attention, and a large one's would double the Run.
-        seen = probe.seen.items() if details and self.can.textbook else ()
-        return replace(run, tensors={site: tensor.cpu().numpy().copy() for site, tensor in seen})
-
-    def _assemble(
-        self, task: Task, intervention: Intervention, attention: Mapping[str, Attention], probabilities: Tensor
-    ) -> Run:
-        rescaled = (self.can.scaled and not intervention.scaling) or intervention.temperature != 1
-        applies = {
-            "english_only": self.can.languages[:1] == ("en",) and has_foreign_script(task.source.text),
-            "blind_row": any(not each.compact_mask.any(axis=-1).all() for each in attention.values()),
-            "sees_future": intervention.sees_future,
-            "surprise": bool(intervention.positions_off) or rescaled,
-            "replaced": intervention.replaces_heads,
-        }
+        # A large model's tensors outside attention would double the Run.
+        seen = recorder.seen.items() if details and self.can.textbook else ()
         run = Run(
             output="",
             language=self.can.languages[1] if len(self.can.languages) > 1 else None,
             source=task.source,
             target=task.target,
             attention=attention,
-            notices={name: say(f"notice.{name}") for name, holds in applies.items() if holds},
             intervention=intervention,
+            tensors={site: as_array(x).copy() for site, x in seen if isinstance(x, Tensor)},
             picture=task.picture,
             task=task,
         )
-        return self._answered(run, task, probabilities)
+        run = self.answers.fill(self._with_doubts(run), task, logits)
+        if task.prompt and task.answer:
+            if intervention.sees_future:
+                editors = [self.editor(task, intervention.while_writing)]
+            if editors or "target" not in task.keywords:
+                run = self._with_written(
+                    run, task.prompt, self.write(task.prompt, *editors) if editors else task.answer
+                )
+        return self._finished(run, task)
 
+    def _with_doubts(self, run: Run) -> Run:
+        """Add the notices that any model can earn."""
+        edits = run.intervention
+        applies = {
+            "english_only": self.can.languages[:1] == ("en",) and has_foreign_script(run.source.text),
+            "blind_row": any(not each.compact_mask.any(axis=-1).all() for each in run.attention.values()),
+            "sees_future": edits.sees_future,
+            "surprise": bool(edits.positions_off) or edits.temperature != 1 or (self.can.scaled and not edits.scaling),
+            "replaced": edits.replaces_heads,
+            "unscaled": not edits.scaling and not self.can.scaled,
+        }
+        return replace(run, notices={name: say(f"notice.{name}") for name, holds in applies.items() if holds})
 
-def with_notice(run: Run, name: str, holds: bool = True, **values: object) -> Run:
-    return replace(run, notices={**run.notices, name: say(f"notice.{name}", **values)}) if holds else run
+    def _with_written(self, run: Run, prompt: Prompt, written: Sequence[int]) -> Run:
+        """Return `run` with these tokens as its output."""
+        unfinished = bool(prompt.source and prompt.ends) and written[-1] not in prompt.ends
+        return with_notice(replace(run, output=self._spell(prompt, written)), "cut_off", unfinished, count=len(written))
 
+    # What a family of models gives.
 
-def with_labels(run: Run, labels: Sequence[str], probabilities: Tensor) -> Run:
-    by_label = dict(zip(labels, probabilities.tolist(), strict=True))
-    return replace(run, output=labels[int(probabilities.argmax())], probabilities=by_label)
+    @abstractmethod
+    def _prepare(self, text: Any, *args: Any, **given: Any) -> Task:
+        """Read the input and the keywords that `can.accepts` lists."""
+
+    @abstractmethod
+    def _forward(self, task: Task, copies: int) -> Tensor:
+        """Call the model once on `copies` of the task, so that it reaches the tap. Return [copy, row, choice]."""
+
+    @abstractmethod
+    def projection(self, kind: str, layer: int) -> Projection:
+        """Return that attention's W_O and its bias."""
+
+    def embeddings(self, stack: str) -> tuple[Tensor, Callable[[int], str]]:
+        """Return that stack's [token, d_model] table, and what gives a token's label. Only where `can.states`."""
+        raise NotImplementedError
+
+    def _read(self, text: str) -> Sentence:
+        """Return the source's tokens. Only for a model that writes."""
+        raise NotImplementedError
+
+    def _write(self, prompt: Prompt) -> Iterable[int]:
+        """Write an answer, by giving `generating.generate` a step. Only for a model that writes."""
+        raise NotImplementedError
+
+    def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
+        """Return those tokens as text. Only for a model that writes."""
+        raise NotImplementedError
+
+    def _write_ahead(self, texts: Sequence[Any]) -> None:  # noqa: B027
+        """These are about to be run. A model that is quicker in batches may write and remember their answers now."""
+
+    def _catch_up(self) -> None:
+        """Before each request, drop or renew whatever was made from a model that may have changed since."""
+        if self.shared:
+            self.forget()
+
+    def _finished(self, run: Run, task: Task) -> Run:
+        """Return the Run with this family's own notices, or refuse it."""
+        return run

@@ -1,10 +1,21 @@
 """What a model can do. Views and experiments ask this record, never a runner's class."""
 
 from dataclasses import dataclass
-from inspect import getattr_static
-from typing import Any, Literal
+from typing import Literal
 
-Answer = Literal["translation", "text", "continuation", "label", "score", "blanks", "painting", "nothing"]
+Answer = Literal[
+    "translation",
+    "text",
+    "continuation",
+    "label",
+    "blanks",
+    "span",
+    "tags",
+    "number",
+    "similarity",
+    "painting",
+    "nothing",
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,41 +50,3 @@ class Capabilities:
     """Whether a head's output can be replaced, by a patch or by its mean."""
     attribution: bool = False
     """Whether its answer can be traced to its heads, by `attribution` and by `patching`."""
-
-
-class Capability:
-    """A field of `can`, under the name that it has on the runner itself. A subclass may set that name instead."""
-
-    def __init__(self, field: str) -> None:
-        self.field = field
-
-    def __get__(self, runner: Any, owner: type) -> Any:
-        return self if runner is None else getattr(runner.can, self.field)
-
-
-class FromAttributes:
-    """The `can` of a runner that has none of its own, and sets `task`, `accepts` and so on."""
-
-    def __get__(self, runner: Any, owner: type) -> Any:
-        if runner is None:
-            return self
-        names = ("task", "accepts", "languages", "movable_positions", "scaled", "rotary")
-        own = {name: getattr(runner, name) for name in names if type(getattr_static(runner, name)) is not Capability}
-        task = own.pop("task", "encode")
-        english_german = task == "translator" and own.get("languages") == ("en", "de")
-        return Capabilities(
-            purpose=task,
-            answers=_ANSWERS.get(task, "label"),
-            reads="picture" if task in ("picture", "captions") else "text",
-            german_prompt="translate English to German: " if task == "text" else "" if english_german else None,
-            **own,
-        )
-
-
-_ANSWERS: dict[str, Answer] = {
-    "translator": "translation",
-    "text": "text",
-    "continue": "continuation",
-    "fill": "blanks",
-    "encode": "nothing",
-}

@@ -1,22 +1,18 @@
 """Lets whoever asked for some work pause it or end it between two layers, whatever the model and the experiment."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
 
-_checks: ContextVar[tuple[Callable[[], object], ...]] = ContextVar("checks", default=())
+from attention_lab.model import Site, listening
 
 
-@contextmanager
-def at_each_layer(check: Callable[[], object]) -> Iterator[None]:
+def at_each_layer(check: Callable[[], object]) -> AbstractContextManager[None]:
     """Inside, and in this thread alone, every pass calls `check` at least once a layer. It may wait, or raise."""
-    token = _checks.set((*_checks.get(), check))
-    try:
-        yield
-    finally:
-        _checks.reset(token)
 
+    def listener(site: Site, x: Any) -> Any:
+        if site.name == "q":
+            check()
+        return x
 
-def layer_reached() -> None:
-    for check in _checks.get():
-        check()
+    return listening(listener)

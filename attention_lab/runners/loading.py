@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import torch
 from torch import nn
 
 from attention_lab.locales import say
@@ -38,36 +39,43 @@ def load(
     """A bundled model's name, a folder, a Hugging Face name, or a Hugging Face model that is already in memory.
 
     For a folder named "translator", write "./translator". `report(done, total)` follows a download, in bytes.
-    `accelerate` is quicker, for weights that will not change. `tokenizer` is for a model in memory.
+    `accelerate` is quicker, and takes more memory. `tokenizer` is for a model in memory.
     """
-    if not isinstance(name, str | PathLike):
-        runner = _adopt(name, tokenizer, device)
-    elif tokenizer is not None:
+    named = isinstance(name, str | PathLike)
+    if named and tokenizer is not None:
         raise InputError(say("hf.needless_tokenizer", name=name))
-    else:
-        chosen, folder = pick_device(device), locate(name, report)
-        if not is_hub_folder(folder):
-            if codebook := read_codebook(folder):
-                return Painter(*load_checkpoint(folder, chosen), codebook, read_limits(folder))
-            return Runner(*load_checkpoint(folder, chosen), accelerate, read_limits(folder))
-        require_transformers(name)
-        from .hf.loading import load_hub_model
-
-        runner = load_hub_model(folder, str(name), chosen)
+    # The user may have set another default device for their own tensors.
+    with torch.device("cpu"):
+        runner = _open(name, device, report, accelerate) if named else _adopt(name, tokenizer, device)
+    runner.shared = not named
     if accelerate:
         runner.keep_answers()
     return runner
 
 
+def _open(name: Any, device: str, report: Report | None, accelerate: bool) -> BaseRunner:
+    chosen, folder = pick_device(device), locate(name, report)
+    if is_hub_folder(folder):
+        from .hf.loading import load_hub_model
+
+        return load_hub_model(folder, str(name), chosen)
+    if codebook := read_codebook(folder):
+        return Painter(*load_checkpoint(folder, chosen), codebook, read_limits(folder), accelerate)
+    return Runner(*load_checkpoint(folder, chosen), accelerate, read_limits(folder))
+
+
 def _adopt(model: Any, tokenizer: Any, device: str) -> "HubRunner":
     """With "auto", it stays on the device that it is on."""
+    if type(model).__name__ == "OptimizedModule":
+        # torch.compile has put the model inside a module of its own.
+        (model,) = model.children()
     # Whoever holds such a model has imported transformers, and nobody else should wait for that.
     if "transformers" not in sys.modules or not isinstance(model, sys.modules["transformers"].PreTrainedModel):
         key = "hf.use_wrap" if isinstance(model, nn.Module) else "hf.not_a_model"
         raise InputError(say(key, type=type(model).__name__))
     from .hf.in_memory import adopt
 
-    return adopt(model, tokenizer, model.device if device == "auto" else pick_device(device))
+    return adopt(model, tokenizer, None if device == "auto" else pick_device(device))
 
 
 def locate(name: str | PathLike[str], report: Report | None = None) -> Path:

@@ -2,14 +2,12 @@
 
 import io
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-if TYPE_CHECKING:
-    from .run import Attention
+from .attention import Attention
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +18,7 @@ class Painting:
     """[row, column]: each patch's number in the codebook."""
     pixels: NDArray[np.uint8] = field(repr=False)
     """[height, width, 3]"""
-    attention: "Attention" = field(repr=False)
+    attention: Attention = field(repr=False)
     """The cross attention with which it was painted. After an edit, a Run's own maps follow the earlier painting."""
 
     def png(self) -> bytes:

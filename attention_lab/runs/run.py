@@ -7,80 +7,13 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from attention_lab.locales import say
-from attention_lab.model import InputError
-
+from .attention import Attention, Floats
 from .intervention import Intervention
 from .painting import Painting
 from .picture import Picture
+from .prompt import Prompt
 from .ranges import Shape, check_place
 from .sentence import Sentence
-
-Floats = NDArray[np.float32]
-Flags = NDArray[np.bool_]
-Site = tuple[str, int | None, str]
-"""Where a tensor was seen: place, layer and name."""
-
-
-@dataclass(frozen=True, eq=False)
-class Details:
-    """The arithmetic behind one kind of attention. Every array starts [layer, head]."""
-
-    q: Floats
-    k: Floats
-    v: Floats
-    divisor: float
-    """√d_k, unless the scaling or the temperature was edited."""
-    scores: Floats
-    """[layer, head, query, key]: q · k / divisor, before the mask."""
-    heads: Floats
-    """[layer, head, query, d_k]: the weighted sum of values, or what an edit put in its place."""
-    w_o: Floats
-    """[layer, head, d_k, d_model]: each head's slice of W_O."""
-    bias: Floats
-    """[layer, d_model]: the bias of W_O, which belongs to no head."""
-    position_bias: Floats | None = None
-    """[layer, head, query, key]: what T5 adds to q · k / divisor. `scores` has it added."""
-
-
-@dataclass(frozen=True, eq=False)
-class Attention:
-    weights: Floats
-    """[layer, head, query, key]"""
-    mask: Flags
-    """The same shape. True means "may look"."""
-    on: Flags
-    """[layer, head]. A head that is off still has weights, but nothing reads its output."""
-    queries: Sentence
-    keys: Sentence
-    details: Details | None = field(default=None, repr=False)
-
-    @property
-    def query_tokens(self) -> list[str]:
-        return self.queries.labels
-
-    @property
-    def key_tokens(self) -> list[str]:
-        return self.keys.labels
-
-    @property
-    def compact_mask(self) -> Flags:
-        """`mask`, with a size of 1 along each axis that it only repeats along. Far less to compute with."""
-        return self.mask[tuple(slice(None if stride else 1) for stride in self.mask.strides)]
-
-    def layers(self, part: slice) -> "Attention":
-        details = None
-        if self.details:
-            fields: dict[str, Any] = vars(self.details)
-            details = Details(**{name: each[part] if np.ndim(each) else each for name, each in fields.items()})
-        return Attention(self.weights[part], self.mask[part], self.on[part], self.queries, self.keys, details)
-
-    @property
-    def arithmetic(self) -> Details:
-        """`details`, or an error that says how to get them."""
-        if self.details is None:
-            raise InputError(say("error.no_details"))
-        return self.details
 
 
 @dataclass(frozen=True)
@@ -90,6 +23,17 @@ class Step:
     token: str
     probability: float
     candidates: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A stretch of the text, `source.text[start:end]`, that the model picked out: an answer's span, or a tag's."""
+
+    start: int
+    end: int
+    label: str
+    """The tag. A span has none."""
+    probability: float
 
 
 Side = Literal["source", "target"]
@@ -117,11 +61,6 @@ def axes_of(source: Sentence, target: Sentence | None) -> Axes:
     return {kind: (read[queries], read[keys]) for kind, (queries, keys) in SIDES.items() if queries in read}
 
 
-def shapes_of(sizes: Mapping[str, tuple[int, int]], source: int, target: int) -> dict[str, Shape]:
-    lengths = {"source": source, "target": target}
-    return {kind: Shape(*size, lengths[SIDES[kind].queries], lengths[SIDES[kind].keys]) for kind, size in sizes.items()}
-
-
 @dataclass(frozen=True, eq=False)
 class Task:
     """What a forward pass reads, and the answer that it is scored on."""
@@ -137,6 +76,8 @@ class Task:
     picture: Picture | None = None
     keywords: Mapping[str, Any] = field(default_factory=dict)
     """Those that `run` was given."""
+    prompt: Prompt | None = None
+    """For a model that writes: what to ask of it, to have the answer written anew after an edit."""
 
     @property
     def stack(self) -> str:
@@ -161,13 +102,17 @@ class Run:
     steps: tuple[Step, ...] = field(default=(), repr=False)
     probabilities: Mapping[str, float] = field(default_factory=dict)
     """A classifier's, by label."""
+    marks: tuple[Mark, ...] = ()
+    """A question-answering model's span, or a tagger's tags."""
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    """A regression model's outputs or a sentence encoder's similarity, by name."""
     notices: Mapping[str, str] = field(default_factory=dict)
     """What a reader should be told, by a stable name such as "cut_off"."""
     intervention: Intervention = field(default_factory=Intervention, repr=False)
     before: "Run | None" = field(default=None, repr=False)
     """The same run with no edit, if this one has any."""
-    tensors: Mapping[Site, NDArray[np.generic]] = field(default_factory=dict, repr=False)
-    """With `details=True`, every tensor that the forward pass recorded, in its real shape."""
+    tensors: Mapping[tuple[str, int | None, str], NDArray[np.generic]] = field(default_factory=dict, repr=False)
+    """With `details=True`, every tensor that the forward pass recorded, by place, layer and name."""
     hidden_states: Mapping[str, Floats] = field(default_factory=dict, repr=False)
     """With `states=True`, by stack, [depth, position, d_model]. Depth 0 is the embedding; n + 1 is after layer n."""
     logits: Floats | None = field(default=None, repr=False)

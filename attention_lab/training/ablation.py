@@ -11,9 +11,8 @@ from attention_lab.experiments.pruning import pruning_orders
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner, Progress
-from attention_lab.runners.edit_probe import EditProbe
+from attention_lab.runners.editing import Editor
 from attention_lab.runs.intervention import Head, Intervention
-from attention_lab.runs.run import shapes_of
 
 from .data.corpus import Pair
 from .evaluation import confusion, translation_scores
@@ -33,15 +32,14 @@ class PrunedScores:
     shuffled: list[float]
 
 
-def file_probe(learner: Learner, runner: BaseRunner, intervention: Intervention) -> EditProbe:
-    """For batches of any of the file's texts."""
+def file_editor(runner: BaseRunner, intervention: Intervention) -> Editor:
+    """Return the editor for batches of any of the file's texts, or refuse an edit that fits only one."""
     if intervention != intervention.without_places or intervention.replaces_heads:
         raise InputError(say("evaluate.one_text"))
     if not intervention.padding_mask:
         raise InputError(say("evaluate.no_padding"))
     runner.check(runner.prepare("a"), intervention)
-    shapes = shapes_of(runner.sizes, learner.max_length, learner.max_length)
-    return EditProbe(intervention.while_writing, shapes, learner.device)
+    return Editor(intervention.while_writing)
 
 
 def head_orders(
@@ -78,10 +76,9 @@ def pruned_scores(
     # The orders begin and end alike.
     distinct, scores = dict.fromkeys(edit for row in edits for edit in row), {}
     for edit in distinct:
-        probe = file_probe(learner, runner, edit)
-        if learner.labels:
-            scores[edit] = confusion(learner, pairs, probe).accuracy
-        else:
-            scores[edit] = translation_scores(learner, pairs, probe)["BLEU"]
+        with learner.edited(file_editor(runner, edit)):
+            scores[edit] = (
+                confusion(learner, pairs).accuracy if learner.labels else translation_scores(learner, pairs)["BLEU"]
+            )
         progress(len(scores), len(distinct))
     return PrunedScores(counts, *([scores[edit] for edit in row] for row in edits))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 
 from attention_lab.locales import say
-from attention_lab.model import NO_PROBE, Probe, Translator, greedy_decode, pad_batch
+from attention_lab.model import Translator, greedy_decode, pad_batch
 
 from .data.batches import Example
 from .data.corpus import Pair
@@ -54,28 +54,28 @@ def score_translations(written: Sequence[str], references: Sequence[str]) -> dic
     return {name: metric.corpus_score(written, [references]).score for name, metric in metrics.items()}
 
 
-def translations(learner: Learner, texts: Sequence[str], probe: Probe = NO_PROBE) -> list[str]:
+def translations(learner: Learner, texts: Sequence[str]) -> list[str]:
     assert isinstance(learner, OwnLearner) and isinstance(learner.model, Translator)
     sources, written = [learner.encode(text) for text in texts], [""] * len(texts)
     for rows in _like_lengths([len(source) for source in sources]):
         batch = pad_batch([sources[row] for row in rows]).to(learner.device)
-        for row, ids in zip(rows, greedy_decode(learner.model, batch, probe), strict=True):
+        for row, ids in zip(rows, greedy_decode(learner.model, batch), strict=True):
             written[row] = learner.tokenizer.decode(ids)
     return written
 
 
-def translation_scores(learner: Learner, pairs: Sequence[Pair], probe: Probe = NO_PROBE) -> dict[str, float]:
-    written = translations(learner, [text for text, _ in pairs], probe)
+def translation_scores(learner: Learner, pairs: Sequence[Pair]) -> dict[str, float]:
+    written = translations(learner, [text for text, _ in pairs])
     return score_translations(written, [target for _, target in pairs])
 
 
 @torch.no_grad()
-def confusion(learner: Learner, pairs: Sequence[Pair], probe: Probe = NO_PROBE) -> Confusion:
+def confusion(learner: Learner, pairs: Sequence[Pair]) -> Confusion:
     """A text over the model's limit is shortened, as in training."""
     sources = [learner.shortened(learner.encode(text)) for text, _ in pairs]
     counts: Counter[tuple[str, str]] = Counter()
     for rows in _like_lengths([len(source) for source in sources]):
-        chosen = learner.label_logits([sources[row] for row in rows], probe).argmax(dim=-1).tolist()
+        chosen = learner.label_logits([sources[row] for row in rows]).argmax(dim=-1).tolist()
         counts.update((pairs[row][1], learner.labels[index]) for row, index in zip(rows, chosen, strict=True))
     return Confusion(learner.labels, counts)
 
@@ -92,11 +92,11 @@ def counted(key: str, learner: Learner, fitted: Fitted) -> str:
     return say(key, count=len(fitted.examples)) + over_long
 
 
-def scored(learner: Learner, pairs: Sequence[Pair], probe: Probe = NO_PROBE) -> str:
+def scored(learner: Learner, pairs: Sequence[Pair]) -> str:
     """Return the scores as the commands print them."""
     if not learner.labels:
-        return ", ".join(f"{name} {score:.1f}" for name, score in translation_scores(learner, pairs, probe).items())
-    found = confusion(learner, pairs, probe)
+        return ", ".join(f"{name} {score:.1f}" for name, score in translation_scores(learner, pairs).items())
+    found = confusion(learner, pairs)
     return f"{say('evaluate.accuracy', accuracy=found.accuracy)}\n{_matrix(found)}"
 
 

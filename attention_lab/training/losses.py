@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from attention_lab.model import FUSED, NO_PROBE, PAD, Cache, Classifier, Translator, padding_mask
+from attention_lab.model import PAD, Cache, Classifier, Translator, padding_mask
 
 from .data.batches import Batch, to_tensors
 
@@ -43,11 +43,9 @@ def predictions(batch: Batch) -> int:
 def summed_loss(model: Translator | Classifier, batch: Batch, smoothing: float = 0.0) -> Tensor:
     table = model.embedding.table.weight
     source, target = to_tensors(batch, table.device)
-    # On a CPU in bfloat16, fused attention makes a step on sentences nearly twice as slow.
-    probe = NO_PROBE if torch.is_autocast_enabled("cpu") else FUSED
     if isinstance(model, Classifier):
-        return cross_entropy(model(source, probe), target, reduction="sum", label_smoothing=smoothing)
+        return cross_entropy(model(source), target, reduction="sum", label_smoothing=smoothing)
     read, expected = target[:, :-1], target[:, 1:]
-    x = model.decode(read, model.encode(source, probe), padding_mask(source), Cache(), probe)
+    x = model.decode(read, model.encode(source), padding_mask(source), Cache())
     real = expected != PAD
     return _OutputLoss.apply(x[real], table, expected[real], smoothing)

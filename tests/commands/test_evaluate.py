@@ -43,7 +43,7 @@ def test_a_header_that_names_the_languages_is_read_in_the_models_direction(evalu
 
 
 def test_a_classifier_gets_its_accuracy_and_a_row_for_each_right_label(evaluate, tiny_classifying, monkeypatch):
-    def positive_if_it_says_good(self, sources, probe):
+    def positive_if_it_says_good(self, sources):
         return torch.tensor([[0.5, "good" in self.tokenizer.decode(source)] for source in sources])
 
     monkeypatch.setattr(OwnLearner, "label_logits", positive_if_it_says_good)
@@ -98,12 +98,13 @@ def test_pruning_scores_the_model_without_its_least_important_heads(evaluate, ti
 
 
 def test_a_hugging_face_classifier_is_scored_with_an_edit_in_padded_batches(tiny_hub):
-    from attention_lab.training.ablation import file_probe
+    from attention_lab.training.ablation import file_editor
     from attention_lab.training.learners.starting import saved_learner
 
     learner = saved_learner(str(tiny_hub("BertForSequenceClassification")), "cpu")
     edit, runner, texts = lab.Intervention(heads_off=[lab.Head("encoder", 0, 1)]), learner.runner(), [*dict(PAIRS)]
-    found = learner.label_logits([*map(learner.encode, texts)], file_probe(learner, runner, edit))
+    with learner.edited(file_editor(runner, edit)):
+        found = learner.label_logits([*map(learner.encode, texts)])
     torch.testing.assert_close(found, torch.cat([torch.tensor(runner.run(t, edit, states=True).logits) for t in texts]))
 
 

@@ -1,6 +1,12 @@
+import math
+
 import pytest
 
 from attention_lab import InputError, Intervention, Key, hiding_effects
+
+
+def logit(p):
+    return math.log(p / (1 - p))
 
 
 @pytest.mark.parametrize("edits", [{}, {"temperature": 3}])
@@ -11,7 +17,15 @@ def test_each_effect_is_what_hiding_all_that_words_pieces_does(tiny_classifying,
     assert (effects.label, effects.probability) == (plain.output, pytest.approx(plain.probabilities[plain.output]))
     for pieces, change in zip([[1], [2, 3, 4], [5], [6]], effects.change, strict=True):
         run = tiny_classifying.run("I like tea.", Intervention(hidden=[Key("encoder", p) for p in pieces], **edits))
-        assert change == pytest.approx(run.probabilities[plain.output] - effects.probability, abs=1e-6)
+        assert change == pytest.approx(logit(run.probabilities[plain.output]) - logit(effects.probability), abs=1e-4)
+
+
+def test_a_saturated_classifier_still_shows_effects(tiny_classifying, altered):
+    sure = altered(tiny_classifying, lambda modules: None)
+    sure.model.output.bias[1] += 40
+    effects, plain = (hiding_effects(each, "I like tea.") for each in (sure, tiny_classifying))
+    assert effects.probability == 1 and max(map(abs, effects.change)) > 0.1
+    assert list(map(abs, effects.change)) == pytest.approx(list(map(abs, plain.change)), abs=1e-4)
 
 
 def test_a_word_that_is_already_hidden_has_no_effect(tiny_classifying):

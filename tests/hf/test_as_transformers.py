@@ -80,14 +80,14 @@ class Pair:
 
     def generate(self, run, reference=None):
         """The new ids, as many as the lab may write."""
-        prompt, inputs = run.task.inputs["prompt"], self.tokenizer(run.source.text, return_tensors="pt")
+        prompt, inputs = run.task.prompt, self.tokenizer(run.source.text, return_tensors="pt")
         settings = {"do_sample": False, "num_beams": 1, "forced_eos_token_id": None, "max_new_tokens": prompt.count}
         return (reference or self.reference).generate(**inputs, **settings)[0, len(prompt.start) :].tolist()
 
     def decode(self, ids, run):
         """What they add to the text before them."""
         frame = {self.tokenizer.bos_token_id, self.tokenizer.eos_token_id, self.tokenizer.pad_token_id}
-        start = run.task.inputs["prompt"].start
+        start = run.task.prompt.start
         before, after = (
             self.tokenizer.decode([it for it in each if it not in frame]) for each in (start, [*start, *ids])
         )
@@ -133,8 +133,8 @@ def test_under_edits_the_cache_writes_what_whole_passes_write(pair_of, name):
     plain = pair.run(LONG)
     hidden = [lab.Key("decoder", len(plain.source) - 2 if pair.given else 0)]
     edits = lab.Intervention(hidden=hidden, heads_off=[lab.Head("decoder", 0, 1)], temperature=0.5)
-    run, prompt = pair.lab.edit(plain, edits), plain.task.inputs["prompt"]
-    written = pair.lab._write(prompt, edits)
+    run, prompt = pair.lab.edit(plain, edits), plain.task.prompt
+    written = pair.lab.write(prompt, pair.lab.editor(plain.task, edits))
     assert run.output == pair.decode(written, run) and written != plain.task.answer
     # One uncached pass over what was written finds each token the likeliest after those before it.
     followed = pair.lab.writer.written(plain.target[: len(prompt.start)], written)
@@ -282,12 +282,11 @@ def test_a_classifier_is_scored_as_by_the_pipeline(tiny_hub, config):
     if regression or len(scores) == 1:
         numbers = [float(part.split()[-1]) for part in run.before.output.split(", ")]
         assert numbers == pytest.approx([logits[label] for label in sorted(logits)], abs=1e-4)
-        assert model.can.answers == "score" and run.output != run.before.output
+        assert model.can.answers == "number" and run.output != run.before.output
     if regression:
         with pytest.raises(lab.InputError, match="no probability"):
-            lab.head_importance(model, "I like tea.")
-    else:
-        assert lab.head_importance(model, "I like tea.")["encoder"].all()
+            lab.prune(model, "I like tea.")
+    assert lab.head_importance(model, "I like tea.")["encoder"].all()
 
 
 def test_a_picture_with_several_labels_gets_a_sigmoid_for_each(tiny_hub):

@@ -44,7 +44,7 @@ class Case:
     def eager(self, run, reference=None):
         """The weights by kind, and the probabilities that `probabilities_of` gives for a run."""
         task, ids, tokenizer = (
-            self.model.task,
+            self.model.can.purpose,
             lambda each: torch.tensor([each.ids]),
             getattr(self.model, "reader", None),
         )
@@ -117,7 +117,7 @@ def test_the_arithmetic_shown_gives_the_weights_shown_under_edits(case):
         assert not attention.weights[:, :, 1, 0].any()
         # DeBERTa adds up three products, and T5 does not scale.
         d_k = details.q.shape[-1] * (3 if "deberta" in case.model.model.config.model_type else 1)
-        assert details.divisor == pytest.approx(2 * (1 if case.model.task == "text" else d_k**0.5))
+        assert details.divisor == pytest.approx(2 * (1 if case.model.can.purpose == "text" else d_k**0.5))
 
 
 def test_importance_and_roles_come_for_every_head(case, tmp_path, monkeypatch):
@@ -148,7 +148,7 @@ def test_writing_with_the_cache_is_generate_and_under_an_edit_is_what_whole_pass
     edits = lab.Intervention(masks=[lab.Mask("decoder", "window", 1)], heads_off=[lab.Head("decoder", 0)])
     output = case.run(edits).output
     assert output != run.output
-    if case.model.task == "continue":
+    if case.model.can.purpose == "continue":
         text = case.first
         for _ in range(4):
             text += case.model.run(text, edits).output

@@ -93,3 +93,18 @@ def test_a_model_made_from_a_config_needs_its_tokenizer_given(tiny_hub):
 def test_anything_else_is_told_where_to_go(given, options, message):
     with pytest.raises(lab.InputError, match=message):
         lab.load(given, **options)
+
+
+@pytest.mark.parametrize("change", ["bfloat16", "moved after loading", "compiled"])
+def test_it_follows_a_model_that_goes_on_training(tiny_hub, change):
+    mine = transformers.AutoModelForCausalLM.from_pretrained(tiny_hub("GPT2LMHeadModel")).train()
+    mine.to(torch.bfloat16 if change == "bfloat16" else torch.float32)
+    model = lab.load(torch.compile(mine) if change == "compiled" else mine, accelerate=True)
+    before, version = model.run("I like", new_tokens=3), model.version
+    mine.to(torch.float64 if change == "moved after loading" else mine.dtype)
+    mine(ids := torch.tensor([before.target.ids]), labels=ids.flip(-1)).loss.backward()
+    torch.optim.AdamW(mine.parameters(), 0.3, fused=True).step()
+    run = model.run("I like", new_tokens=3)
+    assert mine.training and model.version != version and run.output != before.output
+    expected = mine.eval().float()(torch.tensor([run.target.ids[:-1]])).logits[0].softmax(dim=-1).detach()
+    assert_allclose([step.probability for step in run.steps], expected[range(4), run.target.ids[1:]], atol=1e-4)

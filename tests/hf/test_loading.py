@@ -4,7 +4,6 @@ import pytest
 
 import attention_lab as lab
 from attention_lab.locales import speaking
-from attention_lab.runners import loading
 from attention_lab.runners.hf.presets import capabilities
 from attention_lab.ui.serving.models import PRESETS
 from attention_lab.ui.serving.settings import _name
@@ -13,7 +12,7 @@ pytest.importorskip("transformers")
 
 
 def test_a_model_with_no_known_head_shows_its_attention_and_says_so(tiny_hub):
-    model = lab.load(tiny_hub("BertForTokenClassification"), "cpu")
+    model = lab.load(tiny_hub("BertModel"), "cpu")
     run = model.run("I like tea.")
     assert (run.output, list(run.notices)) == ("", ["no_head"]) and run.attention["encoder"].weights.shape[:2] == (2, 4)
     with pytest.raises(lab.InputError, match="needs an answer"):
@@ -46,13 +45,6 @@ def test_a_damaged_folder_is_named(tiny_hub, tmp_path, damage):
         path.unlink()
     with pytest.raises(lab.InputError, match="mine"):
         lab.load(folder, "cpu")
-
-
-def test_without_transformers_it_says_how_to_install_it(tiny_hub, monkeypatch):
-    monkeypatch.setattr(loading, "has_transformers", lambda: False)
-    for name in ("gpt2", tiny_hub("BertForMaskedLM")):
-        with pytest.raises(lab.InputError, match="pip install"):
-            lab.load(name)
 
 
 @pytest.mark.parametrize(

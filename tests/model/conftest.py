@@ -1,22 +1,11 @@
-"""A probe that records, and PyTorch's own layers with our weights in them: the oracle."""
+"""A listener that records, and PyTorch's own layers with our weights in them: the oracle."""
 
 import pytest
 import torch
 from torch import nn
 
-from attention_lab.model import DecoderLayer, Encoder, EncoderLayer, MultiHeadAttention, Probe, pad_batch
-
-
-class Recorder(Probe):
-    def __init__(self, seen=None, where=(None, None)):
-        self.seen, self.where = {} if seen is None else seen, where
-
-    def at(self, place, layer=None, first_row=0):
-        return Recorder(self.seen, (place, layer))
-
-    def record(self, name, tensor):
-        self.seen[*self.where, name] = tensor
-        return tensor
+from attention_lab.model import DecoderLayer, Encoder, EncoderLayer, MultiHeadAttention, pad_batch
+from attention_lab.runners.recording import Recorder
 
 
 def under_torch_names(module):

@@ -6,7 +6,7 @@ import torch
 from jaxtyping import TypeCheckError
 from torch.testing import assert_close
 
-from attention_lab.model import FUSED, NO_PROBE, KeyValues, attention, masked_softmax
+from attention_lab.model import KeyValues, attention, listening, masked_softmax
 
 EVERYWHERE = torch.tensor([True])
 
@@ -56,9 +56,10 @@ def test_outputs_weights_and_gradients_match_pytorch(
     x, context = torch.randn(2, 4, 32, requires_grad=True), torch.randn(2, keys, 32, requires_grad=True)
     mask = torch.rand(2, 4, 4, keys) < 0.6
     mask[..., 0] = True
-    output = ours(x, context, mask, probe=recorder)
+    with listening(recorder):
+        output = ours(x, context, mask)
     expected, weights = oracle(ours, x, context, context, attn_mask=~mask.flatten(0, 1), average_attn_weights=False)
-    assert_close(recorder.seen[None, None, "weights"], weights)
+    assert_close(recorder.seen["", None, "weights"], weights)
     assert_same_with_gradients(output, expected, [x, context, *ours.parameters()])
 
 
@@ -70,5 +71,4 @@ def test_a_filled_cache_stands_in_for_the_context(tiny_translator):
 
 def test_with_no_mask_every_key_is_read(tiny_translator):
     layer, x = tiny_translator.encoder.layers[0].self_attention, torch.randn(2, 5, 32)
-    for probe in (NO_PROBE, FUSED):
-        assert_close(layer(x, x, probe=probe), layer(x, x, EVERYWHERE))
+    assert_close(layer(x, x), layer(x, x, EVERYWHERE))

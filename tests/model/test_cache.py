@@ -19,13 +19,6 @@ def test_reading_in_parts_equals_reading_at_once(read, target, sizes):
     assert cache.length == target.size(1)
 
 
-def test_rewinding_forgets_the_later_tokens_only(read, target):
-    cache = Cache()
-    read(torch.cat([target[:, :2], torch.full((2, 4), 9)], dim=1), cache)
-    cache.rewind(2)
-    assert_close(read(target[:, 2:], cache), read(target, Cache())[:, 2:], atol=1e-4, rtol=1e-4)
-
-
 def test_the_source_is_cached_once(read, source, target):
     cache = Cache()
     for token in target.split(1, dim=1):

@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.testing import assert_close
 
-from attention_lab.model import PAD, build, positional_encoding
+from attention_lab.model import PAD, build, listening, positional_encoding
 
 
 def embed(model, ids):
@@ -46,9 +46,11 @@ def test_padding_changes_no_output(tiny_translator, tiny_classifier, source, tar
 
 
 def test_padding_changes_no_weight(tiny_translator, source, target, recorder):
-    tiny_translator(source, target, recorder)
+    with listening(recorder):
+        tiny_translator(source, target)
     padded = {key: tensor[1:] for key, tensor in recorder.seen.items() if key[-1] == "weights"}
-    tiny_translator(source[1:, :4], target[1:], recorder)
+    with listening(recorder):
+        tiny_translator(source[1:, :4], target[1:])
     assert len(padded) == 6
     for key, weights in padded.items():
         queries, keys = recorder.seen[key].shape[2:]

@@ -1,10 +1,9 @@
-"""model/ is what runs. The accelerator is used only when asked for, and only where it gives the same."""
+"""model/ is what runs, as it is now: with the accelerator and without."""
 
 import copy
 import inspect
 import sys
 import textwrap
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -12,13 +11,10 @@ import torch
 from torch.testing import assert_close
 
 import attention_lab as lab
-from attention_lab.model import BOS, EOS, Probe, greedy_decode, length_limit
-from attention_lab.runners.edit_probe import EditProbe
-from attention_lab.runners.own.accelerated import translations
-from attention_lab.runners.own.accelerated.decoder import translate
-from attention_lab.runners.own.accelerated.guessing import decode_from_guess
-from attention_lab.runners.own.accelerated.packed import packed
+from attention_lab.model import BOS, greedy_decode, listening
+from attention_lab.runners.editing import Editor
 from attention_lab.runners.own.runner import Runner
+from attention_lab.runners.recording import Recorder
 
 TEXTS = ["I like tea.", "A cat runs to the door.", "tea", "Кіт 2020"]
 
@@ -42,41 +38,29 @@ def plain(model, text):
     """model/ alone: its tokens, each step's probabilities and the weights."""
     source = torch.tensor([model.tokenizer.encode(text)])
     (tokens,) = greedy_decode(model.model, source)
-    probe = EditProbe(lab.Intervention(), {}, source.device, record=True)
-    probabilities = model.model(source, torch.tensor([[BOS, *tokens[:-1]]]), probe)[0].softmax(dim=-1)
-    weights = {k: torch.cat([probe.seen[k, n, "weights"] for n in range(size[0])]) for k, size in model.sizes.items()}
+    with listening(recorder := Recorder()):
+        probabilities = model.model(source, torch.tensor([[BOS, *tokens[:-1]]]))[0].softmax(dim=-1)
+    weights = {
+        k: torch.cat([recorder.seen[k, n, "weights"] for n in range(size[0])]) for k, size in model.sizes.items()
+    }
     return tuple(tokens), probabilities, weights
 
 
-def test_a_batch_gives_each_sentence_what_the_plain_path_gives_it_alone(model):
-    found = translate(packed(model.model), [model.tokenizer.encode(text) for text in TEXTS])
-    for text, each in zip(TEXTS, found, strict=True):
+def test_a_batch_gives_each_sentence_what_the_plain_model_gives_it_alone(model):
+    for text, run in zip(TEXTS, model.run_many(TEXTS), strict=True):
         tokens, probabilities, weights = plain(model, text)
-        assert each.tokens == tokens
-        assert_close((each.probabilities, each.weights), (probabilities, weights), atol=5e-5, rtol=0)
+        assert run.task.answer == tokens
+        assert_close(torch.tensor([s.probability for s in run.steps]), probabilities.amax(dim=-1), atol=5e-5, rtol=0)
+        for kind, attention in run.attention.items():
+            np.testing.assert_allclose(attention.weights, weights[kind], atol=5e-5)
 
 
-def test_a_run_from_the_record_equals_one_from_a_forward_pass(model):
-    for quick, text in zip(model.run_many(TEXTS), TEXTS, strict=True):
-        slow = model.run(text, details=True)
-        assert (quick.output, quick.notices) == (slow.output, slow.notices)
-        assert [s.probability for s in quick.steps] == pytest.approx([s.probability for s in slow.steps], abs=5e-5)
-        for kind, attention in slow.attention.items():
-            np.testing.assert_allclose(quick.attention[kind].weights, attention.weights, atol=5e-5)
-            np.testing.assert_array_equal(quick.attention[kind].mask, attention.mask)
-
-
-def test_an_edit_that_is_checked_in_one_pass_gives_what_decoding_from_the_start_gives(model):
+def test_an_edited_answer_is_what_the_plain_model_writes(model):
     run = model.run(TEXTS[0])
     for head in (lab.Head("encoder", 0, 1), lab.Head("cross", 1), lab.Head("decoder", 0)):
-        edits = lab.Intervention(heads_off=[head])
-        probe = EditProbe(edits, run.task.shapes, model.device)
-        (tokens,) = greedy_decode(model.model, torch.tensor([run.source.ids]), probe)
+        with listening(Editor(edits := lab.Intervention(heads_off=[head]))):
+            (tokens,) = greedy_decode(model.module, torch.tensor([run.source.ids]))
         assert model.edit(run, edits).output == model.tokenizer.decode(tokens)
-
-
-def test_weights_that_half_precision_would_round_are_not_packed(tiny_translator):
-    assert packed(tiny_translator) is tiny_translator
 
 
 def test_changing_a_runs_arrays_leaves_nothing_stale(model):
@@ -92,66 +76,42 @@ def test_a_weight_changed_in_place_reaches_the_accelerator():
     assert model.accelerated and model.run("good film").output != before.output
 
 
-def test_sentences_that_wait_together_share_a_batch_unless_far_longer(tiny_translating, monkeypatch):
-    batches, model = [], fresh(tiny_translating, accelerate=True)
-    monkeypatch.setattr(translations, "translate", lambda m, batch: batches.append(len(batch)) or translate(m, batch))
-    texts = [*TEXTS[:3], "tea " * 40]
-    for text in [*texts, ""]:
-        model.expect(text)
-    with ThreadPoolExecutor(4) as pool:
-        outputs = [run.output for run in pool.map(model.run, texts)]
-    assert sorted(batches) == [1, 3]
-    assert outputs == [model.tokenizer.decode(plain(model, text)[0]) for text in texts]
+def test_a_fused_optimisers_step_reaches_the_accelerator():
+    model = lab.load("translator-2", "cpu", accelerate=True)
+    before, module = model.run(TEXTS[0]), model.model.requires_grad_(True).train()
+    optimiser = torch.optim.AdamW(module.parameters(), 0.01, fused=True)
+    module(torch.tensor([before.source.ids]), torch.tensor([before.target.ids])).square().mean().backward()
+    optimiser.step()
+    after = model.run(TEXTS[0])
+    assert module.training and after.output != before.output
+    assert_close(torch.tensor([s.probability for s in after.steps]), plain(model, TEXTS[0])[1].amax(dim=-1).detach())
 
 
-class Counting(Probe):
-    passes = 0
-
-    def record(self, name, tensor):
-        self.passes += name == "logits"
-        return tensor
-
-
-@pytest.mark.parametrize("target", [None, "Der Hund.", "Ich habe den Hund gesehen" + " und den Hund gesehen" * 9])
-def test_an_edited_answer_that_goes_on_from_the_edited_pass_is_the_plain_loops(target):
-    quick, textbook = (lab.load("translator-2", "cpu", accelerate=each) for each in (True, False))
-    edits = [lab.Intervention(hidden=[lab.Key("encoder", at)]) for at in range(8)] + [
-        lab.Intervention(positions_off=["decoder"]),
-        lab.Intervention(hidden=[lab.Key("decoder", 1)]),
-        lab.Intervention(masks=[lab.Mask("decoder", "none")], hidden=[lab.Key("encoder", 5)]),
-        lab.Intervention(heads_off=[lab.Head("cross", 2)], mean_ablation=True),
-        lab.Intervention(patches=[lab.Patch("cross", 2, 2, "I have seen the man.")]),
-    ]
-    ours, theirs = (
-        [each.run("I have seen the dog.", edit, target=target) for edit in edits] for each in (quick, textbook)
-    )
-    assert [(run.output, run.notices) for run in ours] == [(run.output, run.notices) for run in theirs]
-    assert len({run.output for run in ours}) >= 5
+@pytest.mark.parametrize("accelerate", [False, True])
+def test_bfloat16_autocast_and_another_default_device_are_no_obstacle(accelerate):
+    with torch.device("meta"):
+        model = lab.load("translator-2", "cpu", accelerate=accelerate)
+        edits = lab.Intervention(hidden=[lab.Key("encoder", 3)], heads_off=[lab.Head("cross", 0, 0)])
+        assert model.run("I have seen the dog.", edits, details=True).output == "Ich habe den Hund."
+    with torch.autocast("cpu", torch.bfloat16):
+        assert model.run("I have seen the dog.").output == "Ich habe den Hund gesehen."
+    model.model.to(torch.bfloat16)
+    run = model.run("I have seen the dog.", details=True, states=True)
+    assert (run.output, run.attention["cross"].weights.dtype) == ("Ich habe den Hund gesehen.", np.float32)
 
 
-def test_decoding_starts_where_a_guess_goes_wrong(tiny_translating):
-    module, source = tiny_translating.model, torch.tensor([tiny_translating.tokenizer.encode(TEXTS[1])])
-    (right,) = greedy_decode(module, source)
-    limit, last = length_limit(source.size(1), 128), len(right) - 1
-    guesses = [(right[:at] + [5] * 200, len(right) - at) for at in (0, 3, last)] + [(right, 1), ([*right, 5], 1)]
-    for guess, passes in [*guesses, ([], len(right)), ([EOS], len(right))]:
-        probe = Counting()
-        assert (decode_from_guess(module, source, probe, guess, limit), probe.passes) == (right, passes)
-    assert decode_from_guess(module, source, Counting(), right, limit=3) == right[:3]
+def test_a_model_in_training_is_shown_without_dropout_and_stays_in_training(tiny_translating):
+    model = fresh(tiny_translating)
+    for module in model.model.train().modules():
+        module.p = 0.5
+    state = torch.get_rng_state()
+    assert model.run(TEXTS[0]).steps == tiny_translating.run(TEXTS[0]).steps
+    assert all(module.training for module in model.model.modules()) and state.equal(torch.get_rng_state())
 
 
-def test_decoding_takes_up_the_guess_again_after_a_word_that_was_missing_or_too_many(tiny_translating):
-    module, source = tiny_translating.model, torch.tensor([tiny_translating.tokenizer.encode(TEXTS[1])])
-    (right,) = greedy_decode(module, source)
-    stray = next(token for token in range(5, 99) if token not in right)
-    for guess in ([stray, *right], [stray, *right[1:]], right[1:]):
-        probe = Counting()
-        assert decode_from_guess(module, source, probe, guess, length_limit(source.size(1), 128)) == right
-        assert probe.passes <= 3 < len(right)
-
-
-def test_without_the_accelerator_a_hook_fires_on_every_run_and_can_change_the_answer(tiny_translating):
-    model, calls = fresh(tiny_translating), []
+@pytest.mark.parametrize("accelerate", [False, True])
+def test_a_hook_fires_on_every_run_and_can_change_the_answer(tiny_translating, accelerate):
+    model, calls = fresh(tiny_translating, accelerate), []
     before = model.run(TEXTS[0])
     hooks = [
         layer.cross_attention.register_forward_hook(lambda *call: calls.append(1) or 0 * call[2])
@@ -161,11 +121,12 @@ def test_without_the_accelerator_a_hook_fires_on_every_run_and_can_change_the_an
     assert calls and first == second != before.steps[0]
     for hook in hooks:
         hook.remove()
-    assert not model.accelerated and model.run(TEXTS[0]).steps == before.steps
+    assert model.run(TEXTS[0]).steps == before.steps
 
 
-def test_without_the_accelerator_weights_zeroed_behind_pytorchs_back_show(tiny_translating):
-    model = fresh(tiny_translating)
+@pytest.mark.parametrize("accelerate", [False, True])
+def test_weights_zeroed_behind_pytorchs_back_show(tiny_translating, accelerate):
+    model = fresh(tiny_translating, accelerate)
     before = [model.run(text).output for text in TEXTS[:2]]
     for layer in model.model.decoder.layers:
         layer.cross_attention.w_o.weight.data.zero_()
@@ -187,28 +148,38 @@ def rewrite(monkeypatch, name, old, new):
         monkeypatch.setattr(owner, last, names[last])
 
 
+@pytest.fixture(scope="module")
+def bundled():
+    return [lab.load("translator-2", "cpu", accelerate=each) for each in (False, True)]
+
+
 CHANGES = [
-    ("layers.DecoderLayer.forward", "after_cross(x, attended,", "after_cross(x, 0 * attended,"),
-    ("layers.AddAndNorm.forward", "norm(x + ", "norm("),
+    ("layers.DecoderLayer.forward", "after_cross(x, attended", "after_cross(x, 0 * attended"),
+    ("layers.AddAndNorm.forward", "x + self", "self"),
     ("layers.FeedForward.forward", ".relu()", ".tanh()"),
-    ("attention.attention", " / math.sqrt(d_k)", ""),
+    ("attention.attention", " / sqrt_d_k", ""),
     ("masks.causal_mask", "<= position[:, None]", "<= position[:, None] + 1"),
     ("embedding.Embedding.forward", "words + positions", "words"),
+    ("embedding.Embedding.forward", "self.table(ids)", "self.table(torch.where(ids == TEA, ids + 1, ids))"),
+    ("transformer.Translator.logits", "x @", "-x @"),
     ("decoding.greedy_decode", ".argmax(dim=-1)", ".topk(2).indices[..., 1]"),
 ]
 
 
 @pytest.mark.parametrize("change", CHANGES, ids=lambda change: change[0])
-def test_a_change_to_the_model_drops_the_accelerator_and_shows(tiny_translating, monkeypatch, caplog, change):
-    before = tiny_translating.run(TEXTS[0])
-    rewrite(monkeypatch, *change)
-    model = fresh(tiny_translating, accelerate=True)
-    assert not model.accelerated and "accelerator is off" in caplog.text
-    assert model.run(TEXTS[0]).steps == tiny_translating.run(TEXTS[0]).steps != before.steps
+def test_a_change_to_the_model_shows_on_the_fast_path_before_and_after_an_edit(monkeypatch, bundled, change):
+    edits = lab.Intervention(heads_off=[lab.Head("encoder", 0, 0)])
+    before, (name, old, new) = bundled[0].run(TEXTS[0], edits), change
+    rewrite(monkeypatch, name, old, new.replace("TEA", str(before.source.ids[3])))
+    bundled[1].forget()
+    slow, quick = (each.run(TEXTS[0], edits) for each in bundled)
+    assert (quick.output, quick.before.output) == (slow.output, slow.before.output)
+    chances = [[step.probability for step in run.steps] for run in (quick, slow, before)]
+    assert chances[0] == pytest.approx(chances[1], abs=1e-3) and chances[0] != pytest.approx(chances[2], abs=1e-3)
 
 
 def test_the_divisor_shown_is_the_one_that_a_changed_model_uses(tiny_classifying, monkeypatch):
-    rewrite(monkeypatch, "attention.attention", "math.sqrt(d_k)", "d_k")
+    rewrite(monkeypatch, "attention.attention", " / sqrt_d_k", " / d_k")
     cell = lab.inside(tiny_classifying.run("tea", details=True), "encoder", 1, 0, 1, 2)
     assert (cell.divisor, cell.divided) == pytest.approx((8, cell.scores[2]), abs=1e-4)
 

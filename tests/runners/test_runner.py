@@ -8,7 +8,7 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
 from attention_lab import Head, InputError, Intervention
-from attention_lab.model import BOS, EOS, Probe, build, pad_batch
+from attention_lab.model import BOS, EOS, build, listening, pad_batch
 from attention_lab.runners.own.runner import Runner
 
 TEXT, TARGET = "A dog runs.", "Ein Hund läuft."
@@ -20,12 +20,12 @@ def with_config(runner, **changes):
     return Runner(model.train(), runner.tokenizer)
 
 
-class Weights(Probe):
+class Weights:
     def __init__(self):
         self.seen = []
 
-    def record(self, name, tensor):
-        if name == "weights":
+    def __call__(self, site, tensor):
+        if site.name == "weights":
             self.seen.append(tensor)
         return tensor
 
@@ -87,10 +87,10 @@ def test_dropout_is_off_straight_after_training(tiny_classifying):
 def test_the_empty_intervention_changes_nothing(tiny_translating):
     plain, empty = tiny_translating.run(TEXT), tiny_translating.run(TEXT, Intervention())
     assert (empty.output, empty.steps, empty.before) == (plain.output, plain.steps, None)
-    probe = Weights()
-    tiny_translating.model(torch.tensor([plain.source.ids]), torch.tensor([plain.target.ids[:-1]]), probe)
+    with listening(heard := Weights()):
+        tiny_translating.model(torch.tensor([plain.source.ids]), torch.tensor([plain.target.ids[:-1]]))
     order = [("encoder", 0), ("encoder", 1), ("decoder", 0), ("cross", 0), ("decoder", 1), ("cross", 1)]
-    for (kind, layer), weights in zip(order, probe.seen, strict=True):
+    for (kind, layer), weights in zip(order, heard.seen, strict=True):
         assert_allclose(empty.attention[kind].weights[layer], weights[0], atol=1e-5)
         assert_array_equal(empty.attention[kind].weights, plain.attention[kind].weights)
 
@@ -108,10 +108,10 @@ def test_padding_changes_nothing_while_it_is_masked(tiny_translating):
 
 def test_padding_is_what_a_longer_neighbour_in_a_batch_gives(tiny_classifying):
     batch = pad_batch([tiny_classifying.tokenizer.encode(text) for text in (TEXT, "The cat chased the dog.")])
-    probe = Weights()
-    probabilities = tiny_classifying.model(batch, probe)[0].softmax(dim=0)
+    with listening(heard := Weights()):
+        probabilities = tiny_classifying.model(batch)[0].softmax(dim=0)
     run = tiny_classifying.run(TEXT, pad_to=batch.size(1))
-    assert_allclose(run.attention["encoder"].weights, torch.stack(probe.seen)[:, 0], atol=1e-6)
+    assert_allclose(run.attention["encoder"].weights, torch.stack(heard.seen)[:, 0], atol=1e-6)
     assert_allclose(list(run.probabilities.values()), probabilities, atol=1e-6)
 
 

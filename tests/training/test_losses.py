@@ -3,7 +3,7 @@ import torch
 from torch.nn.functional import cross_entropy
 from torch.testing import assert_close
 
-from attention_lab.model import FUSED, PAD, pad_batch
+from attention_lab.model import PAD, pad_batch
 from attention_lab.training.data.batches import Example
 from attention_lab.training.losses import predictions, summed_loss
 
@@ -32,23 +32,6 @@ def test_the_classification_loss_takes_soft_labels(tiny_classifier, smoothing):
     labels = (1 - smoothing) * torch.tensor([e.probabilities for e in REVIEWS]) + smoothing / 2
     expected = -(labels * log_p).sum()
     assert_same_with_gradients(summed_loss(tiny_classifier, REVIEWS, smoothing), expected, tiny_classifier)
-
-
-def test_fused_attention_gives_the_logits_and_gradients_of_plain_attention(tiny_translator):
-    source, target = pad_batch([e.source for e in TRANSLATIONS]), pad_batch([e.target for e in TRANSLATIONS])
-    fused, plain = tiny_translator(source, target, FUSED), tiny_translator(source, target)
-    assert_close(fused, plain, atol=1e-4, rtol=1e-4)
-    assert_same_with_gradients(fused.square().mean(), plain.square().mean(), tiny_translator)
-
-
-def test_training_fuses_every_attention(tiny_translator, tiny_classifier):
-    def fused_calls(model, batch):
-        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU], acc_events=True) as profile:
-            summed_loss(model, batch)
-        return sum(event.name == "aten::scaled_dot_product_attention" for event in profile.events())
-
-    assert fused_calls(tiny_translator, TRANSLATIONS) == 2 + 2 * 2
-    assert fused_calls(tiny_classifier, REVIEWS) == 2
 
 
 def test_padding_adds_no_loss(tiny_translator):

@@ -108,7 +108,6 @@ def test_a_blocks_lines_are_those_of_the_file_and_some_are_lit(name):
         lines = (ROOT / excerpt["file"]).read_text(encoding="utf-8").splitlines()[excerpt["first"] - 1 :]
         assert [text.strip() for text, _ in excerpt["lines"]] == [x.strip() for x in lines[: len(excerpt["lines"])]]
     assert any(lit for _, lit in excerpts[0]["lines"])
-    assert not [line for excerpt in excerpts for line, lit in excerpt["lines"] if lit and "probe." in line]
     assert "\\" not in "".join(ElementTree.fromstring(anatomy.convert(BLOCKS[name].formula)).itertext())
     assert f"block.{name}.title" in messages()
 

@@ -98,7 +98,7 @@ def test_other_designs_have_parts_that_sum_and_a_lens_that_ends_on_the_answer(ti
     first, second = np.sort(run.logits[-1])[:-3:-1]
     assert found.total == pytest.approx(first - second, abs=1e-3)
     assert np.abs(found.feed_forward).min() > 0 and all(np.abs(each).min() > 0 for each in found.heads.values())
-    row = model.step_rows(run.task)[-1]
+    row = model.answers.rows(run.task)[-1]
     assert lab.logit_lens(model, text, **given).tokens[-1][row] == found.contests[0].answer.label
 
 
@@ -157,20 +157,10 @@ def test_a_bad_question_is_refused(tiny_translating, asked, message):
 
 
 def test_a_model_for_which_it_is_not_defined_says_why(tiny_hub, subjects):
-    scoring = lab.load(tiny_hub("BertForSequenceClassification", num_labels=1), "cpu")
-    watched = lab.load(tiny_hub("MPNetForMaskedLM"), "cpu")
-    layers = nn.Embedding(20, 8), nn.TransformerEncoderLayer(8, 2, 8, batch_first=True), nn.Linear(8, 20)
-    wrapped = lab.wrap(nn.Sequential(*layers))
-    for model, message in ((scoring, "chooses among"), (watched, "take hold"), (wrapped, "take hold")):
-        assert not model.can.attribution
-        for ask in (lab.attribution, lambda model, text: lab.patching(model, text, text)):
-            with pytest.raises(lab.InputError, match=message):
-                ask(model, "1 2 3")
-    for ask in (lab.logit_lens, lambda *given: lab.nearest_words(*given, 0), lambda m, text: m.run(text, states=True)):
-        with pytest.raises(lab.InputError, match="between them"):
-            ask(wrapped, "1 2 3")
-    with pytest.raises(lab.InputError, match="take hold"):
-        wrapped.run("1 2 3", lab.Intervention(patches=[lab.Patch("encoder", 0, 0, "3 2 1")]))
+    headless, watched = (lab.load(tiny_hub(each), "cpu") for each in ("BertModel", "MPNetForMaskedLM"))
+    for ask in (lab.attribution, lab.logit_lens, lambda model, text: lab.patching(model, text, text)):
+        with pytest.raises(lab.InputError, match="chooses among"):
+            ask(headless, "1 2 3")
     assert lab.logit_lens(watched, "A [MASK].").tokens[-1][2] == watched.run("A [MASK].").output
     with pytest.raises(lab.InputError, match=r"put a \[MASK\]"):
         lab.attribution(subjects("BertForMaskedLM").lab, TEXT)

@@ -37,7 +37,7 @@ def test_every_share_is_that_of_a_plain_hook(subject):
 
 def test_a_patch_and_a_mean_as_edits_give_the_logits_of_a_plain_hook(subject):
     run, other, follow = both_runs(subject)
-    rows = subject.lab.step_rows(run.task)
+    rows = subject.lab.answers.rows(run.task)
     for kind in run.attention:
         edits = {True: lab.Intervention(heads_off=[lab.Head(kind, 0, 2)], mean_ablation=True)}
         if not run.picture:

@@ -13,7 +13,7 @@ def test_a_run_has_the_states_and_logits_that_hooks_see_only_if_asked(subject):
     run, layers = subject.run(states=True), subject.modules(subject.anatomy.layers)
     expected = torch.stack(subject.inputs_of(layers[:1], run) + subject.outputs_of(layers, run))
     np.testing.assert_allclose(run.hidden_states[run.task.stack], expected, atol=1e-4)
-    np.testing.assert_allclose(run.logits, subject.logits(run)[subject.lab.step_rows(run.task)], atol=1e-4)
+    np.testing.assert_allclose(run.logits, subject.logits(run)[subject.lab.answers.rows(run.task)], atol=1e-4)
     assert set(run.hidden_states) == set(run.attention) - {"cross"}
     plain = subject.run(details=True)
     assert (plain.hidden_states, plain.logits) == ({}, None)

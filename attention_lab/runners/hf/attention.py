@@ -1,6 +1,6 @@
-"""The one attention function that every Hugging Face model is given. It answers to the request's probe."""
+"""The one attention function that every Hugging Face model is given. It reaches the tap as `model/`'s does."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -9,34 +9,24 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
-from transformers import AttentionInterface, AttentionMaskInterface
-from transformers.masking_utils import eager_mask
 
-from attention_lab.model import Probe, masked_softmax
+from attention_lab.model import masked_softmax, now_in, tap
 
 NAME = "attention_lab"
 
 
 @dataclass
 class Pass:
-    """One forward pass, or while a model writes, one after another."""
+    """How far one forward pass has come. Layers are counted as they run, so layers may share a module."""
 
-    probe: Probe
     kinds: Mapping[nn.Module, str]
-    length: int = 0
-    """While writing, how many tokens the decoder has been given, those in its cache included."""
-    called: defaultdict[str, list[nn.Module]] = field(default_factory=lambda: defaultdict(list))
-    """By kind, in order. A layer's number is its place here, so a module that layers share is no trouble."""
+    """The kind of attention that each of the model's modules would compute."""
+    attentions: Counter[str] = field(default_factory=Counter)
+    """By kind, how many have run."""
+    layers: Counter[str] = field(default_factory=Counter)
+    """By stack, how many have run."""
     scalings: dict[str, float] = field(default_factory=dict)
     """By kind, what its first layer multiplies the scores by."""
-    depths: Counter[str] = field(default_factory=Counter)
-    """By stack, how many of its layers have run."""
-
-    def advance(self) -> None:
-        self.length += 1
-        self.called.clear()
-        self.depths.clear()
 
 
 _current: ContextVar[Pass | None] = ContextVar("pass", default=None)
@@ -44,8 +34,9 @@ current_pass = _current.get
 
 
 @contextmanager
-def passing(current: Pass) -> Iterator[Pass]:
-    token = _current.set(current)
+def passing(kinds: Mapping[nn.Module, str]) -> Iterator[Pass]:
+    """Inside, the model's attention and its hooks reach the tap. Outside, it is an ordinary model."""
+    token = _current.set(current := Pass(kinds))
     try:
         yield current
     finally:
@@ -63,7 +54,7 @@ def attend(
     dropout: float = 0.0,
     **others: Any,
 ) -> tuple[Tensor, Tensor | None]:
-    """The arithmetic of transformers' eager attention, with the probe's edits."""
+    """Do the arithmetic of transformers' eager attention."""
     for name in ("softcap", "s_aux"):
         if others.get(name) is not None:
             raise NotImplementedError(f"its attention has {name}")
@@ -71,42 +62,32 @@ def attend(
     if (group := q.size(1) // k.size(1)) > 1:
         k, v = k.repeat_interleave(group, dim=1), v.repeat_interleave(group, dim=1)
     scaling = q.size(-1) ** -0.5 if scaling is None else scaling
-    if (current := _current.get()) is None:
+    if (current := current_pass()) is None:
         # The user has called the model itself.
         scores = q @ k.mT * scaling + sum(each for each in (position_bias, attention_mask) if each is not None)
         weights = nn.functional.dropout(scores.softmax(dim=-1), dropout, module.training)
         return (weights @ v).transpose(1, 2).contiguous(), weights
 
     kind = current.kinds[module]
-    first_row = current.length - q.size(-2) if current.length and kind != "encoder" else 0
-    probe = current.probe.at(kind, len(current.called[kind]), first_row)
-    current.called[kind].append(module)
+    now_in(kind, current.attentions[kind])
+    current.attentions[kind] += 1
     # OPT scales Q beforehand, and some GPT-2s scale each layer differently. Q takes up the difference, so that all
     # layers have one divisor, which an edit can remove.
     shared = current.scalings.setdefault(kind, getattr(module, "scaling", 1) if scaling == 1 else scaling)
-    q, k, v = probe.record("q", q * (scaling / shared)), probe.record("k", k), probe.record("v", v)
-    scores = q @ k.mT / probe.divisor(1 / shared)
+    q, k, v = tap("q", q if scaling == shared else q * (scaling / shared)), tap("k", k), tap("v", v)
+    mask = tap("mask", k.new_ones(k.size(-2), dtype=torch.bool) if attention_mask is None else attention_mask == 0)
+    scores = tap("scores", q @ k.mT / tap("divisor", 1 / shared))
     if position_bias is not None and kind != "cross":
-        scores = scores + probe.record("position_bias", position_bias / probe.temperature)
-    everywhere = torch.ones(1, 1, 1, k.size(-2), dtype=torch.bool, device=q.device)
-    mask = everywhere if attention_mask is None else attention_mask == 0
-    if kind == "decoder":
-        # The cache of a sliding window has dropped the oldest keys, and edits count positions from the very first.
-        dropped = first_row + q.size(-2) - k.size(-2)
-        mask = probe.mask(pad(mask, (dropped, 0)))[..., dropped:]
-    else:
-        # Nothing is padded here, so a mask is the model's own window, which no edit removes.
-        mask = mask & probe.mask(everywhere)
-    weights = probe.record("weights", masked_softmax(probe.record("scores", scores), probe.record("mask", mask)))
-    return probe.record("heads", probe.gate(weights @ v)).transpose(1, 2).contiguous(), None
+        scores = scores + tap("position_bias", position_bias)
+    weights = tap("weights", masked_softmax(scores, mask))
+    return tap("heads", weights @ v).transpose(1, 2).contiguous(), None
 
 
-def probe_positions(module: nn.Module, inputs: object, encoding: Tensor) -> Tensor:
-    """A forward hook for the table of positions that a stack adds to its embeddings."""
-    current = _current.get()
-    return encoding if current is None else current.probe.at(current.kinds[module]).positions(encoding)
+def register() -> None:
+    """Make `attend` known to transformers, as the attention implementation NAME."""
+    from transformers import AttentionInterface, AttentionMaskInterface
+    from transformers.masking_utils import eager_mask
 
-
-AttentionInterface.register(NAME, attend)
-# With no mask function under the same name, a decoder would be given no mask, and would see the future.
-AttentionMaskInterface.register(NAME, eager_mask)
+    AttentionInterface.register(NAME, attend)
+    # With no mask function under the same name, a decoder would be given no mask, and would see the future.
+    AttentionMaskInterface.register(NAME, eager_mask)

@@ -5,16 +5,14 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import CLIPImageProcessorPil, CLIPModel
 
 from attention_lab.locales import say
-from attention_lab.model import InputError, Probe
-from attention_lab.runners.base import with_labels
+from attention_lab.model import InputError, Listener
+from attention_lab.runners.answers import Label
 from attention_lab.runners.capabilities import Capabilities
-from attention_lab.runners.edit_probe import EditProbe
+from attention_lab.runners.editing import Editor
 from attention_lab.runners.reading import typed_text
-from attention_lab.runs.run import Run, Task, shapes_of
-from attention_lab.runs.sentence import Sentence
+from attention_lab.runs.run import Task
 
 from .vit import Vit
 
@@ -25,37 +23,36 @@ def choose(config: Any, architecture: str) -> type["Clip"] | None:
     return Clip if config.model_type == "clip" else None
 
 
+class Captions(Label):
+    """The labels are the captions that came with the picture."""
+
+    def label(self, task: Task, choice: int) -> str:
+        return task.inputs["captions"][choice].text
+
+
 class Clip(Vit):
     """The picture's tower is the "encoder". The text's is causal, so it is the "decoder", and shows one caption."""
 
-    maker, picture_maker, has_tokenizer = CLIPModel, CLIPImageProcessorPil, True
+    maker, picture_maker, has_tokenizer = "CLIPModel", "CLIPImageProcessorPil", True
     can = Capabilities(purpose="captions", answers="label", reads="picture", accepts=("captions", "target"))
 
-    def _logits(self, task: Task, probe: Probe, copies: int) -> Tensor:
-        pixels = task.inputs["pixels"].expand(copies, -1, -1, -1)
-        seen = self._call(probe, part=self.model.get_image_features, pixel_values=pixels).pooler_output
-        read = [
-            self._call(
-                probe if caption is task.target else self._for_another(probe, caption),
-                part=self.model.get_text_features,
-                input_ids=self._ids(caption.ids, copies),
-            ).pooler_output
-            for caption in task.inputs["captions"]
-        ]
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.answers = Captions(())
+
+    def logits(self, task: Task, *listeners: Listener, copies: int = 1) -> Tensor:
+        """Listeners hear the picture and the caption on show. The other captions get the edits that fit any text."""
+        editors = [each for each in listeners if isinstance(each, Editor)]
+        others = [Editor(each.intervention.without_places, each.stand_ins, each.gates) for each in editors]
+        pixels, read = task.inputs["pixels"].expand(copies, -1, -1, -1), []
+        with self._passing(listeners):
+            seen = self.call(self.module.get_image_features, pixel_values=pixels).pooler_output
+        for caption in task.inputs["captions"]:
+            with self._passing(listeners if caption is task.target else others):
+                ids = self._ids(caption.ids, copies)
+                read.append(self.call(self.module.get_text_features, input_ids=ids).pooler_output)
         cosines = torch.cosine_similarity(seen[:, None], torch.stack(read, dim=1), dim=-1)
-        return cosines * self.model.logit_scale.exp()
-
-    def _for_another(self, probe: Probe, caption: Sentence) -> Probe:
-        """Cells and keys are places in the caption on show. Every other edit is to the tower, so to all captions."""
-        if not isinstance(probe, EditProbe):
-            return probe
-        edits = probe.intervention.without_places
-        return EditProbe(
-            edits, shapes_of(self.sizes, 1, len(caption)), self.device, probe.gates, stand_ins=probe.stand_ins
-        )
-
-    def output_label(self, task: Task, index: int) -> str:
-        return task.inputs["captions"][index].text
+        return cosines[:, None] * self.module.logit_scale.exp()
 
     def _prepare(self, picture: Any, captions: Sequence[str] = (), target: str | None = None) -> Task:
         """`target` is the caption whose attention is kept: the first, unless it is given."""
@@ -73,9 +70,6 @@ class Clip(Vit):
         shown, seen = by_text[next(iter(by_text)) if target is None else target.strip()], super()._prepare(picture)
         axes, inputs = {**seen.axes, "decoder": (shown, shown)}, {**seen.inputs, "captions": list(by_text.values())}
         return Task(seen.source, shown, None, axes, self.sizes, inputs, seen.picture)
-
-    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
-        return with_labels(run, [caption.text for caption in task.inputs["captions"]], probabilities[0])
 
     def _kind(self, path: str) -> str:
         return "decoder" if path.startswith("text_model") else "encoder"

@@ -1,107 +1,88 @@
-"""What GPT and the encoder-decoders share: writing one token after another, through transformers' `generate`."""
+"""What GPT and the encoder-decoders share: a step for the engine's generating loop, under the model's own rules."""
 
 from abc import abstractmethod
-from copy import copy
-from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial, wraps
+from collections.abc import Sequence
+from inspect import signature
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from attention_lab.runners.base import with_notice
-from attention_lab.runners.collect import collect_steps
-from attention_lab.runners.edit_probe import EditProbe, StandIns
-from attention_lab.runners.sampling import Sampling
-from attention_lab.runs.intervention import UNEDITED, Intervention
-from attention_lab.runs.run import Run, Task, shapes_of
+from attention_lab.runners.answers import Written, with_notice
+from attention_lab.runners.generating import NextLogits, generate
+from attention_lab.runs.prompt import Prompt
+from attention_lab.runs.run import Run, Task
 
-from .attention import Pass, passing
+from .attention import passing
 from .reader import Reader
 from .runner import HubRunner
 
 # A model's own settings hold where they say which tokens it may write. These would choose among the tokens, end the
 # text for it, or take other steps than one token at a time.
-ONE_AT_A_TIME = {"do_sample": False, "num_beams": 1, "num_return_sequences": 1} | dict.fromkeys([
+ONE_AT_A_TIME = {"do_sample": False, "num_beams": 1, "num_return_sequences": 1, "use_cache": False} | dict.fromkeys([
     "max_new_tokens", "max_time", "stop_strings", "forced_eos_token_id", "return_dict_in_generate", "penalty_alpha",
     "guidance_scale", "prompt_lookup_num_tokens", "prefill_chunk_size", "cache_implementation",
 ])  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Prompt:
-    """Asks for up to `count` tokens after `start`."""
-
-    source: tuple[int, ...]
-    start: tuple[int, ...]
-    count: int
-    sampling: Sampling = field(default_factory=Sampling)
-
-
 class Generator(HubRunner):
-    """Its Task's `inputs` have the `prompt`, and `given` where the answer is the user's and not its own."""
+    """A model that writes."""
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        ends = self.model.generation_config.eos_token_id
-        self._ends = set(ends if isinstance(ends, list) else [ends])
-        self.writer.silence(self._ends)
-        self._written = self._write
+        ends = self.module.generation_config.eos_token_id
+        self.ends = frozenset(ends if isinstance(ends, list) else [ends]) - {None}
+        self.writer.silence(set(self.ends))
+        self.answers = Written(self.writer.label)
 
     @property
     def writer(self) -> Reader:
         """The reader of what the decoder writes."""
         return self.reader
 
-    def keep_answers(self) -> None:
-        self._written = lru_cache(maxsize=256)(self._write)
+    def new_cache(self) -> Any:
+        """Return an empty key-value cache. It drops no old key, because edits count positions from the very first."""
+        from transformers import DynamicCache, EncoderDecoderCache
 
-    def output_label(self, task: Task, index: int) -> str:
-        return self.writer.label(index)
+        return EncoderDecoderCache(DynamicCache(), DynamicCache()) if "cross" in self.sizes else DynamicCache()
+
+    def stepper(self, cache: Any, **encoded: Any) -> NextLogits:
+        """Return the step that reads the tokens which `cache` has not seen. With no cache, it reads them all."""
+        name = "decoder_input_ids" if encoded else "input_ids"
+        last = {"logits_to_keep": 1} if "logits_to_keep" in signature(self.module.forward).parameters else {}
+
+        def step(tokens: Tensor) -> Tensor:
+            new = {name: tokens if cache is None else tokens[:, cache.get_seq_length() :]}
+            return self.call(**new, **encoded, **last, cache=cache, use_cache=cache is not None).logits[:, -1].float()
+
+        return step
 
     @abstractmethod
     def _inputs(self, prompt: Prompt) -> dict[str, Tensor]:
-        """The tokens, under the names that `generate` has for them."""
+        """Return the tokens, under the names that transformers' `generate` has for them."""
 
-    def _write(
-        self, prompt: Prompt, edits: Intervention = UNEDITED, rows: int = 0, stand_ins: StandIns | None = None
-    ) -> tuple[int, ...]:
-        """`rows` is how many of the decoder's the edits may name."""
-        longest = len(prompt.start) + prompt.count
-        shapes = shapes_of(self.sizes, len(prompt.source), max(rows, longest))
-        probe = EditProbe(edits, shapes, self.device, stand_ins=stand_ins)
-        current = Pass(probe, self._kinds, len(prompt.start))
-        generator = torch.Generator().manual_seed(prompt.sampling.seed)
+    def _write(self, prompt: Prompt) -> list[int]:
+        """transformers runs the encoder and reads the model's rules, such as a ban on repeats. The loop is ours."""
 
-        def choose(tokens: Tensor, logits: Tensor) -> Tensor:
-            current.advance()
-            chosen = torch.full_like(logits, -torch.inf)
-            chosen[0, prompt.sampling.choose(logits[0], generator)] = 0
-            return chosen
+        def loop(model: Any, input_ids: Tensor, logits_processor: Any, **prepared: Any) -> list[int]:
+            encoded = {"encoder_outputs": prepared["encoder_outputs"]} if prompt.source else {}
+            # A model with no attention interface is followed a whole pass at a time.
+            step = self.stepper(None if self._layout else self.new_cache(), **encoded)
+            steps = generate(lambda tokens: logits_processor(tokens, step(tokens)), prompt, self.device)
+            return [token for (token,) in steps]
 
-        model, inputs = self.model, self._inputs(prompt)
+        inputs = self._inputs(prompt)
         inputs["attention_mask"] = torch.ones_like(inputs["input_ids"])
-        if self._layout:
-            # A capture follows one whole pass, so each step is one, with no cache.
-            model = copy(model)
-            model.forward = wraps(model.forward)(partial(self._call, probe))
-        settings = {"max_length": longest, "use_cache": not self._layout, "logits_processor": [choose]}
-        with passing(current):
-            found = model.generate(**inputs, **ONE_AT_A_TIME, **settings)
-        return tuple(found[0, len(prompt.start) :].tolist())
+        longest = len(prompt.start) + prompt.count
+        with passing(self._kinds):
+            return self.module.generate(**inputs, **ONE_AT_A_TIME, max_length=longest, custom_generate=loop)
 
-    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
-        assert task.target and task.answer
-        prompt, written = task.inputs["prompt"], task.answer
-        if (edits := run.intervention.while_writing).replaces_heads:
-            written = self._write(prompt, edits, len(task.target), self.stand_ins(task, edits))
-        elif run.intervention:
-            written = self._written(prompt, edits, len(task.target))
-        elif not prompt.sampling.temperature and not task.inputs.get("given"):
-            last = probabilities[-len(written) :]
-            overruled = last[range(len(written)), written] < 0.99 * last.amax(dim=-1)
-            run = with_notice(run, "overruled", bool(overruled.any()))
-        steps = collect_steps(probabilities, task.target[1:], self.writer.label)
-        run = replace(run, output=self.writer.decode(prompt.start, written), steps=steps)
-        unfinished = self.can.answers != "continuation" and written[-1] not in self._ends
-        return with_notice(run, "cut_off", unfinished, count=len(written))
+    def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
+        return self.writer.decode(prompt.start, written)
+
+    def _finished(self, run: Run, task: Task) -> Run:
+        assert task.prompt and task.answer
+        if run.intervention or task.prompt.sampling.temperature or "target" in task.keywords:
+            return run
+        overruled = any(step.probability < 0.99 * step.candidates[0][1] for step in run.steps[-len(task.answer) :])
+        return with_notice(run, "overruled", overruled)

@@ -1,5 +1,6 @@
 """A Hugging Face model that the user already holds becomes a runner, and is left as it was found."""
 
+import re
 from copy import deepcopy
 from typing import Any
 
@@ -15,23 +16,49 @@ from .loading import BROKEN, family_of
 from .runner import HubRunner
 
 
-def adopt(model: Any, given: Any, device: torch.device) -> HubRunner:
-    """`given` is the user's tokenizer, image processor or processor that holds both, or None."""
+def adopt(model: Any, given: Any, device: torch.device | None) -> HubRunner:
+    """`given` is a tokenizer, an image processor, or one that holds both. With no `device`, it is the model's."""
     name = model.name_or_path or type(model).__name__
     if not all(each.is_floating_point() and not each.is_meta for each in model.parameters()):
         raise InputError(say("hf.not_plain", name=name))
     # A user's subclass opens as the class of transformers that it extends.
     known = next(each for each in type(model).__mro__ if each.__module__.startswith("transformers.")).__name__
-    family, _ = family_of(model.config, name, known)
+    family = family_of(model.config, name, known)
     twin = _twin(model)
+    places = {id(mine): name for name, mine in _tensors(twin)}
     if not isinstance(twin, _wanted_class(family, twin.config)):
-        family, twin = (Bert, twin.base_model) if issubclass(family, Bert) else (family, _with_head(family, twin, name))
+        if issubclass(family, Bert):
+            family, twin = family if family.maker == Bert.maker else Bert, twin.base_model
+        else:
+            twin = _with_head(family, twin, name)
+    followed = [(mine, places[id(mine)]) for _, mine in _tensors(twin) if id(mine) in places]
     tokenizer = processor = None
     if family.has_tokenizer:
         tokenizer = _part(model, given, "tokenizer", transformers.PreTrainedTokenizerBase, transformers.AutoTokenizer)
     if family.picture_maker:
-        processor = _part(model, given, "image_processor", transformers.BaseImageProcessor, family.picture_maker)
-    return family(twin.to(device, torch.float32), tokenizer, processor, name)
+        processor = _part(
+            model,
+            given,
+            "image_processor",
+            transformers.BaseImageProcessor,
+            getattr(transformers, family.picture_maker),
+        )
+
+    def follow() -> None:
+        """Numbers that are float32 and on the device already are shared. Others are copied."""
+        now = dict(_tensors(model, remove_duplicate=False))
+        for mine, place in followed:
+            theirs = now[place].detach()
+            mine.data = theirs.to(device or theirs.device, torch.float32 if theirs.is_floating_point() else None)
+
+    follow()
+    runner = family(twin, tokenizer, processor, name)
+    runner.follow = follow
+    return runner
+
+
+def _tensors(model: nn.Module, **options: bool) -> list[tuple[str, torch.Tensor]]:
+    return [*model.named_parameters(**options), *model.named_buffers(**options)]
 
 
 def _twin(model: Any) -> Any:
@@ -43,8 +70,12 @@ def _twin(model: Any) -> Any:
 
 
 def _wanted_class(family: type[HubRunner], config: Any) -> type:
-    by_config = getattr(family.maker, "_model_mapping", None)
-    return family.maker if by_config is None else by_config.get(type(config), type(None))
+    """Return the class that the family's maker builds for this config. transformers has a table for each Auto class."""
+    if not family.maker.startswith("Auto"):
+        return getattr(transformers, family.maker)
+    words = re.findall(r"LM|Seq2Seq|[A-Z][a-z]+", family.maker.removeprefix("Auto"))
+    table = "_".join([*words, "MAPPING"]).upper().replace("SEQ2SEQ", "SEQ_TO_SEQ_CAUSAL")
+    return getattr(transformers, table).get(type(config), type(None))
 
 
 def _with_head(family: type[HubRunner], body: Any, name: str) -> Any:
@@ -55,7 +86,7 @@ def _with_head(family: type[HubRunner], body: Any, name: str) -> Any:
         setattr(whole, whole.base_model_prefix, body)
         whole.tie_weights()
     if any(each.is_meta for each in (*whole.parameters(), *whole.buffers())):
-        raise InputError(say("hf.no_output_layer", name=name, maker=family.maker.__name__))
+        raise InputError(say("hf.no_output_layer", name=name, maker=family.maker))
     return whole
 
 

@@ -1,27 +1,36 @@
-"""Shows the request's probe what passes between a Hugging Face model's layers, and into its output matrix.
+"""Hooks that bring to the tap what passes between a Hugging Face model's layers, and into its output matrix.
 
-The hooks are put on once and keep nothing. Outside a request they do nothing.
+They are put on once and keep nothing. Outside a request they do nothing.
 """
 
 from typing import Any
 
 from torch import Tensor, nn
 
+from attention_lab.model import now_in, tap
+
 from .attention import current_pass
 
 
 def hook_layers(model: Any) -> None:
     """A stack's layers are the members of a ModuleList that is inside no other."""
+    # A copy of another runner's model has the hooks already.
+    if getattr(model, "reaches_tap", False):
+        return
+    model.reaches_tap = True
     for layer in _layers(model):
-        # A copy of another runner's model has them already.
-        if _after_layer not in layer._forward_hooks.values():
-            layer.register_forward_pre_hook(_before_layer, with_kwargs=True)
-            layer.register_forward_hook(_after_layer)
-    if (
-        isinstance(output := model.get_output_embeddings(), nn.Linear)
-        and _before_output not in output._forward_pre_hooks.values()
-    ):
+        layer.register_forward_pre_hook(_before_layer, with_kwargs=True)
+        layer.register_forward_hook(_after_layer)
+    if isinstance(output := model.get_output_embeddings(), nn.Linear):
         output.register_forward_pre_hook(_before_output)
+
+
+def tap_positions(module: nn.Module, inputs: object, encoding: Tensor) -> Tensor:
+    """A forward hook for the table of positions that a stack adds to its embeddings."""
+    if (current := current_pass()) is None:
+        return encoding
+    now_in(current.kinds[module])
+    return tap("positions", encoding)
 
 
 def _layers(module: nn.Module) -> list[nn.Module]:
@@ -31,26 +40,27 @@ def _layers(module: nn.Module) -> list[nn.Module]:
 
 
 def _before_layer(layer: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    if (current := current_pass()) is None or current.depths[stack := current.kinds[layer]]:
+    if (current := current_pass()) is None or current.layers[stack := current.kinds[layer]]:
         return None
-    probe = current.probe.at(stack)
+    now_in(stack)
     if args and isinstance(args[0], Tensor):
-        return (probe.record("state", args[0]), *args[1:]), kwargs
-    return args, {name: probe.record("state", it) if name == "hidden_states" else it for name, it in kwargs.items()}
+        return (tap("state", args[0]), *args[1:]), kwargs
+    return args, {name: tap("state", it) if name == "hidden_states" else it for name, it in kwargs.items()}
 
 
 def _after_layer(layer: nn.Module, args: object, output: Any) -> Any:
-    """Layers are counted as they run, as ALBERT runs one module many times."""
     if (current := current_pass()) is None:
         return None
     stack = current.kinds[layer]
-    probe = current.probe.at(stack, current.depths[stack])
-    current.depths[stack] += 1
+    now_in(stack, current.layers[stack])
+    current.layers[stack] += 1
     if isinstance(output, Tensor):
-        return probe.record("state", output)
-    return (probe.record("state", output[0]), *output[1:]) if type(output) is tuple else None
+        return tap("state", output)
+    return (tap("state", output[0]), *output[1:]) if type(output) is tuple else None
 
 
 def _before_output(module: nn.Module, args: tuple[Tensor]) -> Tensor | None:
-    current = current_pass()
-    return None if current is None else current.probe.at("output").record("last_state", args[0])
+    if current_pass() is None:
+        return None
+    now_in("output")
+    return tap("last_state", args[0])

@@ -24,15 +24,15 @@ BROKEN = (
 
 
 def load_hub_model(folder: Path, name: str, device: torch.device) -> HubRunner:
-    family, maker = family_of(read_part(transformers.AutoConfig, folder, name), name)
-    model, missing = load_weights(maker, folder, name)
+    family = family_of(read_part(transformers.AutoConfig, folder, name), name)
+    model, missing = load_weights(getattr(transformers, family.maker), folder, name)
     if family is BertMaskedLM and missing:
-        family, (model, missing) = Bert, load_weights(Bert.maker, folder, name)
+        family, (model, missing) = Bert, load_weights(transformers.AutoModel, folder, name)
     # Nothing reads the pooler of a model that has no head.
-    if lacking := sorted(key for key in missing if family is not Bert or "pooler" not in key):
+    if lacking := sorted(key for key in missing if family.maker != Bert.maker or "pooler" not in key):
         raise InputError(say("hf.incomplete", name=name, weight=lacking[0]))
     tokenizer = read_part(transformers.AutoTokenizer, folder, name) if family.has_tokenizer else None
-    processor = family.picture_maker and read_part(family.picture_maker, folder, name)
+    processor = family.picture_maker and read_part(getattr(transformers, family.picture_maker), folder, name)
     return family(model.to(device), tokenizer, processor, name)
 
 
@@ -51,11 +51,10 @@ def load_weights(maker: Any, folder: Path, name: str, **options: Any) -> tuple[A
     return model, set(found["missing_keys"])
 
 
-def family_of(config: Any, name: str, architecture: str | None = None) -> tuple[type[HubRunner], Any]:
-    """The runner's class and its `maker`, from whichever file of this folder has a `choose` that takes the model."""
+def family_of(config: Any, name: str, architecture: str | None = None) -> type[HubRunner]:
+    """Return the runner's class, from whichever file of this folder has a `choose` that takes the model."""
     architecture = architecture or (config.architectures or [""])[0]
-    for found in iter_modules([str(Path(__file__).parent)]):
-        choose = getattr(import_module(f".{found.name}", __package__), "choose", None)
-        if family := choose and choose(config, architecture):
-            return family, family.maker
+    files = (import_module(f".{found.name}", __package__) for found in iter_modules([str(Path(__file__).parent)]))
+    if families := [each for file in files if hasattr(file, "choose") and (each := file.choose(config, architecture))]:
+        return min(families, key=lambda family: family.last_resort)
     raise InputError(say("hf.unsupported", name=name, architecture=architecture or config.model_type))

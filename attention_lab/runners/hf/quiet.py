@@ -4,8 +4,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from transformers.utils import logging
-
 # The settings are the whole process's, so a second thread would take the quiet ones for the user's.
 _CHANGING = threading.RLock()
 
@@ -13,6 +11,8 @@ _CHANGING = threading.RLock()
 @contextmanager
 def quietly() -> Iterator[None]:
     """The user's own settings are put back afterwards."""
+    from transformers.utils import logging
+
     with _CHANGING:
         verbosity = logging.get_verbosity()
         hook = logging.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True}))

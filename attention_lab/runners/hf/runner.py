@@ -1,4 +1,4 @@
-"""What the Hugging Face families share: the probe's way in, and a check that it changes nothing."""
+"""What the Hugging Face families share: the way to the tap, and a check that it changes nothing."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -8,22 +8,21 @@ from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
-from transformers.pytorch_utils import Conv1D
 
 from attention_lab.locales import say
-from attention_lab.model import InputError, Probe
-from attention_lab.runners.base import BaseRunner, with_notice
-from attention_lab.runners.collect import Projection
-from attention_lab.runners.edit_probe import EditProbe
-from attention_lab.runners.watcher import States
+from attention_lab.model import InputError, listening
+from attention_lab.runners.base import BaseRunner
+from attention_lab.runners.editing import Editor
+from attention_lab.runners.recording import Projection, Recorder
 from attention_lab.runners.wrapped.capture import Capture
 from attention_lab.runners.wrapped.survey import Layout, survey
-from attention_lab.runs.intervention import UNEDITED, Intervention
-from attention_lab.runs.run import Run, Task
+from attention_lab.runs.intervention import Intervention
+from attention_lab.runs.run import Task
 from attention_lab.runs.sentence import Sentence
 
-from .attention import NAME, Pass, passing
+from .attention import NAME, passing, register
 from .layers import hook_layers
+from .quiet import quietly
 from .reader import Reader
 
 MOST_TOKENS = 512
@@ -35,47 +34,54 @@ TRIAL_TEXT = "a cat on a mat"
 class HubRunner(BaseRunner):
     """A family's file has a subclass, and a function `choose(config, architecture)` that gives it or None."""
 
-    maker: ClassVar[Any]
-    """The class of transformers that loads its weights."""
-    picture_maker: ClassVar[Any] = None
-    """The class that loads its image processor, if it reads pictures."""
+    maker: ClassVar[str]
+    """The name of the class of transformers that loads its weights. A family's file does not import transformers,
+    which takes seconds, so the page can list what the family does before any model is loaded."""
+    picture_maker: ClassVar[str | None] = None
+    """The name of the class that loads its image processor, if it reads pictures."""
     has_tokenizer: ClassVar[bool] = True
-    model: Any
+    last_resort: ClassVar[bool] = False
+    """Whether it opens a model only if no other family does."""
+    module: Any
+    follow: Callable[[], None] | None = None
+    """For a model that the user holds: gives `module` its weights as they now are."""
     reader: Reader
     _layout: Layout | None = None
     """Where its attention is, if it has no attention interface and is watched as any wrapped module is."""
 
     def __init__(self, model: Any, tokenizer: Any, processor: Any, name: str) -> None:
-        self.model, self.processor, self.name = model.eval().requires_grad_(False), processor, name
-        self.device = model.device
+        self.module, self.processor, self.name = model.eval().requires_grad_(False), processor, name
         if tokenizer is not None:
             self.reader = self._reader(tokenizer, token_limit(model.config, tokenizer, model))
         self.can = replace(self.can, rotary=any(name.endswith("inv_freq") for name, _ in model.named_buffers()))
         self._kinds = {module: self._kind(path) for path, module in model.named_modules()}
+        register()
         try:
-            with torch.no_grad():
+            with torch.no_grad(), quietly():
                 hook_layers(model)
-                self._take_over(states := States())
+                self._take_over(trial := Recorder("q", "divisor", "heads", "state"))
         except (LookupError, ValueError, RuntimeError, TypeError, AttributeError) as error:
             raise InputError(say("hf.cannot_follow", name=name, reason=first_line(error))) from error
-        found, chooses = self._found_layers(states), self.can.answers != "nothing"
-        lens, patching = found and chooses, not self._layout
-        self.can = replace(self.can, states=found, logit_lens=lens, patching=patching, attribution=lens and patching)
+        found = self._found_layers(trial)
+        lens = found and self.can.answers != "nothing"
+        self.can = replace(self.can, states=found, logit_lens=lens, patching=True, attribution=lens)
 
-    def keep_answers(self) -> None:
-        """Lets a model that writes remember what it wrote. After this its weights must not change."""
+    @property
+    def version(self) -> int:
+        self._catch_up()
+        return super().version
+
+    def editor(self, task: Task, intervention: Intervention, gates: Mapping[str, Tensor] | None = None) -> Editor:
+        """Nothing is padded here, so an encoder's mask is the model's own window, which no edit lifts."""
+        return super().editor(task, replace(intervention, padding_mask=True), gates)
 
     def check(self, task: Task, intervention: Intervention) -> None:
         super().check(task, intervention)
         if self._layout:
-            # Nothing is padded here, so there is no padding mask to lift.
             self._layout.check(replace(intervention, padding_mask=True))
 
-    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
-        return self.logits(task, probe, copies).log_softmax(dim=-1)
-
     def embeddings(self, stack: str) -> tuple[Tensor, Callable[[int], str]]:
-        return self.model.get_input_embeddings().weight, self.reader.label
+        return self.module.get_input_embeddings().weight, self.reader.label
 
     def projection(self, kind: str, layer: int) -> Projection:
         if self._layout and self._layout.detailed:
@@ -88,22 +94,24 @@ class HubRunner(BaseRunner):
     def _read(self, text: str) -> Sentence:
         return self.reader.read(text)[0]
 
-    def _observe(self, task: Task, intervention: Intervention, details: bool) -> Run:
-        run = super()._observe(task, intervention, details)
-        return with_notice(run, "unscaled", not intervention.scaling and not self.can.scaled)
+    def _catch_up(self) -> None:
+        super()._catch_up()
+        if self.follow:
+            self.follow()
 
-    def _call(self, probe: Probe, part: Any = None, **inputs: Any) -> Any:
-        with passing(Pass(probe, self._kinds)):
+    def call(self, part: Any = None, **inputs: Any) -> Any:
+        """Call the model, or a `part` of it, so that it reaches the tap."""
+        with passing(self._kinds):
             if self._layout:
-                with Capture(self._layout.sites, probe, copies=len(inputs["input_ids"])):
-                    return self.model(**inputs)
-            return (part or self.model)(**inputs)
+                with Capture(self._layout.sites, copies=len(inputs["input_ids"])):
+                    return self.module(**inputs)
+            return (part or self.module)(**inputs)
 
     def _ids(self, ids: Any, copies: int = 1) -> Tensor:
         return torch.tensor([ids], device=self.device).expand(copies, -1)
 
     def _reader(self, tokenizer: Any, limit: int) -> Reader:
-        return Reader(tokenizer, limit, self.name, self.model.config.get_text_config().vocab_size)
+        return Reader(tokenizer, limit, self.name, self.module.config.get_text_config().vocab_size)
 
     def _kind(self, path: str) -> str:
         """The kind of attention that a module at this path would compute."""
@@ -115,35 +123,34 @@ class HubRunner(BaseRunner):
     @abstractmethod
     def _trial_inputs(self) -> Mapping[str, Any]: ...
 
-    def _take_over(self, states: States) -> None:
+    def _take_over(self, trial: Recorder) -> None:
         """A model whose attention does anything that ours does not is refused: its pictures would be wrong."""
         inputs = self._trial_inputs()
-        self.model.set_attn_implementation("eager")
-        expected = self.model(**inputs)[0]
-        self.model.set_attn_implementation(NAME)
-        probe = EditProbe(UNEDITED, {}, self.device, record=("q", "heads"), watcher=states)
-        with passing(Pass(probe, self._kinds)) as trial, _linear_inputs(self.model) as given:
-            found = self.model(**inputs)[0]
-        if not trial.called:
+        self.module.set_attn_implementation("eager")
+        expected = self.module(**inputs)[0]
+        self.module.set_attn_implementation(NAME)
+        with listening(trial), passing(self._kinds) as counted, _linear_inputs(self.module) as given:
+            found = self.module(**inputs)[0]
+        if not counted.attentions:
             return self._survey(inputs)
         if not torch.allclose(found, expected, atol=TOLERANCE * float(expected.abs().max()), rtol=0):
             raise NotImplementedError("its attention is not softmax(Q Kᵀ) V")
-        self.can = replace(self.can, scaled=any(divisor != 1 for divisor in probe.divisors.values()))
+        self.can = replace(self.can, scaled=any(x != 1 for site, x in trial.seen.items() if site[2] == "divisor"))
         sizes, self._projections = {}, {}
-        for kind in (kind for kind in ("encoder", "decoder", "cross") if kind in trial.called):
-            layers = range(len(trial.called[kind]))
-            if len({probe.seen[kind, layer, "q"].shape for layer in layers}) > 1:
+        for kind in (kind for kind in ("encoder", "decoder", "cross") if kind in counted.attentions):
+            layers = range(counted.attentions[kind])
+            if len({trial.seen[kind, layer, "q"].shape for layer in layers}) > 1:
                 raise NotImplementedError("its layers differ in their heads or their tokens")
-            sizes[kind] = len(layers), probe.seen[kind, 0, "q"].size(1)
-            self._projections[kind] = [_reader_of(probe.seen[kind, layer, "heads"], given) for layer in layers]
+            sizes[kind] = len(layers), trial.seen[kind, 0, "q"].size(1)
+            self._projections[kind] = [_reader_of(trial.seen[kind, layer, "heads"], given) for layer in layers]
         self.sizes = sizes
 
-    def _found_layers(self, trial: States) -> bool:
+    def _found_layers(self, trial: Recorder) -> bool:
         """Whether each stack showed a [position, d_model] state before its layers, and one after each."""
         wanted = {kind: layers + 1 for kind, (layers, _) in self.sizes.items() if kind != "cross"}
-        return wanted == {stack: len(states) for stack, states in trial.seen.items()} and all(
+        return wanted == {stack: len(states) for stack, states in trial.states().items()} and all(
             each.ndim == 2 and len(each) > 1 and each.shape == states[0].shape
-            for states in trial.seen.values()
+            for states in trial.states().values()
             for each in states
         )
 
@@ -153,18 +160,20 @@ class HubRunner(BaseRunner):
         ids = inputs["input_ids"]
         longer = torch.cat([ids, ids[:, 1:3]], dim=1)
         try:
-            layout = survey(lambda ids: self.model(input_ids=ids)[0], [(ids,), (longer,)])
+            layout = survey(lambda ids: self.module(input_ids=ids)[0], [(ids,), (longer,)])
         except InputError as error:
             # Its advice is about the arguments of lab.wrap.
             raise NotImplementedError("no softmax of every token against every token was found in it") from error
         if layout.extra:
             raise NotImplementedError("it adds tokens of its own to the text")
-        self._layout = layout.as_decoder() if self._kinds[self.model] == "decoder" else layout
+        self._layout = layout.as_decoder() if self._kinds[self.module] == "decoder" else layout
         self.sizes, self.can = self._layout.sizes, replace(self.can, scaled=layout.scaled)
 
 
 @contextmanager
 def _linear_inputs(model: nn.Module) -> Iterator[list[tuple[nn.Module, Tensor]]]:
+    from transformers.pytorch_utils import Conv1D
+
     given: list[tuple[nn.Module, Tensor]] = []
     linears = (module for module in model.modules() if isinstance(module, nn.Linear | Conv1D))
     hooks = [each.register_forward_pre_hook(lambda module, x: given.append((module, x[0]))) for each in linears]
@@ -182,13 +191,15 @@ def _reader_of(heads: Tensor, given: list[tuple[nn.Module, Tensor]]) -> Any:
     return readers.pop() if len(readers) == 1 else None
 
 
+def first_position(model: nn.Module) -> int:
+    """RoBERTa and its kin number their positions from after the padding token's."""
+    tables = (module for path, module in model.named_modules() if path.endswith("position_embeddings"))
+    return sum(at + 1 for table in tables if (at := getattr(table, "padding_idx", None)) is not None)
+
+
 def token_limit(config: Any, tokenizer: Any, model: Any = None) -> int:
-    """RoBERTa and its kin number their positions from after the padding token's, which only `model` tells."""
     positions = getattr(getattr(config, "text_config", config), "max_position_embeddings", MOST_TOKENS)
-    for path, module in model.named_modules() if model is not None else ():
-        if path.endswith("position_embeddings") and getattr(module, "padding_idx", None) is not None:
-            positions -= module.padding_idx + 1
-    return int(min(MOST_TOKENS, tokenizer.model_max_length, positions))
+    return int(min(MOST_TOKENS, tokenizer.model_max_length, positions - (first_position(model) if model else 0)))
 
 
 def first_line(error: Exception) -> str:

@@ -8,16 +8,16 @@ from functools import cached_property
 from typing import Any
 
 from torch import Tensor
-from transformers import AutoModelForSeq2SeqLM, MarianTokenizer
 
-from attention_lab.model import Probe, length_limit
-from attention_lab.runners.base import with_notice
+from attention_lab.model import length_limit
+from attention_lab.runners.answers import with_notice
 from attention_lab.runners.capabilities import Capabilities
+from attention_lab.runs.prompt import Prompt
 from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Piece, Sentence
 
-from .attention import probe_positions
-from .generation import Generator, Prompt
+from .generation import Generator
+from .layers import tap_positions
 from .reader import MarianReader, Reader
 
 # Marian's tokenizer asks for this package when it is loaded, and then never uses it.
@@ -34,44 +34,43 @@ def choose(config: Any, architecture: str) -> type["Seq2Seq"] | None:
 
 
 class Seq2Seq(Generator):
-    maker = AutoModelForSeq2SeqLM
+    maker = "AutoModelForSeq2SeqLM"
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         if self.can.movable_positions:
-            for stack in (self.model.get_encoder(), self.model.get_decoder()):
-                stack.embed_positions.register_forward_hook(probe_positions)
+            for stack in (self.module.get_encoder(), self.module.get_decoder()):
+                stack.embed_positions.register_forward_hook(tap_positions)
 
-    def logits(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
+    def _forward(self, task: Task, copies: int) -> Tensor:
         assert task.target
         source, read = self._ids(task.source.ids, copies), self._ids(task.target.ids[:-1], copies)
-        return self._call(probe, input_ids=source, decoder_input_ids=read, use_cache=False).logits
+        return self.call(input_ids=source, decoder_input_ids=read, use_cache=False).logits
 
     def embeddings(self, stack: str) -> tuple[Tensor, Callable[[int], str]]:
         part, reader = (
-            (self.model.get_encoder(), self.reader) if stack == "encoder" else (self.model.get_decoder(), self.writer)
+            (self.module.get_encoder(), self.reader) if stack == "encoder" else (self.module.get_decoder(), self.writer)
         )
         return part.embed_tokens.weight, reader.label
 
     def _prepare(self, text: str, target: str | None = None) -> Task:
         source, _ = self.reader.read(text)
-        first, settings = self._first, self.model.generation_config
+        first, settings = self._first, self.module.generation_config
         start = Sentence("", (Piece(first, self.writer.label(first), 0, 0, special=True),))
         # A summariser may be told to write more tokens than a short text has.
         least = settings.min_new_tokens or settings.min_length or 0
         count = length_limit(len(source) + least, min(LONGEST_ANSWER, self.writer.limit))
-        prompt = Prompt(tuple(source.ids), (first,), count)
+        prompt = Prompt(tuple(source.ids), (first,), count, self.ends)
         if target is None:
-            followed = self.writer.written(start, self._written(prompt))
+            followed = self.writer.written(start, self.write(prompt))
         else:
             given, _ = self.writer.read(target, role="target")
             followed = Sentence(given.text, start.pieces + given.pieces)
-        inputs = {"prompt": prompt, "given": target is not None}
-        return Task(source, followed, tuple(followed.ids[1:]), axes_of(source, followed), self.sizes, inputs)
+        return Task(source, followed, tuple(followed.ids[1:]), axes_of(source, followed), self.sizes, prompt=prompt)
 
     @property
     def _first(self) -> int:
-        settings = self.model.generation_config
+        settings = self.module.generation_config
         return settings.bos_token_id if settings.decoder_start_token_id is None else settings.decoder_start_token_id
 
     def _inputs(self, prompt: Prompt) -> dict[str, Tensor]:
@@ -89,17 +88,17 @@ class Seq2Seq(Generator):
 
 class T5(Seq2Seq):
     can = Capabilities(
-        purpose="text", answers="text", accepts=("target",), german_prompt="translate English to German: "
+        purpose="text", answers="text", accepts=("target",), scaled=False, german_prompt="translate English to German: "
     )
 
-    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
-        config, text = self.model.config, task.source.text
+    def _finished(self, run: Run, task: Task) -> Run:
+        config, text = self.module.config, task.source.text
         tasks = (getattr(config, "task_specific_params", None) or {}).values()
         prefixes = [each["prefix"].strip() for each in tasks if each.get("prefix")]
         named = re.match(rf"(?i)\s*({'|'.join([T5_TASKS, *map(re.escape, prefixes)])})", text) or "<extra_id_" in text
         # Flan-T5, which has gated layers, lists the same prefixes but takes instructions in any words.
         needed = bool(prefixes) and not config.is_gated_act and not named
-        run = super()._answered(run, task, probabilities)
+        run = super()._finished(run, task)
         return with_notice(run, "no_prefix", needed, prefixes=", ".join(f'"{each}"' for each in prefixes))
 
 
@@ -122,16 +121,18 @@ class Marian(Seq2Seq):
     def writer(self) -> Reader:
         if not isinstance(self.reader, MarianReader):
             return self.reader
-        size = self.model.config.decoder_vocab_size
+        size = self.module.config.decoder_vocab_size
         return MarianReader(self.reader.tokenizer, self.reader.limit, self.name, size, target=True)
 
     def _reader(self, tokenizer: Any, limit: int) -> Reader:
+        from transformers import MarianTokenizer
+
         if not isinstance(tokenizer, MarianTokenizer):
             return super()._reader(tokenizer, limit)
-        return MarianReader(tokenizer, limit, self.name, self.model.config.vocab_size)
+        return MarianReader(tokenizer, limit, self.name, self.module.config.vocab_size)
 
-    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
+    def _finished(self, run: Run, task: Task) -> Run:
         codes = getattr(self.reader.tokenizer, "supported_language_codes", [])
         needed = len(codes) > 1 and not task.source.text.startswith(tuple(codes))
         listed = " ".join([*codes[:12], *["…"][: len(codes) > 12]])
-        return with_notice(super()._answered(run, task, probabilities), "no_language", needed, codes=listed)
+        return with_notice(super()._finished(run, task), "no_language", needed, codes=listed)

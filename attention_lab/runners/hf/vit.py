@@ -7,9 +7,7 @@ from typing import Any
 import torch
 from PIL import Image
 from torch import Tensor
-from transformers import AutoModelForImageClassification, ViTImageProcessorPil
 
-from attention_lab.model import Probe
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runs.picture import Picture, open_picture
 from attention_lab.runs.run import Task
@@ -24,22 +22,22 @@ def choose(config: Any, architecture: str) -> type["Vit"] | None:
 
 
 class Vit(Classifier):
-    maker, picture_maker, has_tokenizer = AutoModelForImageClassification, ViTImageProcessorPil, False
+    maker, picture_maker, has_tokenizer = "AutoModelForImageClassification", "ViTImageProcessorPil", False
     can = Capabilities(purpose="picture", answers="label", reads="picture")
 
     @cached_property
-    def labels(self) -> list[str]:
+    def labels(self) -> list[str]:  # type: ignore[override]
         """An ImageNet label is a list of names for one thing."""
-        names = self.model.config.id2label
+        names = self.module.config.id2label
         return unique([names[index].split(",")[0] for index in range(len(names))])
 
-    def _logits(self, task: Task, probe: Probe, copies: int) -> Tensor:
+    def _outputs(self, task: Task, copies: int) -> Tensor:
         pixels = task.inputs["pixels"].expand(copies, -1, -1, -1)
-        return self._call(probe, pixel_values=pixels).logits
+        return self.call(pixel_values=pixels).logits
 
     def _prepare(self, picture: Any) -> Task:
         pixels = self._pixels(open_picture(picture))
-        side = getattr(self.model.config, "vision_config", self.model.config).patch_size
+        side = getattr(self.module.config, "vision_config", self.module.config).patch_size
         rows, columns = pixels.size(-2) // side, pixels.size(-1) // side
         names = ["[CLS]", *(f"{row},{column}" for row in range(rows) for column in range(columns))]
         text = " ".join(names)

@@ -14,27 +14,28 @@ from attention_lab.locales import say
 from attention_lab.model import (
     BOS,
     EOS,
-    NO_PROBE,
     UNK,
     Cache,
     CheckpointError,
     Classifier,
     Config,
     InputError,
-    Probe,
     Token,
     Tokenizer,
     Translator,
     padding_mask,
 )
-from attention_lab.runners.base import with_notice
+from attention_lab.runners.answers import with_notice
 from attention_lab.runners.capabilities import Capabilities
-from attention_lab.runners.collect import collect_attention, collect_steps
+from attention_lab.runners.generating import generate
 from attention_lab.runners.reading import check_length, typed_text
+from attention_lab.runners.recording import Recorder
 from attention_lab.runs.painting import Painting
+from attention_lab.runs.prompt import Prompt
 from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Sentence
 
+from .caption_grammar import is_learned_form
 from .codebook import FILE, Codebook, code_word
 from .limits import UNKNOWN, Limits
 from .runner import Runner, capabilities_of
@@ -50,7 +51,7 @@ def painter_capabilities(config: Config) -> Capabilities:
 
 
 class Painter(Runner):
-    model: Translator
+    module: Translator
     examples = (
         "a red circle above a blue square",
         "a yellow star to the left of a purple heart",
@@ -63,9 +64,14 @@ class Painter(Runner):
     )
 
     def __init__(
-        self, model: Translator | Classifier, tokenizer: Tokenizer, codebook: Codebook, limits: Limits = UNKNOWN
+        self,
+        model: Translator | Classifier,
+        tokenizer: Tokenizer,
+        codebook: Codebook,
+        limits: Limits = UNKNOWN,
+        accelerate: bool = False,
     ) -> None:
-        super().__init__(model, tokenizer, limits=limits)
+        super().__init__(model, tokenizer, accelerate, limits)
         self.codebook, self.can = codebook, painter_capabilities(model.config)
         self._patches = codebook.rows * codebook.columns
         spelled = {self._label(token): token for token in range(EOS + 1, len(tokenizer))}
@@ -94,9 +100,10 @@ class Painter(Runner):
     def _prepare(self, text: str, target: str | None = None, pad_to: int = 0) -> Task:
         """`target` is a picture to follow instead of the model's own, written as `output` is."""
         source = self._read(text)
-        tokens = self._paint(source, NO_PROBE) if target is None else self._given(target)
-        followed = self._written(tokens)
-        return Task(source, followed, tuple(tokens), axes_of(source, followed), self.sizes)
+        prompt = Prompt(tuple(source.ids), (BOS,), self._patches)
+        tokens = self.write(prompt) if target is None else tuple(self._given(target))
+        followed = self._sentence(tokens)
+        return Task(source, followed, tokens, axes_of(source, followed), self.sizes, prompt=prompt)
 
     def _given(self, target: str) -> list[int]:
         words = typed_text(target, self.config.max_length, "target").split()
@@ -104,40 +111,45 @@ class Painter(Runner):
             raise InputError(say("painter.target", count=self._patches, last=len(self.codebook) - 1))
         return [self._picture_tokens[word] for word in words]
 
-    def _written(self, tokens: Sequence[int]) -> Sentence:
+    def _sentence(self, tokens: Sequence[int]) -> Sentence:
         return Sentence.of(*self.tokenizer.write([BOS, *tokens]))
 
-    def _paint(self, caption: Sentence, probe: Probe) -> list[int]:
+    def _write(self, prompt: Prompt) -> list[int]:
         tokens = list(self._codes)
-        return [tokens[code] for code in self.paint(self._batch(caption.ids), probe)[0]]
+        return [tokens[code] for code in self.paint(self._batch(prompt.source))[0]]
+
+    def _write_ahead(self, texts: Sequence[str]) -> None:
+        """`greedy_decode` would write words."""
+
+    def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
+        return self._sentence(written).text
 
     @torch.no_grad()
-    def paint(self, source: Int[Tensor, "batch source"], probe: Probe = NO_PROBE) -> list[list[int]]:
-        """Each caption's codes. It chooses greedily among the picture tokens, so a damaged model fills the grid too."""
-        memory, source_mask, cache = self.model.encode(source, probe), padding_mask(source), Cache()
-        choices, newest, codes = source.new_tensor(list(self._codes)), source.new_full((len(source), 1), BOS), []
-        for _ in range(self._patches):
-            x = self.model.decode(newest, memory, source_mask, cache, probe)
-            codes.append(self.model.logits(x, probe)[..., choices].argmax(dim=-1))
-            newest = choices[codes[-1]]
-        return torch.cat(codes, dim=1).tolist()
+    def paint(self, source: Int[Tensor, "batch source"]) -> list[list[int]]:
+        """Return each caption's codes. Only picture tokens may be chosen, so a damaged model fills the grid too."""
+        model, source_mask, cache = self._running, padding_mask(source), Cache()
+        memory, words = model.encode(source), source.new_ones(len(self.tokenizer), dtype=torch.bool)
+        words[list(self._codes)] = False
 
-    @torch.no_grad()
-    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
-        assert task.target
-        painted, attention = task.target, run.attention["cross"]
+        def step(tokens: Tensor) -> Tensor:
+            logits = model.logits(model.decode(tokens[:, -1:], memory, source_mask, cache))
+            return logits[:, -1].masked_fill(words, -torch.inf)
+
+        steps = generate(step, Prompt((), (BOS,), self._patches), source.device, len(source))
+        return [[self._codes[token] for token in row] for row in zip(*steps, strict=True)]
+
+    def _finished(self, run: Run, task: Task) -> Run:
+        """Decode the picture. After an edit, one more pass gives the attention with which the new one was painted."""
+        tokens, attention = self._given(run.output), run.attention["cross"]
         if run.intervention:
-            edits = run.intervention.while_writing
-            painted = self._written(self._paint(task.source, self.probe(task, edits)))
-            probe = self.probe(task, edits, record=("weights", "mask"))
-            self.logits(replace(task, target=painted), probe)
-            attention = collect_attention(probe, "cross", painted[:-1], task.source, None)
-        codes = [self._codes[token] for token in painted.ids[1:]]
+            painted, editor = self._sentence(tokens), self.editor(task, run.intervention.while_writing)
+            self.logits(replace(task, target=painted), editor, recorder := Recorder("weights", "mask"))
+            attention = recorder.attention("cross", attention.on, painted[:-1], task.source)
+        codes = [self._codes[token] for token in tokens]
         painting = Painting(np.reshape(codes, (self.codebook.rows, -1)), self.codebook.decode(codes), attention)
-        steps = collect_steps(probabilities, task.target[1:], self._label)
-        return self._with_doubts(replace(run, output=painted.text, steps=steps, painting=painting))
+        return self._with_caption_doubts(replace(run, painting=painting))
 
-    def _with_doubts(self, run: Run) -> Run:
+    def _with_caption_doubts(self, run: Run) -> Run:
         """The notice of unknown words says all that the one about other languages would."""
         run = replace(run, notices={name: text for name, text in run.notices.items() if name != "english_only"})
         text, subjects = run.source.text, self.limits.subjects
@@ -147,6 +159,8 @@ class Painter(Runner):
         run = with_notice(run, "unknown_words", bool(unknown), words=listed, known=", ".join(self.words))
         count = sum(label in subjects for label in run.source.labels)
         strange = bool(subjects) and not 1 <= count <= self.limits.most_subjects
+        known = [piece.label for piece in run.source.pieces if piece.id > EOS]
+        run = with_notice(run, "caption_form", bool(subjects) and not strange and not is_learned_form(known, subjects))
         return with_notice(
             run, "subjects", strange, count=count, most=self.limits.most_subjects, subjects=", ".join(subjects)
         )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,26 +18,28 @@ from attention_lab.model import (
     Classifier,
     Config,
     InputError,
-    MultiHeadAttention,
-    Probe,
     Tokenizer,
     Translator,
     greedy_decode,
     length_limit,
+    pad_batch,
 )
-from attention_lab.runners.base import BaseRunner, with_labels, with_notice
+from attention_lab.runners.answers import Label, Written, with_notice
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.capabilities import Capabilities
-from attention_lab.runners.collect import Projection, collect_steps
-from attention_lab.runners.edit_probe import EditProbe
 from attention_lab.runners.reading import read_sentence, typed_text
-from attention_lab.runs.intervention import Intervention, whole
-from attention_lab.runs.run import Attention, Run, Task, axes_of, shapes_of
+from attention_lab.runners.recording import Projection
+from attention_lab.runs.attention import Attention
+from attention_lab.runs.intervention import whole
+from attention_lab.runs.prompt import Prompt
+from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Piece, Sentence, piece_label
 
-from .accelerated.accelerator import checked_accelerator
-from .accelerated.guessing import RECORDED, decode_from_guess, head_start
-from .accelerated.translations import Translations
 from .limits import UNKNOWN, Limits, without_capitals
+from .packed import checked_twin, has_hooks, twin
+
+LIKE_LENGTH = 12
+"""A batch lasts as long as its longest sentence, so its lengths are all within a band of this many tokens."""
 
 
 def capabilities_of(config: Config) -> Capabilities:
@@ -62,69 +65,61 @@ def sizes_of(config: Config) -> dict[str, tuple[int, int]]:
 
 
 class Runner(BaseRunner):
-    """Every answer comes from calling `model`, so its hooks fire and a change to its weights or its code shows.
+    """Every answer comes from the code in `model/`, `greedy_decode` included, so any change to it shows.
 
-    `accelerate` trades that for speed: see `accelerated/`. `limits` says which doubts about an answer to pass on.
+    `accelerate` runs that code on packed matrices. `limits` says which doubts about an answer to pass on.
     """
 
-    model: Translator | Classifier
-    _recorded = (*BaseRunner._recorded, *RECORDED)
+    module: Translator | Classifier
 
     def __init__(
         self, model: Translator | Classifier, tokenizer: Tokenizer, accelerate: bool = False, limits: Limits = UNKNOWN
     ) -> None:
-        self.model = model.eval().requires_grad_(False)
+        self.module = model.eval().requires_grad_(False)
         self.tokenizer, self.limits = tokenizer, limits
         self.config = config = model.config
-        self.device = model.embedding.table.weight.device
-        self.can, self.sizes = capabilities_of(config), sizes_of(config)
-        self._accelerator = checked_accelerator(self.model) if accelerate else None
+        self.can, self.sizes, self.labels = capabilities_of(config), sizes_of(config), config.labels
+        self.answers = Label(config.labels) if config.labels else Written(self._label)
+        self._packed = checked_twin(model) if accelerate else None
+        self._packed_version, self._hooked = self.version if self._packed else 0, False
+        if self._packed:
+            self.keep_answers()
 
     @property
     def accelerated(self) -> bool:
-        """False if the accelerator was not asked for, or was dropped."""
-        return self._accelerator is not None
-
-    @property
-    def _translations(self) -> Translations | None:
-        return self._accelerator.translations if self._accelerator else None
-
-    def forget(self) -> None:
-        """Drops the translations that the accelerator has kept."""
-        if self._accelerator:
-            self._accelerator.forget()
-
-    @property
-    def labels(self) -> Sequence[str]:
-        return self.config.labels
-
-    def expect(self, text: str) -> None:
-        # A text that is refused will be refused again when its turn comes.
-        with suppress(InputError):
-            if self._translations:
-                self._translations.expect(tuple(self._read(text).ids))
-
-    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
-        return self.logits(task, probe, copies).log_softmax(dim=-1)
-
-    def logits(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
-        source = self._batch(task.source.ids).expand(copies, -1)
-        model = self._accelerator.twin if self._accelerator and not torch.is_grad_enabled() else self.model
-        if task.target is None:
-            return model(source, probe)[:, None]
-        return model(source, self._batch(task.target.ids[:-1]).expand(copies, -1), probe)
-
-    def output_label(self, task: Task, index: int) -> str:
-        return self.labels[index] if self.labels else self._label(index)
+        """False if the fast path was not asked for, or failed its trial."""
+        return self._packed is not None
 
     def embeddings(self, stack: str) -> tuple[Tensor, Callable[[int], str]]:
-        return self.model.embedding.table.weight, self._label
+        return self.module.embedding.table.weight, self._label
 
     def projection(self, kind: str, layer: int) -> Projection:
-        stack = "encoder" if kind == "encoder" else "decoder"
-        module = self.model.get_submodule(f"{stack}.layers.{layer}.{'cross' if kind == 'cross' else 'self'}_attention")
-        assert isinstance(module, MultiHeadAttention)
-        return module.w_o.weight.T, module.w_o.bias
+        stack, part = "encoder" if kind == "encoder" else "decoder", "cross" if kind == "cross" else "self"
+        w_o: Any = self.module.get_submodule(f"{stack}.layers.{layer}.{part}_attention.w_o")
+        return w_o.weight.T, w_o.bias
+
+    @property
+    def _running(self) -> Any:
+        """What a pass calls. A model in training is not put into evaluation mode: its twin runs in its place."""
+        if self._packed and not self._hooked and not torch.is_grad_enabled():
+            return self._packed
+        return twin(self.module) if self.module.training else self.module
+
+    def _catch_up(self) -> None:
+        if self._packed and self.shared:
+            version, was_hooked, self._hooked = self.version, self._hooked, has_hooks(self.module)
+            if self._hooked or was_hooked or version != self._packed_version:
+                self.forget()
+            if version != self._packed_version:
+                self._packed, self._packed_version = checked_twin(self.module), version
+        elif not self._packed:
+            super()._catch_up()
+
+    def _forward(self, task: Task, copies: int) -> Tensor:
+        source = self._batch(task.source.ids).expand(copies, -1)
+        if task.target is None:
+            return self._running(source)[:, None]
+        return self._running(source, self._batch(task.target.ids[:-1]).expand(copies, -1))
 
     def _label(self, token: int) -> str:
         return piece_label(self.tokenizer.piece(token))
@@ -140,89 +135,64 @@ class Runner(BaseRunner):
         """`target` is a translation to follow instead of the model's own. `pad_to` pads the source to that
         many tokens, as a longer neighbour in a batch would.
         """
-        if self._accelerator and self._accelerator.outdated:
-            self._accelerator = checked_accelerator(self.model)
-        source = self._read(text)
-        pad_to = whole("pad_to", pad_to)
-        if not 0 <= pad_to <= self.config.max_length:
+        typed = self._read(text)
+        if not 0 <= (pad_to := whole("pad_to", pad_to)) <= self.config.max_length:
             raise InputError(say("error.range", name="pad_to", value=pad_to, low=0, high=self.config.max_length))
-        followed = None
-        if target is not None:
+        pad = Piece(PAD, self.tokenizer.piece(PAD), len(typed.text), len(typed.text), special=True)
+        source = Sentence(typed.text, typed.pieces + (pad,) * (pad_to - len(typed)))
+        if self.labels:
+            return Task(source, None, None, axes_of(source, None), self.sizes)
+        if target is None:
+            followed = Sentence.of(*self.tokenizer.write([BOS, *self.write(self._prompt(typed))]))
+        else:
             followed = read_sentence(target, self.tokenizer, self.config.max_length, "target")
-        elif isinstance(self.model, Translator):
-            followed = Sentence.of(*self.tokenizer.write([BOS, *self._translate(self.model, source.ids)]))
-        answer = tuple(followed.ids[1:]) if followed else None
-        pad = Piece(PAD, self.tokenizer.piece(PAD), len(source.text), len(source.text), special=True)
-        source = Sentence(source.text, source.pieces + (pad,) * (pad_to - len(source)))
-        return Task(source, followed, answer, axes_of(source, followed), self.sizes, {"given": target is not None})
+        answer, axes = tuple(followed.ids[1:]), axes_of(source, followed)
+        return Task(source, followed, answer, axes, self.sizes, prompt=self._prompt(source))
 
-    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
+    def _prompt(self, source: Sentence) -> Prompt:
+        return Prompt(tuple(source.ids), (BOS,), length_limit(len(source), self.config.max_length), frozenset([EOS]))
+
+    def _write(self, prompt: Prompt) -> Sequence[int]:
+        return greedy_decode(self._running, self._batch(prompt.source))[0]
+
+    @torch.inference_mode()
+    def _write_ahead(self, texts: Sequence[str]) -> None:
+        if self.labels or not self._packed:
+            return
+        self._catch_up()
+        bands: dict[int, list[Prompt]] = {}
+        for text in texts:
+            # A text that is refused will be refused again when its turn comes.
+            with suppress(InputError):
+                source = self._read(text)
+                bands.setdefault(len(source) // LIKE_LENGTH, []).append(self._prompt(source))
+        for prompts in bands.values():
+            with self._passing(()):
+                rows = greedy_decode(self._running, pad_batch([each.source for each in prompts]).to(self.device))
+            for prompt, written in zip(prompts, rows, strict=True):
+                self._remember(prompt, tuple(written))
+
+    def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
+        return self.tokenizer.decode(written)
+
+    def _finished(self, run: Run, task: Task) -> Run:
         if not self.limits.reads_capitals and "english_only" not in run.notices:
             run = with_notice(run, "capitals", without_capitals(task.source.text, self.tokenizer) != task.source.text)
-        if task.target is None or task.answer is None:
-            return with_labels(run, self.labels, probabilities[0])
-        steps = collect_steps(probabilities, task.target[1:], self._label)
-        run = replace(run, output=task.target.text, steps=steps)
-        if run.intervention:
-            return run
-        if self.limits.unsure_below and not task.inputs["given"] and not run.notices:
-            unsure = math.prod(step.probability for step in steps) < self.limits.unsure_below ** len(steps)
-            run = with_notice(run, "unsure", unsure)
-        return _with_cut_off(run, task.answer)
-
-    def _rewritten(self, run: Run, task: Task, probe: EditProbe) -> Run:
-        if not (run.intervention and self.translates):
-            return run
-        written = self._translate_edited(task, probe)
-        return _with_cut_off(replace(run, output=self.tokenizer.decode(written)), written)
-
-    def _observe(self, task: Task, intervention: Intervention, details: bool) -> Run:
-        if details:
-            run = super()._observe(task, intervention, details)
-            return replace(run, attention={kind: _with_real_divisor(each) for kind, each in run.attention.items()})
-        found = self._translations and self._translations.kept.find(tuple(task.source.ids))
-        if intervention or not found or found.tokens != task.answer:
-            return super()._observe(task, intervention, details)
-        attention = {}
-        for kind, (queries, keys) in task.axes.items():
-            weights = found.weights[kind].numpy().copy()
-            mask = np.tri(len(queries), dtype=bool) if kind == "decoder" else np.ones(len(keys), dtype=bool)
-            on = np.ones(weights.shape[:2], dtype=bool)
-            attention[kind] = Attention(weights, np.broadcast_to(mask, weights.shape), on, queries, keys)
-        return self._assemble(task, intervention, attention, found.probabilities)
-
-    def _translate(self, model: Translator, source: Sequence[int]) -> Sequence[int]:
-        if self._translations:
-            return self._translations.of(tuple(source)).tokens
-        return greedy_decode(model, self._batch(source))[0]
-
-    def _translate_edited(self, task: Task, passed: EditProbe) -> Sequence[int]:
-        """`passed` has carried the edits through a pass along the earlier answer."""
-        model, earlier = self._accelerator.twin if self._accelerator else self.model, task.answer
-        assert isinstance(model, Translator) and earlier
-        limit = length_limit(sum(token != PAD for token in task.source.ids), self.config.max_length)
-        shapes = shapes_of(self.sizes, len(task.source), max(len(earlier), limit))
-        source, edits = self._batch(task.source.ids), passed.intervention.while_writing
-        as_when_writing = not passed.intervention.sees_future
-        stand_ins = passed.stand_ins if as_when_writing else self.stand_ins(task, edits)
-        probe = EditProbe(edits, shapes, self.device, stand_ins=stand_ins)
-        if not self._accelerator:
-            return greedy_decode(model, source, probe)[0]
-        guess, begun = head_start(model, earlier, passed.seen) if as_when_writing else (earlier, None)
-        return decode_from_guess(model, source, probe, guess, limit, begun)
+        own = run.steps and not run.intervention and "target" not in task.keywords
+        if own and run.notices.keys() <= {"cut_off"}:
+            likelihood = math.prod(step.probability for step in run.steps)
+            run = with_notice(run, "unsure", likelihood < self.limits.unsure_below ** len(run.steps))
+        return replace(run, attention={kind: _with_real_divisor(each) for kind, each in run.attention.items()})
 
     def _batch(self, ids: Sequence[int]) -> Tensor:
         return torch.tensor([ids], device=self.device)
 
 
-def _with_cut_off(run: Run, written: Sequence[int]) -> Run:
-    return with_notice(run, "cut_off", written[-1] != EOS, count=len(written))
-
-
 def _with_real_divisor(attention: Attention) -> Attention:
-    """The probe takes it that model/ divides by √d_k. That is the first thing that a student will try changing."""
-    details = attention.arithmetic
+    """Dropping the division by √d_k from model/ is the first thing that a student tries, so the divisor is measured."""
+    if not (details := attention.details):
+        return attention
     dots, scores = (float(np.abs(each).max()) for each in (details.q[0] @ details.k[0].mT, details.scores[0]))
-    if not scores or math.isclose(dots / scores, details.divisor, rel_tol=0.01):
+    if not scores or math.isclose(dots / scores, details.divisor, rel_tol=0.02):
         return attention
     return replace(attention, details=replace(details, divisor=dots / scores))

@@ -1,4 +1,4 @@
-"""Lets a probe watch and edit the attention of a model that knows nothing of it."""
+"""Brings to the tap the attention of a model that knows nothing of it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -8,29 +8,28 @@ import torch
 from torch import Tensor
 
 from attention_lab.locales import say
-from attention_lab.model import InputError, Probe, masked_softmax
-from attention_lab.runners.edit_probe import EditProbe
-from attention_lab.runs.intervention import UNEDITED
-from attention_lab.runs.run import Site as Place
+from attention_lab.model import InputError, listening, masked_softmax, now_in, tap
+from attention_lab.runners.recording import Recorder
 
 from .following import Following, Softmax
 from .products import Product
 from .sites import Site, open_cells
 
+Place = tuple[str, int | None, str]
 OUTPUT: Place = ("output", None, "logits")
 
 
 class Capture(Following):
     """One forward pass. `sites` has an entry for each softmax of the pass: None where it is not attention.
 
-    The batch is `copies` long. Its first input has row `first_copy` of the probe's gates.
+    The batch is `copies` long. For a model that takes one input at a time, it is number `copy` of those.
     """
 
-    def __init__(self, sites: Sequence[Site | None], probe: Probe, copies: int = 1, first_copy: int = 0) -> None:
+    def __init__(self, sites: Sequence[Site | None], copies: int = 1, copy: int | None = None) -> None:
         super().__init__()
-        self.sites, self.probe, self.copies, self.first_copy = sites, probe, copies, first_copy
+        self.sites, self.batch, self.copies, self.copy = sites, copies if copy is None else 1, copies, copy
         self._waiting: dict[int, dict[str, Tensor]] = {}
-        self._parts: defaultdict[tuple[str, int], list[dict[str, Tensor]]] = defaultdict(list)
+        self._parts: defaultdict[tuple[str, int, str], dict[int, Tensor]] = defaultdict(dict)
         self._divisors: dict[str, float] = {}
         self._depth = 0
 
@@ -49,53 +48,62 @@ class Capture(Following):
             raise InputError(say("wrap.other_path"))
         if not (site := self.sites[softmax.index]):
             return result
-        probe, scores = self.probe.at(site.kind, site.layer), site.arrange(softmax.input, self.copies)
-        seen, plain, divisor = {"q": scores[..., :0]}, torch.zeros_like(scores), 1.0
+        now_in(site.kind, site.layer)
+        scores = site.arrange(softmax.input, self.batch)
+        q, k, plain, divisor = scores[..., :0], None, torch.zeros_like(scores), 1.0
         if site.score_axes and softmax.scores:
-            seen["q"], seen["k"] = site.queries_and_keys(softmax.scores, self.copies)
+            q, k = site.queries_and_keys(softmax.scores, self.batch)
             # A Run has one divisor for a kind. If a later layer divides by more, that counts as part of its q.
             divisor = self._divisors.setdefault(site.kind, softmax.scores.divisor)
-            seen["q"] = seen["q"] * (divisor / softmax.scores.divisor)
-            plain = seen["q"] @ seen["k"].mT / divisor
-        # The probe learns from q which rows these are.
-        probe.record("q", seen["q"])
-        own = open_cells(scores - plain, site.arrange(result, self.copies))
-        mask, sharpening = _edited_mask(own, site, probe), divisor / probe.divisor(divisor)
-        added, plain = (scores - plain).masked_fill(~own, 0) / probe.temperature, plain * sharpening
-        if sharpening != 1 or probe.temperature != 1 or not torch.equal(mask, own):
-            edited = (site.restore(each, result).movedim(softmax.axis, -1) for each in (plain + added, mask))
-            result = masked_softmax(*edited).movedim(-1, softmax.axis).contiguous().to(result.dtype)
-        seen |= {"scores": plain + added, "position_bias": added} if site.biased else {"scores": plain}
-        self._waiting[softmax.index] = seen | {"mask": mask, "weights": site.arrange(result, self.copies).clone()}
+            q = q * (divisor / softmax.scores.divisor)
+            plain = q @ k.mT / divisor
+        own = open_cells(scores - plain, site.arrange(result, self.batch))
+        added = (scores - plain).masked_fill(~own, 0)
+        self._tap(site, "q", q)
+        if k is not None:
+            self._tap(site, "k", k)
+        mask, sharpening = self._tap(site, "mask", own), divisor / tap("divisor", divisor)
+        edited = self._tap(site, "scores", plain * sharpening)
+        edited = edited + (self._tap(site, "position_bias", added) if site.biased else added)
+        if sharpening != 1 or not torch.equal(mask, own) or not torch.equal(edited, plain + added):
+            restored = (site.restore(each, result).movedim(softmax.axis, -1) for each in (edited, mask))
+            result = masked_softmax(*restored).movedim(-1, softmax.axis).contiguous().to(result.dtype)
+        self._waiting[softmax.index] = {"mask": mask, "weights": site.arrange(result, self.batch).clone()}
         return result
 
-    def weighed(self, softmax: Softmax, product: Product, side: int) -> Tensor:
-        operand = product.operands[side]
+    def mixed(self, softmax: Softmax, product: Product, side: int, result: Tensor) -> Tensor:
         if not (site := self.sites[softmax.index]):
-            return operand
-        weights = gated = site.arrange(operand.reshape(softmax.input.shape), self.copies)
-        if (gates := getattr(self.probe, "gates", {}).get(site.kind)) is not None:
-            rows = slice(self.first_copy, self.first_copy + self.copies) if len(gates) > 1 else slice(None)
-            gated = weights * gates[rows, site.layer, site.heads, None, None]
-            operand = site.restore(gated, softmax.input).reshape(operand.shape).to(operand.dtype)
+            return result
+        now_in(site.kind, site.layer)
+        weights = site.arrange(product.operands[side].reshape(softmax.input.shape), self.batch)
         if seen := self._waiting.pop(softmax.index, None):
             # What counts is what meets the values: a model may mask its weights after the softmax.
-            mask = seen["mask"] & ((weights != 0) | (seen["weights"] == 0))
-            v = site.values(product, side, self.copies)
-            self._record(site, seen | {"mask": mask, "weights": weights, "v": v, "heads": gated @ v})
-        return operand
+            if not torch.equal(mask := seen["mask"] & ((weights != 0) | (seen["weights"] == 0)), seen["mask"]):
+                self._tap(site, "final_mask", mask)
+            self._tap(site, "weights", weights)
+            self._tap(site, "v", site.values(product, side, self.batch))
+        order = _output_order(site, product, side)
+        ordered = result.permute(order)
+        heads = self._tap(site, "heads", ordered.reshape(*weights.shape[:3], -1).float())
+        back = sorted(range(len(order)), key=order.__getitem__)
+        return torch.empty_like(result).copy_(heads.reshape(ordered.shape).permute(back))
 
-    def _record(self, site: Site, seen: dict[str, Tensor]) -> None:
-        """Once all of a layer's heads are there."""
-        parts = self._parts[site.kind, site.layer]
-        parts.append(seen)
-        if site.heads.stop < site.layer_heads:
-            return
-        probe = self.probe.at(site.kind, site.layer)
-        for name in seen:
-            whole = torch.cat([part[name] for part in parts], dim=1)
-            probe.record(name, whole[:, :1] if name == "mask" and (whole == whole[:, :1]).all() else whole)
-        parts.clear()
+    def _tap(self, site: Site, name: str, x: Tensor) -> Tensor:
+        """Listeners expect every copy, and all of a layer's heads. Heads that are yet to come are zeros."""
+        parts = self._parts[site.kind, site.layer, name]
+        parts[site.heads.start] = x
+        to_come = x.new_zeros(len(x), site.layer_heads - site.heads.stop, *x.shape[2:])
+        whole = torch.cat([*(part for start, part in parts.items() if start <= site.heads.start), to_come], dim=1)
+        if self.copy is None:
+            return tap(name, whole)[:, site.heads]
+        return tap(name, whole.repeat(self.copies, 1, 1, 1))[self.copy : self.copy + 1, site.heads]
+
+
+def _output_order(site: Site, product: Product, side: int) -> list[int]:
+    """Return the permutation that puts the axes of weights × values in the order batch and head, query, feature."""
+    first = [name for name in product.axes[side] if name in product.result and name not in site.weight_axes]
+    first.append(site.weight_axes[0])
+    return [product.result.index(name) for name in (*first, *(name for name in product.result if name not in first))]
 
 
 @torch.no_grad()
@@ -103,14 +111,6 @@ def recorded(
     forward: Callable[..., Tensor], sites: Sequence[Site | None], inputs: Sequence[Tensor]
 ) -> dict[Place, Tensor]:
     """Every tensor of one unedited pass, by kind, layer and name. The model's own is under OUTPUT."""
-    probe = EditProbe(UNEDITED, {}, inputs[0].device, record=True)
-    with Capture(sites, probe):
+    with listening(recorder := Recorder()), Capture(sites):
         output = forward(*inputs)
-    return probe.seen | {OUTPUT: output}
-
-
-def _edited_mask(own: Tensor, site: Site, probe: Probe) -> Tensor:
-    """A probe masks a whole layer at once."""
-    layer = own.new_ones(len(own), site.layer_heads, *own.shape[-2:])
-    layer[:, site.heads] = own
-    return probe.mask(layer)[:, site.heads]
+    return recorder.seen | {OUTPUT: output}

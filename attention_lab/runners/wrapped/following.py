@@ -71,9 +71,12 @@ class Following(Steady):
         """What the model gets in place of that softmax's result."""
         return result
 
-    def weighed(self, softmax: Softmax, product: Product, side: int) -> Tensor:
-        """What the product gets in place of its operand on that side, which came from that softmax."""
-        return product.operands[side]
+    def weighed(self, softmax: Softmax, product: Product, side: int) -> object:
+        """Is told that the product's operand on that side came from that softmax."""
+
+    def mixed(self, softmax: Softmax, product: Product, side: int, result: Tensor) -> Tensor:
+        """What the model gets in place of the product's result. Its operand on that side came from that softmax."""
+        return result
 
     def handle(self, operation: Operation) -> Any:
         if operation.name in UNFUSED:
@@ -99,8 +102,8 @@ class Following(Steady):
         known = [self._known.get(each) for each in product.operands]
         for side, softmax in enumerate(known):
             if isinstance(softmax, Softmax):
-                old, new = product.operands[side], self.weighed(softmax, product, side)
-                return operation.replacing(lambda each: new if each is old else each).run()  # noqa: B023
+                self.weighed(softmax, product, side)
+                return self.mixed(softmax, product, side, operation.run())
         result = operation.run()
         if not any(isinstance(each, Parameter) for each in product.operands):
             left, right = (each if isinstance(each, float) else 1.0 for each in known)

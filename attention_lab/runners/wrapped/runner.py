@@ -1,8 +1,7 @@
 """Runs a wrapped module."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,37 +10,27 @@ import torch
 from torch import Tensor
 
 from attention_lab.locales import say
-from attention_lab.model import InputError, Probe, length_limit
-from attention_lab.runners.base import BaseRunner, with_labels, with_notice
+from attention_lab.model import InputError, length_limit
+from attention_lab.runners.answers import Blanks, Label, Written, with_notice
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.capabilities import Capabilities
-from attention_lab.runners.collect import Projection, collect_steps
-from attention_lab.runners.edit_probe import EditProbe
-from attention_lab.runners.sampling import BOUNDS, Sampling, read_sampling
+from attention_lab.runners.fingerprint import fingerprint
+from attention_lab.runners.generating import generate
+from attention_lab.runners.recording import Projection
 from attention_lab.runs.intervention import Intervention, whole
-from attention_lab.runs.run import Attention, Run, Task, axes_of, shapes_of
+from attention_lab.runs.prompt import BOUNDS, Prompt, Sampling, read_sampling
+from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Piece, Sentence
 
 from .calling import Callee
 from .capture import Capture
 from .inputs import Input
-from .operations import Steady
 from .outputs import Output
 from .survey import Layout
 
 PURPOSES = {"text": "text", "continuation": "continue", "label": "classifier", "blanks": "fill", "nothing": "encode"}
 OWN_TOKEN = "⟨+⟩"
 """The label of a token that the model adds to the text, such as a learned [CLS]."""
-
-
-@dataclass(frozen=True)
-class Writing:
-    """Asks for up to `count` tokens after `begun`."""
-
-    begun: Sentence
-    count: int
-    source: Sequence[list[int]] = ()
-    """The encoder's ids, if there is an encoder."""
-    sampling: Sampling = field(default_factory=Sampling)
 
 
 class WrappedRunner(BaseRunner):
@@ -61,7 +50,7 @@ class WrappedRunner(BaseRunner):
     ) -> None:
         self.callee, self.layout, self.inputs, self.output = callee, layout, inputs, output
         self.trial_lengths, self.leading, self.causal, self._labels = trial_lengths, leading, causal, labels
-        self.model, self.name, self.sizes = callee.module, callee.name, layout.sizes
+        self.module, self.name, self.sizes = callee.module, callee.name, layout.sizes
         self.source, self.vocabulary = inputs[0], inputs[-1].vocabulary
         accepts = {"text": ("target",), "continuation": tuple(BOUNDS)}.get(output.answers, ())
         padded = len(self.source.pads) == 1 and list(self.sizes) != ["decoder"]
@@ -71,23 +60,30 @@ class WrappedRunner(BaseRunner):
             accepts=accepts + (("pad_to",) if padded else ()),
             scaled=layout.scaled,
             diagnosable=True,
+            patching=True,
         )
+        self._ends = frozenset({self.vocabulary.roles["end"]} if "end" in self.vocabulary.roles else ())
+        if self._writes:
+            self.answers = Written(self.vocabulary.label)
+        elif output.answers == "label":
+            self.answers = Label(self.labels)
+        elif output.answers == "blanks":
+            self.answers = Blanks(self.labels, places=self._blanks, separator=" ", several="first_answer")
         for text in examples:
             self.source.read(text)
         self.examples = tuple(examples) or self._made_up_examples()
         """Texts that it can read. Empty if it can read any."""
 
     @property
-    def device(self) -> torch.device:  # type: ignore[override]
+    def device(self) -> torch.device:
         return self.callee.device
 
     @property
     def version(self) -> int:
-        """Changes when the weights do."""
-        return hash(str([float(each.detach().sum()) for _, each in self.callee.parameters]))
+        return hash(tuple(map(fingerprint, [self.module, *self.callee.unregistered.values()])))
 
     @cached_property
-    def labels(self) -> Sequence[str]:
+    def labels(self) -> Sequence[str]:  # type: ignore[override]
         if self._labels or self.can.answers not in ("label", "blanks"):
             return self._labels or ()
         if self.output.width not in (self.source.size, self.vocabulary.size):
@@ -104,31 +100,40 @@ class WrappedRunner(BaseRunner):
     def projection(self, kind: str, layer: int) -> Projection:
         return self.layout.projection(kind, layer)
 
-    def log_probabilities(self, task: Task, probe: Probe, copies: int = 1) -> Tensor:
-        return torch.stack([self._steps(task, probe, copy) for copy in range(copies)])
+    def _forward(self, task: Task, copies: int) -> Tensor:
+        return torch.stack([self._rows(task, copies, copy) for copy in range(copies)])
 
     @property
     def _writes(self) -> bool:
         return self.can.answers in ("text", "continuation")
 
-    def _steps(self, task: Task, probe: Probe, copy: int) -> Tensor:
-        *source, read = task.inputs["ids"]
-        # A model that gives the last position's logits alone reads each beginning in turn. The probe keeps the last.
+    def _rows(self, task: Task, copies: int, copy: int) -> Tensor:
+        # The tokens that the model adds by itself are not given to it.
+        source = task.source.ids[self.leading : len(task.source) - self.layout.extra + self.leading]
+        *before, read = [source] * (self.can.answers != "continuation") + (
+            [task.target.ids[:-1]] if task.target else []
+        )
+        # A model that gives the last position's logits alone reads each beginning in turn. Listeners keep the last.
         counts = range(1 if self._writes and self.output.token_axis is None else len(read), len(read) + 1)
-        steps = torch.cat([self._pass([*source, read[:count]], probe, copy) for count in counts])
-        if self.can.answers == "blanks":
-            return steps[[at + self.leading * (len(steps) > len(read)) for at in self._blanks(read)]]
-        return steps[:0] if self.can.answers == "nothing" else steps
+        rows = torch.cat([self._pass([*before, read[:count]], copies, copy) for count in counts])
+        if rows.isnan().any():
+            raise InputError(say("wrap.not_a_number"))
+        extra = self.can.answers == "blanks" and len(rows) > len(read)
+        return rows[self.leading : self.leading + len(read)] if extra else rows
 
-    def _pass(self, rows: Sequence[Sequence[int]], probe: Probe | None, copy: int = 0) -> Tensor:
+    def _pass(self, rows: Sequence[Sequence[int]], copies: int = 1, copy: int = 0) -> Tensor:
         ids = self.callee.ids(*rows)
-        with Steady() if probe is None else Capture(self.layout.sites, probe, first_copy=copy):
+        with Capture(self.layout.sites, copies, copy):
             output = self.callee(*ids)
         return self.output.log_probabilities(output)
 
-    def _blanks(self, ids: Sequence[int]) -> list[int]:
-        """The masked tokens' places. With none, every token gets an answer."""
+    def _blanks(self, task: Task) -> list[int]:
+        """Return the masked tokens' places. With none, every token gets an answer."""
+        ids = task.source.ids[self.leading : len(task.source) - self.layout.extra + self.leading]
         return [at for at, token in enumerate(ids) if token == self.vocabulary.roles.get("mask")] or [*range(len(ids))]
+
+    def _read(self, text: str) -> Sentence:
+        return self._with_own_tokens(self.source.read(text))
 
     def _prepare(self, text: Any, target: Any = None, pad_to: int = 0, **sampling: Any) -> Task:
         source = self.source.read(text)
@@ -137,20 +142,19 @@ class WrappedRunner(BaseRunner):
         source = self._padded(source, pad_to)
         shown = self._with_own_tokens(source)
         if self.can.answers != "text":
-            return Task(shown, None, None, dict.fromkeys(self.sizes, (shown, shown)), self.sizes, {"ids": [source.ids]})
+            return Task(shown, None, None, dict.fromkeys(self.sizes, (shown, shown)), self.sizes)
         count = length_limit(len(source), self.inputs[1].limit) if "end" in self.vocabulary.roles else len(source)
         followed = self._own_target(source, count) if target is None else self._given_target(target)
         axes = {kind: each for kind, each in axes_of(shown, followed).items() if kind in self.sizes}
-        inputs = {"ids": [source.ids, followed.ids[:-1]], "writing": Writing(followed[:1], count, [source.ids])}
-        return Task(shown, followed, tuple(followed.ids[1:]), axes, self.sizes, inputs)
+        prompt = Prompt(tuple(source.ids), (followed.ids[0],), count, self._ends)
+        return Task(shown, followed, tuple(followed.ids[1:]), axes, self.sizes, prompt=prompt)
 
     def _continuing(self, source: Sentence, new_tokens: int, sampling: Sampling) -> Task:
         if len(source) + new_tokens - 1 > self.source.limit:
             raise InputError(say("error.no_room", count=len(source), new=new_tokens, limit=self.source.limit))
-        answer = self._write(writing := Writing(source, new_tokens, sampling=sampling))
+        answer = self.write(prompt := Prompt((), tuple(source.ids), new_tokens, self._ends, sampling))
         target = self.vocabulary.written(source, answer)
-        inputs = {"ids": [target.ids[:-1]], "writing": writing}
-        return Task(source, target, answer, {"decoder": (target[:-1], target[:-1])}, self.sizes, inputs)
+        return Task(source, target, answer, {"decoder": (target[:-1], target[:-1])}, self.sizes, prompt=prompt)
 
     def _padded(self, source: Sentence, pad_to: int) -> Sentence:
         if not 0 <= whole("pad_to", pad_to) <= self.source.limit:
@@ -168,7 +172,9 @@ class WrappedRunner(BaseRunner):
         if "start" not in self.vocabulary.roles:
             raise InputError(say("wrap.no_start"))
         begun = self.vocabulary.spell([self.vocabulary.roles["start"]])
-        return self.vocabulary.written(begun, self._write(Writing(begun, count, [source.ids])))
+        return self.vocabulary.written(
+            begun, self.write(Prompt(tuple(source.ids), tuple(begun.ids), count, self._ends))
+        )
 
     def _given_target(self, given: Any) -> Sentence:
         start, end = (self.vocabulary.roles.get(role) for role in ("start", "end"))
@@ -179,62 +185,37 @@ class WrappedRunner(BaseRunner):
             raise InputError(say("wrap.no_start"))
         return Sentence(target.text, pieces)
 
-    @torch.no_grad()
-    def _write(self, writing: Writing, probe: Probe | None = None) -> tuple[int, ...]:
+    def _write(self, prompt: Prompt) -> list[int]:
         """Each step reads all that is written, since the model's own cache is not ours to use."""
-        written: list[int] = []
-        generator = torch.Generator().manual_seed(writing.sampling.seed)
-        while len(written) < writing.count and self.vocabulary.roles.get("end") not in written:
-            try:
-                steps = self._pass([*writing.source, writing.begun.ids + written], probe)
-            except InputError:
-                # It has worked for fewer tokens, so this is past the model's longest input.
-                if not written:
-                    raise
-                break
-            written.append(writing.sampling.choose(steps[-1], generator))
-        return tuple(written)
+        source, written = [prompt.source] if prompt.source else [], list[int]()
+        try:
+            for newest in generate(lambda tokens: self._pass([*source, tokens[0].tolist()])[-1:], prompt, self.device):
+                written += newest
+        except InputError:
+            # It has worked for fewer tokens, so this is past the model's longest input.
+            if not written:
+                raise
+        return written
+
+    def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
+        begun = self.vocabulary.spell(prompt.start)
+        before = "" if prompt.source else self.vocabulary.written(begun, []).text
+        return self.vocabulary.written(begun, written).text[len(before) :]
 
     def _observe(self, task: Task, intervention: Intervention, details: bool) -> Run:
         if details and not self.layout.detailed:
             raise InputError(say("wrap.no_details"))
         return super()._observe(task, intervention, details)
 
-    def _assemble(
-        self, task: Task, intervention: Intervention, attention: Mapping[str, Attention], probabilities: Tensor
-    ) -> Run:
+    def _finished(self, run: Run, task: Task) -> Run:
+        attention = run.attention
         if any(each.weights.shape != task.shapes[kind] for kind, each in attention.items()):
             raise InputError(say("wrap.other_path"))
-        if probabilities.isnan().any() or not all(np.isfinite(each.weights).all() for each in attention.values()):
+        if not all(np.isfinite(each.weights).all() for each in attention.values()):
             raise InputError(say("wrap.not_a_number"))
-        run = super()._assemble(task, intervention, attention, probabilities)
-        ahead = "decoder" in attention and np.triu(attention["decoder"].mask, 1).any() and not intervention.sees_future
-        run = with_notice(run, "no_causal_mask", bool(ahead))
+        ahead = "decoder" in attention and np.triu(attention["decoder"].mask, 1).any()
+        run = with_notice(run, "no_causal_mask", bool(ahead) and not run.intervention.sees_future)
         return with_notice(run, "scrambled", bool(self.layout.scrambles))
-
-    def _answered(self, run: Run, task: Task, probabilities: Tensor) -> Run:
-        if self.can.answers == "nothing":
-            return with_notice(run, "no_head")
-        if self.can.answers == "label":
-            return with_labels(run, self.labels, probabilities[0])
-        if self.can.answers == "blanks":
-            best = [Piece(each, self.labels[each], 0, 0, False) for each in probabilities.argmax(dim=-1).tolist()]
-            steps = collect_steps(probabilities, Sentence("", tuple(best)), self.labels.__getitem__)
-            run = with_notice(with_labels(run, self.labels, probabilities[0]), "first_answer", len(steps) > 1)
-            return replace(run, output=" ".join(step.token for step in steps), steps=steps)
-        assert task.target and task.answer
-        writing, written = task.inputs["writing"], task.answer
-        begun = writing.begun
-        if run.intervention:
-            rows = max(len(task.target), len(begun) + writing.count)
-            shapes = shapes_of(self.sizes, len(task.source), rows)
-            probe = EditProbe(run.intervention.while_writing, shapes, self.device)
-            written = self._write(writing, probe)
-        before = self.vocabulary.written(begun, []).text if self.can.answers == "continuation" else ""
-        output = self.vocabulary.written(begun, written).text[len(before) :]
-        run = replace(run, output=output, steps=collect_steps(probabilities, task.target[1:], self.vocabulary.label))
-        unended = self.can.answers == "text" and self.vocabulary.roles.get("end") not in (None, written[-1])
-        return with_notice(run, "cut_off", unended, count=len(written))
 
     def _made_up_examples(self) -> tuple[str, ...]:
         vocabulary = self.source.vocabulary

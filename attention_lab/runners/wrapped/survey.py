@@ -10,7 +10,7 @@ from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runners.collect import Projection
+from attention_lab.runners.recording import Projection
 from attention_lab.runs.intervention import Intervention
 
 from .capture import OUTPUT, recorded

@@ -10,10 +10,9 @@ from torch import Tensor, nn
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runs.intervention import whole
-from attention_lab.runs.run import Site
 
 from .calling import Callee
-from .capture import recorded
+from .capture import Place, recorded
 from .inputs import Input, find_inputs
 from .operations import Awake
 from .outputs import is_causal, meant_to_write, read_output
@@ -91,7 +90,7 @@ def _texts(name: str, given: Any) -> list[str]:
     return [str(each) for each in texts]
 
 
-def _first_place(callee: Callee, layout: Layout, ids: Sequence[Tensor], seen: Mapping[Site, Tensor], side: int) -> int:
+def _first_place(callee: Callee, layout: Layout, ids: Sequence[Tensor], seen: Mapping[Place, Tensor], side: int) -> int:
     """Where attention finds an input's first token: the place of the value that moves when that token is changed.
 
     It comes after any tokens of the model's own. A model that shifts its input would have every label wrong.

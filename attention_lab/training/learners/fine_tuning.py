@@ -2,7 +2,8 @@
 
 import copy
 import errno
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from attention_lab.locales import say
-from attention_lab.model import NO_PROBE, InputError, Probe
+from attention_lab.model import InputError, Listener, listening
 from attention_lab.runners.hf.bert import Bert, BertClassifier, label_names
 from attention_lab.runners.hf.loading import family_of, load_weights, read_part
 from attention_lab.runners.hf.quiet import quietly
@@ -30,12 +31,13 @@ USUAL_LENGTH = 256
 class HubLearner(Learner):
     model: Any
     drops_out = True
+    _editing = False
     tuning = Schedule(batch_tokens=2000, rate=2e-5, epochs=2, fewest_steps=30, most_steps=10_000, optimiser="adamw")
 
     def __init__(self, folder: Path, name: str, labels: tuple[str, ...] = (), max_length: int | None = None) -> None:
         """With `labels` it is to be trained, and keeps its output layer only if they are the ones that it has."""
         config = read_part(transformers.AutoConfig, folder, name)
-        family, _ = family_of(config, name)
+        family = family_of(config, name)
         if not issubclass(family, Bert if labels else BertClassifier):
             raise InputError(say("train.not_an_encoder" if labels else "evaluate.not_a_classifier", name=name))
         if not labels and (config.num_labels == 1 or config.problem_type == "regression"):
@@ -71,13 +73,22 @@ class HubLearner(Learner):
         logits = self.label_logits([example.source for example in batch])
         return cross_entropy(logits, wanted, reduction="sum", label_smoothing=smoothing)
 
-    def label_logits(self, sources: Sequence[list[int]], probe: Probe = NO_PROBE) -> Tensor:
+    def label_logits(self, sources: Sequence[list[int]]) -> Tensor:
         batch = self.tokenizer.pad({"input_ids": sources}, return_tensors="pt").to(self.device)
-        return (self.model(**batch) if probe is NO_PROBE else self._probed._call(probe, **batch)).logits
+        return (self._tapped.call if self._editing else self.model)(**batch).logits
+
+    @contextmanager
+    def edited(self, editor: Listener) -> Iterator[None]:
+        self._editing = bool(self._tapped)
+        try:
+            with listening(editor):
+                yield
+        finally:
+            self._editing = False
 
     @cached_property
-    def _probed(self) -> BertClassifier:
-        """For scoring with an edit, when training is over."""
+    def _tapped(self) -> BertClassifier:
+        """A copy that reaches the tap, for scoring with an edit when training is over."""
         return self.runner()
 
     def save(self, folder: Path) -> None:

@@ -3,6 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import torch
@@ -10,12 +11,12 @@ from torch import Tensor, nn
 
 from attention_lab.locales import say
 from attention_lab.model import (
-    NO_PROBE,
     CheckpointError,
     Classifier,
-    Probe,
+    Listener,
     Tokenizer,
     Translator,
+    listening,
     load_checkpoint,
     pad_batch,
     save_checkpoint,
@@ -49,7 +50,11 @@ class Learner(ABC):
     def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor: ...
 
     @abstractmethod
-    def label_logits(self, sources: Sequence[list[int]], probe: Probe = NO_PROBE) -> Tensor: ...
+    def label_logits(self, sources: Sequence[list[int]]) -> Tensor: ...
+
+    def edited(self, editor: Listener) -> AbstractContextManager[None]:
+        """Inside, the model's passes go through `editor`."""
+        return listening(editor)
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...
@@ -83,8 +88,8 @@ class OwnLearner(Learner):
     def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor:
         return summed_loss(self.model, batch, smoothing)
 
-    def label_logits(self, sources: Sequence[list[int]], probe: Probe = NO_PROBE) -> Tensor:
-        return self.model(pad_batch(sources).to(self.device), probe)
+    def label_logits(self, sources: Sequence[list[int]]) -> Tensor:
+        return self.model(pad_batch(sources).to(self.device))
 
     def save(self, folder: Path) -> None:
         save_checkpoint(folder, self.model, self.tokenizer)

@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from attention_lab.model import (
-    NO_PROBE,
     PAD,
     Cache,
     Config,
@@ -17,9 +16,10 @@ from attention_lab.model import (
     EncoderLayer,
     KeyValues,
     MultiHeadAttention,
-    Probe,
     Translator,
     masked_softmax,
+    now_in,
+    tap,
 )
 
 
@@ -33,21 +33,21 @@ class MergeWithoutTranspose(MultiHeadAttention):
         return x.reshape(x.size(0), x.size(2), -1)  # wrong
 
 
-def _mixed(scores: Tensor, v: Tensor, mask: Tensor | None, probe: Probe) -> Tensor:
+def _mixed(scores: Tensor, v: Tensor, mask: Tensor | None) -> Tensor:
     assert mask is not None
-    return probe.record("weights", masked_softmax(scores, probe.record("mask", mask))) @ v
+    return tap("weights", masked_softmax(scores, tap("mask", mask))) @ v
 
 
 class ScaledByDModel(MultiHeadAttention):
-    def attend(self, q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, probe: Probe) -> Tensor:
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None) -> Tensor:
         scores = q @ k.mT / math.sqrt(self.w_q.in_features)  # wrong
-        return _mixed(scores, v, mask, probe)
+        return _mixed(scores, v, mask)
 
 
 class Unscaled(MultiHeadAttention):
-    def attend(self, q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, probe: Probe) -> Tensor:
+    def attend(self, q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None) -> Tensor:
         scores = q @ k.mT  # wrong
-        return _mixed(scores, v, mask, probe)
+        return _mixed(scores, v, mask)
 
 
 class Unprojected(MultiHeadAttention):
@@ -57,13 +57,12 @@ class Unprojected(MultiHeadAttention):
         context: Tensor | None,
         mask: Tensor | None = None,
         cache: KeyValues | None = None,
-        probe: Probe = NO_PROBE,
     ) -> Tensor:
         assert context is not None
         q = self.split_heads(x)  # wrong
         k = self.split_heads(context)  # wrong
         v = self.split_heads(context)  # wrong
-        return self.w_o(self.merge_heads(self.attend(q, k, v, mask, probe)))
+        return self.w_o(self.merge_heads(self.attend(q, k, v, mask)))
 
 
 def mask_on_queries(ids: Tensor) -> Tensor:
@@ -71,22 +70,23 @@ def mask_on_queries(ids: Tensor) -> Tensor:
 
 
 class MaskOnQueries(Translator):
-    def forward(self, source: Tensor, target: Tensor, probe: Probe = NO_PROBE) -> Tensor:
+    def forward(self, source: Tensor, target: Tensor) -> Tensor:
         mask = mask_on_queries(source)
-        memory = self.encoder(self.embedding(source), mask, probe)
-        return self.logits(self.decode(target, memory, mask, Cache(), probe))
+        now_in("encoder")
+        memory = self.encoder(self.embedding(source), mask)
+        return self.logits(self.decode(target, memory, mask, Cache()))
 
 
 class SeesFuture(Decoder):
-    def forward(self, x: Tensor, memory: Tensor, source_mask: Tensor, cache: Cache, probe: Probe = NO_PROBE) -> Tensor:
+    def forward(self, x: Tensor, memory: Tensor, source_mask: Tensor, cache: Cache) -> Tensor:
         target_mask = torch.ones(x.size(1), x.size(1), dtype=torch.bool)  # wrong
         for layer in self.layers:
-            x = layer(x, memory, target_mask, source_mask, cache, probe)
+            x = layer(x, memory, target_mask, source_mask, cache)
         return x
 
 
 class WithoutPositions(Embedding):
-    def forward(self, ids: Tensor, start: int = 0, probe: Probe = NO_PROBE) -> Tensor:
+    def forward(self, ids: Tensor, start: int = 0) -> Tensor:
         words = self.table(ids) * math.sqrt(self.d_model)
         return self.dropout(words)  # wrong
 

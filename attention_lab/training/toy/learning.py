@@ -11,10 +11,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, pad
 
-from attention_lab.model import BOS, EOS, FUSED, PAD, Translator
-from attention_lab.runners.edit_probe import EditProbe
-from attention_lab.runs.intervention import Intervention
-from attention_lab.runs.run import Flags, Floats
+from attention_lab.model import BOS, EOS, PAD, Translator, listening
+from attention_lab.runners.generating import generate
+from attention_lab.runners.recording import Recorder
+from attention_lab.runs.attention import Flags, Floats
+from attention_lab.runs.prompt import Prompt
 from attention_lab.training.loop import Recipe
 
 from .tasks import LABELS, TASKS, WIDTH, Digits, practice, tokens, unseen
@@ -56,13 +57,17 @@ def _read(target: Tensor) -> Tensor:
 @torch.no_grad()
 def write(toy: Translator, source: Tensor) -> Tensor:
     """[row, WIDTH]. With no cache, which some of the bugs would not survive: each step reads all that is written."""
-    written = pad(torch.full((len(source), 1), BOS), (0, WIDTH - 1), value=PAD)
-    for step in range(1, WIDTH):
-        open_rows = (written != EOS).all(dim=1)
-        if not open_rows.any():
-            break
-        written[open_rows, step] = toy(source[open_rows], written[open_rows], FUSED)[:, step - 1].argmax(dim=-1)
-    return written
+
+    def step(tokens: Tensor) -> Tensor:
+        going, length = (tokens != EOS).all(dim=1), tokens.size(1)
+        # A row that has ended gets logits that are all equal, and so the first token, which is <pad>.
+        logits = torch.zeros(len(tokens), CONFIG.vocab_size)
+        logits[going] = toy(source[going], pad(tokens[going], (0, WIDTH - length), value=PAD))[:, length - 1]
+        return logits
+
+    steps = generate(step, Prompt((), (BOS,), WIDTH - 1, frozenset([EOS])), source.device, len(source))
+    written = torch.tensor([[BOS] * len(source), *steps]).T
+    return pad(written, (0, WIDTH - written.size(1)), value=PAD)
 
 
 class ToyRun:
@@ -101,13 +106,13 @@ class ToyRun:
     def look(self, frame: Frame) -> Look:
         self._viewer.load_state_dict(frame.weights)
         source, target = self._pair([self.example])
-        probe = EditProbe(Intervention(), {}, source.device, record=True)
-        self._viewer(source, _read(target), probe)
+        with listening(recorder := Recorder("weights", "mask")):
+            self._viewer(source, _read(target))
         layers = range(CONFIG.encoder_layers)
         shape = (1, CONFIG.n_heads, WIDTH, WIDTH)
 
         def seen(name: str) -> dict[str, Tensor]:
-            return {kind: torch.cat([probe.seen[kind, n, name].expand(shape) for n in layers]) for kind in KINDS}
+            return {kind: torch.cat([recorder.seen[kind, n, name].expand(shape) for n in layers]) for kind in KINDS}
 
         written = write(self._viewer, source)[0, 1:].tolist()
         return Look(
@@ -121,7 +126,7 @@ class ToyRun:
 
     def _loss(self) -> Tensor:
         source, target = self._pair(practice(self.rng, BATCH))
-        logits = self.toy(source, _read(target), FUSED)
+        logits = self.toy(source, _read(target))
         return cross_entropy(logits[:, :-1].flatten(0, 1), target[:, 1:].flatten(), ignore_index=PAD)
 
     def _keep(self, step: int, loss: float) -> None:

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from attention_lab.model import NO_PROBE, Cache, Config, Decoder, Encoder, Probe, causal_mask
+from attention_lab.model import Cache, Config, Decoder, Encoder, causal_mask, now_in
 
 
 class PreNormEncoder(Encoder):
@@ -10,12 +10,13 @@ class PreNormEncoder(Encoder):
         super().__init__(config)
         self.norm = nn.LayerNorm(config.d_model)
 
-    def forward(self, x: Tensor, mask: Tensor, probe: Probe = NO_PROBE) -> Tensor:
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         layer: nn.Module
         for index, layer in enumerate(self.layers):
             norm, attend = layer.get_submodule("after_self.norm"), layer.get_submodule("self_attention")
+            now_in("encoder", index)
             normed = norm(x)  # differs
-            x = x + attend(normed, normed, mask, probe=probe.at("encoder", index))  # differs
+            x = x + attend(normed, normed, mask)  # differs
             x = _fed(layer, x)
         return self.norm(x)
 
@@ -25,14 +26,16 @@ class PreNormDecoder(Decoder):
         super().__init__(config)
         self.norm = nn.LayerNorm(config.d_model)
 
-    def forward(self, x: Tensor, memory: Tensor, source_mask: Tensor, cache: Cache, probe: Probe = NO_PROBE) -> Tensor:
+    def forward(self, x: Tensor, memory: Tensor, source_mask: Tensor, cache: Cache) -> Tensor:
         target_mask = causal_mask(x.size(1), x.device)
         for index, layer in enumerate(self.layers):
             part = layer.get_submodule
+            now_in("decoder", index)
             normed = part("after_self.norm")(x)
-            x = x + part("self_attention")(normed, normed, target_mask, probe=probe.at("decoder", index))
+            x = x + part("self_attention")(normed, normed, target_mask)
+            now_in("cross", index)
             normed = part("after_cross.norm")(x)
-            x = x + part("cross_attention")(normed, memory, source_mask, probe=probe.at("cross", index))
+            x = x + part("cross_attention")(normed, memory, source_mask)
             x = _fed(layer, x)
         return self.norm(x)
 

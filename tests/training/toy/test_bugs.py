@@ -5,9 +5,8 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from attention_lab.model import FUSED, PAD
-from attention_lab.runners.edit_probe import EditProbe
-from attention_lab.runs.intervention import Intervention
+from attention_lab.model import PAD, listening
+from attention_lab.runners.recording import Recorder
 from attention_lab.training.replay import unpack_half
 from attention_lab.training.toy.learning import RECIPE, ToyRun
 from attention_lab.training.toy.recording import RECORDED, read_recording
@@ -30,9 +29,9 @@ def toy(variant):
 
 
 def first_weights(variant):
-    probe = EditProbe(Intervention(), {}, SOURCE.device, record=True)
-    toy(variant)(SOURCE, TARGET, probe)
-    return probe.seen["encoder", 0, "weights"][0].detach()
+    with listening(recorder := Recorder()):
+        toy(variant)(SOURCE, TARGET)
+    return recorder.seen["encoder", 0, "weights"][0].detach()
 
 
 def last(variant, task="reverse"):
@@ -41,7 +40,7 @@ def last(variant, task="reverse"):
 
 @pytest.mark.parametrize("variant", [HEALTHY, *VARIANTS])
 def test_only_four_bugs_let_a_later_token_change_an_earlier_prediction(variant):
-    first, second = (toy(variant)(SOURCE, target, FUSED)[:, :3] for target in (TARGET, tokens([(5, 4, 9, 9, 9)])))
+    first, second = (toy(variant)(SOURCE, target)[:, :3] for target in (TARGET, tokens([(5, 4, 9, 9, 9)])))
     assert torch.allclose(first, second, atol=1e-5) == (variant not in LEAKING)
 
 

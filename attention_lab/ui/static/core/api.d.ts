@@ -171,7 +171,7 @@ export interface Candidate {
 
 export interface Capabilities {
   purpose: string;
-  answers: "translation" | "text" | "continuation" | "label" | "score" | "blanks" | "painting" | "nothing";
+  answers: "translation" | "text" | "continuation" | "label" | "blanks" | "span" | "tags" | "number" | "similarity" | "painting" | "nothing";
   reads: "text" | "picture";
   accepts: string[];
   languages: string[];

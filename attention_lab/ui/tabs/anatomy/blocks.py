@@ -22,7 +22,7 @@ class Block:
 
 
 _HEADS = model.MultiHeadAttention
-_ADD_AND_NORM = (model.AddAndNorm.forward,), ("norm(x +",)
+_ADD_AND_NORM = (model.AddAndNorm.forward,), ("x + self", "self.norm(")
 _NORM = r"\mathrm{LayerNorm}(x) = \gamma \, \frac{x - \mu}{\sqrt{\sigma^2 + \epsilon}} + \beta"
 
 BLOCKS = {
@@ -55,7 +55,7 @@ BLOCKS = {
         ("mask",),
         r"\text{mask}_{ij} = \text{False} \; \Rightarrow \; \text{scores}_{ij} = -\infty",
         (model.masked_softmax, model.padding_mask, model.causal_mask),
-        ("masked_fill",),
+        ("torch.where",),
     ),
     "softmax": Block(
         ("weights",),
@@ -80,8 +80,8 @@ BLOCKS = {
     ),
     "feed_residual": Block(("feed_residual",), r"x + \mathrm{FFN}(x)", *_ADD_AND_NORM),
     "feed_norm": Block(("feed_norm",), _NORM, *_ADD_AND_NORM),
-    "next_token": Block(("logits",), r"p = \mathrm{softmax}(x E^{\top})", (model.Translator.logits,), ("logits = ",)),
-    "label": Block(("logits",), r"p = \mathrm{softmax}(x_0 W + b)", (model.Classifier.forward,), ("logits = ",)),
+    "next_token": Block(("logits",), r"p = \mathrm{softmax}(x E^{\top})", (model.Translator.logits,), ("return",)),
+    "label": Block(("logits",), r"p = \mathrm{softmax}(x_0 W + b)", (model.Classifier.forward,), ("return",)),
 }
 
 

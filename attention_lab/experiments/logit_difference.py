@@ -8,8 +8,8 @@ from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.runners.answers import CANDIDATES
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runners.collect import CANDIDATES
 from attention_lab.runs.intervention import whole
 from attention_lab.runs.run import Task
 
@@ -25,7 +25,9 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Contest:
+class LogitDifference:
+    """How far the answer's logit is ahead of a rival's, at one step."""
+
     step: int
     """An index into the Run's `steps`. A classifier has step 0 alone."""
     answer: Candidate
@@ -39,7 +41,7 @@ class Contest:
 
 def answer_steps(model: BaseRunner, task: Task) -> range:
     """A GPT's steps before these predict the tokens of the text that it was given."""
-    count = len(model.step_rows(task))
+    count = len(model.answers.rows(task))
     if not count:
         raise InputError(say("error.no_answer"))
     return range(count - len(task.answer) if task.answer else 0, count)
@@ -61,14 +63,14 @@ def _likeliest_first(logits: Tensor) -> Iterator[int]:
         yield from ids[logits[ids].argsort(descending=True, stable=True)].tolist()
 
 
-def contest_of(
+def logit_difference(
     model: BaseRunner, task: Task, step: int, logits: Tensor, answer: Choice | None, rival: Choice | None
-) -> Contest:
+) -> LogitDifference:
     """`logits` are that step's. By default the answer is the likeliest, and the rival the likeliest of the rest."""
     likeliest = list(islice(_likeliest_first(logits), CANDIDATES))
 
     def candidate(index: int) -> Candidate:
-        return Candidate(index, model.output_label(task, index), float(logits[index]))
+        return Candidate(index, model.answers.label(task, index), float(logits[index]))
 
     def index_of(name: str, choice: Choice) -> int:
         if not isinstance(choice, str):
@@ -77,22 +79,17 @@ def contest_of(
             return int(choice)
         # Two tokens may share a label, as "." does with and without a space before it. The likelier is meant.
         order = _likeliest_first(logits)
-        found = next((index for index in order if model.output_label(task, index) == choice.strip()), None)
+        found = next((index for index in order if model.answers.label(task, index) == choice.strip()), None)
         if found is None:
-            labels = ", ".join(model.output_label(task, index) for index in likeliest)
+            labels = ", ".join(model.answers.label(task, index) for index in likeliest)
             raise InputError(say("error.no_token", token=choice[:50], likeliest=labels))
         return found
 
-    second = None if rival is None else index_of("rival", rival)
+    second = model.answers.rival(logits) if rival is None else index_of("rival", rival)
+    if answer is None and not model.answers.chooses:
+        answer = 0
     first = next(each for each in likeliest if each != second) if answer is None else index_of("answer", answer)
     if first == second:
         raise InputError(say("error.own_rival"))
     second = next(each for each in likeliest if each != first) if second is None else second
-    return Contest(step, candidate(first), candidate(second), tuple(map(candidate, likeliest)))
-
-
-def require_traceable(model: BaseRunner) -> None:
-    if model.can.answers in ("nothing", "score"):
-        raise InputError(say("error.no_choice"))
-    if not model.can.attribution:
-        raise InputError(say("error.no_patching"))
+    return LogitDifference(step, candidate(first), candidate(second), tuple(map(candidate, likeliest)))

@@ -1,4 +1,4 @@
-"""Each edit against another way to the same result: other weights, other input, or a cell-by-cell probe."""
+"""Each edit against another way to the same result: other weights, other input, or a cell-by-cell listener."""
 
 import copy
 import itertools
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from attention_lab import Cell, Head, Intervention, Key, Mask
-from attention_lab.model import BOS, EOS, Probe
+from attention_lab.model import BOS, EOS, listening
 from attention_lab.runners.own.runner import Runner
 
 TEXT, TARGET = "I like tea.", "Ich mag Tee."
@@ -37,35 +37,30 @@ def expected_mask(edits, kind, layer, queries, keys):
     return [[[may_look(edits, kind, layer, h, q, k) for k in range(keys)] for q in range(queries)] for h in range(4)]
 
 
-class CellByCell(Probe):
+def cell_by_cell(edits):
     """For passes with no cache and no padding."""
+    sizes = {}
 
-    def __init__(self, edits, place=None, layer=None):
-        self.edits, self.place, self.layer = edits, place, layer
+    def listener(site, x):
+        if site.name in ("q", "k"):
+            sizes[site.name] = x.size(-2)
+        if site.name == "positions":
+            return x * (site.place not in edits.positions_off)
+        if site.name == "mask":
+            return torch.tensor(expected_mask(edits, site.place, site.layer, sizes["q"], sizes["k"]))
+        if site.name == "heads":
+            off = [head.head for head in edits.heads_off if (head.kind, head.layer) == site[:2]]
+            return x * torch.tensor([head not in off and None not in off for head in range(4)])[:, None, None]
+        return x
 
-    def at(self, place, layer=None, first_row=0):
-        return CellByCell(self.edits, place, layer)
-
-    def record(self, name, tensor):
-        if name == "scores":
-            self.size = tensor.shape[-2:]
-        return tensor
-
-    def positions(self, encoding):
-        return encoding * (self.place not in self.edits.positions_off)
-
-    def mask(self, mask):
-        return torch.tensor(expected_mask(self.edits, self.place, self.layer, *self.size))
-
-    def gate(self, heads):
-        off = [head.head for head in self.edits.heads_off if (head.kind, head.layer) == (self.place, self.layer)]
-        return heads * torch.tensor([head not in off and None not in off for head in range(4)])[:, None, None]
+    return listening(listener)
 
 
 def naive_translation(runner, text, edits):
     source, written = torch.tensor([runner.tokenizer.encode(text)]), [BOS]
     while written[-1] != EOS and len(written) <= 2 * source.size(1) + 10:
-        written.append(int(runner.model(source, torch.tensor([written]), CellByCell(edits))[0, -1].argmax()))
+        with cell_by_cell(edits):
+            written.append(int(runner.model(source, torch.tensor([written]))[0, -1].argmax()))
     return runner.tokenizer.decode(written)
 
 
@@ -159,7 +154,8 @@ def test_edited_maps_are_teacher_forced_on_the_unedited_translation(tiny_transla
     assert run.output != plain.output == run.before.output
     assert run.target == plain.target
     source, target = torch.tensor([plain.source.ids]), torch.tensor([plain.target.ids])
-    forced = tiny_translating.model(source, target[:, :-1], CellByCell(edits)).softmax(dim=-1)
+    with cell_by_cell(edits):
+        forced = tiny_translating.model(source, target[:, :-1]).softmax(dim=-1)
     assert_allclose([step.probability for step in run.steps], forced[0].gather(1, target.T[1:])[:, 0], rtol=1e-4)
 
 

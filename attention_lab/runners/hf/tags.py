@@ -1,0 +1,61 @@
+"""Tagging: the model gives each token a label, such as a part of speech or a kind of name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from torch import Tensor
+
+from attention_lab.runners.answers import Label, with_notice
+from attention_lab.runners.capabilities import Capabilities
+from attention_lab.runs.run import Mark, Run, Task
+
+from .bert import Bert, is_encoder
+from .runner import unique
+
+UNTAGGED = "O"
+
+
+def choose(config: Any, architecture: str) -> type["Tagger"] | None:
+    return Tagger if is_encoder(config) and architecture.endswith("ForTokenClassification") else None
+
+
+class Tags(Label):
+    """A step for each token of the text. A word takes its first token's tag, and I-X carries on the X before it."""
+
+    def rows(self, task: Task) -> Sequence[int]:
+        return [at for at, piece in enumerate(task.source.pieces) if not piece.special]
+
+    def strength(self, logits: Tensor, chosen: Sequence[int]) -> Tensor:
+        """Most words have no tag, and would drown out those that do."""
+        tagged = [step for step, choice in enumerate(chosen) if self.names[choice] != UNTAGGED]
+        return self.log_odds(logits, chosen)[..., tagged or slice(None)].mean(dim=-1)
+
+    def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
+        steps, text = self._steps(task, logits, self.chosen(task, logits)), task.source.text
+        marks: list[Mark] = []
+        for step, piece in zip(steps, (task.source.pieces[at] for at in self.rows(task)), strict=True):
+            tag = re.sub(r"^[BIESLU]-", "", step.token)
+            same_word = piece.label.startswith("·") and text[: piece.start][-1:].isalnum()
+            if marks and (same_word or (step.token[:2] in ("I-", "E-", "L-") and marks[-1].label == tag)):
+                marks[-1] = replace(marks[-1], end=piece.end)
+            else:
+                marks.append(Mark(piece.start, piece.end, tag, step.probability))
+        tagged = tuple(mark for mark in marks if mark.label != UNTAGGED)
+        output = ", ".join(f"{text[mark.start : mark.end].strip()} ({mark.label})" for mark in tagged)
+        return with_notice(replace(run, output=output, steps=steps, marks=tagged), "no_tags", not tagged)
+
+
+class Tagger(Bert):
+    maker = "AutoModelForTokenClassification"
+    can = Capabilities(purpose="tagger", answers="tags")
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        config = self.module.config
+        self.labels = unique([config.id2label[index] for index in range(config.num_labels)])
+        self.answers = Tags(self.labels)
+
+    def _forward(self, task: Task, copies: int) -> Tensor:
+        return self._encoded(task, copies).logits

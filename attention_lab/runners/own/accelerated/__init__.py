@@ -1,1 +1,0 @@
-"""The fast path: a batched decoder on a packed copy of the weights."""

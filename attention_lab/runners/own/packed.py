@@ -1,0 +1,99 @@
+"""The fast path: model/'s own code, run on matrices that stay in half precision, as the checkpoint has them.
+
+Writing one token is bound by reading the weights, so half the bytes is nearly half the time. Inputs and sums
+stay float32, and so nothing is lost. Packing needs an x86 CPU, and has no gradients.
+"""
+
+import logging
+from functools import cache, partial
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from attention_lab.locales import say
+from attention_lab.model import BOS, EOS, Classifier, Translator
+
+Model = TypeVar("Model", bound=Translator | Classifier)
+
+TOLERANCE = 1e-3
+"""For a logit. The order of the sums alone moves one by a hundredth of this."""
+
+
+class HalfMatrix:
+    """x Wᵀ + b, both as `matrix(x)` and as `x @ matrix`."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        self.weight, self.bias = weight, bias
+        self._packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+        self._multiply = torch.ops.quantized.linear_dynamic_fp16.default._op
+
+    def __call__(self, x: Tensor) -> Tensor:
+        # Asking the packed matrix whether it overrides the operator would take longer than a small product.
+        with torch._C.DisableTorchFunction():
+            return self._multiply(x, self._packed)
+
+    __rmatmul__ = __call__
+
+
+class _Table(nn.Parameter):
+    """The embedding table, whose transpose is the output matrix."""
+
+    T: Any = None
+
+
+def checked_twin(model: Model) -> Model | None:
+    """Return a packed twin of the model. If it fails a trial against the model, log why and return None."""
+    source = torch.tensor([[BOS, EOS + 1, model.config.vocab_size - 1, EOS]], device=next(model.parameters()).device)
+    inputs = [source[:, : model.config.max_length]] * (2 if isinstance(model, Translator) else 1)
+    try:
+        with torch.inference_mode():
+            packed = twin(model, pack=torch.backends.quantized.engine in ("x86", "fbgemm"))
+            if torch.allclose(packed(*inputs), twin(model)(*inputs), rtol=0, atol=TOLERANCE):
+                return packed
+        reason = say("accelerator.differs")
+    except Exception as error:  # An operator that is gone, or anything at all in a student's model/.
+        reason = say("accelerator.fails", error=f"{type(error).__name__}: {error}")
+    logging.getLogger("attention_lab").warning(reason)
+    return None
+
+
+def twin(module: Any, pack: bool = False) -> Any:
+    """Return the module in evaluation mode, with the same code and weights but none of nn.Module's bookkeeping.
+
+    That bookkeeping costs more than the arithmetic when each step reads one token. The module itself is left alone.
+    """
+    if type(module) is nn.ModuleList:
+        return [twin(each, pack) for each in module]
+    if type(module) is nn.Dropout:
+        return lambda x: x
+    if type(module) is nn.LayerNorm:
+        return partial(_layer_norm, module.normalized_shape, module.weight, module.bias, module.eps)
+    if type(module) is nn.Linear and pack and _fits_half(module.weight):
+        return HalfMatrix(module.weight, module.bias)
+    made = object.__new__(_called_directly(type(module)))
+    vars(made).update(vars(module), training=False)
+    vars(made).update([*module.named_parameters(recurse=False), *module.named_buffers(recurse=False)])
+    vars(made).update((name, twin(child, pack)) for name, child in module.named_children())
+    if type(module) is nn.Embedding and pack and _fits_half(module.weight):
+        vars(made)["weight"] = table = _Table(module.weight.detach(), requires_grad=False)
+        table.T = HalfMatrix(module.weight)
+    return made
+
+
+def has_hooks(model: nn.Module) -> bool:
+    """A twin calls no hooks, so a model that has any must be run itself."""
+    return any(held for module in model.modules() for name, held in vars(module).items() if name.endswith("_hooks"))
+
+
+@cache
+def _called_directly(kind: Any) -> type:
+    return type(kind.__name__, (kind,), {"__call__": lambda self, *args, **kwargs: self.forward(*args, **kwargs)})
+
+
+def _layer_norm(shape: Any, weight: Tensor, bias: Tensor, eps: float, x: Tensor) -> Tensor:
+    return torch.layer_norm(x, shape, weight, bias, eps)
+
+
+def _fits_half(weight: Tensor) -> bool:
+    return weight.is_cpu and weight.dtype == torch.float32 and weight.half().float().equal(weight)

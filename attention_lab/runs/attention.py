@@ -1,0 +1,76 @@
+"""One kind of attention in a Run: every head's weights, and the arithmetic behind them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attention_lab.locales import say
+from attention_lab.model import InputError
+
+from .sentence import Sentence
+
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Details:
+    """The arithmetic behind one kind of attention. Every array starts [layer, head]."""
+
+    q: Floats
+    k: Floats
+    v: Floats
+    divisor: float
+    """√d_k, unless the scaling or the temperature was edited."""
+    scores: Floats
+    """[layer, head, query, key]: q · k / divisor, before the mask."""
+    heads: Floats
+    """[layer, head, query, d_k]: the weighted sum of values, or what an edit put in its place."""
+    w_o: Floats
+    """[layer, head, d_k, d_model]: each head's slice of W_O."""
+    bias: Floats
+    """[layer, d_model]: the bias of W_O, which belongs to no head."""
+    position_bias: Floats | None = None
+    """[layer, head, query, key]: what T5 adds to q · k / divisor. `scores` has it added."""
+
+
+@dataclass(frozen=True, eq=False)
+class Attention:
+    weights: Floats
+    """[layer, head, query, key]"""
+    mask: Flags
+    """The same shape. True means "may look"."""
+    on: Flags
+    """[layer, head]. A head that is off still has weights, but nothing reads its output."""
+    queries: Sentence
+    keys: Sentence
+    details: Details | None = field(default=None, repr=False)
+
+    @property
+    def query_tokens(self) -> list[str]:
+        return self.queries.labels
+
+    @property
+    def key_tokens(self) -> list[str]:
+        return self.keys.labels
+
+    @property
+    def compact_mask(self) -> Flags:
+        """`mask`, with a size of 1 along each axis that it only repeats along. Far less to compute with."""
+        return self.mask[tuple(slice(None if stride else 1) for stride in self.mask.strides)]
+
+    def layers(self, part: slice) -> "Attention":
+        details = None
+        if self.details:
+            fields: dict[str, Any] = vars(self.details)
+            details = Details(**{name: each[part] if np.ndim(each) else each for name, each in fields.items()})
+        return Attention(self.weights[part], self.mask[part], self.on[part], self.queries, self.keys, details)
+
+    @property
+    def arithmetic(self) -> Details:
+        """`details`, or an error that says how to get them."""
+        if self.details is None:
+            raise InputError(say("error.no_details"))
+        return self.details
