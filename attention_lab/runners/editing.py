@@ -40,7 +40,8 @@ class Editor:
         assert stand_ins or not intervention.replaces_heads, "patches and means need their stand-ins"
         self.intervention, self.stand_ins, self.gates = intervention, stand_ins or {}, gates or {}
         self._parts_off = {(part.kind, part.layer, part.name) for part in intervention.parts_off}
-        self._cells = {kind: _cell_table(intervention, kind) for kind in {cell.kind for cell in intervention.blocked}}
+        kinds: set[str] = {cell.kind for cell in intervention.blocked}
+        self._cells = {kind: _cell_table(intervention, kind) for kind in kinds}
         self._heads = self._queries = self._first_row = 0
         self._edits: dict[str, Callable[[Site, Any], Any]] = {
             "positions": lambda site, x: torch.zeros_like(x) if site.place in intervention.positions_off else x,
@@ -118,8 +119,8 @@ class Editor:
                 heads[:, head, : len(rows)] = rows
         if site.place in self.gates:
             heads = heads * self.gates[site.place][:, site.layer, :, None, None]
-        for head in range(heads.size(1)) if None in off else off:
-            heads[:, head] = stand_ins[head] if self.intervention.mean_ablation else 0  # type: ignore[index]
+        for head in (each for each in range(heads.size(1)) if each in off or None in off):
+            heads[:, head] = stand_ins[head] if self.intervention.mean_ablation else 0
         return heads
 
     def _skip(self, site: Site, x: Tensor) -> Tensor:

@@ -10,5 +10,5 @@ def fingerprint(model: nn.Module | nn.Parameter) -> int:
     model = model if isinstance(model, nn.Module) else nn.ParameterList([model])
     digest = xxh3_64(str([id(each) for each in model.modules()][1:]).encode())
     for tensor in (*model.parameters(), *model.buffers()):
-        digest.update(tensor.detach().cpu().reshape(-1).contiguous().view(torch.uint8).numpy())
+        digest.update(tensor.detach().cpu().reshape(-1).contiguous().view(torch.uint8).numpy().data)
     return digest.intdigest()

@@ -4,14 +4,19 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from attention_lab.model import Site, listening
+from attention_lab.model import Site, listening, tap
+
+
+def layer_reached() -> None:
+    """Give those who asked for the work a chance to pause or end it, where no layer is running."""
+    tap("break", None)
 
 
 def at_each_layer(check: Callable[[], object]) -> AbstractContextManager[None]:
     """Inside, and in this thread alone, every pass calls `check` at least once a layer. It may wait, or raise."""
 
     def listener(site: Site, x: Any) -> Any:
-        if site.name == "q":
+        if site.name in ("q", "break"):
             check()
         return x
 

@@ -57,7 +57,7 @@ def adopt(model: Any, given: Any, device: torch.device | None) -> HubRunner:
     return runner
 
 
-def _tensors(model: nn.Module, **options: bool) -> list[tuple[str, torch.Tensor]]:
+def _tensors(model: nn.Module, **options: Any) -> list[tuple[str, torch.Tensor]]:
     return [*model.named_parameters(**options), *model.named_buffers(**options)]
 
 

@@ -71,7 +71,7 @@ def twin(module: Any, pack: bool = False) -> Any:
         return partial(_layer_norm, module.normalized_shape, module.weight, module.bias, module.eps)
     if type(module) is nn.Linear and pack and _fits_half(module.weight):
         return HalfMatrix(module.weight, module.bias)
-    made = object.__new__(_called_directly(type(module)))
+    made: Any = object.__new__(_called_directly(module.__class__))
     vars(made).update(vars(module), training=False)
     vars(made).update([*module.named_parameters(recurse=False), *module.named_buffers(recurse=False)])
     vars(made).update((name, twin(child, pack)) for name, child in module.named_children())
