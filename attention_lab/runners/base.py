@@ -106,9 +106,6 @@ class BaseRunner(ABC):
                 progress(len(runs), len(texts))
         return runs
 
-    def expect(self, text: Any) -> None:  # noqa: B027
-        """The server says that `text` is about to be run."""
-
     def edit(self, run: Run, intervention: Intervention) -> Run:
         """Run `run`'s input again, with these edits in place of any that it had. It saves working out `before` anew."""
         before = run.before or run

@@ -96,8 +96,11 @@ def test_a_kept_answer_does_not_outlive_the_weights(host, tiny_translating, stal
     pruning = stall(explore, "prune")
     pruning.go.set()
     answered(host, explore.pruning, TEA)
-    next(tiny_translating.model.parameters()).mul_(1)
-    answered(host, explore.pruning, TEA)
+    (weights := next(tiny_translating.model.parameters()).data).neg_()
+    try:
+        answered(host, explore.pruning, TEA)
+    finally:
+        weights.neg_()
     assert pruning.calls == 2
 
 
