@@ -9,8 +9,7 @@ WORKDIR /home/lab/app
 COPY --chown=lab requirements.txt ./
 COPY --chown=lab scripts/setup.sh scripts/machine.py scripts/
 # Through bash, because an upload to a Space loses the right to execute.
-RUN PIP_NO_CACHE_DIR=1 bash scripts/setup.sh && .venv/bin/pip install --no-cache-dir "transformers>=5.27,<6" \
-    && mkdir -p /home/lab/.cache/huggingface
+RUN PIP_NO_CACHE_DIR=1 bash scripts/setup.sh && mkdir -p /home/lab/.cache/huggingface
 COPY --chown=lab . .
 
 EXPOSE 7860

@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Sequence
 
 from attention_lab.commands import answer, check, diagnose, evaluate, export, serve, train
-from attention_lab.commands.shells import expanded
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.shells import expanded
 
 COMMANDS = {
     "translate": answer,

@@ -15,7 +15,7 @@ SHIM = PACKAGE / "model.py"
 LAYERS = [
     {"model"},
     {"locales", "lessons"},
-    {"runs", "writing"},
+    {"runs", "writing", "shells"},
     {"analysis", "runners"},
     {"figures", "payloads", "training", "experiments", "homework", "exports", "diagnosis"},
     {"__init__"},

@@ -10,8 +10,7 @@ from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runners.loading import BUNDLED_MODELS, load
-
-from .shells import expanded
+from attention_lab.shells import expanded
 
 DEFAULT_MODELS = {"translate": BUNDLED_MODELS[0], "classify": "classifier"}
 ANSWERS = {"translate": ("translation", "text"), "classify": ("label", "number", "tags")}

@@ -13,11 +13,11 @@ import torch
 
 from attention_lab.locales import say
 from attention_lab.runners.loading import BUNDLED_MODELS
+from attention_lab.shells import program, quoted
 from attention_lab.training.settings import PRESETS, Settings
 
 from .data_options import add_data_arguments, layout_of
 from .printing import StageBars, print_any_character, progress_bar
-from .shells import program, quoted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

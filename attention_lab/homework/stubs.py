@@ -1,9 +1,9 @@
 """A student's own copy of exercises/."""
 
-import shlex
 from pathlib import Path
 
 from attention_lab.model import BUNDLED, InputError, write_atomically
+from attention_lab.shells import quoted
 
 from .messages import message
 
@@ -27,4 +27,4 @@ def copy_stubs(folder: Path) -> list[str]:
                 lines.append(message("copy.wrote", path=copy))
     except OSError as error:
         raise InputError(message("copy.cannot_write", folder=folder, reason=error.strerror)) from error
-    return [*lines, message("copy.next", path=shlex.quote(str(folder / stubs[0].name)))]
+    return [*lines, message("copy.next", path=quoted(str(folder / stubs[0].name)))]

@@ -6,7 +6,7 @@ import pytest
 
 from attention_lab.cli import main
 from attention_lab.commands import evaluate
-from attention_lab.commands.shells import expanded, program, quoted
+from attention_lab.shells import expanded, program, quoted
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,6 @@ def test_on_mps_no_two_threads_work_or_load_at_once(
 
     monkeypatch.setattr(models, "load", lambda _, on, **__: loaded_on.add(on) or work() or tiny_classifying)
     monkeypatch.setattr(models, "locate", lambda *_: tmp_path)
-    monkeypatch.setattr(models, "require_transformers", lambda _: None)
     resident = {"yours": SimpleNamespace(device=torch.device(handed_over))}
     host = Host(OfferedModels(resident, {"preset": {"name": "preset"}}, device, deferred=["later"]))
     lanes = [lane for lane in lanes_for(2) if lane not in OFF_DEVICE] * 2

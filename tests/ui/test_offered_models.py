@@ -44,7 +44,6 @@ def hub(tiny_classifying, monkeypatch):
     monkeypatch.setattr(models, "load", lambda name, device, accelerate: hub.loaded.append(name) or tiny_classifying)
     monkeypatch.setattr(models, "expected_bytes", lambda folder: weight_bytes(tiny_classifying))
     monkeypatch.setattr(loaded_presets, "time", SimpleNamespace(monotonic=lambda: hub.now))
-    monkeypatch.setattr(models, "require_transformers", bool)
     monkeypatch.setattr(models, "time", SimpleNamespace(monotonic=lambda: hub.now))
     monkeypatch.setattr(models, "gc", SimpleNamespace(collect=bool))
     presets = {name: {"name": name} for name in "abc"}

@@ -9,7 +9,7 @@ import torch
 
 from attention_lab.locales import say
 from attention_lab.model import Config, InputError, Tokenizer, build, load_checkpoint, pick_device
-from attention_lab.runners.loading import is_hub_folder, locate, require_transformers
+from attention_lab.runners.loading import is_hub_folder, locate
 from attention_lab.training.data.corpus import Pair
 from attention_lab.training.data.labels import label_key
 from attention_lab.training.settings import Preset, Settings
@@ -29,7 +29,7 @@ def saved_learner(name: str, device: str) -> Learner:
 
 
 def _hub_learner(name: str, labels: tuple[str, ...] = (), max_length: int | None = None) -> Learner:
-    require_transformers(name)
+    # Imported late, because transformers takes seconds.
     from .fine_tuning import HubLearner
 
     return HubLearner(locate(name), name, labels, max_length)

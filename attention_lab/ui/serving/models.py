@@ -13,7 +13,7 @@ from typing import Any
 from attention_lab.locales import language, say, speaking
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runners.loading import load, locate, require_transformers
+from attention_lab.runners.loading import load, locate
 
 from .devices import device_turn, serving_device
 from .loaded_presets import LoadedPresets, expected_bytes, weight_bytes
@@ -117,7 +117,6 @@ class OfferedModels:
                 if time.monotonic() - attempt.asked_at < WAITING_SECONDS:
                     raise attempt.failure
             if name not in self._attempts:
-                require_transformers(name)
                 self._attempts[name] = _Attempt()
                 # A daemon, so that Ctrl-C need not wait for a download.
                 threading.Thread(target=self._try, args=(name, self._attempts[name], language()), daemon=True).start()

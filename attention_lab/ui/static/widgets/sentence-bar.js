@@ -70,9 +70,7 @@ export function modelPicker(onChange, any = false) {
   function group(models) {
     const [{ family }] = models;
     const options = models.map(({ id, name }) => h("option", { value: id }, name));
-    return family
-      ? h("optgroup", { label: say(settings.transformers ? "family" : "family.install", { family }) }, options)
-      : options;
+    return family ? h("optgroup", { label: say("family", { family }) }, options) : options;
   }
   /** One that only links and lessons open is listed from then on. @param {string} chosen */
   function set(chosen) {
@@ -166,7 +164,7 @@ export function ModelPicker({ value, onChange, any = false }) {
     const [{ family }] = models;
     const options = models.map(({ id, name }) => html`<option key=${id} value=${id}>${name}</option>`);
     if (!family) return options;
-    return html`<optgroup label=${say(settings.transformers ? "family" : "family.install", { family })}>${options}</optgroup>`;
+    return html`<optgroup label=${say("family", { family })}>${options}</optgroup>`;
   }
   return html`
     <select aria-label=${say("model")} value=${value}
