@@ -64,16 +64,22 @@ def run(arguments: Namespace) -> int:
         # The loop then gives each core a batch of its own.
         torch.set_num_threads(1)
     step, bar = job.recipe.steps, None
-    with _polite_stop() as stopped, closing(job.train(stopped)) as steps:
+    # Whoever stops a run just after --overwrite has changed their mind, so that stop saves nothing.
+    with _polite_stop() as stopped, closing(job.train(lambda: stopped() and not job.would_replace)) as steps:
         try:
             for progress in steps:
                 step = progress.step
                 bar = bar or progress_bar(initial=step - 1, total=job.recipe.steps, bar_format=say("train.bar"))
                 bar.set_postfix_str(say("train.progress", loss=progress.loss, speed=progress.tokens_a_second), False)
                 bar.update()
+                if stopped() and job.would_replace:
+                    break
         finally:
             if bar:
                 bar.close()
+    if job.would_replace:
+        print(say("train.stopped_unsaved", folder=job.folder), file=sys.stderr)
+        return 130
     if step < job.recipe.steps:
         print(say("train.stopped", step=step, steps=job.recipe.steps), file=sys.stderr)
         return 130

@@ -18,7 +18,7 @@ from attention_lab.runners.loading import locate
 
 from .data.batches import plan_steps
 from .data.corpus import Layout, Pair, read_corpus
-from .data.examples import Fitted, fit, fit_packed
+from .data.examples import Fitted, fit
 from .data.labels import distinct_labels, means_missing
 from .data.meter import SILENT, Meter
 from .evaluation import counted, scored
@@ -74,6 +74,11 @@ class Job:
     def description(self) -> dict[str, Any]:
         return {"data": self.digest, **asdict(self.settings)}
 
+    @property
+    def would_replace(self) -> bool:
+        """Whether the folder still holds other work, which this run's first save would replace."""
+        return bool(self._claimed) and not self.resuming and last_written(self.folder) == self._claimed
+
     def claim_folder(self, resume: bool = False, overwrite: bool = False) -> None:
         """Refuses a folder that holds other work, and then makes the model."""
         settings, self._claimed = self.settings, last_written(self.folder)
@@ -96,7 +101,7 @@ class Job:
             self.meter.announce(say("stage.tokenizer"), len(self.pairs))
             self.learner = new_learner(settings, PRESETS[settings.preset or "tiny"], self.pairs, self.labels)
         self.learner.model.to(self.device)
-        self.training = fit_packed(self.learner, self.pairs, self.meter)
+        self.training = fit(self.learner, self.pairs, self.meter)
         try:
             self.valid = fit(self.learner, self.valid_pairs)
         except InputError:  # There are none, or all are too long. The plan says which.

@@ -214,6 +214,13 @@ def test_overwriting_keeps_the_old_model_until_the_new_one_is_saved(finished, mo
     assert "Nothing in it has changed" in capsys.readouterr().err and contents() == before
 
 
+def test_stopping_just_after_overwrite_keeps_the_old_model(finished, monkeypatch, capsys):
+    before = contents()
+    signal_at(monkeypatch, 1, signal.SIGINT)
+    assert train("classifier labels.csv --overwrite") == 130
+    assert "out is as it was" in capsys.readouterr().err and contents() == before
+
+
 def test_the_folder_keeps_the_best_model_and_resumes_from_the_last(unbroken, monkeypatch, capsys):
     steps, record = {}, Recorder.step
 

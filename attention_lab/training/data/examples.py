@@ -1,6 +1,6 @@
 """Pairs of text become token ids that fit the model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from attention_lab.locales import say
@@ -22,21 +22,11 @@ class Fitted:
     """How many were shortened, for a classifier, or left out, for a translator."""
 
 
-def fit(learner: Learner, pairs: Sequence[Pair]) -> Fitted:
-    """Tokenise the pairs into a list of examples that fit the model."""
-    return _fit_into([], learner, pairs)
-
-
-def fit_packed(learner: Learner, pairs: Sequence[Pair], meter: Meter = SILENT) -> Fitted:
-    """Do as `fit` does, in far less memory, for a large corpus."""
-    return _fit_into(PackedExamples(), learner, meter.follow(pairs, say("stage.tokens"), len(pairs)))
-
-
-def _fit_into(examples: list[Example] | PackedExamples, learner: Learner, pairs: Iterable[Pair]) -> Fitted:
-    """Leave out a translation that is too long. Shorten a labelled text, since half a review mostly keeps its label."""
-    kept, over_long = [], 0
+def fit(learner: Learner, pairs: Sequence[Pair], meter: Meter = SILENT) -> Fitted:
+    """Tokenise the pairs. A translation that is too long is left out, and a labelled text is shortened."""
+    examples, kept, over_long = PackedExamples(), [], 0
     labels = {label_key(label): label for label in learner.labels}
-    for pair in pairs:
+    for pair in meter.follow(pairs, say("stage.tokens"), len(pairs)):
         text, answer = pair
         source = learner.encode(text)
         if labels:

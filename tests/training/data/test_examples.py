@@ -1,7 +1,7 @@
 import pytest
 
 from attention_lab.model import BOS, EOS, InputError
-from attention_lab.training.data.examples import fit, fit_packed
+from attention_lab.training.data.examples import fit
 from attention_lab.training.learners.learner import OwnLearner
 
 LONG = "The cat chased the dog. " * 40
@@ -31,10 +31,3 @@ def test_a_classifier_keeps_the_start_of_a_long_text(tiny_classifier, tiny_token
     assert fitted.over_long == 1 and [label for _, label in fitted.pairs] == ["positive", "negative"]
     assert fitted.examples[0].source == [BOS, *tiny_tokenizer.encode(LONG)[1:127], EOS]
     assert [example.probabilities for example in fitted.examples] == [[0, 1], [1, 0]]
-
-
-def test_packing_changes_no_example(translating, tiny_classifier, tiny_tokenizer):
-    pairs = [(LONG, "Positive"), ("tea", "negative"), ("A dog runs.", "positive")]
-    for learner in (translating, OwnLearner(tiny_classifier, tiny_tokenizer)):
-        plain, packed = fit(learner, pairs), fit_packed(learner, pairs)
-        assert (plain.pairs, plain.examples, plain.over_long) == (packed.pairs, list(packed.examples), 1)
