@@ -97,12 +97,23 @@ def test_the_model_imports_nothing_of_ours():
         assert libraries_of(path) <= allowed, path
 
 
-def test_importing_the_package_brings_in_neither_the_server_nor_transformers():
-    code = "import sys, attention_lab as lab; print('serve' in lab.__all__, hasattr(lab, 'nonsense'), *sys.modules)"
-    printed = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout
-    offered, invented, *modules = printed.split()
-    assert (offered, invented) == ("True", "False")
-    assert {"gradio", "transformers", "attention_lab.ui"} & set(modules) == set()
+FIRST_SCREEN = """
+import sys, urllib.request, attention_lab as lab
+assert "serve" in lab.__all__ and not hasattr(lab, "nonsense")
+assert not {"gradio", "attention_lab.ui"} & set(sys.modules)
+import attention_lab.cli
+model = lab.load("translator-2", accelerate=True)
+server = lab.serve(model, block=False)
+urllib.request.build_opener(urllib.request.ProxyHandler({})).open(server.url).read()
+model.run("I see the dog.")
+server.stop()
+assert "transformers" not in sys.modules
+"""
+
+
+def test_the_package_imports_without_the_server_and_the_first_screen_needs_no_transformers():
+    process = subprocess.run([sys.executable, "-c", FIRST_SCREEN], cwd=ROOT, capture_output=True, text=True)
+    assert process.returncode == 0, process.stderr
 
 
 def test_a_run_is_plain_data():

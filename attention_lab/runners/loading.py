@@ -87,7 +87,6 @@ def locate(name: str | PathLike[str], report: Report | None = None) -> Path:
     # "runs/typo" under a folder that exists was meant as a path, and is nothing to tell the network about.
     if not (isinstance(name, str) and _HUB_NAME.fullmatch(name)) or Path(folder.parts[0]).exists():
         raise InputError(say("error.no_model", name=name))
-    require_transformers(name)
     return fetch(name, report)
 
 
@@ -101,8 +100,3 @@ def is_hub_folder(folder: Path) -> bool:
 
 def has_transformers() -> bool:
     return find_spec("transformers") is not None
-
-
-def require_transformers(name: object) -> None:
-    if not has_transformers():
-        raise InputError(say("hf.install", name=name))

@@ -50,7 +50,7 @@ def head_orders(
     seed: int,
     progress: Progress,
 ) -> list[list[Head]]:
-    """The heads that are on, by importance and at random. A translator's importance is for the right translations."""
+    """Order the heads that are on, by importance and at random. A translator is ranked on the right translations."""
     within = [pair for pair in pairs if len(learner.encode(pair[0])) <= learner.max_length]
     if not within:
         raise InputError(say("evaluate.none_fit"))

@@ -71,7 +71,7 @@ def translation_scores(learner: Learner, pairs: Sequence[Pair]) -> dict[str, flo
 
 @torch.no_grad()
 def confusion(learner: Learner, pairs: Sequence[Pair]) -> Confusion:
-    """A text over the model's limit is shortened, as in training."""
+    """Count the labels that the model gives. A text over its limit is shortened, as in training."""
     sources = [learner.shortened(learner.encode(text)) for text, _ in pairs]
     counts: Counter[tuple[str, str]] = Counter()
     for rows in _like_lengths([len(source) for source in sources]):

@@ -144,6 +144,11 @@ def test_a_caption_with_no_shape_or_too_many_gets_a_notice(painter, text, count)
     assert f"has {count} of those," in painter.run(text).notices["subjects"]
 
 
+@pytest.mark.parametrize("text", ["a red heart on the left", "a small red circle, a big blue square"])
+def test_a_caption_of_a_form_that_it_never_learned_gets_a_notice(painter, text):
+    assert list(painter.run(text).notices) == ["caption_form"]
+
+
 @pytest.mark.parametrize(
     ("text", "given", "message"),
     [

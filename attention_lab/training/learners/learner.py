@@ -44,7 +44,7 @@ class Learner(ABC):
 
     @abstractmethod
     def encode(self, text: str) -> list[int]:
-        """With its special tokens, however long it is."""
+        """Return the text's token ids, special ones included, however long it is."""
 
     @abstractmethod
     def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor: ...
@@ -61,13 +61,13 @@ class Learner(ABC):
 
     @abstractmethod
     def runner(self) -> BaseRunner:
-        """On a copy of the model, because a Runner freezes what it is given."""
+        """Return a runner on a copy of the model, because a Runner freezes what it is given."""
 
     def require_same(self, state: Path) -> None:  # noqa: B027
         """Raises if the training state at that path belongs to another model of the same shapes."""
 
     def shortened(self, ids: list[int]) -> list[int]:
-        """Keeps the start, and the special token at the end."""
+        """Cut the ids to the model's limit, keeping the start and the special token at the end."""
         return ids if len(ids) <= self.max_length else [*ids[: self.max_length - 1], ids[-1]]
 
 

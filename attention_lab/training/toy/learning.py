@@ -50,13 +50,13 @@ class Look:
 
 
 def _read(target: Tensor) -> Tensor:
-    """What the decoder is given: the target without </s>."""
+    """Return what the decoder is given, which is the target without </s>."""
     return target.masked_fill(target == EOS, PAD)
 
 
 @torch.no_grad()
 def write(toy: Translator, source: Tensor) -> Tensor:
-    """[row, WIDTH]. With no cache, which some of the bugs would not survive: each step reads all that is written."""
+    """Decode greedily, to WIDTH tokens a row. There is no cache, which some of the bugs would not survive."""
 
     def step(tokens: Tensor) -> Tensor:
         going, length = (tokens != EOS).all(dim=1), tokens.size(1)

@@ -32,7 +32,7 @@ class Variant:
 
 
 def _become(wrong: type[nn.Module]) -> Callable[[Translator], None]:
-    """Keeps the starting weights, so that the bug is all that differs from the healthy run."""
+    """Return a function that swaps in the wrong class. The weights stay, so the bug is all that differs."""
 
     def install(toy: Translator) -> None:
         for module in toy.modules():
