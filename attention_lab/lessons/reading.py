@@ -86,6 +86,7 @@ class Lesson:
         words = self.translations.get(language, self.file)
         return {
             "id": id,
+            "part": PART_OF.get(id, "own"),
             "title": words.title,
             "about": words.about,
             "minutes": self.file.minutes,

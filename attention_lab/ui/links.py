@@ -30,6 +30,8 @@ from .tabs.anatomy.experiments import HandRequest
 from .tabs.anatomy.journey import Box
 from .tabs.anatomy.meaning import MeaningScene
 from .tabs.families import SchemeName
+from .tabs.gpt.byte_pairs import TokensScene
+from .tabs.gpt.rotary import RotaryScene
 from .tabs.masks import MaskScene
 from .tabs.positions import EncodingRequest, OrderScene
 from .tabs.tracing import Contenders
@@ -38,10 +40,20 @@ from .tabs.train import TaskName, VariantName
 LINK_VERSION = 2
 MOST_CHARACTERS, MOST_BYTES = 30_000, 2_000_000
 SCENES: dict[str, type[Scene]] = {"explore": Scene, "anatomy": BlockScene, "positions": OrderScene, "masks": MaskScene}
+SECTION_SCENES: dict[tuple[str, str | None], type[Scene]] = {
+    ("anatomy", "meaning"): MeaningScene,
+    ("anatomy", "tokens"): TokensScene,
+    ("anatomy", "sampling"): Scene,
+    ("anatomy", "cache"): Scene,
+    ("anatomy", "groups"): Scene,
+    ("positions", "rotary"): RotaryScene,
+}
+"""The sections whose Scene is not that of their tab."""
 
 Section = Literal[
-    "model", "meaning", "hand", "scaling", "cost", "live", "replay", "break", "encoding", "order", "schemes"
-]
+    "model", "meaning", "hand", "scaling", "cost", "live", "replay", "break", "encoding", "order", "schemes",
+    "tokens", "sampling", "cache", "groups", "rotary",
+]  # fmt: skip
 
 
 class OpenCell(Strict):
@@ -122,6 +134,18 @@ class Page(Strict):
     variant: VariantName | None = None
     mystery: bool = False
     """Whether Break it keeps the bug's name and code back."""
+    merges: Index | None = None
+    """How many of a tokenizer's merges are done. None is all."""
+    cached: bool = False
+    """Whether the run with the key-value cache is shown beside the one without."""
+    group: Index | None = None
+    """The set of keys whose heads' maps are shown."""
+    unshared: bool = False
+    """Whether the cache is compared with one in which no heads share keys."""
+    context: int = Field(default=64, ge=1, le=10**7)
+    """The length of text for which the cache's size is given."""
+    handout: Name | None = None
+    """The id of the lesson that Lessons shows on paper."""
 
 
 class LessonPlace(Strict):
@@ -181,8 +205,7 @@ def read_state(given: object) -> LinkState:
     if state.scene is not None:
         if state.tab not in SCENES:
             raise InputError(say("error.no_scene", tab=state.tab))
-        meaning = (state.tab, state.page.section) == ("anatomy", "meaning")
-        checked = (MeaningScene if meaning else SCENES[state.tab]).model_validate(state.scene)
+        checked = SECTION_SCENES.get((state.tab, state.page.section), SCENES[state.tab]).model_validate(state.scene)
         # The page has no chip for these two, so it could neither show them nor take them back.
         if checked.intervention.masks or not checked.intervention.padding_mask:
             raise InputError(say("error.scene_masks"))

@@ -33,6 +33,7 @@ class Writing(Strict):
     new_tokens: int = 1
     temperature: float = 0
     top_k: int = 50
+    top_p: float = 1
     seed: int = 0
 
 

@@ -71,6 +71,8 @@ class OfferedModel(ModelDescription):
     group: str
     """One of GROUPS. Its words are "group." and this."""
     family: str | None
+    megabytes: int | None
+    """The size of its download, if it has one and that is known."""
     examples: Examples
     findings: list[ShownFinding] | None
     """None unless it is a wrapped module."""
@@ -84,6 +86,8 @@ class ExampleEdits(TypedDict):
 
 class LessonSummary(TypedDict):
     id: str
+    part: str
+    """Of the course. Its words are "course." and this."""
     title: str
     about: str
     minutes: int
@@ -134,7 +138,9 @@ def _group(can: Capabilities) -> str:
     return next((group for group, answers in GROUPS.items() if can.answers in answers), "read")
 
 
-def _offer(id: str, can: Capabilities, sizes: Sizes, family: str | None = None) -> OfferedModel:
+def _offer(
+    id: str, can: Capabilities, sizes: Sizes, family: str | None = None, megabytes: int | None = None
+) -> OfferedModel:
     return {
         **_described(can, sizes),
         "id": id,
@@ -142,6 +148,7 @@ def _offer(id: str, can: Capabilities, sizes: Sizes, family: str | None = None) 
         "listed": True,
         "group": _group(can),
         "family": family,
+        "megabytes": megabytes,
         "examples": built_in_examples(can),
         "findings": None,
         "findings_note": "",
@@ -187,7 +194,10 @@ def settings(host: Host, key: object = None, request: Request | None = None) -> 
     models = [
         *(_resident(host, id, model) for id, model in host.models.resident.items()),
         *map(_deferred, host.models.deferred),
-        *(_offer(id, capabilities(each), {}, each["family"]) for id, each in host.models.presets.items()),
+        *(
+            _offer(id, capabilities(each), {}, each["family"], each.get("megabytes"))
+            for id, each in host.models.presets.items()
+        ),
     ]
     order = [*(each["group"] for each in models[:1]), *GROUPS]
     return {

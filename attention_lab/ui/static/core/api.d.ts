@@ -499,6 +499,7 @@ export interface LessonStep {
 
 export interface LessonSummary {
   id: string;
+  part: string;
   title: string;
   about: string;
   minutes: number;
@@ -640,6 +641,7 @@ export interface OfferedModel {
   listed: boolean;
   group: string;
   family: string | null;
+  megabytes: number | null;
   examples: Examples;
   findings: ShownFinding[] | null;
   findings_note: string;
@@ -677,6 +679,7 @@ export interface OpenedBlock {
 
 export interface OpenedLesson {
   id: string;
+  part: string;
   title: string;
   about: string;
   minutes: number;
@@ -776,7 +779,7 @@ export interface PaddedBatch {
 }
 
 export interface Page {
-  section: "model" | "meaning" | "hand" | "scaling" | "cost" | "live" | "replay" | "break" | "encoding" | "order" | "schemes" | null;
+  section: "model" | "meaning" | "hand" | "scaling" | "cost" | "live" | "replay" | "break" | "encoding" | "order" | "schemes" | "tokens" | "sampling" | "cache" | "groups" | "rotary" | null;
   calm: boolean;
   blocking: boolean;
   everywhere: boolean;
@@ -807,6 +810,12 @@ export interface Page {
   broken: Moment | null;
   variant: string | null;
   mystery: boolean;
+  merges: number | null;
+  cached: boolean;
+  group: number | null;
+  unshared: boolean;
+  context: number;
+  handout: string | null;
 }
 
 export interface Part {
@@ -1234,5 +1243,6 @@ export interface Writing {
   new_tokens?: number;
   temperature?: number;
   top_k?: number;
+  top_p?: number;
   seed?: number;
 }

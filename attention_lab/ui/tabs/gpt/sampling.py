@@ -1,0 +1,72 @@
+"""The next token's probabilities, before and after temperature, top-k and top-p."""
+
+from dataclasses import dataclass
+from typing import cast
+
+import torch
+from torch import Tensor
+from typing_extensions import TypedDict
+
+from attention_lab.runners.base import BaseRunner
+from attention_lab.runners.generating import generate, shortlist
+from attention_lab.runners.hf.gpt import Gpt
+from attention_lab.runs.prompt import Prompt, read_sampling
+from attention_lab.ui.scene import Scene
+from attention_lab.ui.serving.host import Handler, Host
+
+from .reading import read_scene
+
+MOST_TOKENS, SHOWN = 128, 12
+
+
+class NextToken(TypedDict):
+    label: str
+    text: str
+    """What it adds to the text."""
+    own: float
+    """The probability that the model gives it."""
+    chance: float
+    """The probability that it is drawn."""
+
+
+class Odds(TypedDict):
+    likeliest: list[NextToken]
+    drawn: NextToken
+    """The one that the scene's seed draws."""
+    possible: int
+    """How many tokens can be drawn."""
+    vocabulary: int
+
+
+@dataclass(frozen=True)
+class _LogitsAfter:
+    """A measurement that the server keeps, so that moving a slider does not run the model again."""
+
+    ids: tuple[int, ...]
+
+    @torch.inference_mode()
+    def __call__(self, model: BaseRunner) -> Tensor:
+        return cast(Gpt, model).stepper(None)(torch.tensor([self.ids], device=model.device))[0].cpu()
+
+
+def next_token_odds(host: Host, scene: Scene) -> Odds:
+    gpt, sentence = read_scene(host, scene, MOST_TOKENS)
+    _, sampling = read_sampling(**scene.writing.model_dump())
+    logits: Tensor = host.measured(_LogitsAfter(ids := tuple(sentence.ids)), scene.model)
+    tokens, chances = shortlist(logits, sampling)
+    own, chance = logits.softmax(dim=-1), dict(zip(tokens.tolist(), chances.tolist(), strict=True))
+
+    def described(token: int) -> NextToken:
+        label, text = gpt.reader.label(token), gpt.reader.decode(ids, [token])
+        return {"label": label, "text": text, "own": float(own[token]), "chance": chance.get(token, 0.0)}
+
+    [drawn] = next(generate(lambda _: logits[None], Prompt((), ids, 1, sampling=sampling), logits.device))
+    return {
+        "likeliest": [described(token) for token in logits.topk(min(SHOWN, len(logits))).indices.tolist()],
+        "drawn": described(drawn),
+        "possible": int(chances.count_nonzero()),
+        "vocabulary": len(logits),
+    }
+
+
+ROUTES: dict[str, Handler] = {"next_token_odds": next_token_odds}
