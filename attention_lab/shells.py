@@ -30,5 +30,5 @@ def expanded(paths: Iterable[Path]) -> list[Path]:
         # Only * and ?, since Windows allows brackets in a name.
         pattern = os.path.expanduser(path).replace("[", "[[]")  # noqa: PTH111
         matches = [] if os.path.lexists(path) else sorted(glob.glob(pattern))  # noqa: PTH207
-        found += map(Path, matches or [path])
+        found += map(Path, matches or [str(path)])
     return found

@@ -35,7 +35,7 @@ class HubLearner(Learner):
     tuning = Schedule(batch_tokens=2000, rate=2e-5, epochs=2, fewest_steps=30, most_steps=10_000, optimiser="adamw")
 
     def __init__(self, folder: Path, name: str, labels: tuple[str, ...] = (), max_length: int | None = None) -> None:
-        """Load the model. Given `labels` to train on, it keeps its output layer only if they are the ones that it has."""
+        """Load the model. Given `labels` to train on, it keeps its output layer only if they are its own."""
         config = read_part(transformers.AutoConfig, folder, name)
         family = family_of(config, name)
         if not issubclass(family, Bert if labels else BertClassifier):
