@@ -124,6 +124,8 @@ export interface Matrix<Along = Axis | Numbered> {
   digits?: number;
   /** Cells stay square, although the axes have no labels. */
   square?: boolean;
+  /** Thin columns are never averaged. Whoever sets this gives each column a pixel or more. */
+  smooth?: boolean;
   /** The values are a mask's own. */
   flags?: boolean;
   /** A blocked cell still has a value, such as a score. */

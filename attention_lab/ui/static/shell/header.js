@@ -1,10 +1,13 @@
-/** The name of the page, the tabs, and the tools for a room. */
-import { fill, h } from "../core/dom.js";
+/** The name of the page, the tabs, and the tools beside them. */
+/** @import { ComponentChildren } from "../vendor/preact.js" */
+
+import { useAnswer } from "../core/asking.js";
+import { useElement } from "../core/hooks.js";
 import { remember, remembered } from "../core/memory.js";
-import { ask } from "../core/server.js";
 import { say, settings } from "../core/settings.js";
-import { isDark } from "../core/theme.js";
-import { button, select } from "../widgets/controls.js";
+import { html, useLayoutEffect, useState } from "../vendor/preact.js";
+import { Button, Select } from "../widgets/controls.js";
+import { Glossary } from "../widgets/terms.js";
 
 const isLocal = () => ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"].includes(location.hostname);
 
@@ -15,89 +18,89 @@ export const isShared = () => !isLocal() || Boolean(settings.join_address);
 export const shareable = (href) =>
   isLocal() && settings.join_address ? settings.join_address + new URL(href).hash : href;
 
-/** @param {string} name @param {() => void} onclick */
-const tool = (name, onclick) =>
-  h(`button.button.icon.${name}`, { type: "button", ariaLabel: say(name), title: say(name), onclick });
+/** A button with the icon and the words of that name. Other properties go to the element. @param {{name: string}} props */
+const Tool = ({ name, ...rest }) =>
+  html`<${Button} class="icon ${name}" aria-label=${say(name)} title=${say(name)} ...${rest} />`;
 
-function joinTool() {
-  const dialog = h("dialog.join-dialog", { ariaLabel: say("join") });
-  dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
-  async function present() {
-    const address = isLocal() ? settings.join_address : location.origin + location.pathname;
-    const code = address ? await ask("qr_code", { address }) : { error: say("join.local") };
-    const content =
-      "data" in code
-        ? [h("img", { src: code.data.url, alt: say("join.code") }), h("p.address", address)]
-        : h("p", code.error);
-    fill(
-      dialog,
-      h(
-        "div",
-        h("h2", say("join")),
-        content,
-        button(say("close"), () => dialog.close()),
-      ),
-    );
-    dialog.showModal();
-  }
-  return [tool("join", present), dialog];
+/** A tool that opens a dialog. Its children are mounted only while it is open. @param {{name: string, children: ComponentChildren}} props */
+function DialogTool({ name, children }) {
+  const [dialog, [open, setOpen]] = [/** @type {{current: HTMLDialogElement}} */ (useElement()), useState(false)];
+  useLayoutEffect(() => dialog.current[open ? "showModal" : "close"](), [open]);
+  const close = () => setOpen(false);
+  return html`
+    <${Tool} name=${name} onClick=${() => setOpen(true)} />
+    <dialog ref=${dialog} class="${name}-dialog" aria-label=${say(name)} onClose=${close}
+      onClick=${(/** @type {Event} */ { target }) => target === dialog.current && close()}>
+      <div>
+        <div class="heading"><h2>${say(name)}</h2><${Button} onClick=${close}>${say("close")}<//></div>
+        ${open && children}
+      </div>
+    </dialog>`;
 }
 
-function presenterTool() {
-  const element = tool("presenter", () => present(element.ariaPressed !== "true"));
-  /** @param {boolean} on */
-  function present(on) {
+function JoinCode() {
+  const address = isLocal() ? settings.join_address : location.origin + location.pathname;
+  const { answer, failure } = useAnswer("qr_code", address ? { address } : null);
+  if (!answer) return html`<p>${address ? failure?.error : say("join.local")}</p>`;
+  return html`<img src=${answer.url} alt=${say("join.code")} /><p class="address">${address}</p>`;
+}
+
+function PresenterTool() {
+  const [on, setOn] = useState(Boolean(remembered("presenter")));
+  useLayoutEffect(() => {
     for (const each of [document.documentElement, document.body]) each.classList.toggle("presenting", on);
     remember("presenter", on ? "on" : "");
-    element.ariaPressed = String(on);
-  }
-  present(Boolean(remembered("presenter")));
-  return element;
+  }, [on]);
+  return html`<${Tool} name="presenter" aria-pressed=${on} onClick=${() => setOn(!on)} />`;
 }
 
 /** Gradio follows the system, or ?__theme= in the address. A choice made here outweighs the first. */
-function themeTool() {
-  const chosen = remembered("theme");
-  if (chosen && !location.search.includes("__theme=")) document.body.classList.toggle("dark", chosen === "dark");
-  return tool("theme", () => {
-    document.body.classList.toggle("dark");
-    remember("theme", isDark() ? "dark" : "light");
-  });
+function ThemeTool() {
+  useLayoutEffect(() => {
+    const chosen = remembered("theme");
+    if (chosen && !location.search.includes("__theme=")) document.body.classList.toggle("dark", chosen === "dark");
+  }, []);
+  const onClick = () => remember("theme", document.body.classList.toggle("dark") ? "dark" : "light");
+  return html`<${Tool} name="theme" onClick=${onClick} />`;
 }
 
-function languagePicker() {
-  const picker = select(say("language"), (/** @type {string} */ code) => {
+/** It shows the language's code, which fits any screen. The list of names lies unseen over it. */
+function LanguagePicker() {
+  /** @param {string} code */
+  function choose(code) {
     remember("language", code);
     location.reload();
-  });
-  picker.set(settings.language, Object.entries(settings.languages));
-  return picker;
+  }
+  return html`
+    <div class="language" title=${say("language")}>
+      <span aria-hidden="true">${settings.language}</span>
+      <${Select} name=${say("language")} value=${settings.language} options=${Object.entries(settings.languages)} onChange=${choose} />
+    </div>`;
 }
 
-/** @template {string} Name @param {{tabs: Name[], onTab: (name: Name) => void, onShare: () => void}} options */
-export function header({ tabs, onTab, onShare }) {
-  const buttons = tabs.map((name) =>
-    h("button", { type: "button", role: "tab", onclick: () => onTab(name) }, say(`tab.${name}`)),
-  );
-  const list = h(".tab-list", { role: "tablist" }, buttons);
-  list.addEventListener("keydown", ({ key }) => {
+/** @template {string} Name @param {{tabs: Name[], current: Name, onTab: (name: Name) => void, onShare: () => void}} props */
+export function Header({ tabs, current, onTab, onShare }) {
+  /** @param {KeyboardEvent & {currentTarget: HTMLElement}} event */
+  function moveFocus({ key, currentTarget }) {
     const step = { ArrowLeft: tabs.length - 1, ArrowRight: 1 }[key];
+    const buttons = [...currentTarget.querySelectorAll("button")];
     if (step) buttons[(buttons.findIndex((each) => each.matches(":focus")) + step) % tabs.length].focus();
-  });
-  const element = h(
-    "header",
-    h("h1", h("img", { src: new URL("../icon.svg", import.meta.url).href, alt: "" }), h("span", say("title"))),
-    list,
-    h(".tools", languagePicker(), tool("share", onShare), joinTool(), presenterTool(), themeTool()),
-  );
-
-  /** @param {Name} name */
-  function selectTab(name) {
-    for (const [index, each] of buttons.entries()) {
-      each.ariaSelected = String(tabs[index] === name);
-      each.tabIndex = tabs[index] === name ? 0 : -1;
-    }
   }
-
-  return { element, select: selectTab };
+  /** @param {Name} name */
+  const tab = (name) => html`
+    <button type="button" role="tab" aria-selected=${name === current} tabindex=${name === current ? 0 : -1}
+      onClick=${() => onTab(name)}>${say(`tab.${name}`)}</button>`;
+  return html`
+    <header>
+      <h1><img src=${new URL("../icon.svg", import.meta.url).href} alt="" /><span>${say("title")}</span></h1>
+      <div class="tab-list" role="tablist" onKeyDown=${moveFocus}>${tabs.map(tab)}</div>
+      <div class="tools">
+        <${LanguagePicker} />
+        <${DialogTool} name="glossary"><${Glossary} /><//>
+        <${Tool} name="share" onClick=${onShare} />
+        <${DialogTool} name="join"><${JoinCode} /><//>
+        <${PresenterTool} />
+        <${ThemeTool} />
+      </div>
+    </header>`;
 }

@@ -6,12 +6,12 @@ import { askSettings, pause, whenBack } from "../core/server.js";
 import { say, settings } from "../core/settings.js";
 import { batch, effect, html, render, signal } from "../vendor/preact.js";
 import { readAddress, takeKey } from "./address.js";
-import { header, isShared, shareable } from "./header.js";
+import { Header, isShared, shareable } from "./header.js";
 import { recorder } from "./history.js";
 import { lessonPanel } from "./lesson-panel.js";
 import { passwordForm } from "./password.js";
 import { room } from "./room.js";
-import { statusLine } from "./status.js";
+import { report, Status } from "./status.js";
 import { openTab, TABS, tabModule } from "./tabs.js";
 
 /** @param {HTMLElement} root */
@@ -58,22 +58,20 @@ export async function start(root) {
   const opened = signal(/** @type {Record<string, OpenTab & {key: number}>} */ ({}));
   const [current, opening, restoring] = [signal(TABS[0]), signal(false), signal(true)];
   let openings = 0;
-  const status = statusLine();
   const address = recorder(root, stateNow);
   const lesson = lessonPanel({
     onShow: (state) => open(state.tab, state),
     onClose: (toList) => (toList ? open("lessons", { tab: "lessons" }) : address.note()),
-    onError: status.say,
+    onError: report,
   });
-  const classroom = isShared() ? room({ lesson, stateNow, onShow: enter, onError: status.say }) : null;
-  const top = header({ tabs: TABS, onTab: open, onShare: share });
+  const classroom = isShared() ? room({ lesson, stateNow, onShow: enter, onError: report }) : null;
 
-  const services = { report: status.say, startLesson: lesson.start, printLesson };
+  const services = { report, startLesson: lesson.start, printLesson };
 
   /** @param {string} id */
   async function printLesson(id) {
     const [found, loaded] = await Promise.all([lesson.fetched(id), import("./handout.js").catch(() => null)]);
-    if (!loaded) status.say(say("tab.not_loaded"));
+    if (!loaded) report(say("tab.not_loaded"));
     if (found)
       loaded?.handout(root, found, async (state, report) => {
         const [{ View, props }, element] = [await openTab(state, { ...services, report }), h("div")];
@@ -90,9 +88,8 @@ export async function start(root) {
     if (key !== openings) return;
     batch(() => {
       opening.value = false;
-      if (!tab) return status.say(say("tab.not_loaded"));
+      if (!tab) return report(say("tab.not_loaded"));
       [opened.value, current.value] = [{ ...opened.value, [name]: { key, ...tab } }, name];
-      top.select(name);
     });
   }
 
@@ -116,7 +113,7 @@ export async function start(root) {
     const link = recorded.then(() => shareable(location.href));
     const [done, leftOut] = [await copied(link), await recorded];
     const words = [say(done ? "link.copied" : "link.in_address"), leftOut && say(`link.without.${leftOut}`)];
-    status.say(words.filter(Boolean).join(" "), done ? "" : await link);
+    report(words.filter(Boolean).join(" "), done ? "" : await link);
   }
 
   /** @returns {Promise<void>} */
@@ -126,7 +123,7 @@ export async function start(root) {
     const read = await readAddress();
     if ("error" in read && read.lost) return whenBack().then(restore);
     const state = ("data" in read && read.data) || { tab: TABS[0] };
-    status.say("error" in read ? read.error : state.without_picture ? say("link.had_picture") : "");
+    report("error" in read ? read.error : state.without_picture ? say("link.had_picture") : "");
     await enter(state);
     restoring.value = false;
   }
@@ -136,9 +133,9 @@ export async function start(root) {
       ({ View, props, key }) => html`<${View} key=${key} ...${props} active=${props.name === current.value} />`,
     );
     return html`
-      <${Old} of=${top} />
+      <${Header} tabs=${TABS} current=${current.value} onTab=${open} onShare=${share} />
       <main>
-        <${Old} of=${status} />
+        <${Status} />
         ${classroom && html`<${Old} of=${classroom} />`}
         <${Old} of=${lesson} />
         <div aria-busy=${opening.value}>${tabs}</div>

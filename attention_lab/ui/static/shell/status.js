@@ -1,29 +1,41 @@
 /** One line for what concerns the whole page: a model that is loading, a link, the server. */
 /** @import { Progress } from "../core/api.js" */
-import { fill, h } from "../core/dom.js";
 import { news } from "../core/server.js";
 import { say } from "../core/settings.js";
-import { bar } from "../widgets/controls.js";
+import { html, signal } from "../vendor/preact.js";
+import { Bar } from "../widgets/controls.js";
 
-/** @param {Progress} progress */
-function progressOf({ model, done, total }) {
-  if (done >= total) return h("span", say("loading.model", { model }));
-  const megabytes = { done: Math.round(done / 1e6), total: Math.round(total / 1e6) };
-  return [h("span", say("loading.download", { model, ...megabytes })), bar(done / total)];
+const message = signal({ text: "", address: "" });
+const loading = signal(/** @type {Progress | null} */ (null));
+
+/** Shows a message, or with no text takes it away. @param {string} text @param {string} [address] is offered for copying by hand */
+export function report(text, address = "") {
+  message.value = { text, address };
 }
 
-export function statusLine() {
-  const [message, loading] = [h(".message"), h(".loading")];
+news.connection = (state) => report(state ? say(`connection.${state}`) : "");
+news.loading = (progress) => {
+  loading.value = progress;
+};
 
-  /** @param {string} text @param {string} [address] is offered for copying by hand */
-  function tell(text, address) {
-    const close = h("button", { type: "button", ariaLabel: say("close"), onclick: () => tell("") }, "×");
-    const field = h("input", { readOnly: true, value: address, ariaLabel: say("share") });
-    field.onfocus = () => field.select();
-    fill(message, text && [h("span", text), address && field, close]);
-  }
+/** @param {Progress} progress */
+function Loading({ model, done, total }) {
+  if (done >= total) return html`<span>${say("loading.model", { model })}</span>`;
+  const megabytes = { done: Math.round(done / 1e6), total: Math.round(total / 1e6) };
+  return html`<span>${say("loading.download", { model, ...megabytes })}</span><${Bar} share=${done / total} />`;
+}
 
-  news.connection = (state) => tell(state ? say(`connection.${state}`) : "");
-  news.loading = (progress) => fill(loading, progress && progressOf(progress));
-  return { element: h(".status", { role: "status" }, message, loading), say: tell };
+export function Status() {
+  const { text, address } = message.value;
+  /** @param {{currentTarget: HTMLInputElement}} event */
+  const selectAll = ({ currentTarget }) => currentTarget.select();
+  const told = html`
+    <span>${text}</span>
+    ${address && html`<input readonly value=${address} aria-label=${say("share")} onFocus=${selectAll} />`}
+    <button type="button" aria-label=${say("close")} onClick=${() => report("")}>×</button>`;
+  return html`
+    <div class="status" role="status">
+      <div class="message">${text ? told : null}</div>
+      <div class="loading">${loading.value && html`<${Loading} ...${loading.value} />`}</div>
+    </div>`;
 }

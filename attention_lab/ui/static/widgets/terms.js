@@ -1,22 +1,27 @@
 /** Words that explain themselves where they stand, to a mouse, a finger or the keyboard. */
-/** @import { Child } from "../core/types.js" */
+/** @import { ComponentChildren } from "../vendor/preact.js" */
 import { clamped } from "../core/arrays.js";
-import { fill, h } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { say, settings } from "../core/settings.js";
+import { html, render, useMemo } from "../vendor/preact.js";
 
 /** @type {Map<string, string>} */
 const MARKERS = new Map(Object.entries({ "<s>": "start", "</s>": "end", "[CLS]": "class", "[SEP]": "separator" }));
 const GAP = 8;
 
-const bubble = h(".term-bubble", { role: "status" });
+const bubble = Object.assign(document.createElement("div"), { className: "term-bubble", role: "status" });
 /** What is being explained, and whether by a press, which outlasts the mouse. @type {{at: Element, held: boolean} | null} */
 let open = null;
 
 function close() {
-  if (open?.at.ariaExpanded) open.at.ariaExpanded = "false";
+  if (!open) return;
+  if (open.at.ariaExpanded) open.at.ariaExpanded = "false";
   open = null;
-  fill(bubble);
+  render(null, bubble);
 }
+
+/** @param {{name: string}} props */
+const Definition = ({ name }) => html`<b class="as-${name}">${say(`term.${name}.title`)}</b> ${say(`term.${name}`)}`;
 
 /** @param {string} name @param {Element} at */
 function explain(name, at, held = true) {
@@ -24,7 +29,7 @@ function explain(name, at, held = true) {
   open = { at, held };
   if (at.ariaExpanded) at.ariaExpanded = "true";
   if (!bubble.isConnected) document.getElementById("lab")?.append(bubble);
-  fill(bubble, h("b", say(`term.${name}.title`)), " ", say(`term.${name}`));
+  render(html`<${Definition} name=${name} />`, bubble);
   const [word, { width, height }] = [at.getBoundingClientRect(), bubble.getBoundingClientRect()];
   const left = clamped((word.left + word.right - width) / 2, GAP, document.documentElement.clientWidth - width - GAP);
   const top = word.bottom + height + 2 * GAP > innerHeight ? word.top - height - GAP : word.bottom + GAP;
@@ -35,30 +40,34 @@ document.addEventListener("pointerdown", (event) => open && !event.composedPath(
 document.addEventListener("keydown", ({ key }) => key === "Escape" && close());
 document.addEventListener("scroll", close, true);
 
-/** A span, since a button can neither wrap nor, in older browsers, stand upright. @param {string} name @param {string} text */
-export function term(name, text) {
-  const element = h(
-    `span.term.as-${name}`,
-    { role: "button", tabIndex: 0, ariaExpanded: "false", dataset: { id: name } },
-    text,
-  );
-  const press = () => (open?.at === element && open.held ? close() : explain(name, element));
-  element.onclick = press;
-  element.onblur = () => open?.at === element && close();
-  element.onpointerenter = ({ pointerType }) => pointerType === "mouse" && !open && explain(name, element, false);
-  element.onpointerleave = () => open?.at === element && !open.held && close();
-  element.onkeydown = (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
+/** The properties of a term's element. @param {string} name */
+function explaining(name) {
+  /** @param {Event} event */
+  function press(event) {
+    // A term may stand inside a label or a summary, which must not act too.
     event.preventDefault();
     event.stopPropagation();
-    press();
+    if (open?.at === event.currentTarget && open?.held) close();
+    else explain(name, /** @type {Element} */ (event.currentTarget));
+  }
+  return {
+    className: `term as-${name}`,
+    role: "button",
+    tabIndex: 0,
+    ariaExpanded: "false",
+    onclick: press,
+    onkeydown: (/** @type {KeyboardEvent} */ event) => ["Enter", " "].includes(event.key) && press(event),
+    onblur: (/** @type {Event} */ { target }) => open?.at === target && close(),
+    onpointerenter: (/** @type {PointerEvent} */ { pointerType, target }) =>
+      pointerType === "mouse" && !open && explain(name, /** @type {Element} */ (target), false),
+    onpointerleave: (/** @type {Event} */ { target }) => open?.at === target && !open?.held && close(),
   };
-  return element;
 }
 
-/** Every term of the glossary. */
-export const termNames = () =>
-  Object.keys(settings.messages).flatMap((key) => key.match(/^term\.(\w+)\.title$/)?.[1] ?? []);
+/** A span, since a button can neither wrap nor, in older browsers, stand upright. @param {{name: string, children: ComponentChildren}} props */
+export const Term = ({ name, children }) => html`<span data-id=${name} ...${explaining(name)}>${children}</span>`;
+
+const termNames = () => Object.keys(settings.messages).flatMap((key) => key.match(/^term\.(\w+)\.title$/)?.[1] ?? []);
 
 /** @type {Map<string, RegExp>} */
 const patterns = new Map();
@@ -78,28 +87,41 @@ function patternFor(names) {
   return new RegExp([...words, "</?s>|\\[CLS\\]|\\[SEP\\]|\\p{L}+|[^]"].join("|"), "giu");
 }
 
-/**
- * `text`, in which the first mention of each of those terms, and of each special token, explains itself.
- * @param {string} text @returns {Child}
- */
-export function explained(text, names = termNames()) {
+/** Cuts a text at the first mention of each term. @param {string} text @returns {{words: string, name?: string}[]} */
+function stretchesOf(text, names = termNames()) {
   const pattern = patterns.get(names.join()) ?? patternFor(names);
   patterns.set(names.join(), pattern);
-  const seen = new Set();
-  const parts = [];
+  /** @type {ReturnType<typeof stretchesOf>} */
+  const stretches = [];
   let done = 0;
-  for (const { 0: word, index, groups = {} } of text.matchAll(pattern)) {
+  for (const { 0: words, index, groups = {} } of text.matchAll(pattern)) {
     const name =
-      MARKERS.get(word) ??
+      MARKERS.get(words) ??
       Object.keys(groups)
         .find((group) => groups[group])
         ?.split("$")[0];
-    if (!name || seen.has(name)) continue;
-    seen.add(name);
-    parts.push(text.slice(done, index), term(name, word));
-    done = index + word.length;
+    if (!name || stretches.some((each) => each.name === name)) continue;
+    stretches.push({ words: text.slice(done, index) }, { words, name });
+    done = index + words.length;
   }
-  return [...parts, text.slice(done)];
+  return [...stretches, { words: text.slice(done) }];
+}
+
+/**
+ * `text`, in which the first mention of each term and of each special token explains itself.
+ * @param {{text: string, names?: string[]}} props `names` narrows the terms to those
+ */
+export const Explained = ({ text, names }) =>
+  useMemo(() => stretchesOf(text, names), [text, String(names)]).map(({ words, name }) =>
+    name ? html`<${Term} key=${name} name=${name}>${words}<//>` : words,
+  );
+
+/** Every term, in the order of the alphabet. */
+export function Glossary() {
+  /** @param {string} name */
+  const title = (name) => say(`term.${name}.title`);
+  const names = termNames().sort((first, second) => title(first).localeCompare(title(second), settings.language));
+  return html`<ul class="glossary-list">${names.map((name) => html`<li><${Definition} name=${name} /></li>`)}</ul>`;
 }
 
 /**
@@ -111,3 +133,17 @@ export function explainMarker(label, at) {
   if (name) explain(name, at);
   return name !== undefined;
 }
+
+// OLD FACTORIES
+
+/** @param {string} name @param {string} text */
+export function term(name, text) {
+  const { onkeydown, ...properties } = explaining(name);
+  const element = h("span", { ...properties, dataset: { id: name } }, text);
+  element.addEventListener("keydown", onkeydown);
+  return element;
+}
+
+/** @param {string} text @param {string[]} [names] */
+export const explained = (text, names) =>
+  stretchesOf(text, names).map(({ words, name }) => (name ? term(name, words) : words));

@@ -69,7 +69,7 @@ export function layOut(matrix, { width, height, scale, measure }, whole = matrix
     [cellWidth, cellHeight] = [Math.min(cellWidth, side), Math.min(cellHeight, side)];
   } else if (rowLabels) cellHeight = Math.min(cellHeight, 24 * scale);
   else if (matrix.square) cellWidth = cellHeight = Math.min(cellWidth, cellHeight);
-  const drawn = columnLabels || matrix.square ? { cellWidth, joined: 1 } : inWholePixels(cellWidth);
+  const drawn = columnLabels || matrix.square || matrix.smooth ? { cellWidth, joined: 1 } : inWholePixels(cellWidth);
   return {
     ...drawn,
     ...{ down, across, left, top, right, margin, cellHeight, fontSize, scale, slanted },
