@@ -1,4 +1,4 @@
-"""Every cell of the Colab notebook, in a Jupyter kernel away from the checkout. The tunnel is a stand-in."""
+"""Every cell of the Colab notebook, in a Jupyter kernel away from the checkout. Colab's own module is a stand-in."""
 
 import os
 import shutil
@@ -9,15 +9,17 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-NO_TUNNEL = """
-import gradio.networking
-gradio.networking.setup_tunnel = lambda **_: "https://t.invalid"
+AS_COLAB = """
+import sys, types
+frame = lambda port, **_: print(f"frame of port {port}")
+colab = types.SimpleNamespace(output=types.SimpleNamespace(serve_kernel_port_as_iframe=frame))
+sys.modules["google.colab"] = colab
+sys.modules.setdefault("google", types.SimpleNamespace(colab=colab))
 """
 VISIT = """
 import httpx
-def ask(**envelope):
-    return httpx.post(server.url + "_lab/ask", json={"name": "settings", **envelope}, trust_env=False).json()
-print(lab.__file__, "locked" in ask(), ask(key=server.own_link.partition("#key=")[2])["data"]["may_train"])
+told = httpx.post(server.url + "_lab/ask", json={"name": "settings"}, trust_env=False).json()
+print(lab.__file__, told["data"]["may_train"], server.page.server_port, server.own_link.partition("#key=")[2])
 server.stop()
 """
 
@@ -45,14 +47,14 @@ def test_the_notebook_installs_a_zip_of_the_project_opens_the_lab_and_checks_an_
     shutil.copy(ROOT / "tests/homework/answers/first/ex1_positions.py", tmp_path / "homework")
 
     notebook = nbformat.read(ROOT / "examples" / "colab.ipynb", as_version=4)
-    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    cells[0].source = cells[0].source.replace(' "transformers>=5.27,<6"', "")
-    notebook.cells = [nbformat.v4.new_code_cell(NO_TUNNEL), *cells, nbformat.v4.new_code_cell(VISIT)]
+    install, *cells = (cell for cell in notebook.cells if cell.cell_type == "code")
+    notebook.cells = [install, nbformat.v4.new_code_cell(AS_COLAB), *cells, nbformat.v4.new_code_cell(VISIT)]
     nbclient.NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
 
     _, _, opened, drawn, _, checked, visited = map(printed, notebook.cells)
-    assert '<a href="https://t.invalid/#key=' in opened and "Anyone on the internet" not in opened
-    assert visited.startswith(str(installed)) and visited.endswith("True True\n")
+    file, may_train, port, key = visited.split()
+    assert file.startswith(str(installed)) and may_train == "True" and f"frame of port {port}" in opened
+    assert key not in str(notebook.cells[:-1])
     assert "<iframe" in drawn
     assert len(list((tmp_path / "homework").glob("ex*.py"))) == 8
     assert "Every part is right." in checked

@@ -13,11 +13,11 @@ IN_USE_SECONDS = 60
 
 
 def weight_bytes(model: BaseRunner) -> int:
-    return sum(parameter.nbytes for parameter in model.model.parameters())
+    return sum(parameter.nbytes for parameter in model.module.parameters())
 
 
 def expected_bytes(folder: Path) -> int:
-    """From the files' headers alone. Weights are loaded as float32, however they are stored."""
+    """Return the size of a model from its files' headers. Weights are loaded as float32, however they are stored."""
     count = 0
     for path in folder.glob("*.safetensors"):
         with safe_open(path, "pt") as file:
@@ -26,7 +26,7 @@ def expected_bytes(folder: Path) -> int:
 
 
 class LoadedPresets:
-    """Its owner holds a lock around each call."""
+    """The presets that are in memory. Its owner holds a lock around each call."""
 
     def __init__(self, most_bytes: float) -> None:
         self.most_bytes = most_bytes
