@@ -1,11 +1,13 @@
-"""A lesson on the page, and on paper."""
+"""A lesson on the page, on paper, and in the editor."""
 
-import re
-from urllib.parse import unquote
+import json
 
+import numpy as np
 import pytest
 
+import attention_lab as lab
 from attention_lab.lessons.reading import read_lessons
+from attention_lab.ui.links import check_lessons
 
 LESSONS = read_lessons()
 
@@ -17,35 +19,40 @@ def card(user, name):
 
 def handout(user, name):
     card(user, name).get_by_role("button", name="Handout").click()
-    user.page.wait_for_selector(".handout[aria-busy=false]")
+    user.page.wait_for_selector(".handout .questions")
+    user.settle()
     return user.page.locator(".handout")
 
 
-def test_a_double_click_does_not_skip_a_lessons_explanation(user):
+def at_step(user, name, step):
+    state = {"tab": "lessons", "lesson": {"id": name, "step": step}}
+    user.page.evaluate("state => (history.replaceState(state, ''), onpopstate())", state)
+    return user.page.locator(".lesson")
+
+
+def test_a_double_click_skips_no_explanation_and_a_reload_forgets_no_prediction(user):
     card(user, "01-tokens").locator(".card").click()
-    panel = user.page.locator(".lesson")
-    panel.locator(".choice").first.click()
+    panel, step = user.page.locator(".lesson"), LESSONS["01-tokens"].steps[0]
+    panel.locator(".choice").nth(1).click()
     panel.locator(".primary").dblclick()
     assert panel.locator(".stage").inner_text() == "Why" and panel.locator(".stage").bounding_box()["width"] < 100
-    assert not user.page.locator(".room, .tally").count()
+    user.restart(user.link, remembering=True)
+    assert f"You predicted “{step.choices[1]}”" in panel.inner_text() and not panel.locator(".choice").count()
 
 
-def test_a_lesson_says_what_it_downloads_and_the_one_before_does_not_lead_into_it(user):
-    assert "download, once: bert-base-uncased, distilgpt2, vit" in card(user, "14-families").inner_text()
-    assert user.tab.locator(".notice").count() == 2
-    user.page.evaluate("history.replaceState({tab: 'lessons', lesson: {id: '13-block', step: 3}}, ''), onpopstate()")
-    panel = user.page.locator(".lesson")
+def test_a_download_is_told_with_its_size_on_the_card_and_before_the_way_on(user):
+    assert "once: bert-base-uncased (441 MB), distilgpt2 (356 MB), vit" in card(user, "14-families").inner_text()
+    assert "download" not in card(user, "12-meaning").inner_text()
+    panel = at_step(user, "12-meaning", 2)
     panel.locator(".choice").first.click()
     panel.locator(".primary").click()
+    assert "bert-base-uncased (441 MB)" in panel.inner_text()
     panel.get_by_role("button", name="Finish").click()
-    assert panel.is_hidden() and "done" in card(user, "13-block").inner_text()
+    assert panel.is_hidden() and "done" in card(user, "12-meaning").inner_text()
 
 
 def test_a_drawer_that_a_step_opens_is_in_sight_under_the_lesson(user):
-    user.page.evaluate(
-        "history.replaceState({tab: 'lessons', lesson: {id: '09-not-explanation', step: 1}}, ''), onpopstate()"
-    )
-    panel = user.page.locator(".lesson")
+    panel = at_step(user, "09-not-explanation", 1)
     panel.locator(".choice").first.click()
     panel.get_by_role("button", name="Show me").click()
     user.page.locator(".effects td").first.wait_for()
@@ -54,38 +61,117 @@ def test_a_drawer_that_a_step_opens_is_in_sight_under_the_lesson(user):
     assert 0 <= lesson["y"] < table["y"] - lesson["height"] and table["y"] + table["height"] <= 768
 
 
-def test_on_a_phone_show_me_brings_the_result_into_sight(user):
+def test_on_a_phone_show_me_goes_to_the_result_and_a_new_step_to_its_question(user):
     user.page.set_viewport_size({"width": 390, "height": 700})
     card(user, "01-tokens").locator(".card").click()
     user.page.locator(".lesson .choice").first.click()
     user.page.get_by_role("button", name="Show me").click()
     user.settle()
-    last = user.tab.locator(".tensor .word").last.bounding_box()
-    assert 0 < last["y"] < 700 - last["height"]
+    assert user.page.locator(".lesson").bounding_box()["y"] < 0 <= user.tab.bounding_box()["y"] + 1
+    panel = at_step(user, "01-tokens", 1)
+    panel.get_by_text("step 2").wait_for()
+    assert 0 < panel.bounding_box()["y"] < 350
 
 
-def test_a_handout_keeps_the_answers_apart_and_has_the_models_own_numbers_on_white(user):
+def test_a_handout_keeps_the_answers_apart_has_the_models_own_numbers_on_white_and_back_leaves_it(user):
     user.page.get_by_role("button", name="light and dark").click()
-    paper, lesson = handout(user, "12-meaning"), LESSONS["12-meaning"]
-    questions, answers = paper.locator(".questions, .answers").all_inner_texts()
+    assert card(user, "06-cross-attention").is_visible() and user.state["tab"] == "lessons"
+    paper, lesson = handout(user, "06-cross-attention"), LESSONS["06-cross-attention"]
+    questions, answers = paper.locator("> .questions, > .answers").all_inner_texts()
     for step in lesson.steps:
         assert all(text in questions for text in (step.predict, *step.choices, step.do))
         assert step.explain in answers and step.explain not in questions
-    drawing = unquote(paper.locator(".answers img").first.get_attribute("src"))
-    assert {"three", "two", "five"} <= set(re.findall(r">(\w+)</text>", drawing)) and 'fill="#ffffff"' in drawing
+    scene = lesson.steps[0].done["scene"]
+    weights = lab.load(scene["model"], device="cpu").run(scene["text"]).attention["cross"].weights
+    drawn = paper.locator("> .answers .plot:visible").first.evaluate("plot => plot.data[0].z")
+    np.testing.assert_allclose(drawn, weights[scene["layer"]].mean(axis=0), atol=5e-3)
+    assert not user.page.locator("body.dark").count() and not paper.locator(".printed select:visible").count()
     whole = user.page.pdf().count(b"/Type /Page\n")
     paper.get_by_label("With the answers").click()
-    assert 0 < user.page.pdf().count(b"/Type /Page\n") < whole <= 4
-    user.page.keyboard.press("Escape")
-    assert user.page.locator("body.dark .lesson-list").is_visible() and not paper.count()
+    assert 0 < user.page.pdf().count(b"/Type /Page\n") < whole <= 6
+    assert user.state["page"]["handout"] == "06-cross-attention"
+    user.page.go_back()
+    user.page.locator("body.dark .lesson-list").first.wait_for()
+    assert not paper.count()
 
 
 def test_a_picture_that_is_refused_is_a_message_and_not_another_picture(user):
-    user.intercept("meaning", lambda route: route.fulfill(json={"error": "No room.", "again": True}))
+    refusal = {"error": "No room."}
+    user.intercept(
+        "meaning", lambda route: route.fulfill(json=refusal) if "watch" in route.request.post_data else route.fallback()
+    )
     paper = handout(user, "12-meaning")
-    assert paper.locator("img").count() == 1
-    assert paper.locator(".alert").all_inner_texts() == ["This picture could not be drawn. No room."] * 5
-    paper.get_by_role("button", name="Close").click()
+    assert paper.locator(".printed").count() == 2
+    assert ["No room." in text for text in paper.locator("section > .alert").all_inner_texts()] == [True] * 4
+
+
+class TestEditor:
+    def open(self, user):
+        user.page.get_by_role("tab", name="Lessons").click()
+        user.page.get_by_role("button", name="Make a lesson").click()
+        user.page.locator(".view.explore:visible").wait_for()
+        user.settle()
+        return user.page.locator(".lesson-editor")
+
+    def add(self, editor, question):
+        editor.get_by_role("button", name="Add as a step").click()
+        editor.get_by_role("button", name="Add a choice").click()
+        boxes = {"Question": question, "What to try": "Look.", "Explanation": "Бо так."}
+        for name, text in (boxes | {"Choice 1": "No", "Choice 2": "Spare", "Choice 3": "Yes"}).items():
+            editor.get_by_role("textbox", name=name, exact=True).fill(text)
+        editor.get_by_label("Choice 3 is right").click()
+        editor.get_by_label("Delete: Choice 2").click()
+
+    def menu(self, editor, item):
+        editor.locator("summary").click()
+        editor.get_by_role("button", name=item).click()
+
+    def test_a_teacher_makes_a_lesson_through_a_reload_saves_it_tries_it_and_opens_it_again(self, user, tmp_path):
+        editor = self.open(user)
+        user.type("I like tea.")
+        self.add(editor, "<b>First?</b>")
+        user.type("I like coffee.")
+        editor.get_by_role("group", name="“Show me” opens").get_by_role("button", name="Use the view below").click()
+        user.open("Masks")
+        self.add(editor, "Second?")
+        editor.get_by_role("button", name="Move earlier").click()
+        editor.get_by_role("button", name="Save the file").click()
+        assert editor.get_by_role("status").inner_text() == "Give the lesson a title."
+        editor.get_by_label("Title").fill("Мій урок 1.2")
+        user.restart(remembering=True)
+        with user.page.expect_download() as download:
+            editor.get_by_role("button", name="Save the file").click()
+        download.value.save_as(path := tmp_path / download.value.suggested_filename)
+
+        check_lessons(lessons := read_lessons(tmp_path))
+        masks, tea = lessons[path.stem].steps
+        assert (masks.predict, masks.show["tab"], masks.done) == ("Second?", "masks", None)
+        assert (tea.choices, tea.answer, tea.explain) == (["No", "Yes"], 1, "Бо так.")
+        assert [scene["text"] for scene in tea.scenes] == ["I like tea.", "I like coffee."]
+
+        self.menu(editor, "Start a new lesson")
+        assert not editor.get_by_label("Title").input_value()
+        editor.locator("[type=file]").set_input_files(path)
+        editor.get_by_label("Step 2").click()
+        assert editor.get_by_label("Title").input_value() == "Мій урок 1.2"
+        self.menu(editor, "Try it as a student")
+        panel = user.page.locator(".lesson")
+        for question, onward in (("Second?", "Next step"), ("<b>First?</b>", "Finish")):
+            panel.get_by_text(question).wait_for()
+            for name in ("Yes", "Done: explain it", onward):
+                panel.get_by_role("button", name=name).click()
+        editor.wait_for()
+
+    def test_neither_a_bad_file_nor_a_declined_question_costs_the_draft(self, user, tmp_path):
+        editor = self.open(user)
+        self.add(editor, "Kept?")
+        (path := tmp_path / "bad.json").write_text(json.dumps({"format_version": 2, "title": "Bad", "steps": []}))
+        editor.locator("[type=file]").set_input_files(path)
+        editor.get_by_text("bad.json cannot be read").wait_for()
+        # Playwright answers "Cancel" to a dialog that nobody listens for.
+        self.menu(editor, "Start a new lesson")
+        editor.get_by_role("button", name="Delete the step").click()
+        assert editor.get_by_label("Question").input_value() == "Kept?"
 
 
 @pytest.mark.full
@@ -112,9 +198,9 @@ def test_every_step_of_every_lesson_sets_the_page_can_be_shown_and_prints(user, 
             check(step.done)
         panel.locator(".primary").click()
         assert "You were right" in panel.inner_text() and step.explain in panel.inner_text()
-        panel.locator(".primary").click()
-    user.page.wait_for_selector(".lesson .choice, .lesson-list:visible")
+        panel.get_by_role("button", name="Finish").or_(panel.locator(".primary")).last.click()
     card(user, name).locator(".tag").wait_for()
+    user.restart()
     paper = handout(user, name)
-    assert not paper.locator(".alert, .handout-pictures:empty").count()
-    paper.get_by_role("button", name="Close").click()
+    assert not any(paper.locator(".alert").all_inner_texts())
+    assert all(picture.bounding_box()["height"] > 30 for picture in paper.locator(".printed").all())

@@ -45,11 +45,11 @@ export async function linkTo(state) {
 }
 
 /**
- * Back undoes a new sentence, edit, tab or lesson step. Another head or view, or a slider on its way, is no new entry.
+ * Back undoes a new sentence, edit, tab, handout or lesson step. Another head or view, or a slider on its way, is no new entry.
  * @param {State} state
  */
-export function weightOf({ tab, scene, lesson }) {
+export function weightOf({ tab, scene, page, lesson }) {
   const { model, text, target, pair, picture, other, choice, intervention } = scene ?? {};
   const edits = intervention && { ...intervention, temperature: intervention.temperature === 1 };
-  return JSON.stringify([tab, lesson, model, text, target, pair, picture, other, choice, edits]);
+  return JSON.stringify([tab, page?.handout, lesson, model, text, target, pair, picture, other, choice, edits]);
 }

@@ -1,14 +1,18 @@
 /** The frame of the page: it opens tabs, and keeps them in step with the address bar and the lesson. */
 /** @import { OpenTab } from "./tabs.js" */
 /** @import { State } from "./address.js" */
-import { h, Old } from "../core/dom.js";
+import { Old } from "../core/dom.js";
 import { askSettings, pause, whenBack } from "../core/server.js";
 import { say, settings } from "../core/settings.js";
 import { batch, effect, html, render, signal } from "../vendor/preact.js";
 import { readAddress, takeKey } from "./address.js";
 import { Header, isShared, shareable } from "./header.js";
 import { recorder } from "./history.js";
-import { lessonPanel } from "./lesson-panel.js";
+import { Lesson } from "./lesson.js";
+import { Draft } from "./lesson-draft.js";
+import { LessonEditor } from "./lesson-editor.js";
+import { LessonPanel } from "./lesson-panel.js";
+import { forOldRoom } from "./old-votes.js";
 import { passwordForm } from "./password.js";
 import { room } from "./room.js";
 import { report, Status } from "./status.js";
@@ -59,25 +63,15 @@ export async function start(root) {
   const [current, opening, restoring] = [signal(TABS[0]), signal(false), signal(true)];
   let openings = 0;
   const address = recorder(root, stateNow);
-  const lesson = lessonPanel({
-    onShow: (state) => open(state.tab, state),
-    onClose: (toList) => (toList ? open("lessons", { tab: "lessons" }) : address.note()),
-    onError: report,
-  });
-  const classroom = isShared() ? room({ lesson, stateNow, onShow: enter, onError: report }) : null;
+  const [lesson, draft] = [new Lesson((state) => open(state.tab, state), report), new Draft()];
+  const classroom = isShared() ? room({ lesson: forOldRoom(lesson), stateNow, onShow: enter, onError: report }) : null;
 
-  const services = { report, startLesson: lesson.start, printLesson };
+  const services = { report, startLesson: lesson.start, editLesson };
 
-  /** @param {string} id */
-  async function printLesson(id) {
-    const [found, loaded] = await Promise.all([lesson.fetched(id), import("./handout.js").catch(() => null)]);
-    if (!loaded) report(say("tab.not_loaded"));
-    if (found)
-      loaded?.handout(root, found, async (state, report) => {
-        const [{ View, props }, element] = [await openTab(state, { ...services, report }), h("div")];
-        render(html`<${View} ...${props} active />`, element);
-        return { element };
-      });
+  function editLesson() {
+    lesson.close();
+    draft.set({ open: true });
+    open(TABS[0]);
   }
 
   /** With a `state`, the tab is opened anew on it. @param {State["tab"]} name @param {State} [state] */
@@ -137,7 +131,8 @@ export async function start(root) {
       <main>
         <${Status} />
         ${classroom && html`<${Old} of=${classroom} />`}
-        <${Old} of=${lesson} />
+        <${LessonEditor} draft=${draft} lesson=${lesson} viewNow=${stateNow} />
+        <${LessonPanel} lesson=${lesson} onList=${() => open("lessons", { tab: "lessons" })} />
         <div aria-busy=${opening.value}>${tabs}</div>
       </main>`;
   }

@@ -10,8 +10,9 @@ import { html, signal, useLayoutEffect, useMemo, useRef } from "../vendor/preact
 /** @type {State["tab"][]} */
 export const TABS = ["explore", "anatomy", "positions", "masks", "train", "lessons"];
 
-/** @typedef {Pick<TabProps, "report" | "startLesson" | "printLesson">} Services */
-/** @typedef {{View: FunctionComponent<TabProps>, props: Omit<TabProps, "active">}} OpenTab */
+/** @typedef {Pick<TabProps, "report" | "startLesson"> & {editLesson: () => void}} Services */
+/** @typedef {TabProps & Services & {openTab: (state: State, report: Services["report"]) => Promise<OpenTab>}} ShellProps */
+/** @typedef {{View: FunctionComponent<TabProps>, props: Omit<ShellProps, "active" | "printLesson">}} OpenTab */
 
 /** @param {State["tab"]} name */
 export const tabModule = (name) => import(`../tabs/${name}/${name}.js`);
@@ -33,6 +34,8 @@ const oldTab = (mount) => (props) => {
 /** Draw it as `<${View} ...${props} active />`. @param {State} state @param {Services} services @returns {Promise<OpenTab>} */
 export async function openTab(state, services) {
   const [loaded, { scene = null, page = {} }] = [await tabModule(state.tab), structuredClone(state)];
-  const props = { name: state.tab, scene, page: reactive(page), link: signal(null), ...services };
+  /** @type {ShellProps["openTab"]} */
+  const another = (inner, report) => openTab(inner, { ...services, report });
+  const props = { name: state.tab, scene, page: reactive(page), link: signal(null), ...services, openTab: another };
   return { View: loaded.View ?? oldTab(loaded.mount), props };
 }

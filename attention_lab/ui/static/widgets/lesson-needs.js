@@ -1,12 +1,14 @@
-/** What a lesson needs besides the bundled models. */
-/** @import { LessonSummary } from "../core/api.js" */
+/** What a lesson or an experiment needs besides the bundled models. */
+import { grouping } from "../core/format.js";
 import { say, settings } from "../core/settings.js";
 
-/** Null if it needs nothing. `met` is whether this server can get it. @param {LessonSummary} lesson */
-export function needsOf({ models }) {
-  const offers = models.map((id) => settings.models.find((each) => each.id === id));
-  const absent = models.filter((_, index) => !offers[index] || (offers[index].family && !settings.transformers));
-  const fetched = models.filter((_, index) => offers[index]?.family);
+/** Returns null if those models need nothing. `met` is whether this server can get them. @param {string[]} models */
+export function needsOf(models) {
+  const offers = settings.models.filter(({ id }) => models.includes(id));
+  const absent = models.filter((model) => !offers.some(({ id }) => id === model));
   if (absent.length) return { met: false, text: say("lessons.not_offered", { models: absent.join(", ") }) };
-  return fetched.length ? { met: true, text: say("lessons.download", { models: fetched.join(", ") }) } : null;
+  const sized = offers
+    .filter(({ family }) => family)
+    .map(({ id, megabytes }) => (megabytes ? say("lessons.size", { model: id, size: grouping(megabytes) }) : id));
+  return sized.length ? { met: true, text: say("lessons.download", { models: sized.join(", ") }) } : null;
 }
