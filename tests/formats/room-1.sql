@@ -2,7 +2,7 @@ BEGIN TRANSACTION;
 CREATE TABLE revealed (lesson TEXT, step INTEGER, PRIMARY KEY (lesson, step));
 INSERT INTO "revealed" VALUES('01-tokens',0);
 CREATE TABLE room (format_version INTEGER NOT NULL, secret BLOB NOT NULL, lead TEXT);
-INSERT INTO "room" VALUES(1,X'73616D706C65','{"tab": "tab", "call": "e3d798e1", "version": "88cf92aa", "view": {"tab": "masks"}}');
+INSERT INTO "room" VALUES(1,X'73616D706C65','{"tab": "tab", "call": "e3d798e1", "step": "5a1f09c2", "version": "88cf92aa", "view": {"tab": "masks"}}');
 CREATE TABLE students (number INTEGER PRIMARY KEY, token TEXT NOT NULL UNIQUE);
 INSERT INTO "students" VALUES(1,'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa');
 INSERT INTO "students" VALUES(2,'bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb');

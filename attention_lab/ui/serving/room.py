@@ -34,6 +34,8 @@ class Lead:
     tab: str
     call: str
     """New each time that the host starts to lead, which calls back those who had left."""
+    step: str = ""
+    """New each time that the host goes to another lesson step, which calls back those who had only strayed."""
     version: str = ""
     view: Payload | None = None
 
@@ -132,14 +134,16 @@ class Room:
             if not leading:
                 self._store(None)
             elif not self._lead or self._lead.tab != tab:
-                self._store(Lead(tab, secrets.token_hex(4)))
+                self._store(Lead(tab, call=secrets.token_hex(4), step=secrets.token_hex(4)))
             self.hear_host(tab)
 
     def show(self, tab: str, view: Payload) -> None:
         """Only the tab that leads moves the class, so the host can look ahead in another."""
         with self._lock:
-            if self._lead and self._lead.tab == tab and self._lead.view != view:
-                self._store(replace(self._lead, version=secrets.token_hex(4), view=view))
+            if (lead := self._lead) and lead.tab == tab and lead.view != view:
+                moved = (lead.view or {}).get("lesson") != view.get("lesson") and view.get("lesson")
+                version = secrets.token_hex(4)
+                self._store(replace(lead, step=version if moved else lead.step, version=version, view=view))
 
     def _store(self, lead: Lead | None) -> None:
         self._write(("UPDATE room SET lead = ?", lead and json.dumps(asdict(lead))))

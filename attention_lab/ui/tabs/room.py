@@ -36,7 +36,7 @@ class RoomRequest(Request):
     votes: list[Vote] = Field(default=[], max_length=100)
     """Those of which the page has not heard that they arrived."""
     left: Name = ""
-    """The call that this student has stopped following."""
+    """The lead's `call` or `step`, if this student has stopped following until the next."""
     seen: Name = ""
     """The version of the host's view that the page has."""
 
@@ -72,6 +72,8 @@ class Tally(TypedDict):
 
 class Led(TypedDict):
     call: str
+    step: str
+    in_lesson: bool
     version: str
     yours: bool
     """Whether the tab that asks is the one that leads."""
@@ -125,7 +127,7 @@ def room(host: Host, request: RoomRequest) -> RoomNews:
     if is_host:
         host.room.hear_host(request.tab)
     lead = host.room.lead
-    follows = lead is not None and not is_host and request.left != lead.call
+    follows = lead is not None and not is_host and request.left not in (lead.call, lead.step)
     if is_host:
         here, following = host.room.attendance()
         attendance = Attendance(here=here, following=following, has_votes=host.room.has_votes)
@@ -141,9 +143,14 @@ def room(host: Host, request: RoomRequest) -> RoomNews:
         "lead": None,
     }
     if lead:
-        view = lead.view if follows and request.seen != lead.version else None
-        yours = is_host and lead.tab == request.tab
-        news["lead"] = {"call": lead.call, "version": lead.version, "yours": yours, "view": view}
+        news["lead"] = {
+            "call": lead.call,
+            "step": lead.step,
+            "in_lesson": bool(lead.view and lead.view.get("lesson")),
+            "version": lead.version,
+            "yours": is_host and lead.tab == request.tab,
+            "view": lead.view if follows and request.seen != lead.version else None,
+        }
     return news
 
 

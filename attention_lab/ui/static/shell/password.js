@@ -1,27 +1,33 @@
-/** The door, when the host has set a password. */
-import { fill, h } from "../core/dom.js";
+/** The door, for a visitor who needs the password. */
 import { remember } from "../core/memory.js";
 import { say } from "../core/settings.js";
-import { textBox } from "../widgets/controls.js";
+import { html, render } from "../vendor/preact.js";
 
-/** Resolves once one has been typed. @param {HTMLElement} root @param {boolean} wrong @returns {Promise<void>} */
+/** Resolves once a password has been typed. @param {HTMLElement} root @param {boolean} wrong @returns {Promise<void>} */
 export function passwordForm(root, wrong) {
+  const door = document.createElement("div");
+  root.replaceChildren(door);
   return new Promise((done) => {
-    /** @param {string} typed @param {boolean} submitted */
-    function onText(typed, submitted) {
-      if (!submitted) return;
+    /** @param {Event} event */
+    function onSubmit(event) {
+      event.preventDefault();
       // After a wrong one the server takes its time.
-      box.input.disabled = true;
-      remember("password", typed);
+      input.disabled = true;
+      remember("password", input.value);
       done();
     }
-    const box = textBox(say("password"), onText, {
-      submit: say("password.enter"),
-      style: "primary",
-    });
-    const alert = wrong && h("p.alert", { role: "alert" }, say("password.wrong"));
-    box.input.type = "password";
-    fill(root, h("main.view.card.door", h("h1", say("title")), h("p", say("password.ask")), box, alert));
-    box.input.focus();
+    const form = html`
+      <main class="view card door">
+        <h1>${say("title")}</h1>
+        <p>${say("password.ask")}</p>
+        <form class="text-box" onSubmit=${onSubmit}>
+          <input type="password" aria-label=${say("password")} placeholder=${say("password")} />
+          <button class="button primary">${say("password.enter")}</button>
+        </form>
+        ${wrong && html`<p class="alert" role="alert">${say("password.wrong")}</p>`}
+      </main>`;
+    render(form, door);
+    const input = /** @type {HTMLInputElement} */ (door.querySelector("input"));
+    input.focus();
   });
 }

@@ -1,158 +1,106 @@
 /** The bar of a class: the host leads from it, and a student leaves or rejoins. It is hidden while there is no class. */
-/** @import { LinkState, Order, RoomNews, RoomRequest } from "../core/api.js" */
+/** @import { LinkState } from "../core/api.js" */
 /** @import { State } from "./address.js" */
-/** @import { LessonPanel } from "./lesson-panel.js" */
-import { bytesOf } from "../core/arrays.js";
-import { h, showIf } from "../core/dom.js";
-import { same } from "../core/inquiry.js";
-import { remembered } from "../core/memory.js";
+import { bytesOf, same } from "../core/arrays.js";
 import { ask } from "../core/server.js";
 import { say } from "../core/settings.js";
-import { button, menu, toggle } from "../widgets/controls.js";
+import { effect, html, untracked, useState } from "../vendor/preact.js";
+import { Button, Menu, Toggle } from "../widgets/controls.js";
 import { download } from "../widgets/saving.js";
-import { RoomLine } from "./room-line.js";
-import { tallyView } from "./tally.js";
+import { hostKey, RoomLine, roomLine } from "./room-line.js";
+import { report } from "./status.js";
 
-/** A request on a network that has gone away may never end. */
-const PATIENCE = 8000;
-
-const hostKey = () => remembered("key") ?? "";
+/** For this many milliseconds after a student's click or key, a change of the view is taken to be their own. */
+const OWN_DOING = 1000;
 
 /**
- * @param {object} shell
- * @param {LessonPanel} shell.lesson
- * @param {() => State | null} shell.stateNow
- * @param {(state: LinkState) => Promise<void>} shell.onShow
- * @param {(text: string) => void} shell.onError
+ * Opens the line to the class. A follower who changes the view is left alone until the host's next lesson step.
+ * @param {HTMLElement} root @param {() => State | null} stateNow @param {(view: LinkState) => unknown} show
  */
-export function room({ lesson, stateNow, onShow, onError }) {
-  /** @param {RoomRequest} request */
-  const send = (request) => ask("room", request, AbortSignal.timeout(PATIENCE));
-  const line = new RoomLine({ send, place: lesson.place, onNews });
-  /** The host's view as it was last sent. @type {{call: string, view: State} | null} */
-  let sent = null;
-  /** The host's view as it last came. @type {LinkState | null} */
-  let led = null;
-  /** What a student has typed stays, until the host goes to another step. */
-  let typing = false;
-  /** The host's orders go one after another, so that the last click wins. */
-  let [orders, waiting] = [Promise.resolve(), 0];
-
-  const tally = tallyView((place, shown) => order(shown ? { reveal: place } : { conceal: place }));
-  const [present, state] = [h("b"), h("span", { ariaLive: "polite" })];
-  const leading = toggle(say("room.lead"), (on) => order({ leading: on }));
-  const answers = menu(
-    say("room.answers"),
-    () => [
-      [say("room.save"), save],
-      [say("room.clear"), () => confirm(say("room.clear.sure")) && order({ new_class: true })],
-    ],
-    "small",
-  );
-  const following = button("", () => follow(!isFollowing()), "small");
-  const element = h(
-    "section.room",
-    { hidden: true, ariaLabel: say("room") },
-    present,
-    leading,
-    state,
-    following,
-    answers,
-  );
-
-  const isFollowing = () => line.following && !typing;
-
-  /** @param {boolean} on */
-  function follow(on) {
-    typing = false;
-    line.follow(on);
-    draw();
-  }
-
-  /** @param {Omit<Order, "key">} changes */
-  function order(changes) {
-    waiting++;
-    orders = orders.then(async () => {
-      const result = await ask("lead_room", { key: hostKey(), ...changes }, AbortSignal.timeout(PATIENCE));
-      waiting--;
-      if ("error" in result) onError(result.error);
-      if ("error" in result && (result.lost || result.again)) sent = null;
-      else line.refresh();
-    });
-  }
-
-  async function save() {
-    const result = await ask("room_answers", { key: hostKey() });
-    if ("error" in result) onError(result.error);
-    else download(say("room.answers"), "csv", new Blob([bytesOf(result.data.content)], { type: "text/csv" }));
-  }
-
-  /** @param {string} call */
-  function sendView(call) {
-    const view = stateNow();
-    if (!view || waiting || document.hidden || same(sent, { call, view })) return;
-    sent = { call, view };
-    order({ view });
-  }
+export function joinRoom(root, stateNow, show) {
+  /** The view when the student last touched the page. @type {{view: State | null, at: number} | null} */
+  let touched = null;
+  const line = new RoomLine({ ask, stateNow, onShow, onError: report });
+  const stray = () => line.following && line.leave("step");
 
   /** @param {LinkState} view */
-  function showView(view) {
-    typing &&= same(led?.lesson, view.lesson);
-    led = view;
-    if (typing) return;
-    // A tab that is built anew is empty for a moment, which would scroll a follower back to the top.
-    document.body.style.minHeight = `${scrollY + innerHeight}px`;
-    onShow(view);
-  }
-
-  /** @param {RoomNews} news */
-  function onNews({ attendance, lead }) {
-    if (!lead) typing = false;
-    else if (attendance) sendView(lead.call);
-    else if (lead.view) showView(lead.view);
-    draw();
-  }
-
-  function draw() {
-    if (!line.heard) return;
-    const { attendance, lead, hosted } = line.heard.news;
-    const inClass = attendance ? Boolean(attendance.here || attendance.has_votes || lead) : hosted;
-    const [isHost, place] = [attendance !== null, lesson.place()];
-    showIf(isHost ? inClass : lead !== null, element);
-    showIf(isHost, present, leading, answers);
-    showIf(!isHost, following);
-    element.classList.toggle("led", !isHost);
-    if (!isFollowing()) document.body.style.minHeight = "";
-    if (!waiting) leading.set(lead !== null);
-    const [about, action] = attendance
-      ? [lead ? say("room.followers", { count: attendance.following }) : "", ""]
-      : isFollowing()
-        ? [say("room.following"), say("room.leave")]
-        : [say("room.left"), say("room.rejoin")];
-    present.textContent = attendance && say("room.here", { count: attendance.here });
-    if (state.textContent !== about) state.textContent = about;
-    if (following.textContent !== action) following.textContent = action;
-    const counted = inClass && same(line.heard.place, place) ? line.heard.news.tally : null;
-    tally.show(lesson.progress(), counted, { isHost, sending: line.isSending(place) });
+  function onShow(view) {
+    touched = null;
+    // A tab that is opened anew is empty for a moment, which would scroll a follower back to the top.
+    root.style.minHeight = `${scrollY + innerHeight - root.offsetTop}px`;
+    show(view);
   }
 
   /** @param {Event} event */
-  function onInput({ target }) {
-    if (!isFollowing() || !(target instanceof HTMLInputElement) || !["text", "number"].includes(target.type)) return;
-    typing = true;
-    draw();
+  function onTouch({ type, target }) {
+    if (!line.following || !(target instanceof Element) || target.closest(".room, .votes, header .tools")) return;
+    const view = stateNow();
+    if (view) touched = { view, at: performance.now() };
+    // While the view is on its way there is nothing to compare it with, and what is typed is in no view yet.
+    if (type === "input" || (!view && type === "click" && target.closest("button, label, canvas, svg"))) stray();
   }
 
-  lesson.attach(tally.element, {
-    onVote: (place, choice) => line.vote(place, choice),
-    onMove() {
-      if (!same(line.heard?.place, lesson.place())) line.refresh();
-      draw();
-    },
+  effect(() => {
+    const view = stateNow();
+    if (touched && performance.now() - touched.at < OWN_DOING && !same(view, touched.view)) untracked(stray);
   });
-  document.addEventListener("input", onInput);
+  effect(() => {
+    if (!line.following) root.style.minHeight = "";
+  });
+  for (const type of ["pointerup", "click", "keydown", "input"]) root.addEventListener(type, onTouch, true);
+  addEventListener("popstate", () => root.isConnected && stray());
   document.addEventListener("visibilitychange", () => line.refresh());
-  // A student's phone in a pocket asks for nothing. The host's page must go on, or the class would lose its host.
-  const start = () => line.keepUp(() => element.isConnected && (!document.hidden || !!line.heard?.news.attendance));
-  return { element, start };
+  roomLine.value = line;
+  line.keepUp(root);
+}
+
+/** @param {"csv" | "xlsx"} format */
+async function saveAnswers(format) {
+  const result = await ask("room_answers", { key: hostKey(), format });
+  if ("error" in result) report(result.error);
+  else download(say("room.answers"), format, new Blob([bytesOf(result.data.content)]));
+}
+
+/** @param {{line: RoomLine}} props */
+function HostBar({ line }) {
+  const [wish, setWish] = useState(/** @type {{leading: boolean} | null} */ (null));
+  const { attendance, lead } = line.heard.value ?? {};
+  /** The switch moves at once, and is the server's again when that has answered. @param {boolean} leading */
+  async function setLeading(leading) {
+    const own = { leading };
+    setWish(own);
+    await line.order(own);
+    setWish((latest) => (latest === own ? null : latest));
+  }
+  const actions = [
+    [say("room.save.xlsx"), () => saveAnswers("xlsx")],
+    [say("room.save.csv"), () => saveAnswers("csv")],
+    [say("room.new"), () => confirm(say("room.new.sure")) && line.order({ new_class: true })],
+  ];
+  const followers = lead && say(lead.yours ? "room.followers" : "room.other_tab", { count: attendance?.following ?? 0 });
+  return html`
+    <section class="room" aria-label=${say("room")}>
+      <b>${say("room.here", { count: attendance?.here ?? 0 })}</b>
+      <${Toggle} name=${say("room.lead")} on=${wish ? wish.leading : lead?.yours} onChange=${setLeading} />
+      <span aria-live="polite">${followers}</span>
+      <${Menu} name=${say("room.answers")} actions=${actions} button="small" />
+    </section>`;
+}
+
+/** @param {{line: RoomLine}} props */
+function StudentBar({ line }) {
+  const { lead } = line.heard.value ?? {};
+  const about = line.following ? "following" : lead?.in_lesson && line.left.value === lead.step ? "strayed" : "left";
+  return html`
+    <section class="room led ${about}" aria-label=${say("room")}>
+      <span aria-live="polite">${say(`room.${about}`)}</span>
+      ${!line.following && html`<${Button} class="small" onClick=${() => line.leave(null)}>${say("room.rejoin")}<//>`}
+      ${about !== "left" && html`<${Button} class="small" onClick=${() => line.leave("call")}>${say("room.leave")}<//>`}
+    </section>`;
+}
+
+export function RoomBar() {
+  const line = roomLine.value;
+  if (line?.isHost) return line.inClass && html`<${HostBar} line=${line} />`;
+  return line?.heard.value?.lead && html`<${StudentBar} line=${line} />`;
 }

@@ -1,53 +1,76 @@
-/** The votes on a lesson's step, under its question. */
+/** A lesson step's choices, and the class's votes on them. In a class, the server's room decides what is shown. */
 /** @import { LessonPlace, Tally } from "../core/api.js" */
-/** @import { Progress } from "./lesson-panel.js" */
-import { fill, h, showIf } from "../core/dom.js";
-import { same } from "../core/inquiry.js";
+import { same } from "../core/arrays.js";
 import { say } from "../core/settings.js";
-import { bar, button } from "../widgets/controls.js";
+import { html, useLayoutEffect } from "../vendor/preact.js";
+import { Bar, Button } from "../widgets/controls.js";
+import { roomLine } from "./room-line.js";
 
-/** @param {Progress} progress @param {Tally} tally @param {boolean} sending */
-function ownVote({ lesson, index, chosen }, { mine, counts }, sending) {
-  if (mine !== null) return say("room.mine", { answer: lesson.steps[index].choices[mine] });
-  if (counts) return say("room.closed");
-  return say(sending ? "room.sending" : chosen < 0 ? "room.anonymous" : "room.uncounted");
+/** Another button appears where this one was, so the second click of a double click must not count. @param {() => unknown} action */
+const once = (action) => (/** @type {MouseEvent} */ event) => event.detail > 1 || action();
+
+/** @param {Tally} tally @param {string[]} choices @param {boolean} sending */
+function ownVote({ mine, counts, full }, choices, sending) {
+  if (mine !== null) return say("room.mine", { answer: choices[mine] });
+  return say(counts ? "room.closed" : full ? "room.full" : sending ? "room.sending" : "room.anonymous");
 }
 
-/** Which choice is right stays a secret until the explanation. @param {Progress} progress @param {Tally} tally */
-function bars({ lesson, index, stage }, { counts, voted }) {
-  const { choices, answer } = lesson.steps[index];
-  return counts?.map((count, choice) => {
-    const right = stage === "explain" && choice === answer;
-    const label = h("span", right && h("span.tag", say("room.right")), choices[choice]);
-    return h(`li.${right ? "right" : ""}`, label, h("b", String(count)), bar(count / (voted || 1)));
-  });
+/** @param {{counts: number[], voted: number, choices: string[], right: number | null}} props */
+function Bars({ counts, voted, choices, right }) {
+  /** @param {number} count @param {number} choice */
+  const bar = (count, choice) => html`
+    <li class=${choice === right ? "right" : ""}>
+      <span>${choice === right && html`<span class="tag">${say("room.right")}</span>`}${choices[choice]}</span>
+      <b>${count}</b>
+      <${Bar} share=${count / (voted || 1)} />
+    </li>`;
+  return html`<ul>${counts.map(bar)}</ul>`;
 }
 
-/** @param {(place: LessonPlace, shown: boolean) => void} onReveal */
-export function tallyView(onReveal) {
-  /** @type {{place: LessonPlace, revealed: boolean} | null} */
-  let shown = null;
-  /** @type {unknown} */
-  let drawn = null;
-  const [note, list] = [h("span.note"), h("ul")];
-  // A double click would show the votes and hide them again.
-  const reveal = button("", ({ detail }) => detail > 1 || (shown && onReveal(shown.place, !shown.revealed)), "small");
-  const element = h(".tally", { hidden: true }, h(".row", note, reveal), list);
+/**
+ * `chosen` is the prediction on this page, and `right` is null until the explanation. `onChoose` gets a click's choice,
+ * and also the vote that the server has, or null if that was deleted. With no `place` nothing is a vote.
+ * @param {{place: LessonPlace | null, choices: string[], right: number | null, chosen: number | null,
+ *   onChoose: (choice: number | null) => void}} props
+ */
+export function Votes({ place, choices, right, chosen, onChoose }) {
+  const line = roomLine.value;
+  const heard = line?.inClass && place && same(line.heard.value?.place, place) ? line.heard.value : null;
+  const sending = Boolean(line?.unsent.value.some(({ id, step }) => id === place?.id && step === place.step));
+  const tally = heard?.tally;
+  // A student who has no vote keeps their prediction only while they cannot vote.
+  const voting = tally && !line?.isHost && !sending;
+  const due = voting ? (tally.mine ?? (tally.counts || tally.full ? chosen : null)) : chosen;
 
-  /** @param {Progress | null} progress @param {Tally | null} tally @param {{isHost: boolean, sending: boolean}} role */
-  function show(progress, tally, { isHost, sending }) {
-    showIf(Boolean(progress && tally), element);
-    if (!progress || !tally) return;
-    shown = { place: { id: progress.lesson.id, step: progress.index }, revealed: tally.counts !== null };
-    const now = [shown, progress.stage, tally, isHost, sending];
-    if (same(drawn, now)) return;
-    drawn = now;
-    note.textContent = isHost ? say("room.voted", { count: tally.voted }) : ownVote(progress, tally, sending);
-    reveal.textContent = say(shown.revealed ? "room.conceal" : "room.reveal");
-    showIf(isHost, reveal);
-    showIf(shown.revealed, list);
-    fill(list, bars(progress, tally));
+  useLayoutEffect(() => {
+    line?.watch(place);
+    return () => line?.watch(null);
+  }, [line, place?.id, place?.step]);
+  useLayoutEffect(() => {
+    if (due !== chosen) onChoose(due);
+  }, [due, chosen]);
+
+  /** @param {string} text @param {number} choice */
+  function button(text, choice) {
+    function choose() {
+      if (place && !line?.isHost) line?.vote(place, choice);
+      onChoose(choice);
+    }
+    return html`<${Button} class="choice" onClick=${once(choose)}>${text}<//>`;
   }
-
-  return { element, show };
+  const reveal = once(() => line?.order(tally?.counts ? { conceal: place } : { reveal: place }));
+  const note = tally && (line?.isHost ? say("room.voted", { count: tally.voted }) : ownVote(tally, choices, sending));
+  return html`
+    ${due === null && html`<div class="votes choices row">${choices.map(button)}</div>`}
+    ${
+      tally &&
+      html`
+        <div class="votes tally">
+          <div class="row">
+            <span class="note" aria-live="polite">${note}</span>
+            ${line?.isHost && html`<${Button} class="small" onClick=${reveal}>${say(tally.counts ? "room.conceal" : "room.reveal")}<//>`}
+          </div>
+          ${tally.counts && html`<${Bars} ...${tally} choices=${choices} right=${right} />`}
+        </div>`
+    }`;
 }
