@@ -23,7 +23,7 @@ from attention_lab.ui.refusals import explain
 from attention_lab.ui.scene import Request, Scene
 
 from .access import Access, Login
-from .cache import Cache
+from .cache import Cache, bytes_of
 from .kept_runs import KeptRuns
 from .lanes import OFF_DEVICE, UNSHARED, lanes_for
 from .memory import is_out_of_memory, memory_guard
@@ -40,7 +40,7 @@ To stream, it calls `tell_progress` or `tell_part` from scheduler.py as it goes,
 """
 
 TOY_RUNS = 12
-ANSWER_BYTES, MOST_ANSWERS = 40e6, 1000
+ANSWER_BYTES, LARGEST_ANSWER, MOST_ANSWERS = 40e6, 2e6, 1000
 
 
 class Progress(TypedDict):
@@ -80,8 +80,7 @@ class Host:
         self.runs, self.toys = KeptRuns(self.models, self.pictures), Cache(TOY_RUNS, TOY_RUNS, size_of=lambda _: 1)
         self._answers = Cache(ANSWER_BYTES, MOST_ANSWERS)
         """Small results of long work. They are apart from the runs, so that one long text cannot push them out."""
-        self._side_by_side = isinstance(self.models.turn, nullcontext)
-        self.scheduler = Scheduler(lanes_for(workers, self._side_by_side))
+        self.scheduler = Scheduler(lanes_for(workers, side_by_side=isinstance(self.models.turn, nullcontext)))
 
     def model(self, name: str) -> BaseRunner:
         return self.models.model(name)
@@ -120,12 +119,11 @@ class Host:
             lane = "heavy" if heavy and request.lane == "models" else request.lane
             key: Hashable = None if lane in UNSHARED else (handler, language(), _digest(request))
             work = partial(self._work, handler, request, heavy)
-            # A wrapped model's version is worked out on its device, and this thread cannot wait for a turn.
-            if lane == "long" and self._side_by_side:
-                key = key, model and model.version
-                if answer := self._answers.find(key):
+            if lane == "long" and model:
+                # The version of a model that may be in training takes a while to work out, and this thread cannot wait.
+                if not model.shared and (answer := self._answers.find((key, model.version))):
                     return settled(answer)
-                work = partial(self._keeping, key, work)
+                work = partial(self._keeping, key, model, work)
             return self.scheduler.submit(lane, work, key, listener)
         except (Full, Loading, ValidationError, InputError) as error:
             return settled(_refusal(error))
@@ -143,9 +141,11 @@ class Host:
                 return _refusal(error)
             raise
 
-    def _keeping(self, key: Hashable, work: Callable[[], Answer]) -> Answer:
+    def _keeping(self, key: Hashable, model: BaseRunner, work: Callable[[], Answer]) -> Answer:
+        with self.models.turn:
+            key = key, model.version
         answer = self._answers.find(key) or work()
-        return self._answers.keep(key, answer) if "data" in answer else answer
+        return self._answers.keep(key, answer) if "data" in answer and bytes_of(answer) < LARGEST_ANSWER else answer
 
 
 def settled(answer: Answer) -> "Future[Answer]":

@@ -1,14 +1,6 @@
 // Gradio runs this as a function body, once the page's one component is there.
 const shell = /** @type {HTMLElement} */ (document.querySelector(".shell"));
 
-/**
- * Gradio's loading screen leaves its timer asking for every frame, for good, which drains a phone. It keeps no handle,
- * but requests are numbered in order, and none so far is the lab's.
- */
-function stopAnimations() {
-  for (let request = requestAnimationFrame(() => {}); request > 0; request--) cancelAnimationFrame(request);
-}
-
 async function boot() {
   // The newest things that the page needs. Without them it would start, and be a jumble.
   const lacking = ["&", ":has(a)"].find((selector) => !CSS.supports(`selector(${selector})`));
@@ -16,7 +8,6 @@ async function boot() {
   const { start } = await import(new URL("_lab/shell/shell.js", document.baseURI).href);
   // Figures measure their labels, so the font must be there first. Without it the page goes on in another.
   await document.fonts.load("1em Inter").catch(() => {});
-  stopAnimations();
   await start(shell);
 }
 
