@@ -76,13 +76,13 @@ def test_an_edit_does_not_restyle_the_whole_tab(user, browser):
     assert user.chips and 0 < max(restyled) < 0.6 * user.tab.locator("*:visible").count()
 
 
-def test_a_page_at_rest_asks_for_no_frames(user, browser):
+def test_a_page_at_rest_draws_nothing(user, browser):
     user.wait_for_roles()
     assert user.state
     browser.start_tracing(page=user.page, categories=["devtools.timeline"])
     user.page.wait_for_timeout(500)
     events = json.loads(browser.stop_tracing())["traceEvents"]
-    assert events and not [each for each in events if each["name"] == "FireAnimationFrame"]
+    assert events and not [each for each in events if each["name"] in ("Layout", "Paint")]
 
 
 def test_thumbnails_that_are_drawn_over_are_those_of_a_new_visit(user):

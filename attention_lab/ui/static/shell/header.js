@@ -1,22 +1,13 @@
 /** The name of the page, the tabs, and the tools beside them. */
 /** @import { ComponentChildren } from "../vendor/preact.js" */
 
-import { useAnswer } from "../core/asking.js";
 import { useElement } from "../core/hooks.js";
 import { remember, remembered } from "../core/memory.js";
 import { say, settings } from "../core/settings.js";
 import { html, useLayoutEffect, useState } from "../vendor/preact.js";
 import { Button, Select } from "../widgets/controls.js";
 import { Glossary } from "../widgets/terms.js";
-
-const isLocal = () => ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"].includes(location.hostname);
-
-/** Whether anyone on another machine can be on this page. */
-export const isShared = () => !isLocal() || Boolean(settings.join_address);
-
-/** The host's own address would lead others to their own machines. @param {string} href */
-export const shareable = (href) =>
-  isLocal() && settings.join_address ? settings.join_address + new URL(href).hash : href;
+import { JoinCode } from "./room-join.js";
 
 /** A button with the icon and the words of that name. Other properties go to the element. @param {{name: string}} props */
 const Tool = ({ name, ...rest }) =>
@@ -36,13 +27,6 @@ function DialogTool({ name, children }) {
         ${open && children}
       </div>
     </dialog>`;
-}
-
-function JoinCode() {
-  const address = isLocal() ? settings.join_address : location.origin + location.pathname;
-  const { answer, failure } = useAnswer("qr_code", address ? { address } : null);
-  if (!answer) return html`<p>${address ? failure?.error : say("join.local")}</p>`;
-  return html`<img src=${answer.url} alt=${say("join.code")} /><p class="address">${address}</p>`;
 }
 
 function PresenterTool() {
