@@ -73,7 +73,10 @@ class Lesson:
 
     def moves(self):
         """The moves that can be made now, by kind."""
-        everyone, in_lesson = [*self.teachers, *self.students], [each for each in self.students if each.step is not None]
+        everyone, in_lesson = (
+            [*self.teachers, *self.students],
+            [each for each in self.students if each.step is not None],
+        )
         led = self.students if self.leader else []
         moves = {
             self.lead: [each for each in self.teachers if each is not self.leader or self.dice.random() < 0.3],
@@ -163,7 +166,9 @@ class Lesson:
     def check(self, story):
         deadline = time.monotonic() + SECONDS
         while True:
-            pairs = [(each.page.evaluate(SHOWN) or {}, self.expected(each)) for each in (*self.teachers, *self.students)]
+            pairs = [
+                (each.page.evaluate(SHOWN) or {}, self.expected(each)) for each in (*self.teachers, *self.students)
+            ]
             wrong = [(shown, expected) for shown, expected in pairs if not expected.items() <= shown.items()]
             if not wrong:
                 return
@@ -186,7 +191,9 @@ def test_every_page_follows_the_room_whatever_happens(browser, tmp_path, monkeyp
                 lesson.check(story)
             moves = lesson.moves()
             # Moves that have been rare are likelier, so that even a short walk makes them all.
-            [move] = dice.choices(list(moves), [(3 if each == lesson.vote else 1) / 4 ** made.count(each) for each in moves])
+            [move] = dice.choices(
+                list(moves), [(3 if each == lesson.vote else 1) / 4 ** made.count(each) for each in moves]
+            )
             person = dice.choice(moves[move])
             made.append(move)
             story.append((move.__name__, [*lesson.teachers, *lesson.students].index(person)))

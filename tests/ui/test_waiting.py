@@ -23,7 +23,7 @@ from attention_lab.ui.scene import Scene
 from attention_lab.ui.serving import kept_runs, lanes, memory, routes, server
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.options import Options
-from attention_lab.ui.serving.scheduler import tell_part, tell_progress
+from attention_lab.ui.serving.scheduler import Lane, tell_part, tell_progress
 from attention_lab.ui.tabs import explore
 from attention_lab.ui.tabs.anatomy import experiments
 
@@ -168,6 +168,19 @@ def test_a_short_run_passes_a_request_that_turns_out_to_be_long(host):
         host.scheduler.close()
 
 
+def test_a_short_text_passes_the_long_ones_that_wait(host, monkeypatch):
+    monkeypatch.setitem(host.scheduler._lanes, "heavy", Lane(1, 9))
+    go, order = Event(), []
+
+    def note(host, scene: Scene):
+        order.append(go.wait(LONG) and len(scene.text))
+        return {}
+
+    tickets = [host.submit(note, LARGE | {"text": "a" * length}) for length in (9000, 8000, 7000, 9)]
+    go.set()
+    assert all(each.result(LONG) for each in tickets) and order == [9000, 9, 8000, 7000]
+
+
 def test_a_run_is_not_made_anew_for_each_head(host, large, received):
     scene = LARGE | {"intervention": {"hidden": [{"stack": "encoder", "position": 1}]}}
     heads = [received(answered(host, explore.one_head, scene | {"head": head})["data"])["head"] for head in range(4)]
@@ -243,7 +256,9 @@ def test_over_http_a_closed_connection_drops_its_work_and_gradio_client_has_the_
     host, served, large, stall, monkeypatch
 ):
     # Work that is stalled would soon give up its worker, and the next would start.
-    monkeypatch.setitem(host.scheduler._lanes, "heavy", replace(host.scheduler._lanes["heavy"], seconds=LONG))
+    monkeypatch.setitem(
+        host.scheduler._lanes, "heavy", replace(host.scheduler._lanes["heavy"], seconds=LONG, workers=1)
+    )
     running, submit, submitted, left = stall(large, "run"), host.submit, Event(), Event()
     crowd = fill_the_large_models_lane(host)
     client = Client(served.url, verbose=False, analytics_enabled=False)
@@ -265,7 +280,7 @@ def test_over_http_a_closed_connection_drops_its_work_and_gradio_client_has_the_
         assert submitted.wait(LONG)
     assert left.wait(LONG)
     running.go.set()
-    last = {"name": "every_head", "request": LARGE | {"text": "last film"}}
+    last = {"name": "every_head", "request": LARGE | {"text": "the very last film" + " " * 999}}
     assert "data" in httpx.post(f"{served.url}_lab/ask", json=last, trust_env=False, timeout=LONG).json()
     assert running.calls == len(crowd) + 1
 

@@ -25,7 +25,7 @@ from attention_lab.ui.scene import Request, Scene
 from .access import Access, Login
 from .cache import Cache, bytes_of
 from .kept_runs import KeptRuns
-from .lanes import OFF_DEVICE, UNSHARED, lanes_for
+from .lanes import OFF_DEVICE, UNSHARED, delay_for, lanes_for
 from .memory import is_out_of_memory, memory_guard
 from .models import Loading, OfferedModels, Unavailable
 from .pictures import Pictures
@@ -124,7 +124,7 @@ class Host:
                 if not model.shared and (answer := self._answers.find((key, model.version))):
                     return settled(answer)
                 work = partial(self._keeping, key, model, work)
-            return self.scheduler.submit(lane, work, key, listener)
+            return self.scheduler.submit(lane, work, key, listener, delay_for(request))
         except (Full, Loading, ValidationError, InputError) as error:
             return settled(_refusal(error))
 

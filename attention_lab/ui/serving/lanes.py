@@ -1,5 +1,7 @@
 """The sorts of work. Each has workers of its own, so that slow work of one sort holds up no other."""
 
+from attention_lab.ui.scene import Request, Scene
+
 from .scheduler import Lane
 
 PLACES = 256
@@ -23,7 +25,7 @@ def lanes_for(workers: int, side_by_side: bool = True) -> dict[str, Lane]:
         # One run of a small model: typing, and every edit.
         "models": Lane(workers, PLACES, after(0.5), then="long", urgent=side_by_side),
         # One run of a large model.
-        "heavy": Lane(max(1, workers - 1), PLACES, after(0.7), then="long", patient=True),
+        "heavy": Lane(max(2, workers - 1), PLACES, after(0.7), then="long", urgent=side_by_side, patient=True),
         "long": Lane(max(1, workers // 2), PLACES, after(3), then="longest", patient=True),
         # One at a time, since each can take gigabytes.
         "longest": Lane(1, PLACES, patient=True),
@@ -33,3 +35,11 @@ def lanes_for(workers: int, side_by_side: bool = True) -> dict[str, Lane]:
         # Its worker only waits for another process.
         "measuring": Lane(1, PLACES),
     }
+
+
+def delay_for(request: Request) -> float:
+    """Return for how many seconds later requests may pass this one. The more it must read and write, the longer."""
+    if not isinstance(request, Scene):
+        return 0
+    characters = sum(len(text or "") for text in (request.text, request.pair, request.target))
+    return min(0.01 * characters + 0.1 * max(0, min(request.writing.new_tokens, 1000)), 30)

@@ -7,12 +7,14 @@ If that has no worker free, the work is dropped and waits there to start again, 
 import math
 import threading
 import time
+from bisect import insort
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from attention_lab.runners.layer_breaks import at_each_layer
@@ -39,7 +41,7 @@ class Lane:
     """The lane that work moves to when it has had that many seconds of CPU."""
     urgent: bool = False
     patient: bool = False
-    """Its work pauses while an urgent lane has a queue. Work of either sort ends early once nobody wants it."""
+    """Its work pauses while another lane, an urgent one, has a queue."""
 
 
 class Full(Exception):
@@ -55,6 +57,8 @@ class _Job:
     work: Callable[[], Any]
     key: Hashable
     lane: str
+    due: float
+    """Waiting work starts in this order."""
     context: Context = field(default_factory=copy_context)
     tickets: dict["Future[Any]", Listener | None] = field(default_factory=dict)
     since: float | None = None
@@ -88,17 +92,23 @@ class Scheduler:
     def __init__(self, lanes: Mapping[str, Lane]) -> None:
         self._lanes, self._changed = lanes, threading.Condition()
         self._jobs: list[_Job] = []
-        """Waiting or under way, in the order that they came."""
+        """Waiting or under way, the earliest due first."""
         self._threads = ThreadPoolExecutor(sum(lane.places for lane in lanes.values()), "work")
         self._alarm: threading.Timer | None = None
         self._closed = False
 
     def submit(
-        self, lane: str, work: Callable[[], Any], key: Hashable = None, listener: Listener | None = None
+        self,
+        lane: str,
+        work: Callable[[], Any],
+        key: Hashable = None,
+        listener: Listener | None = None,
+        delay: float = 0,
     ) -> "Future[Any]":
         """Return a ticket at once, which its holder cancels to leave. Work with the same `key` is shared.
 
-        `listener` gets what the work tells on its way, in the work's thread.
+        `listener` gets what the work tells on its way, in the work's thread. Work that comes within `delay` seconds
+        may go first.
         """
         ticket = Future[Any]()
         with self._changed:
@@ -109,7 +119,7 @@ class Scheduler:
             if not job:
                 if sum(each.lane == lane for each in self._jobs) >= self._lanes[lane].places:
                     raise Full
-                self._jobs.append(job := _Job(work, key, lane))
+                insort(self._jobs, job := _Job(work, key, lane, time.monotonic() + delay), key=attrgetter("due"))
             job.tickets[ticket] = listener
             self._start_waiting()
         ticket.add_done_callback(lambda ticket: self._leave(job, ticket))
@@ -186,7 +196,7 @@ class Scheduler:
             if lane.patient:
                 with self._changed:
                     pause = min(PATIENCE * (now - resumed), LONGEST_PAUSE)
-                    self._changed.wait_for(lambda: not (job.tickets and self._has_urgent_queue()), pause)
+                    self._changed.wait_for(lambda: not (job.tickets and self._has_urgent_queue(job.lane)), pause)
                 resumed = now
 
         _current.set(job)
@@ -203,5 +213,5 @@ class Scheduler:
         if not free:
             raise _Interrupted
 
-    def _has_urgent_queue(self) -> bool:
-        return any(job.since is None and self._lanes[job.lane].urgent for job in self._jobs)
+    def _has_urgent_queue(self, own_lane: str) -> bool:
+        return any(job.since is None and job.lane != own_lane and self._lanes[job.lane].urgent for job in self._jobs)
