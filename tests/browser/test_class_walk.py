@@ -23,8 +23,10 @@ SECONDS = float(os.environ.get("BROWSER_TIMEOUT", 90_000)) / 1000
 SHOWN = """() => {
     // A page that comes back into sight asks the room at once.
     document.dispatchEvent(new Event("visibilitychange"));
-    const texts = selector => [...document.querySelectorAll(selector)].map(each => each.textContent.replace(/[\\u2068\\u2069]/g, ""));
-    const settled = document.querySelector(".shell:not([data-behind]) header") && !document.querySelector("[aria-busy=true]");
+    const texts = selector => [...document.querySelectorAll(selector)]
+        .map(each => each.textContent.replace(/[\\u2068\\u2069]/g, ""));
+    const settled = document.querySelector(".shell:not([data-behind]) header")
+        && !document.querySelector("[aria-busy=true]");
     return settled && {
         step: history.state?.lesson?.step ?? null,
         tab: history.state?.tab,

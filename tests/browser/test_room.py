@@ -1,6 +1,7 @@
 """Languages, access for everyone, and hosting."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -117,18 +118,20 @@ def behind_a_proxy(tmp_path_factory):
             pass
 
     flags = ["--root-path", "/class", "--password", "open sesame", "--lessons", str(folder), "--no-presets"]
+    printed = []
     with (
-        served([*APP, *flags]) as (address, _),
+        served([*APP, *flags], printed=printed) as (address, _),
         httpx.Client(base_url=address.removesuffix("class/"), trust_env=False, timeout=90) as client,
         ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy,
     ):
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
-        yield f"http://room.localhost:{proxy.server_port}/class/"
+        yield f"http://room.localhost:{proxy.server_port}/class/", re.search(r"#key=\S+", printed[0])[0]
         proxy.shutdown()
 
 
 def test_a_class_joins_under_a_sub_path_with_a_password_and_a_teachers_lesson(visit, behind_a_proxy):
-    user = visit(behind_a_proxy, ready=".door")
+    address, key = behind_a_proxy
+    user = visit(address, ready=".door")
     for password, then in (("open", ".door .alert"), ("open sesame", ".explore.ready")):
         user.page.get_by_label("Password").fill(password)
         user.page.keyboard.press("Enter")
@@ -139,7 +142,7 @@ def test_a_class_joins_under_a_sub_path_with_a_password_and_a_teachers_lesson(vi
         "Paint a picture",
     ]
     user.page.get_by_role("button", name="Join this page").click()
-    assert user.page.locator(".join-dialog .address").inner_text() == behind_a_proxy
+    assert user.page.locator(".join-dialog .address").inner_text() == address
     assert (
         user.page.locator(".join-dialog img").evaluate("async image => (await image.decode(), image.naturalWidth)")
         > 200
@@ -151,3 +154,7 @@ def test_a_class_joins_under_a_sub_path_with_a_password_and_a_teachers_lesson(vi
     user.tab.get_by_text("Mine").click()
     user.page.locator(".lesson").get_by_text("<b>Well?</b>").wait_for()
     user.page.locator(".masks.ready").wait_for()
+    user.page.locator(".choice").first.click()
+    host = visit(address.replace("room.localhost", "127.0.0.1"), link=key)
+    host.page.locator(".room").get_by_text("Students here: 1").wait_for()
+    user.page.get_by_text("Your vote is counted: a").wait_for()

@@ -25,6 +25,7 @@ from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.options import Options
 from attention_lab.ui.serving.room import Room
 from attention_lab.ui.serving.routes import lab_routes
+from benchmarks import launching
 
 PLACE = {"id": "01-tokens", "step": 0}
 STUDENT = {"voter": "ab" * 16, "place": PLACE}
@@ -189,6 +190,17 @@ def test_serving_again_replaces_the_server_and_the_class_goes_on(serve, tmp_path
     ask(second.url, "lead_room", host | {"new_class": True}, key=host["key"])
     assert STUDENT["voter"].encode() not in stored()
     assert "locked" in ask(serve(password="rose").url, key=host["key"])
+
+
+@pytest.mark.full
+def test_votes_and_the_hosts_link_outlast_a_kill(tmp_path):
+    printed = []
+    with launching.served(printed=printed, data=tmp_path) as (address, _):
+        ask(address, "room", STUDENT | {"votes": [PLACE | {"choice": 2}]})
+    key = re.search(r"#key=(\S+)", printed[0])[1]
+    with launching.served(data=tmp_path) as (address, _):
+        news = ask(address, "room", STUDENT | {"key": key})["data"]
+    assert news["attendance"]["has_votes"] and news["tally"]["mine"] == 2
 
 
 def test_two_servers_have_a_room_each_and_a_class_can_move_to_another_port():
