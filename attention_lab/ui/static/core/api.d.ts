@@ -468,6 +468,8 @@ export interface LabelShare {
 
 export interface Led {
   call: string;
+  step: string;
+  in_lesson: boolean;
   version: string;
   yours: boolean;
   view: LinkState | null;

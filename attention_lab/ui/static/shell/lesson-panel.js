@@ -9,7 +9,7 @@ import { html, useLayoutEffect } from "../vendor/preact.js";
 import { Button } from "../widgets/controls.js";
 import { needsOf } from "../widgets/lesson-needs.js";
 import { Explained } from "../widgets/terms.js";
-import { Votes } from "./old-votes.js";
+import { Votes } from "./tally.js";
 
 /** @typedef {{lesson: Lesson, progress: Progress, onFinish: () => void}} StepProps */
 

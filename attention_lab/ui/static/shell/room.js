@@ -77,7 +77,8 @@ function HostBar({ line }) {
     [say("room.save.csv"), () => saveAnswers("csv")],
     [say("room.new"), () => confirm(say("room.new.sure")) && line.order({ new_class: true })],
   ];
-  const followers = lead && say(lead.yours ? "room.followers" : "room.other_tab", { count: attendance?.following ?? 0 });
+  const followers =
+    lead && say(lead.yours ? "room.followers" : "room.other_tab", { count: attendance?.following ?? 0 });
   return html`
     <section class="room" aria-label=${say("room")}>
       <b>${say("room.here", { count: attendance?.here ?? 0 })}</b>

@@ -1,20 +1,19 @@
 /** The frame of the page: it opens tabs, and keeps them in step with the address bar and the lesson. */
 /** @import { OpenTab } from "./tabs.js" */
 /** @import { State } from "./address.js" */
-import { Old } from "../core/dom.js";
 import { askSettings, pause, whenBack } from "../core/server.js";
 import { say, settings } from "../core/settings.js";
 import { batch, effect, html, render, signal } from "../vendor/preact.js";
 import { readAddress, takeKey } from "./address.js";
-import { Header, isShared, shareable } from "./header.js";
+import { Header } from "./header.js";
 import { recorder } from "./history.js";
 import { Lesson } from "./lesson.js";
 import { Draft } from "./lesson-draft.js";
 import { LessonEditor } from "./lesson-editor.js";
 import { LessonPanel } from "./lesson-panel.js";
-import { forOldRoom } from "./old-votes.js";
 import { passwordForm } from "./password.js";
-import { room } from "./room.js";
+import { joinRoom, RoomBar } from "./room.js";
+import { shareable } from "./room-join.js";
 import { report, Status } from "./status.js";
 import { openTab, TABS, tabModule } from "./tabs.js";
 
@@ -64,7 +63,6 @@ export async function start(root) {
   let openings = 0;
   const address = recorder(root, stateNow);
   const [lesson, draft] = [new Lesson((state) => open(state.tab, state), report), new Draft()];
-  const classroom = isShared() ? room({ lesson: forOldRoom(lesson), stateNow, onShow: enter, onError: report }) : null;
 
   const services = { report, startLesson: lesson.start, editLesson };
 
@@ -130,7 +128,7 @@ export async function start(root) {
       <${Header} tabs=${TABS} current=${current.value} onTab=${open} onShare=${share} />
       <main>
         <${Status} />
-        ${classroom && html`<${Old} of=${classroom} />`}
+        <${RoomBar} />
         <${LessonEditor} draft=${draft} lesson=${lesson} viewNow=${stateNow} />
         <${LessonPanel} lesson=${lesson} onList=${() => open("lessons", { tab: "lessons" })} />
         <div aria-busy=${opening.value}>${tabs}</div>
@@ -146,5 +144,5 @@ export async function start(root) {
   });
   window.onpopstate = () => (takeKey() ? location.reload() : restore());
   await restore();
-  classroom?.start();
+  joinRoom(root, stateNow, enter);
 }
