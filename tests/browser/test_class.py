@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import socket
 
 import pytest
@@ -85,8 +86,10 @@ def test_a_class_votes_and_follows_its_host(visit, served):
     # What a student types stays, until the host goes on to the next step.
     box(student).fill("7")
     own_bar.get_by_text("on your own").wait_for()
-    with student.page.expect_response(has('"q":[[5')):
+    with host.page.expect_response(lambda reply: re.search(r'lead_room.*"q":\[\[5', reply.request.post_data or "")):
         box(host).fill("5")
+    with student.page.expect_response(has("lead")):
+        student.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     student.settle()
     assert box(student).input_value() == "7"
     student.page.evaluate("scrollTo(0, 900)")

@@ -59,7 +59,9 @@ class Lesson:
         self.students = [Person(self.new_page(each, self.server.url)) for each in self.contexts[1:]]
         for teacher in self.teachers:
             teacher.page.get_by_role("tab", name="Lessons").click()
-            teacher.page.locator(".lesson-list").get_by_text(read_lessons()[LESSON].title).click()
+            teacher.page.locator(".lesson-list").get_by_text(
+                read_lessons()[LESSON].summary(LESSON, "en")["title"]
+            ).click()
             teacher.step, teacher.tab = 0, STEPS[0].show["tab"]
 
     def new_page(self, context, address):

@@ -101,6 +101,11 @@ export class RoomLine {
     this.refresh();
   }
 
+  /** Whether a vote on that step has yet to arrive. @param {LessonPlace} place */
+  isSending(place) {
+    return this.unsent.value.some((/** @type {Vote} */ vote) => vote.id === place.id && vote.step === place.step);
+  }
+
   /** Resolves once the news shows what came of the host's order. @param {Omit<Order, "key">} changes */
   order(changes) {
     this.#turn = this.#turn.then(() => this.#give(changes));

@@ -36,7 +36,7 @@ function Bars({ counts, voted, choices, right }) {
 export function Votes({ place, choices, right, chosen, onChoose }) {
   const line = roomLine.value;
   const heard = line?.inClass && place && same(line.heard.value?.place, place) ? line.heard.value : null;
-  const sending = Boolean(line?.unsent.value.some(({ id, step }) => id === place?.id && step === place.step));
+  const sending = Boolean(place && line?.isSending(place));
   const tally = heard?.tally;
   // A student who has no vote keeps their prediction only while they cannot vote.
   const voting = tally && !line?.isHost && !sending;
