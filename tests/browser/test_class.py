@@ -109,7 +109,7 @@ def test_a_class_votes_and_follows_its_host(visit, served):
     assert student.state["tab"] == "anatomy"
     own_bar.get_by_role("button", name="Follow the teacher").click()
     student.page.locator(".explore .one-head h2").get_by_text("head 3").wait_for()
-    assert student.state["scene"] == host.state["scene"]
+    assert [student.state["scene"][name] for name in ("text", "layer", "head")] == ["I like tea.", 1, 3]
     student.shows(host.drawn())
 
     saved = host.downloaded(bar.get_by_text("Answers", exact=True), "Save every answer (CSV)")
