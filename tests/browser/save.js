@@ -19,7 +19,7 @@ async () => {
         setTimeout(() => fail(new Error(`Figure ${place} saved nothing.`)), 60_000);
         saved = done;
         menu.querySelector("summary").click();
-        menu.querySelector("button").click();
+        setTimeout(() => menu.querySelector("button").click());
       });
       const svg = new DOMParser().parseFromString(await file.text(), "image/svg+xml").documentElement;
       const caption = [...svg.querySelectorAll(":scope > text")].map(({ textContent }) => textContent).join(" ");

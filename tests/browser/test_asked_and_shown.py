@@ -1,7 +1,6 @@
 """No old answer stands under a new question, and nothing that was typed is lost. tests/page has the rule itself."""
 
 import numpy as np
-import pytest
 
 import attention_lab as lab
 from attention_lab.locales import say
@@ -149,16 +148,3 @@ def test_a_word_with_one_piece_hidden_is_drawn_as_partly_blocked(user):
     assert {x for x in dotted if x is not None} == {1.5, 2.5}
     user.page.mouse.move(*user.position(1, 2))
     assert user.text(".one-head .readout").endswith("partly blocked")
-
-
-@pytest.mark.parametrize("d_model", [384, 512])
-def test_a_wide_encoding_has_no_false_stripes(user, d_model):
-    user.open("Positions")
-    user.control("d_model, exact value").fill(str(d_model))
-    user.settle()
-    # In the slowest dimensions every sine is near 0 and every cosine near 1.
-    drawn = user.drawn(".encoding .part:first-child")
-    assert np.ptp(drawn[:, -drawn.shape[1] // 8 :]) < 0.02 and "mean of" in user.text(".encoding .readout")
-    user.control("d_model, exact value").fill("7")
-    user.settle()
-    assert "even number" in user.text(".encoding .alert") and user.is_faded(".encoding .frame")

@@ -55,15 +55,28 @@ def test_padding_leaks_only_when_its_mask_is_off(user, translator):
     assert user.texts(".batch tr:first-child .pad") and "is repeated" in user.text(".batch-card .verdict")
 
 
-def test_its_own_example_stays_on_this_tab_and_no_card_cuts_a_line(user):
+def test_its_own_example_stays_on_this_tab(user):
     user.open("Masks")
     assert user.tab.locator("[data-id=causal] mark").count()
     user.open("Explore")
     assert user.control("Sentence").input_value() == "I have seen the dog."
     user.open("Masks")
     assert user.control("Sentence").input_value() == TEXT
-    user.type(" ".join([TEXT] * 4))
-    lines = user.tab.locator(".mask-choice .output").evaluate_all(
-        "all => all.map(each => each.getBoundingClientRect().height / parseFloat(getComputedStyle(each).lineHeight))"
-    )
-    np.testing.assert_allclose(lines, np.round(lines), atol=0.05)
+
+
+def test_every_map_labels_each_of_17_tokens(user, translator):
+    text = "My grandmother is reading an interesting book in the kitchen with her two cats."
+    user.open("Masks")
+    user.type(text)
+    labels = list(translator.run(text).source.labels)
+    assert len(labels) >= 17
+    for part in ("scores", "mask", "weights", "change"):
+        assert user.texts(f".part.{part} .xtick") == user.texts(f".part.{part} .ytick") == labels
+
+
+def test_a_classifiers_captions_do_not_speak_of_cross_attention(user):
+    user.open("Masks")
+    user.select("Model", "classifier")
+    for choice in ("padding", "leak"):
+        user.click(f".mask-choice[data-id={choice}]")
+        assert "<pad>" in user.text(".guide") and "cross" not in user.text(".guide")

@@ -39,9 +39,16 @@ def test_removing_a_curve_that_stands_in_leaves_the_other(user):
     assert user.texts(".encoding .part .row button") == ["1 ×"]
 
 
-def test_sizes_between_the_sliders_stops_can_be_typed(user):
+def test_typed_sizes_as_large_as_berts_are_drawn_with_a_pixel_for_every_number(user):
     user.open("Positions")
-    for box, size in zip(user.tab.locator(".encoding [type=number]").all(), ("50", "96"), strict=False):
-        box.fill(size)
+    length, d_model, _ = user.tab.locator(".encoding [type=number]").all()
+    d_model.fill("767")
+    assert "even number" in user.text(".encoding .alert") and user.is_faded(".encoding .frame")
+    length.fill("500")
+    d_model.fill("768")
     user.settle()
-    assert user.drawn(".encoding .part:first-child").shape == (50, 96)
+    angles = np.arange(500)[:, None] / 10000 ** (np.arange(384) / 384)
+    for part, wave in ((".sines", np.sin), (".cosines", np.cos)):
+        user.shows(wave(angles), inside=part, atol=2e-4)
+        picture = user.tab.locator(f"{part} .plot image").first.bounding_box()
+        assert picture["width"] >= 384 and picture["height"] >= 500

@@ -28,9 +28,11 @@ def test_the_host_trains_and_tries_own_digits_with_no_key_in_the_address_and_a_l
     user.open("Train", "Copy")
     assert "key" not in user.page.url and server[1][5:] not in str(user.state)
     user.button("Train from scratch")
+    user.tab.get_by_text("live run").wait_for()
     user.page.wait_for_function("document.querySelector('.live .chart').data[0].x.length > 3")
     user.button("Stop")
     user.type("9 0 4", into="Your own digits")
+    user.tab.locator(".was", has_text="9 0 4").wait_for()
     assert user.texts(".live .heatmap .xtick") == ["<s>", "9", "0", "4", "</s>"]
     np.testing.assert_allclose(user.drawn(".live").sum(axis=1), 1, atol=0.005)
     losses, asked = user.tab.locator(".chart").first.evaluate("chart => chart.data[0].y"), len(user.requests)
@@ -38,7 +40,17 @@ def test_the_host_trains_and_tries_own_digits_with_no_key_in_the_address_and_a_l
     scrub(user, "Home")
     assert user.text(".scrubber output") == "step 0" and len(user.requests) == asked
     user.type("nine", into="Your own digits")
-    assert "3 to 8 digits" in user.text(".live .alert")
+    user.tab.get_by_role("alert").get_by_text("3 to 8 digits").wait_for()
+
+    user.open("Explore")
+    assert user.state["tab"] == "explore"
+    user.page.go_back()
+    user.tab.get_by_text("live run").wait_for()
+    user.settle()
+    assert user.tab.locator(".chart").first.evaluate("chart => chart.data[0].y") == losses
+    user.button("Go on")
+    user.page.wait_for_function(f"document.querySelector('.live .chart').data[0].x.length > {len(losses)}")
+    user.button("Stop")
 
     user.open("Train", "Break it")
     sent = []
@@ -66,7 +78,6 @@ def test_a_bugs_name_and_its_result_change_together_when_a_request_is_lost(user)
     user.select("Bug", "Pre-norm (a valid variant)")
     assert "did not answer" in user.text(".break-it .alert") and user.is_faded(".break-it .verdict")
     assert user.texts(".break-it :is(.guide, .verdict, h4)") == before and before[0].startswith("No causal mask")
-    assert user.state["page"]["variant"] == "no_causal_mask"
     user.page.unroute_all()
     user.tab.get_by_text("this is no bug").wait_for()
     assert user.text(".break-it .guide").startswith("Pre-norm")
@@ -75,6 +86,7 @@ def test_a_bugs_name_and_its_result_change_together_when_a_request_is_lost(user)
 def test_the_replay_goes_from_noise_to_the_translation(user):
     user.open("Train", "Replay")
     frames = read_replay(BUNDLED / "translator")["frames"]
+    assert "can only guess" in user.text(".replay .guide")
     for key, frame in (("Home", frames[0]), ("End", frames[-1])):
         scrub(user, key)
         user.shows(unpack_half(frame["probes"][0]["weights"]["cross"])[-1].mean(axis=0), inside=".replay")
@@ -100,4 +112,4 @@ def test_no_causal_mask_opens_on_the_layer_that_cheats(user):
     user.open("Train", "Break it")
     weights = unpack_half(read_recording("reverse", "no_causal_mask")["frames"][-1]["weights"]["decoder"]).mean(axis=1)
     on_the_answer = weights.diagonal(1, axis1=1, axis2=2).mean(axis=1)
-    assert user.state["page"]["broken"]["layer"] == on_the_answer.argmax() == 1
+    assert on_the_answer.argmax() == 1 and user.control("Layer").get_by_label("1").is_checked()

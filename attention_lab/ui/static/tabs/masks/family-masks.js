@@ -1,52 +1,31 @@
 /** The masks that BERT, GPT and T5 really apply to one sentence. */
-/** @import { Answer, Page, Result } from "../../core/types.js" */
-import { h } from "../../core/dom.js";
-import { Inquiry } from "../../core/inquiry.js";
+/** @import { Page } from "../../core/types.js" */
+import { useAnswer } from "../../core/asking.js";
 import { maskOf } from "../../core/matrices.js";
-import { ask, whenBack } from "../../core/server.js";
 import { say } from "../../core/settings.js";
-import { drawer } from "../../widgets/drawer.js";
-import { headedHeatmap } from "../../widgets/heatmap/heatmap.js";
+import { html } from "../../vendor/preact.js";
+import { Drawer, isOpen } from "../../widgets/drawer.js";
+import { MapRow } from "../../widgets/map-row.js";
 
-const FAMILIES = [
-  { family: "bert", model: "bert-base-uncased", kinds: ["encoder"] },
-  { family: "gpt", model: "distilgpt2", kinds: ["decoder"] },
-  { family: "t5", model: "t5-small", kinds: ["encoder", "decoder", "cross"] },
-];
+const MODELS = { bert: "bert-base-uncased", gpt: "distilgpt2", t5: "t5-small" };
 
-/**
- * One after another, so that there is one download to follow at a time.
- * @param {{text: string}} question @param {AbortSignal} signal @returns {Promise<Result<Answer<"family_masks">[]>>}
- */
-async function send({ text }, signal) {
-  const data = [];
-  for (const { model } of FAMILIES) {
-    const result = await ask("family_masks", { model, text }, signal);
-    if ("error" in result) return result;
-    data.push(result.data);
-  }
-  return { data };
-}
-
-/** @param {Page} page */
-export function familyMasks(page) {
-  const parts = FAMILIES.flatMap(({ family, model, kinds }, index) =>
-    kinds.map((kind) => {
-      const map = headedHeatmap({
-        name: `${model}: ${say(`kind.${kind}`)}`,
-        kept: [page, `${family} ${kind}`],
-        height: 280,
-      });
-      map.element.append(h("p.note", say(`families.${family}.${kind}`)));
-      return { element: map.element, map, index, kind };
-    }),
+/** @param {{text: string, page: Page}} props */
+export function FamilyMasks({ text, page }) {
+  // Each waits for the one before, so that there is one download to follow at a time.
+  const bert = useAnswer("family_masks", isOpen(page, "families") && { model: MODELS.bert, text });
+  const gpt = useAnswer("family_masks", bert.current && { model: MODELS.gpt, text });
+  const t5 = useAnswer("family_masks", gpt.current && { model: MODELS.t5, text });
+  const maps = Object.entries({ bert, gpt, t5 }).flatMap(([family, { question, answer }]) =>
+    Object.entries(answer ?? {}).map(([kind, { queries, keys, mask }]) => ({
+      id: `${family} ${kind}`,
+      name: `${question?.model}: ${say(`kind.${kind}`)}`,
+      matrix: maskOf(queries, keys, mask),
+      details: [say("masks.mask"), `“${question?.text}”`],
+      note: say(`families.${family}.${kind}`),
+    })),
   );
-  const inquiry = new Inquiry({ text: "" }, { send, whenBack }, (answers, { text }) => {
-    for (const { map, index, kind } of parts) {
-      const { queries, keys, mask } = answers[index][kind];
-      map.show(maskOf(queries, keys, mask), [say("masks.mask"), `“${text}”`]);
-    }
-  });
-  const { element, update } = drawer("families", page, inquiry, h(".family-masks", parts));
-  return { element, show: (/** @type {string} */ text) => update({ text }) };
+  return html`
+    <${Drawer} name="families" page=${page} reply=${[bert, gpt].find((reply) => !reply.current) ?? t5}>
+      <div class="family-masks"><${MapRow} maps=${maps} page=${page} /></div>
+    <//>`;
 }

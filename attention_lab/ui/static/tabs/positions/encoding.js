@@ -1,126 +1,156 @@
 /** The sinusoidal encoding itself, for any length, d_model and base. */
-/** @import { Encoding, EncodingRequest } from "../../core/api.js" */
-/** @import { Given, Result, Tab } from "../../core/types.js" */
+/** @import { EncodingRequest } from "../../core/api.js" */
+/** @import { Answer, CellAt, TabProps } from "../../core/types.js" */
 import { at, keysOf, range } from "../../core/arrays.js";
-import { fill, h, refill } from "../../core/dom.js";
+import { useAnswer } from "../../core/asking.js";
 import { grouping } from "../../core/format.js";
-import { Inquiry } from "../../core/inquiry.js";
+import { classes } from "../../core/hooks.js";
 import { signedScale, UNIT } from "../../core/matrices.js";
-import { ask, whenBack } from "../../core/server.js";
 import { say } from "../../core/settings.js";
-import { button, slider } from "../../widgets/controls.js";
-import { heatmap } from "../../widgets/heatmap/heatmap.js";
-import { chart } from "../../widgets/plot.js";
-import { whyOld } from "../../widgets/why-old.js";
+import { html, useMemo, useState } from "../../vendor/preact.js";
+import { Button, Select, Slider } from "../../widgets/controls.js";
+import { Heatmap } from "../../widgets/heatmap/heatmap.js";
+import { Chart } from "../../widgets/plot.js";
+import { Explained } from "../../widgets/terms.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
+import { FineMap } from "./fine-map.js";
 
 const MOST_CURVES = 6;
+/** Thinner columns that alternate between sine and cosine blur into one colour, so the two are then drawn apart. */
+const MOST_TOGETHER = 64;
 /** @type {EncodingRequest} */
 const START = { length: 48, d_model: 64, base: 10000, dimensions: [4, 5, 16] };
 /** Any value between the first and the last can be typed. */
 const STOPS = {
-  length: [2, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256],
-  d_model: [4, 8, 16, 32, 64, 128, 256, 512],
+  length: [2, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 512, 1024],
+  d_model: [4, 8, 16, 32, 64, 128, 256, 512, 768, 1024],
   base: [2, 10, 30, 100, 300, 1000, 3000, 10000, 30000, 100000, 1000000],
 };
 const MULTIPLE_OF = { length: 1, d_model: 2, base: 0 };
 
-/**
- * The dimensions that are drawn. The others are kept, so that they come back when d_model grows again.
- * @param {EncodingRequest} asked
- */
+/** The dimensions that are drawn. The others are kept, so that they come back when d_model grows again. @param {EncodingRequest} asked */
 function drawnOf({ dimensions, d_model }) {
   const fitting = dimensions.filter((dimension) => dimension < d_model);
   return fitting.length || !dimensions.length ? fitting : [0, 1];
 }
 
-/** @param {EncodingRequest} asked @param {AbortSignal} signal @returns {Promise<Result<Encoding>>} */
-async function send(asked, signal) {
+/** Says which size cannot be had, if any. @param {EncodingRequest} asked */
+function refusalOf(asked) {
   for (const name of keysOf(STOPS)) {
     const [value, low, high] = [asked[name], Math.min(...STOPS[name]), Math.max(...STOPS[name])];
-    if (!(value >= low && value <= high) || value % MULTIPLE_OF[name]) {
-      return { error: say(`positions.${name}.invalid`, { low, high: grouping(high) }) };
-    }
+    if (!(value >= low && value <= high) || value % MULTIPLE_OF[name])
+      return say(`positions.${name}.invalid`, { low, high: grouping(high) });
   }
-  return ask("encoding", { ...asked, dimensions: drawnOf(asked) }, signal);
+  return null;
 }
 
-/** @param {Given} given @returns {Tab} */
-export function encoding({ page }) {
-  const inquiry = new Inquiry(page.encoding ?? START, { send, whenBack }, draw);
-  const table = heatmap({
-    name: say("positions.table"),
-    height: 400,
-    onCells: ([[, column]]) => column >= 0 && choose(column),
+/** @typedef {{answer: Answer<"encoding">, question: EncodingRequest, sizes: string, onDimension: (dimension: number) => void}} Shown */
+
+/** The encoding as one picture, or its sines and its cosines as two. @param {Shown} props */
+function Table({ answer, question: { length, d_model }, sizes, onDimension }) {
+  const apart = d_model > MOST_TOGETHER;
+  const names = apart ? ["sines", "cosines"] : ["table"];
+  const values = useMemo(
+    () => names.map((_, part) => at(answer.table).filter((_, cell) => cell % names.length === part)),
+    [answer],
+  );
+  return names.map((key, part) => {
+    const name = say(`positions.${key}`);
+    const matrix = {
+      ...{ rows: { count: length }, rowTitle: say("axis.position") },
+      ...{ columns: { count: d_model / names.length }, columnTitle: say(apart ? "axis.pair" : "axis.dimension") },
+      ...{ values: values[part], scale: signedScale(1), name: say("value.value"), smooth: apart },
+    };
+    /** @param {CellAt[]} cells */
+    const onCells = ([[, column]]) => column >= 0 && onDimension(column * names.length + part);
+    return html`
+      <div key=${key} class="part ${key}">
+        <h4>${name}</h4>
+        <${FineMap} name=${name} matrix=${matrix} caption=${[name, sizes]} onCells=${onCells} />
+        <p class="note"><${Explained} text=${say(`positions.${key}.about`)} /></p>
+      </div>`;
   });
-  const similarity = heatmap({ name: say("positions.similarity"), height: 400 });
-  const [element, waves, chosen] = [h("section.card.encoding"), chart(say("positions.curves"), 380), h(".row")];
-  const sliders = keysOf(STOPS).map((name) => {
-    const control = slider(say(`positions.${name}`), STOPS[name], (value) => inquiry.ask({ [name]: value }), true);
-    control.set(inquiry.asked[name]);
-    return control;
-  });
+}
+
+/** @param {Shown} props */
+function Curves({ answer, question: { dimensions, d_model }, sizes, onDimension }) {
+  const others = range(d_model).filter((each) => !dimensions.includes(each));
+  /** @param {number} dimension */
+  const remover = (dimension) => html`
+    <${Button} key=${dimension} class="small" aria-label=${say("positions.remove", { dimension })}
+      onClick=${() => onDimension(dimension)}>${dimension} ×<//>`;
+  return html`
+    <div class="part">
+      <h4>${say("positions.curves")}</h4>
+      <${Chart} name=${say("positions.curves")} figure=${answer.curves} details=${[sizes]} height=${360} />
+      <div class="row">
+        ${dimensions.map(remover)}
+        <${Select} name=${say("positions.add")} value=${-1} options=${[[-1, say("positions.add")], ...others.map((each) => [each, each])]}
+          onChange=${(/** @type {number} */ dimension) => dimension >= 0 && onDimension(dimension)} />
+      </div>
+      <p class="note">${say("positions.curves.about")}</p>
+    </div>`;
+}
+
+/** @param {Shown} props */
+function Similarity({ answer, question, sizes }) {
+  const [name, rows, title] = [say("positions.similarity"), { count: question.length }, say("axis.position")];
+  const values = at(answer.similarity);
+  const scale = values.some((value) => value < 0) ? signedScale(1) : UNIT;
+  const matrix = {
+    rows,
+    columns: rows,
+    rowTitle: title,
+    columnTitle: title,
+    square: true,
+    values,
+    scale,
+    name: say("value.cosine"),
+  };
+  return html`
+    <div class="part">
+      <h4>${name}</h4>
+      <${Heatmap} name=${name} matrix=${matrix} caption=${[name, sizes]} height=${400} />
+      <p class="note"><${Explained} text=${say("positions.similarity.about")} /></p>
+    </div>`;
+}
+
+/** @param {TabProps} tab */
+export function Encoding({ page }) {
+  // A link keeps the last sizes that were in range, and not what is half typed.
+  const [asked, setAsked] = useState(page.encoding ?? START);
+  const [kept, error] = [page.encoding ?? START, refusalOf(asked)];
+  const answered = useAnswer("encoding", kept, { dimensions: drawnOf(kept) });
+  const reply = error ? { ...answered, state: /** @type {const} */ ("refused"), failure: { error } } : answered;
+  const { answer, question } = reply;
+
+  /** @param {Partial<EncodingRequest>} fields */
+  function change(fields) {
+    const next = { ...asked, ...fields };
+    setAsked(next);
+    if (!refusalOf(next)) page.encoding = next;
+  }
 
   /** Adds its curve, or takes it away. @param {number} dimension */
-  function choose(dimension) {
-    const drawn = drawnOf(inquiry.asked);
+  function onDimension(dimension) {
+    const drawn = drawnOf(asked);
     const others = drawn.filter((each) => each !== dimension);
-    inquiry.ask({ dimensions: drawn.includes(dimension) ? others : [...others, dimension].slice(-MOST_CURVES) });
+    change({ dimensions: drawn.includes(dimension) ? others : [...others, dimension].slice(-MOST_CURVES) });
   }
 
-  /** @param {EncodingRequest} question */
-  function drawChosen(question) {
-    const drawn = drawnOf(question);
-    const removers = drawn.map((dimension) => {
-      const remover = button(`${dimension} ×`, () => choose(dimension), "small");
-      remover.ariaLabel = say("positions.remove", { dimension });
-      return remover;
-    });
-    const options = range(question.d_model).map((each) => !drawn.includes(each) && h("option", String(each)));
-    const prompt = h("option", { disabled: true, selected: true }, say("positions.add"));
-    const add = h("select", { ariaLabel: say("positions.add"), dataset: { id: "add" } }, prompt, options);
-    add.onchange = () => choose(Number(add.value));
-    refill(chosen, removers, add);
-  }
-
-  /** @param {Encoding} data @param {EncodingRequest} question */
-  function draw(data, question) {
-    const [rows, rowTitle, cosines] = [{ count: question.length }, say("axis.position"), at(data.similarity)];
-    const sizes = keysOf(STOPS)
-      .map((name) => `${say(`positions.${name}`)} ${question[name]}`)
-      .join(" · ");
-    const dimensions = { columns: { count: question.d_model }, columnTitle: say("axis.dimension") };
-    const scale = cosines.some((value) => value < 0) ? signedScale(1) : UNIT;
-    page.encoding = question;
-    drawChosen(question);
-    table.show(
-      { rows, rowTitle, ...dimensions, values: at(data.table), scale: signedScale(1), name: say("value.value") },
-      [say("positions.table"), sizes],
-    );
-    similarity.show(
-      {
-        rows,
-        rowTitle,
-        columns: rows,
-        columnTitle: rowTitle,
-        square: true,
-        values: cosines,
-        scale,
-        name: say("value.cosine"),
-      },
-      [say("positions.similarity"), sizes],
-    );
-    waves.show(data.curves, [sizes]);
-  }
-
-  const parts = Object.entries({ table, curves: [waves, chosen], similarity }).map(([name, content]) =>
-    h(".part", h("h4", say(`positions.${name}`)), content, h("p.note", say(`positions.${name}.about`))),
+  const sliders = keysOf(STOPS).map(
+    (name) => html`
+      <${Slider} name=${say(`positions.${name}`)} stops=${STOPS[name]} value=${asked[name]} exact
+        onChange=${(/** @type {number} */ value) => change({ [name]: value })} />`,
   );
-  fill(
-    element,
-    h(".heading", h("h2", say("positions.title")), h(".row", sliders)),
-    h(".floating", whyOld(element, inquiry)),
-    h(".parts", parts),
-  );
-  inquiry.ask();
-  return { element };
+  const sizes = keysOf(STOPS).map((name) => `${say(`positions.${name}`)} ${question?.[name]}`);
+  const shown = { answer, question, sizes: sizes.join(" · "), onDimension };
+  return html`
+    <section ...${marked(reply, "card encoding")}>
+      <div class="heading"><h2>${say("positions.title")}</h2><div class="row">${sliders}</div></div>
+      <${WhyOld} reply=${reply} floating />
+      <div class=${classes("parts", question && question.d_model > MOST_TOGETHER && "apart")}>
+        ${answer && [Table, Curves, Similarity].map((Part) => html`<${Part} ...${shown} />`)}
+      </div>
+    </section>`;
 }

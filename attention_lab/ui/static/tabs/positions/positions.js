@@ -1,9 +1,12 @@
 /** Positions: what the encoding looks like, what it does, and how other models do it. */
-/** @import { Given } from "../../core/types.js" */
-import { sections } from "../../widgets/sections.js";
-import { encoding } from "./encoding.js";
-import { schemes } from "./schemes.js";
-import { wordOrder } from "./word-order.js";
+/** @import { TabProps } from "../../core/types.js" */
+import { html } from "../../vendor/preact.js";
+import { Sections } from "../../widgets/sections.js";
+import { Encoding } from "./encoding.js";
+import { Schemes } from "./schemes.js";
+import { WordOrder } from "./word-order.js";
 
-/** @param {Given} given */
-export const mount = (given) => sections("positions", { encoding, order: wordOrder, schemes }, given);
+const SECTIONS = { encoding: Encoding, order: WordOrder, schemes: Schemes };
+
+/** @param {TabProps} tab */
+export const View = (tab) => html`<${Sections} tab=${tab} sections=${SECTIONS} />`;

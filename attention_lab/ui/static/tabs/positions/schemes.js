@@ -1,16 +1,17 @@
 /** How each family tells positions apart, from its real weights. */
 /** @import { PackedFloats, Scheme, SchemeRequest } from "../../core/api.js" */
-/** @import { Given, Matrix, Tab } from "../../core/types.js" */
-import { at, largest } from "../../core/arrays.js";
-import { fill, h, showIf } from "../../core/dom.js";
-import { Inquiry } from "../../core/inquiry.js";
+/** @import { Matrix, TabProps } from "../../core/types.js" */
+import { at, keysOf, largest } from "../../core/arrays.js";
+import { useAnswer } from "../../core/asking.js";
 import { signedScale } from "../../core/matrices.js";
-import { route } from "../../core/server.js";
 import { say } from "../../core/settings.js";
-import { captioned, named, numbered, segments } from "../../widgets/controls.js";
-import { heatmap } from "../../widgets/heatmap/heatmap.js";
-import { chart } from "../../widgets/plot.js";
-import { whyOld } from "../../widgets/why-old.js";
+import { batch, html, useMemo } from "../../vendor/preact.js";
+import { HeadPicker, named, Segments } from "../../widgets/controls.js";
+import { Heatmap } from "../../widgets/heatmap/heatmap.js";
+import { Chart } from "../../widgets/plot.js";
+import { Explained } from "../../widgets/terms.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
+import { FineMap } from "./fine-map.js";
 
 /** @typedef {SchemeRequest["scheme"]} Name */
 
@@ -65,51 +66,51 @@ function effectOf({ effect, heads }, scheme) {
   );
 }
 
-/** @param {Given} given @returns {Tab} */
-export function schemes({ page }) {
-  const inquiry = new Inquiry(
-    { scheme: page.scheme ?? "sinusoids", head: page.scheme_head ?? 0 },
-    route("scheme"),
-    draw,
+/** What a model has for positions, beside what follows from it. @param {{data: Scheme, scheme: Name}} props */
+function Pictures({ data, scheme }) {
+  const [table, effect] = useMemo(
+    () => [
+      { ...tableOf(data, scheme), smooth: scheme !== "sinusoids" },
+      { ...effectOf(data, scheme), square: true },
+    ],
+    [data],
   );
-  const [element, about, source] = [h("section.card.schemes"), h("p.guide.drawn"), h("p.note.drawn")];
-  const [table, effect] = ["table", "effect"].map((name) => heatmap({ name: say(`schemes.${name}`), height: 380 }));
-  const [curve, tableTitle, effectTitle] = [chart(say("schemes.bias.table"), 380), h("h4.drawn"), h("h4.drawn")];
-  const picker = segments(say("schemes.title"), (/** @type {Name} */ scheme) => inquiry.ask({ scheme, head: 0 }));
-  const heads = segments(say("head"), (/** @type {number} */ head) => inquiry.ask({ head }));
-  const headField = captioned(say("head"), heads);
+  const [left, right] = ["table", "effect"].map((part) => say(`schemes.${SCHEMES[scheme]}.${part}`));
+  const details = [say(`schemes.${scheme}`), say("schemes.source", data), data.heads ? say("schemes.head", data) : ""];
+  const first = data.figure
+    ? html`<${Chart} name=${left} figure=${data.figure} details=${details} height=${380} />`
+    : html`<${FineMap} name=${say("schemes.table")} matrix=${table} caption=${[left, ...details]} />`;
+  return html`
+    <p class="guide drawn"><${Explained} text=${say(`schemes.${scheme}.about`)} /></p>
+    <div class="parts">
+      <div class="part"><h4 class="drawn">${left}</h4>${first}</div>
+      <div class="part">
+        <h4 class="drawn">${right}</h4>
+        <${Heatmap} name=${say("schemes.effect")} matrix=${effect} caption=${[right, ...details]} />
+      </div>
+    </div>`;
+}
 
-  /** @param {Scheme} data @param {Required<SchemeRequest>} question */
-  function draw(data, { scheme, head }) {
-    [page.scheme, page.scheme_head] = [scheme, head];
-    [about.textContent, source.textContent] = [say(`schemes.${scheme}.about`), say("schemes.source", data)];
-    [tableTitle.textContent, effectTitle.textContent] = ["table", "effect"].map((part) =>
-      say(`schemes.${SCHEMES[scheme]}.${part}`),
-    );
-    const details = [say(`schemes.${scheme}`), source.textContent, data.heads ? say("schemes.head", data) : ""];
-    showIf(data.figure === null, table);
-    showIf(data.figure !== null, curve);
-    if (data.figure) curve.show(data.figure, details);
-    else table.show(tableOf(data, scheme), [tableTitle.textContent, ...details]);
-    effect.show({ ...effectOf(data, scheme), square: true }, [effectTitle.textContent, ...details]);
-  }
-
-  inquiry.watch(() => {
-    const { asked, shown } = inquiry;
-    const count = shown?.question.scheme === asked.scheme ? shown.answer.heads : 0;
-    picker.set(asked.scheme, named("schemes", /** @type {Name[]} */ (Object.keys(SCHEMES))));
-    heads.set(Math.min(asked.head, count - 1), numbered(count));
-    showIf(count > 0, headField);
-  });
-  const parts = h(".parts", h(".part", tableTitle, table, curve), h(".part", effectTitle, effect));
-  fill(
-    element,
-    h(".heading", h("h2", say("schemes.title")), picker),
-    whyOld(element, inquiry),
-    about,
-    parts,
-    h(".toolbar", headField, source),
-  );
-  inquiry.ask();
-  return { element };
+/** @param {TabProps} tab */
+export function Schemes({ page }) {
+  const asked = { scheme: page.scheme ?? "sinusoids", head: page.scheme_head ?? 0 };
+  const reply = useAnswer("scheme", asked);
+  const { answer, question } = reply;
+  const heads = answer && question.scheme === asked.scheme ? answer.heads : 0;
+  /** @param {Name} scheme */
+  const choose = (scheme) => batch(() => Object.assign(page, { scheme, scheme_head: 0 }));
+  return html`
+    <section ...${marked(reply, "card schemes")}>
+      <div class="heading">
+        <h2>${say("schemes.title")}</h2>
+        <${Segments} name=${say("schemes.title")} value=${asked.scheme} options=${named("schemes", keysOf(SCHEMES))} onChange=${choose} />
+      </div>
+      <${WhyOld} reply=${reply} />
+      ${answer && html`<${Pictures} data=${answer} scheme=${question.scheme} />`}
+      <div class="toolbar">
+        <${HeadPicker} place=${{ head: Math.min(asked.head, heads - 1) }} layers=${0} heads=${heads} mean=${false}
+          onChange=${(/** @type {{head: number}} */ { head }) => (page.scheme_head = head)} />
+        <p class="note drawn">${answer && say("schemes.source", answer)}</p>
+      </div>
+    </section>`;
 }

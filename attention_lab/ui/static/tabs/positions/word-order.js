@@ -1,28 +1,28 @@
 /** The same words in two orders through the real model, with positions on and off. */
-/** @import { Kind, OneOrder, TwoOrders } from "../../core/api.js" */
-/** @import { EditedScene, Given, Page, Place, Tab } from "../../core/types.js" */
+/** @import { Kind, TwoOrders } from "../../core/api.js" */
+/** @import { Store } from "../../core/store.js" */
+/** @import { EditedScene, Page, Place, TabProps } from "../../core/types.js" */
+import { same } from "../../core/arrays.js";
+import { useStore } from "../../core/asking.js";
 import { headName, sceneLines } from "../../core/captions.js";
-import { fill, h } from "../../core/dom.js";
 import { UNEDITED } from "../../core/edits.js";
 import { Focus } from "../../core/focus.js";
 import { fixed } from "../../core/format.js";
-import { same } from "../../core/inquiry.js";
 import { differenceOf, matrixOf } from "../../core/matrices.js";
-import { SceneInquiry } from "../../core/scene.js";
-import { route } from "../../core/server.js";
 import { modelOf, say } from "../../core/settings.js";
-import { headPicker, named, segments, textBox } from "../../widgets/controls.js";
-import { chips, positionSwitches } from "../../widgets/editing.js";
-import { headedHeatmap } from "../../widgets/heatmap/heatmap.js";
-import { outcomeView } from "../../widgets/outcome.js";
-import { firstModel, modelPicker, openOn, typeInto } from "../../widgets/sentence-bar.js";
-import { whyOld } from "../../widgets/why-old.js";
+import { html, useMemo } from "../../vendor/preact.js";
+import { HeadPicker, named, Segments, TextBox } from "../../widgets/controls.js";
+import { Chips, PositionSwitches } from "../../widgets/editing.js";
+import { MapRow } from "../../widgets/map-row.js";
+import { ModelAnswer } from "../../widgets/outcome.js";
+import { firstModel, ModelPicker, typeInto } from "../../widgets/sentence-bar.js";
+import { Explained } from "../../widgets/terms.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
 
 /** Sums taken in another order round differently, by about this much. */
 const ROUNDING = 1e-3;
 
 /** @typedef {EditedScene & Place & {other: string}} Asked */
-/** @typedef {SceneInquiry<Asked, TwoOrders>} Ordering */
 
 /** @param {string} model @param {string[]} [texts] @returns {Asked} */
 function start(model, [text, other] = modelOf(model).examples.orders) {
@@ -37,31 +37,39 @@ function start(model, [text, other] = modelOf(model).examples.orders) {
   };
 }
 
-/** @param {Ordering} inquiry @param {"text" | "other"} field @param {string} name @param {Page} page */
-function sentenceRow(inquiry, field, name, page) {
-  const focus = new Focus();
-  const box = textBox(say(`order.${name}`), (text, submitted) => typeInto(inquiry, { [field]: text }, submitted));
-  const [answer, notices] = [outcomeView({ page, focus, notices: false }), h("p.notice.drawn")];
-  const parts = ["before", "after", "change"].map((part) =>
-    headedHeatmap({ name: say(`order.${part}`), focus, kept: [page, `${name} ${part}`], height: 270 }),
-  );
+/** One of the two sentences: its box, its answer and its maps. @param {{store: Store<Asked, TwoOrders>, index: number, page: Page}} props */
+function OneOrder({ store, index, page }) {
+  const [field, which] = index ? /** @type {const} */ (["other", "second"]) : /** @type {const} */ (["text", "first"]);
+  const [{ question, answer }, focus] = [store.reply, useMemo(() => new Focus(), [])];
+  const order = answer?.sentences[index];
+  /** @param {string} text @param {boolean} submitted */
+  const onText = (text, submitted) => typeInto(store, { [field]: text }, submitted);
 
-  /** @param {OneOrder} order @param {Asked} scene */
-  function show({ outcome, before, after }, scene) {
-    const own = { ...scene, text: scene[field] };
-    /** @param {Asked} of */
-    const details = (of) => [headName(scene, "weights"), ...sceneLines(of, outcome.tokens)];
-    answer.show(outcome);
-    notices.textContent = Object.entries(outcome.notices)
-      .flatMap(([key, text]) => (key === "surprise" ? [] : text))
-      .join(" ");
-    parts[2].show(differenceOf(after), details(own));
-    parts[1].show(outcome.edited ? matrixOf(after) : null, details(own));
-    parts[0].show(matrixOf(before), details({ ...own, intervention: UNEDITED }));
+  function maps() {
+    if (!question || !order) return [];
+    const { outcome, before, after } = order;
+    const matrices = {
+      before: matrixOf(before),
+      after: outcome.edited ? matrixOf(after) : null,
+      change: differenceOf(after),
+    };
+    return Object.entries(matrices).map(([part, matrix]) => {
+      const scene = { ...question, text: question[field], ...(part === "before" && { intervention: UNEDITED }) };
+      const details = [headName(scene, "weights"), ...sceneLines(scene, outcome.tokens)];
+      return { id: `${which} ${part}`, name: say(`order.${part}`), matrix, details };
+    });
   }
 
-  inquiry.watch(() => box.set(inquiry.asked[field]));
-  return { element: h(".order-row", h(".order-text", box, answer, notices), h(".parts", parts)), show };
+  // That the model is surprised is said once, above both sentences.
+  const { surprise, ...notices } = order?.outcome.notices ?? {};
+  return html`
+    <div class="order-row">
+      <div class="order-text">
+        <${TextBox} name=${say(`order.${which}`)} value=${store.asked[field]} onText=${onText} />
+        ${order && html`<${ModelAnswer} outcome=${{ ...order.outcome, notices }} page=${page} focus=${focus} />`}
+      </div>
+      <${MapRow} maps=${maps()} page=${page} focus=${focus} />
+    </div>`;
 }
 
 /** @param {TwoOrders["gap"]} gap */
@@ -71,42 +79,35 @@ function verdictOn(gap) {
   return say(`order.${key}`, { before: fixed(gap.before, 2), after: fixed(gap.after, 4) });
 }
 
-/** @param {Given} given @returns {Tab} */
-export function wordOrder(given) {
-  const [element, verdict, surprise] = [h("section.card.word-order"), h("p.verdict.drawn"), h("p.note.drawn")];
-  /** @type {Ordering} */
-  const inquiry = new SceneInquiry(start(firstModel(false)), route("two_orders"), draw, ({ other }) => other);
-  const rows = [sentenceRow(inquiry, "text", "first", given.page), sentenceRow(inquiry, "other", "second", given.page)];
-  const [models, head] = [modelPicker(onModel), headPicker((fields) => inquiry.ask(fields))];
-  const kinds = segments(say("kind"), (/** @type {Kind} */ kind) => inquiry.ask({ kind, layer: 0 }));
+/** @param {TabProps} tab */
+export function WordOrder(tab) {
+  const store = useStore(tab, "two_orders", () => start(firstModel(false)), { alsoTokens: ({ other }) => other });
+  const { asked, reply } = store;
+  const [{ layers, heads, examples }, first] = [modelOf(asked.model), reply.answer?.sentences[0].outcome];
 
   /** An example suits one model. Sentences that the user typed are theirs to keep. @param {string} next */
   function onModel(next) {
-    const { model, text, other } = inquiry.asked;
-    inquiry.open(same([text, other], modelOf(model).examples.orders) ? start(next) : start(next, [text, other]));
+    const texts = [asked.text, asked.other];
+    store.open(same(texts, examples.orders) ? start(next) : start(next, texts));
   }
 
-  /** @param {TwoOrders} data @param {Asked} scene */
-  function draw({ sentences, gap }, scene) {
-    verdict.textContent = verdictOn(gap);
-    surprise.textContent = sentences[0].outcome.notices.surprise ?? "";
-    for (const [index, row] of rows.entries()) row.show(sentences[index], scene);
-  }
-
-  inquiry.watch(() => {
-    const { asked } = inquiry;
-    const { layers, heads } = modelOf(asked.model);
-    models.set(asked.model);
-    kinds.set(asked.kind, named("kind", /** @type {Kind[]} */ (Object.keys(layers))));
-    head.set(asked, layers[asked.kind], heads[asked.kind]);
-  });
-  fill(
-    element,
-    h(".heading", h("h2", say("order.title")), models, positionSwitches(inquiry)),
-    h(".floating", whyOld(element, inquiry)),
-    [verdict, surprise, h(".toolbar", kinds, head), rows],
-    chips(inquiry, ({ sentences }) => sentences[0].outcome.tokens),
-  );
-  openOn(inquiry, given);
-  return { element, scene: () => inquiry.settled };
+  return html`
+    <section ...${marked(reply, "card word-order")}>
+      <div class="heading">
+        <h2>${say("order.title")}</h2>
+        <${ModelPicker} value=${asked.model} onChange=${onModel} />
+        <${PositionSwitches} store=${store} />
+      </div>
+      <${WhyOld} reply=${reply} floating />
+      <p class="verdict drawn">${reply.answer && html`<${Explained} text=${verdictOn(reply.answer.gap)} />`}</p>
+      <p class="note drawn">${first?.notices.surprise}</p>
+      <div class="toolbar">
+        <${Segments} name=${say("kind")} value=${asked.kind} options=${named("kind", Object.keys(layers))}
+          onChange=${(/** @type {Kind} */ kind) => store.ask({ kind, layer: 0 })} />
+        <${HeadPicker} place=${asked} layers=${layers[asked.kind]} heads=${heads[asked.kind]}
+          onChange=${(/** @type {Partial<Asked>} */ fields) => store.ask(fields)} />
+      </div>
+      ${[0, 1].map((index) => html`<${OneOrder} store=${store} index=${index} page=${tab.page} />`)}
+      ${first && html`<${Chips} store=${store} tokens=${first.tokens} />`}
+    </section>`;
 }

@@ -1,16 +1,19 @@
 /** The toy with a classic bug, beside the healthy one. */
-/** @import { Bug, Kind, Toy } from "../../core/api.js" */
-/** @import { Given, Tab } from "../../core/types.js" */
+/** @import { Bug, Kind, Moment, Toy } from "../../core/api.js" */
+/** @import { Page, TabProps } from "../../core/types.js" */
+/** @import { Watched } from "./watching.js" */
 import { present } from "../../core/arrays.js";
-import { fill, h, showIf } from "../../core/dom.js";
 import { fixed, percent } from "../../core/format.js";
 import { say } from "../../core/settings.js";
-import { aroundLit, excerpt } from "../../widgets/code.js";
-import { button, named, select } from "../../widgets/controls.js";
-import { heatmap } from "../../widgets/heatmap/heatmap.js";
-import { frameMatrix, lastMoment, placePicker } from "./frames.js";
-import { Player } from "./player.js";
-import { frameTitle, playerControls, toyAnswer, toyCurves, unpadded } from "./toy-parts.js";
+import { batch, html } from "../../vendor/preact.js";
+import { aroundLit, Code } from "../../widgets/code.js";
+import { Button, named, Select } from "../../widgets/controls.js";
+import { Heatmap } from "../../widgets/heatmap/heatmap.js";
+import { Explained } from "../../widgets/terms.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
+import { frameMatrix, frameTitle, LAST_MOMENT, PlacePicker, placeWithin } from "./frames.js";
+import { sourceOf, Timeline, ToyAnswer, ToyCurves, TrainButton, unpadded } from "./toy-parts.js";
+import { useWatching } from "./watching.js";
 
 /** Exact match on 200 sequences moves by about this much from one seed to the next. */
 const NOISE = 0.03;
@@ -40,90 +43,73 @@ function tokensOf(run, variant, kind) {
   return { source: run.source, target: kind === "decoder" ? read : unpadded(run).target };
 }
 
-/** @param {Bug} bug @param {string} variant */
-const codeOf = ({ original, changed }, variant) => [
-  h(".right", h("h4", say("bug.right_code")), excerpt(aroundLit(original))),
-  h(".wrong", h("h4", say(variant === NO_BUG ? "bug.other_code" : "bug.wrong_code")), excerpt(aroundLit(changed))),
-];
+/** @param {{bug: Bug, variant: string}} props */
+const BothCodes = ({ bug, variant }) => html`
+  <div class="halves bug-code drawn">
+    <div class="right"><h4>${say("bug.right_code")}</h4><${Code} source=${aroundLit(bug.original)} /></div>
+    <div class="wrong">
+      <h4>${say(variant === NO_BUG ? "bug.other_code" : "bug.wrong_code")}</h4><${Code} source=${aroundLit(bug.changed)} />
+    </div>
+  </div>`;
 
-/** @param {Given} given @returns {Tab} */
-export function breakIt({ page }) {
-  const first = page.variant && page.variant !== "healthy" ? page.variant : "no_causal_mask";
-  /** Each bug opens on the head that shows it, unless a link names another or the bug is a mystery. */
-  let aimedFor = page.broken ? first : "";
-  page.broken ??= lastMoment();
-  const [element, moment] = [h("section.card.break-it"), page.broken];
-  const player = new Player({ task: "reverse", variants: ["healthy", first] }, moment, draw);
-  const { inquiry } = player;
-  const controls = playerControls(element, player, say("bug.train"));
-  const bugs = select(say("bug"), (/** @type {string} */ variant) => player.load({ variants: ["healthy", variant] }));
-  const reveal = button(say("bug.reveal"), solve, "accent");
-  const [picker, curves] = [placePicker(moment, draw), toyCurves(280)];
-  const [story, verdict, code] = [h("p.guide.drawn"), h("p.verdict.drawn"), h(".halves.bug-code.drawn")];
-  const sides = ["healthy", "broken"].map((side) => {
-    const [title, answer, map] = [
-      h("h4"),
-      h("p.answer.long.drawn"),
-      heatmap({ name: say("heatmap.name"), kept: [page, side], height: 240 }),
-    ];
-    return { element: h(".part", title, answer, map), title, answer, map };
+/** Each bug opens on the head that shows it, unless it is a mystery. @param {Page} page @param {Watched | null} watched @returns {Moment} */
+const momentOf = (page, watched) =>
+  page.broken ?? { ...LAST_MOMENT, ...(!page.mystery && watched?.about.bugs[watched.variant].place) };
+
+/** @param {{watched: Watched, page: Page, onChange: (fields: Partial<Moment>) => void}} props */
+function Comparison({ watched, page, onChange }) {
+  const [{ about, runs, index, variant }, mystery] = [watched, Boolean(page.mystery)];
+  const { step, weights } = runs[0].frames[index];
+  const [place, name] = [placeWithin(momentOf(page, watched), weights), mystery ? "" : say(`bug.${variant}`)];
+  const names = [say("bug.healthy"), say(variant === NO_BUG && !mystery ? "bug.variant" : "bug.broken")];
+  const details = [[say("bug.title"), name, sourceOf(watched), say("toy.step", { step })].filter(Boolean).join(" · ")];
+  const sides = runs.map((run, side) => {
+    const frame = run.frames[index];
+    const matrix = frameMatrix(
+      frame.weights[place.kind],
+      tokensOf(run, variant, place.kind),
+      place,
+      run.masks[place.kind],
+    );
+    return html`
+      <div class="part">
+        <h4>${names[side]}</h4>
+        <${ToyAnswer} run=${run} frame=${frame} class="long" />
+        <${Heatmap} name=${say("heatmap.name")} matrix=${matrix} kept=${[page, side ? "broken" : "healthy"]} height=${250}
+          caption=${[`${frameTitle(place, frame)} (${names[side]})`, ...details]} />
+      </div>`;
   });
+  return html`
+    ${!mystery && html`<p class="guide drawn"><b>${name}</b>. <${Explained} text=${say(`bug.${variant}.about`)} /></p>`}
+    <p class="verdict drawn">${verdictOn(runs, variant, mystery)}</p>
+    <div class="toolbar"><${Timeline} watched=${watched} /><${PlacePicker} place=${place} weights=${weights} onChange=${onChange} /></div>
+    <div class="parts bug-panels"><${ToyCurves} watched=${watched} names=${names} details=${details} height=${280} />${sides}</div>
+    ${!mystery && html`<${BothCodes} bug=${about.bugs[variant]} variant=${variant} />`}`;
+}
 
-  function solve() {
-    page.mystery = false;
-    drawControls();
-    draw();
-  }
-
-  function drawControls() {
-    showIf(!page.mystery, bugs, story, code);
-    showIf(Boolean(page.mystery), reveal);
-    bugs.set(inquiry.asked.variants[1], named("bug", Object.keys(inquiry.shown?.answer.about.bugs ?? {})));
-  }
-
-  function draw() {
-    if (!inquiry.shown) return;
-    const [{ about, runs }, variant, mystery] = [
-      inquiry.shown.answer,
-      inquiry.shown.question.variants[1],
-      Boolean(page.mystery),
-    ];
-    if (variant !== aimedFor && !mystery) Object.assign(moment, about.bugs[variant].place);
-    [aimedFor, page.variant] = [variant, variant];
-    const names = [say("bug.healthy"), say(variant === NO_BUG && !mystery ? "bug.variant" : "bug.broken")];
-    const { step, weights } = runs[0].frames[player.index];
-    const name = mystery ? "" : say(`bug.${variant}`);
-    controls.draw();
-    picker.show(weights);
-    fill(story, h("b", name), ". ", say(`bug.${variant}.about`));
-    fill(code, codeOf(about.bugs[variant], variant));
-    verdict.textContent = verdictOn(runs, variant, mystery);
-    const details = [
-      [say("bug.title"), name, controls.source.textContent, say("toy.step", { step })].filter(Boolean).join(" · "),
-    ];
-    for (const [index, { title, answer, map }] of sides.entries()) {
-      const [run, frame] = [runs[index], runs[index].frames[player.index]];
-      const matrix = frameMatrix(
-        frame.weights[moment.kind],
-        tokensOf(run, variant, moment.kind),
-        moment,
-        run.masks[moment.kind],
-      );
-      title.textContent = names[index];
-      fill(answer, toyAnswer(run, frame));
-      map.show(matrix, [`${frameTitle(moment, frame)} (${names[index]})`, ...details]);
-    }
-    curves.show(inquiry.shown.answer, names, step, details);
-  }
-
-  inquiry.watch(drawControls);
-  fill(
-    element,
-    h(".heading", h("h2", say("bug.title"), controls.source), bugs, reveal, controls.train),
-    [controls.alerts, story, verdict, h(".toolbar", controls.toggle, controls.time, picker)],
-    h(".parts.bug-panels", curves.parts, sides),
-    code,
+/** @param {TabProps} tab */
+export function BreakIt({ page }) {
+  const variant = page.variant && page.variant !== "healthy" ? page.variant : "no_causal_mask";
+  const { reply, watched } = useWatching({ task: "reverse", variant }, page.broken?.step ?? null, (step) =>
+    change({ step }),
   );
-  inquiry.ask();
-  return { element };
+  /** @param {Partial<Moment>} fields */
+  function change(fields) {
+    page.broken = { ...momentOf(page, watched), ...fields };
+  }
+  /** @param {Partial<Page>} fields */
+  const showBug = (fields) => batch(() => Object.assign(page, fields, { broken: null }));
+  const choice = page.mystery
+    ? html`<${Button} class="accent" onClick=${() => showBug({ mystery: false })}>${say("bug.reveal")}<//>`
+    : html`<${Select} name=${say("bug")} value=${variant} options=${named("bug", Object.keys(watched?.about.bugs ?? {}))}
+        onChange=${(/** @type {string} */ next) => showBug({ variant: next })} />`;
+  return html`
+    <section ...${marked(reply, "card break-it")}>
+      <div class="heading">
+        <h2>${say("bug.title")}${watched && html`<span class="tag">${sourceOf(watched)}</span>`}</h2>
+        ${watched && html`${choice}<${TrainButton} watched=${watched} label=${say("bug.train")} />`}
+      </div>
+      <${WhyOld} reply=${reply} />
+      ${watched && html`<${Comparison} watched=${watched} page=${page} onChange=${change} />`}
+    </section>`;
 }

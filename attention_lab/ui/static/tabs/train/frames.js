@@ -2,51 +2,57 @@
 /** @import { Figure, Kind, Moment, Packed, Tokens } from "../../core/api.js" */
 /** @import { Matrix, Place, Plot } from "../../core/types.js" */
 import { at, range, sum } from "../../core/arrays.js";
-import { h } from "../../core/dom.js";
+import { headName } from "../../core/captions.js";
 import { axisOf } from "../../core/focus.js";
 import { axes, UNIT } from "../../core/matrices.js";
 import { say, settings } from "../../core/settings.js";
-import { headPicker, named, segments } from "../../widgets/controls.js";
+import { html } from "../../vendor/preact.js";
+import { HeadPicker, named, Segments } from "../../widgets/controls.js";
 
-/** The last layer's mean in cross attention, at the end of training. @returns {Moment} */
-export const lastMoment = () => ({ kind: "cross", layer: 99, head: null, step: null });
+/** The last layer's mean in cross attention, at the end of training. @type {Moment} */
+export const LAST_MOMENT = { kind: "cross", layer: 99, head: null, step: null };
 
-/** @param {(index: number) => void} onScrub */
-export function scrubber(onScrub) {
-  const [input, shown] = [h("input", { type: "range", min: "0", ariaLabel: say("toy.scrub") }), h("output")];
-  input.oninput = () => onScrub(input.valueAsNumber);
-  /** @param {{step: number}[]} frames @param {number} index */
-  function set(frames, index) {
-    input.max = String(frames.length - 1);
-    input.valueAsNumber = index;
-    input.ariaValueText = shown.textContent = say("toy.step", frames[index]);
-  }
-  return { element: h("label.slider.scrubber", input, shown), set };
+/** Finds the last frame that is not after `step`. No step is the latest. @param {{step: number}[]} frames @param {number | null} step */
+export function frameIndex(frames, step) {
+  const index = frames.findLastIndex((frame) => frame.step <= (step ?? Infinity));
+  return Math.max(0, index);
 }
 
-/** @param {Place} place is changed in place, and kept to the heads that there are @param {() => void} onChange */
-export function placePicker(place, onChange) {
-  /** @param {Partial<Place>} fields */
-  function change(fields) {
-    Object.assign(place, fields);
-    onChange();
-  }
-  const [kinds, head] = [segments(say("kind"), (/** @type {Kind} */ kind) => change({ kind })), headPicker(change)];
-  /** @param {Record<string, Packed>} weights by kind */
-  function show(weights) {
-    const offered = /** @type {Kind[]} */ (Object.keys(weights));
-    if (!offered.includes(place.kind)) place.kind = offered[0];
-    const [layers, heads] = weights[place.kind].shape;
-    place.layer = Math.min(place.layer, layers - 1);
-    if (place.head !== null && place.head >= heads) place.head = null;
-    kinds.set(place.kind, named("kind", offered));
-    head.set(place, layers, heads);
-  }
-  return { element: h(".row", kinds, head.layerField, head.headField), show };
+/** The nearest head that a frame has. @param {Place} place @param {Record<string, Packed>} weights by kind @returns {Place} */
+export function placeWithin(place, weights) {
+  const kind = place.kind in weights ? place.kind : /** @type {Kind} */ (Object.keys(weights)[0]);
+  const [layers, heads] = weights[kind].shape;
+  return { kind, layer: Math.min(place.layer, layers - 1), head: (place.head ?? heads) < heads ? place.head : null };
+}
+
+/** @param {Place} place @param {{step: number}} frame */
+export const frameTitle = (place, frame) => `${headName(place, "weights")}, ${say("toy.step", frame)}`;
+
+/** At the last frame `onStep` gets null, so that the view follows a run that goes on. @param {{frames: {step: number}[], index: number, onStep: (step: number | null) => void}} props */
+export function Scrubber({ frames, index, onStep }) {
+  const [text, last] = [say("toy.step", frames[index]), frames.length - 1];
+  /** @param {{currentTarget: HTMLInputElement}} event */
+  const slide = ({ currentTarget: { valueAsNumber: to } }) => onStep(to < last ? frames[to].step : null);
+  return html`
+    <label class="slider scrubber">
+      <input type="range" min="0" max=${last} value=${index} aria-label=${say("toy.scrub")} aria-valuetext=${text} onInput=${slide} />
+      <output>${text}</output>
+    </label>`;
+}
+
+/** @param {{place: Place, weights: Record<string, Packed>, onChange: (fields: Partial<Place>) => void}} props */
+export function PlacePicker({ place, weights, onChange }) {
+  const [layers, heads] = weights[place.kind].shape;
+  return html`
+    <div class="row">
+      <${Segments} name=${say("kind")} value=${place.kind} options=${named("kind", Object.keys(weights))}
+        onChange=${(/** @type {Kind} */ kind) => onChange({ kind })} />
+      <${HeadPicker} place=${place} layers=${layers} heads=${heads} onChange=${onChange} />
+    </div>`;
 }
 
 /** Curves, with an upright line at `step`. @param {Figure} figure @param {number} step @returns {Plot} */
-export const marked = ({ data, layout }, step) => ({
+export const withStepLine = ({ data, layout }, step) => ({
   data,
   layout: {
     ...layout,

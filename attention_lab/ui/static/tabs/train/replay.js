@@ -1,86 +1,86 @@
 /** A real model's training, as its trainer recorded it. */
-/** @import { Given, Tab } from "../../core/types.js" */
-import { fill, h, refill } from "../../core/dom.js";
+/** @import { Answer, Page, TabProps } from "../../core/types.js" */
+import { useAnswer } from "../../core/asking.js";
 import { labelName } from "../../core/format.js";
-import { Inquiry } from "../../core/inquiry.js";
-import { route } from "../../core/server.js";
 import { modelOf, say, settings } from "../../core/settings.js";
-import { select } from "../../widgets/controls.js";
-import { heatmap } from "../../widgets/heatmap/heatmap.js";
-import { chart } from "../../widgets/plot.js";
-import { whyOld } from "../../widgets/why-old.js";
-import { frameMatrix, lastMoment, marked, placePicker, scrubber } from "./frames.js";
-import { frameIndex } from "./player.js";
-import { frameTitle } from "./toy-parts.js";
+import { html } from "../../vendor/preact.js";
+import { Select } from "../../widgets/controls.js";
+import { Heatmap } from "../../widgets/heatmap/heatmap.js";
+import { Chart } from "../../widgets/plot.js";
+import { Explained } from "../../widgets/terms.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
+import {
+  frameIndex,
+  frameMatrix,
+  frameTitle,
+  LAST_MOMENT,
+  PlacePicker,
+  placeWithin,
+  Scrubber,
+  withStepLine,
+} from "./frames.js";
 
-/** @param {Given} given @returns {Tab} */
-export function replay({ page }) {
-  const [element, title] = [h("section.card.replay"), h("h2", say("replay.title"))];
-  if (!settings.replays.length) return { element: fill(element, title, h("p.alert", say("replay.none"))) };
-  const offered = settings.replays.filter((id) => modelOf(id).listed || id === page.replay?.model);
-  page.replay ??= { ...lastMoment(), model: offered[0] ?? settings.replays[0], sentence: 0 };
-  const moment = page.replay;
-  const inquiry = new Inquiry({ of: moment.model }, route("replay"), (_, { of }) => {
-    if (of !== moment.model) Object.assign(moment, { model: of, step: null, sentence: 0 });
-    draw();
+/** The default translator went on from the first one, whose run from nothing shows far more. */
+const [CONTINUED, FROM_SCRATCH] = ["translator-2", "translator"];
+
+/** @typedef {NonNullable<Page["replay"]>} ReplayMoment */
+
+/** @param {{replay: Answer<"replay">, model: string, moment: ReplayMoment, page: Page}} props */
+function Recording({ replay: { probes: sentences, frames, figure, guessing }, model, moment, page }) {
+  const [index, chosen] = [frameIndex(frames, moment.step), Math.min(moment.sentence, sentences.length - 1)];
+  const [frame, name] = [frames[index], `${say("replay.title")} · ${modelOf(model).name}`];
+  /** @param {Partial<ReplayMoment>} fields */
+  const change = (fields) => (page.replay = { ...moment, ...fields });
+  const cards = sentences.map(({ source, answer }, sentence) => {
+    const { output } = frame.probes[sentence];
+    return html`
+      <button type="button" class="card replay-sentence" aria-pressed=${sentence === chosen} onClick=${() => change({ sentence })}>
+        <span class="note">${source}</span>
+        <b>${labelName(output) || html`<em>${say("outcome.nothing")}</em>`}</b>
+        ${output !== answer && html`<span class="note">${say("replay.wanted", { answer: labelName(answer) })}</span>`}
+      </button>`;
   });
-  const models = select(say("model"), (/** @type {string} */ of) => inquiry.ask({ of }));
-  const time = scrubber((index) => change({ step: inquiry.shown?.answer.frames[index].step }));
-  const [picker, loss, map] = [
-    placePicker(moment, draw),
-    chart(say("toy.loss.title"), 220),
-    heatmap({ name: say("heatmap.name"), kept: [page, "replay"], height: 400 }),
-  ];
-  const cards = h(".replay-sentences.drawn", { role: "group", ariaLabel: say("replay.sentences") });
 
-  /** @param {Partial<typeof moment>} fields */
-  function change(fields) {
-    Object.assign(moment, fields);
-    draw();
-  }
-
-  function draw() {
-    if (!inquiry.shown) return;
-    const { probes: sentences, frames, figure } = inquiry.shown.answer;
-    const [index, chosen] = [frameIndex(frames, moment.step), Math.min(moment.sentence, sentences.length - 1)];
-    const [frame, name] = [frames[index], `${say("replay.title")} · ${modelOf(moment.model).name}`];
-    const buttons = sentences.map(({ source, answer }, sentence) => {
-      const { output } = frame.probes[sentence];
-      return h(
-        "button.card.replay-sentence",
-        {
-          type: "button",
-          ariaPressed: String(sentence === chosen),
-          dataset: { id: `sentence-${sentence}` },
-          onclick: () => change({ sentence }),
-        },
-        h("span.note", source),
-        h("b", labelName(output) || h("em", say("outcome.nothing"))),
-        output !== answer && h("span.note", say("replay.wanted", { answer: labelName(answer) })),
-      );
-    });
-    refill(cards, buttons);
-    time.set(frames, index);
-    loss.show(marked(figure, frame.step), [`${name} · ${say("toy.step", frame)}`]);
-    if (chosen < 0) return;
+  function map() {
     const [{ weights }, { tokens, source }] = [frame.probes[chosen], sentences[chosen]];
-    picker.show(weights);
-    map.show(frameMatrix(weights[moment.kind], tokens, moment), [frameTitle(moment, frame), `${name} · “${source}”`]);
+    const place = placeWithin(moment, weights);
+    return html`
+      <${PlacePicker} place=${place} weights=${weights} onChange=${change} />
+      <${Heatmap} name=${say("heatmap.name")} matrix=${frameMatrix(weights[place.kind], tokens, place)} height=${400}
+        caption=${[frameTitle(place, frame), `${name} · “${source}”`]} kept=${[page, "replay"]} />`;
   }
 
-  const halves = h(".halves", h(".part", cards, loss), h(".part", picker, map));
-  fill(
-    element,
-    h(".heading", title, models),
-    whyOld(element, inquiry),
-    time,
-    halves,
-    h("p.guide", say("replay.about")),
-  );
-  models.set(
-    moment.model,
-    offered.map((id) => [id, modelOf(id).name]),
-  );
-  inquiry.ask();
-  return { element };
+  const about = [
+    guessing ? "replay.guessing" : "replay.continued",
+    "replay.about",
+    ...(frame.probes[0]?.weights.cross ? ["replay.reference"] : []),
+  ];
+  return html`
+    <p class="guide drawn"><${Explained} text=${about.map((key) => say(key)).join(" ")} /></p>
+    <${Scrubber} frames=${frames} index=${index} onStep=${(/** @type {number | null} */ step) => change({ step })} />
+    <div class="halves">
+      <div class="part">
+        <div class="replay-sentences drawn" role="group" aria-label=${say("replay.sentences")}>${cards}</div>
+        <${Chart} name=${say("toy.loss.title")} figure=${withStepLine(figure, frame.step)} height=${220}
+          details=${[`${name} · ${say("toy.step", frame)}`]} />
+      </div>
+      <div class="part">${chosen >= 0 && map()}</div>
+    </div>`;
+}
+
+/** @param {TabProps} tab */
+export function Replay({ page }) {
+  const { replays } = settings;
+  const first = replays[0] === CONTINUED && replays.includes(FROM_SCRATCH) ? FROM_SCRATCH : replays[0];
+  const moment = page.replay ?? { ...LAST_MOMENT, model: first, sentence: 0 };
+  const reply = useAnswer("replay", replays.length > 0 && { of: moment.model });
+  const models = html`
+    <${Select} name=${say("model")} value=${moment.model} options=${replays.map((id) => [id, modelOf(id).name])}
+      onChange=${(/** @type {string} */ model) => (page.replay = { ...moment, model, step: null, sentence: 0 })} />`;
+  return html`
+    <section ...${marked(reply, "card replay")}>
+      <div class="heading"><h2>${say("replay.title")}</h2>${replays.length > 0 && models}</div>
+      ${replays.length ? html`<${WhyOld} reply=${reply} />` : html`<p class="alert">${say("replay.none")}</p>`}
+      ${reply.answer && html`<${Recording} replay=${reply.answer} model=${reply.question.of} moment=${moment} page=${page} />`}
+    </section>`;
 }

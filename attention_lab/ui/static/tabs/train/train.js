@@ -1,9 +1,12 @@
 /** Train: a toy that learns as you watch, the real model's training, and the classic bugs. */
-/** @import { Given } from "../../core/types.js" */
-import { sections } from "../../widgets/sections.js";
-import { breakIt } from "./break-it.js";
-import { live } from "./live.js";
-import { replay } from "./replay.js";
+/** @import { TabProps } from "../../core/types.js" */
+import { html } from "../../vendor/preact.js";
+import { Sections } from "../../widgets/sections.js";
+import { BreakIt } from "./break-it.js";
+import { Live } from "./live.js";
+import { Replay } from "./replay.js";
 
-/** @param {Given} given */
-export const mount = (given) => sections("train", { live, replay, break: breakIt }, given);
+const SECTIONS = { live: Live, replay: Replay, break: BreakIt };
+
+/** @param {TabProps} tab */
+export const View = (tab) => html`<${Sections} tab=${tab} sections=${SECTIONS} />`;
