@@ -48,7 +48,7 @@ class Visitor:
         self.page.set_default_timeout(TIMEOUT)
         self.errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
-        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("request", lambda request: _is_poll(request) or self.requests.append(request.url))
         self.page.goto(address + link)
         self.tab = self.page.locator("[role=tabpanel]:not([hidden])")
         self.page.wait_for_selector(ready)
@@ -164,6 +164,11 @@ class Visitor:
     @property
     def chips(self):
         return self.texts(".chip-list li span")
+
+
+def _is_poll(request):
+    """Every page asks the room by the clock, whatever its user does."""
+    return (request.post_data or "").startswith('{"name":"room"')
 
 
 def _without_isolates(text):
