@@ -6,6 +6,7 @@ import numpy as np
 
 from attention_lab.runs.attention import Flags, Floats
 from attention_lab.runs.intervention import whole
+from attention_lab.runs.long_attention import LongAttention
 from attention_lab.runs.run import Run
 
 from .words import merge, words_of
@@ -74,6 +75,8 @@ def inside(run: Run, kind: str, layer: int, head: int, query: int, key: int) -> 
     # To `pick`, None means "any"; to NumPy it would mean a new axis.
     place = {"layer": layer, "head": head, "query": query, "key": key}
     attention = run.pick(kind, **{axis: whole(axis, index) for axis, index in place.items()})
+    if isinstance(attention, LongAttention) and not run.intervention.replaces_heads:
+        return _from_queries_and_keys(attention, layer, head, query, key)
     details, row = attention.arithmetic, (layer, head, query)
     q, k = details.q[row], details.k[layer, head, key]
     return Inside(
@@ -92,11 +95,28 @@ def inside(run: Run, kind: str, layer: int, head: int, query: int, key: int) -> 
     )
 
 
+def _from_queries_and_keys(attention: LongAttention, layer: int, head: int, query: int, key: int) -> Inside:
+    """A long text's Run has no details, but enough to work one row out again."""
+    shared, on = attention.key_head(layer, head), bool(attention.on[layer, head])
+    tensors = (
+        attention.q[layer][head, query],
+        attention.k[layer][shared, key],
+        attention.v[layer][shared],
+        attention.scores(layer, head, slice(query, query + 1))[0],
+        attention.head_mask(layer, head)[query],
+    )
+    q, k, values, scores, mask = (each.cpu().numpy() for each in tensors)
+    weights = attention.layers(slice(layer, layer + 1)).rows([query])[0, head, 0]
+    return Inside(
+        q, k, q * k, float(q @ k), attention.divisor, 0.0, scores, mask, weights, values, weights @ values * on, on
+    )
+
+
 def word_cell(run: Run, kind: str, layer: int, head: int, query: int, key: int, shift: int = 0) -> WordCell:
     """Of the words that hold those two pieces. With a `shift` of 1, a row stands for the token that it predicts."""
     attention = run.pick(kind, layer=layer, head=head, query=query, key=key)
     queries = run.target[shift:] if shift and run.target else attention.queries
     row = next(word for word in words_of(queries) if query in word.pieces)
     column = next(word for word in words_of(attention.keys) if key in word.pieces)
-    weights = attention.weights[layer, head]
+    weights = attention.head(layer, head)
     return WordCell(weights[np.ix_(row.pieces, column.pieces)], merge(weights, [row], [column]).item())

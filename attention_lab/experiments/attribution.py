@@ -89,7 +89,7 @@ def _attribute(
     model.check(task, intervention)
     step = checked_step(model, task, step)
     if answer is None and task.answer and task.target:
-        answer = task.target.ids[step + 1]
+        answer = task.target.ids[task.first_step + step + 1]
     row = OneRow(model.answers.rows(task)[step])
     paths, editor = DirectPaths(task, model.device), model.editor(task, intervention)
     with paths:

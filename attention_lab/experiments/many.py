@@ -16,8 +16,8 @@ FOR_EACH = ("target", "pair", "answer", "rival", "step")
 
 
 def are_many(text: Any) -> bool:
-    """A list of ids is one text."""
-    return isinstance(text, list | tuple) and not any(isinstance(each, Integral) for each in text)
+    """A list of ids is one text, and so is a list of messages."""
+    return isinstance(text, list | tuple) and not any(isinstance(each, Integral | Mapping) for each in text)
 
 
 def each_input(

@@ -71,13 +71,13 @@ class AnswerType:
         self, task: Task, logits: Tensor, chosen: Sequence[int], names: Sequence[str] | None = None
     ) -> tuple[Step, ...]:
         """Return a Step for each choice. `names` are the choices' labels, where the text spells them its own way."""
-        probabilities = self.log_probabilities(logits).exp()
-        top = probabilities.topk(min(CANDIDATES, probabilities.size(-1)))
-        own = probabilities[range(len(chosen)), list(chosen)].tolist()
+        log_p = self.log_probabilities(logits)
+        top = log_p.topk(min(CANDIDATES, log_p.size(-1)))
+        own = log_p[range(len(chosen)), list(chosen)].exp().tolist()
         names = names or [self.label(task, choice) for choice in chosen]
         steps = []
         for choice, name, p, ids, values in zip(
-            chosen, names, own, top.indices.tolist(), top.values.tolist(), strict=True
+            chosen, names, own, top.indices.tolist(), top.values.exp().tolist(), strict=True
         ):
             labels = [name if each == choice else self.label(task, each) for each in ids]
             steps.append(Step(name, p, tuple(zip(labels, values, strict=True))))
@@ -86,13 +86,16 @@ class AnswerType:
 
 @dataclass
 class Written(AnswerType):
-    """Tokens, one after another. There is a step for each row of the decoder."""
+    """Tokens, one after another. There is a step for each row of the decoder, from the task's `first_step`."""
 
     token_label: Callable[[int], str]
 
     def rows(self, task: Task) -> Sequence[int]:
         assert task.target
-        return range(len(task.target) - 1)
+        return range(len(task.target) - 1 - task.first_step)
+
+    def row_labels(self, task: Task) -> list[str]:
+        return super().row_labels(task)[task.first_step :]
 
     def label(self, task: Task, choice: int) -> str:
         return self.token_label(choice)
@@ -102,7 +105,7 @@ class Written(AnswerType):
 
     def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
         assert task.target
-        predicted = task.target[1:]
+        predicted = task.target[1 + task.first_step :]
         return replace(run, output=task.target.text, steps=self._steps(task, logits, predicted.ids, predicted.labels))
 
 

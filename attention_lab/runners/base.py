@@ -14,22 +14,22 @@ from torch import Tensor, nn
 from attention_lab.locales import say
 from attention_lab.model import InputError, Listener, listening
 from attention_lab.runs.intervention import UNEDITED, Intervention
+from attention_lab.runs.long_attention import fits
 from attention_lab.runs.prompt import Prompt
 from attention_lab.runs.ranges import check_intervention
-from attention_lab.runs.run import Run, Task
+from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Sentence
 
 from .answers import AnswerType, with_notice
 from .capabilities import Capabilities
 from .editing import Editor, StandIns, heads_on
 from .fingerprint import fingerprint
+from .live import Live, Progress, Stream
 from .reading import has_foreign_script
 from .recording import Projection, Recorder, as_array
+from .transcript import Transcript
 
 AT_ONCE, REMEMBERED = 32, 256
-
-Progress = Callable[[int, int], object]
-"""Is told how many pieces of some long work are done, and of how many."""
 
 
 class BaseRunner(ABC):
@@ -50,6 +50,8 @@ class BaseRunner(ABC):
     """Texts that it can read, if it cannot read just any."""
     shared = True
     """Whether anyone else holds the module, and so may change it at any time. `lab.load` of a name makes it False."""
+    _kept_names: Sequence[str] = ("weights", "mask")
+    """What a Run's attention is made from."""
     _remembered: LRUCache[Prompt, tuple[int, ...]] | None = None
     _remembering = threading.Lock()
 
@@ -79,17 +81,17 @@ class BaseRunner(ABC):
         *,
         details: bool = False,
         states: bool = False,
+        progress: Progress | None = None,
+        stream: Stream | None = None,
         **given: Any,
     ) -> Run:
         """`details` keeps Q, K, V, scores and the rest, and `states` the hidden states and the logits.
 
-        docs/api.md has each model's other keywords.
+        `progress` and `stream` follow the unedited run. docs/api.md has each model's other keywords.
         """
-        task = self.prepare(text, **given)
-        intervention = UNEDITED if intervention is None else intervention
-        self.check(task, intervention)
-        before = self._observe(task, UNEDITED, details)
-        return self._edited(self._with_states(before, task) if states else before, task, intervention)
+        with listening(heard := self._resumed(None, 0), *self._live(progress, stream)):
+            task = self.prepare(text, **given)
+        return self._run(task, intervention, heard.joined(task), details, states)
 
     def run_many(
         self, texts: Iterable[Any], intervention: Intervention | None = None, *, progress: Progress | None = None
@@ -98,21 +100,33 @@ class BaseRunner(ABC):
         if isinstance(texts, str):
             raise InputError(say("error.list", name="texts", member="str"))
         runs, texts = [], list(texts)
-        for number, text in enumerate(texts):
-            if not number % AT_ONCE:
-                self._write_ahead(texts[number : number + AT_ONCE])
-            runs.append(self.run(text, intervention))
-            if progress:
-                progress(len(runs), len(texts))
+        for first in range(0, len(texts), AT_ONCE):
+            ready = self._prepare_together(some := texts[first : first + AT_ONCE])
+            for number, text in enumerate(some):
+                task, recorded = ready.get(number, (None, None))
+                runs.append(self._run(task, intervention, recorded) if task else self.run(text, intervention))
+                if progress:
+                    progress(len(runs), len(texts))
         return runs
 
-    def edit(self, run: Run, intervention: Intervention) -> Run:
-        """Run `run`'s input again, with these edits in place of any that it had. It saves working out `before` anew."""
+    def edit(
+        self,
+        run: Run,
+        intervention: Intervention,
+        *,
+        along_new: bool = False,
+        progress: Progress | None = None,
+        stream: Stream | None = None,
+    ) -> Run:
+        """Run `run`'s input again, with these edits in place of any that it had. It saves working out `before` anew.
+
+        The maps follow the unedited answer. With `along_new`, they follow the one that the edited model writes.
+        """
         before = run.before or run
         assert before.task
         self.check(before.task, intervention)
         self._catch_up()
-        return self._edited(before, before.task, intervention)
+        return self._edited(before, before.task, intervention, along_new, self._live(progress, stream))
 
     def prepare(self, text: Any, **given: Any) -> Task:
         """Read the input, and have the model write its answer if it is one that writes."""
@@ -169,14 +183,15 @@ class BaseRunner(ABC):
 
     def write(self, prompt: Prompt, *listeners: Listener) -> tuple[int, ...]:
         """Return the tokens that the model writes."""
-        remembered = None if listeners else self._remembered
         with self._remembering:
-            written = remembered.get(prompt) if remembered else None
+            written = self._remembered.get(prompt) if self._remembered and not listeners else None
         if written is None:
             with self._without_gradients(), self._passing(listeners):
                 written = tuple(self._write(prompt))
-            if not listeners:
-                self._remember(prompt, written)
+            stopped = len(written) < prompt.count and written[-1] not in prompt.ends
+            with self._remembering:
+                if self._remembered is not None and not listeners and not stopped:
+                    self._remembered[prompt] = written
         return written
 
     def keep_answers(self) -> None:
@@ -220,11 +235,6 @@ class BaseRunner(ABC):
         with listening(*listeners), torch.autocast(device, torch.bfloat16, enabled=False):
             yield
 
-    def _remember(self, prompt: Prompt, written: tuple[int, ...]) -> None:
-        with self._remembering:
-            if self._remembered is not None:
-                self._remembered[prompt] = written
-
     @torch.no_grad()
     def _stand_ins(self, task: Task, intervention: Intervention) -> StandIns:
         """Return what replaces the heads that are patched or averaged. A patch's text is run with the other edits."""
@@ -245,24 +255,89 @@ class BaseRunner(ABC):
                 found |= {(off.kind, off.layer, head): mean for head, mean in means if off.head in (head, None)}
         return found
 
-    def _edited(self, before: Run, task: Task, intervention: Intervention) -> Run:
+    def _live(self, progress: Progress | None, stream: Stream | None) -> list[Listener]:
+        layers = sum(count for count, _ in self.sizes.values())
+        return [Live(layers, self._spell, progress, stream)] if progress or stream else []
+
+    def _run(
+        self,
+        task: Task,
+        intervention: Intervention | None,
+        recorded: Recorder | None,
+        details: bool = False,
+        states: bool = False,
+    ) -> Run:
+        intervention = UNEDITED if intervention is None else intervention
+        self.check(task, intervention)
+        before = self._observe(task, UNEDITED, details, recorded)
+        return self._edited(self._with_states(before, task) if states else before, task, intervention)
+
+    def _edited(
+        self,
+        before: Run,
+        task: Task,
+        intervention: Intervention,
+        along_new: bool = False,
+        live: Sequence[Listener] = (),
+    ) -> Run:
+        """Have the answer written anew under the edits. If it comes out the same, that gave the maps as well."""
         if not intervention:
             return before
+        editor, recorded, written = self.editor(task, intervention), None, None
+        if task.prompt:
+            version, earlier = before.kept or (None, None)
+            earlier = earlier if earlier and version == self.version else None
+            heard = self._resumed(earlier, min(intervention.first_row, task.first_step))
+            writing = self.editor(task, intervention.while_writing) if intervention.sees_future else editor
+            written = self.write(task.prompt, writing, heard, *live)
+            anew = task if written == task.answer or not (along_new or task.first_step) else self._along(task, written)
+            task = anew if along_new else task
+            if not intervention.sees_future and written == anew.answer:
+                recorded = heard.joined(anew)
+            if recorded and anew is not task:
+                # The text has been read under these edits, so only the earlier answer is left to read.
+                heard = self._resumed(recorded, task.first_step)
+                with self._without_gradients():
+                    self.logits(task, editor, heard)
+                recorded = heard.joined(task)
         details = any(each.details for each in before.attention.values())
-        edited = replace(self._observe(task, intervention, details), before=before)
+        edited = replace(
+            self._observe(task, intervention, details, recorded, editor, written), before=before, kept=None
+        )
         return self._with_states(edited, task) if before.hidden_states else edited
+
+    def _along(self, task: Task, written: Sequence[int]) -> Task:
+        """Return the task with these tokens as its answer."""
+        assert task.target and task.answer and task.prompt
+        start = task.target[: -len(task.answer)]
+        target = self._sentence(
+            Sentence(start.text[: start.pieces[-1].end], start.pieces) if task.prompt.source else task.source, written
+        )
+        axes = axes_of(task.source, target) if task.prompt.source else {"decoder": (target[:-1], target[:-1])}
+        return replace(task, target=target, answer=tuple(written), axes={kind: axes[kind] for kind in task.axes})
 
     def _with_states(self, run: Run, task: Task) -> Run:
         states, logits = self.states(task, run.intervention)
         hidden = {stack: as_array(each) for stack, each in states.items()}
         return replace(run, hidden_states=hidden, logits=as_array(logits))
 
-    def _observe(self, task: Task, intervention: Intervention, details: bool) -> Run:
-        """Make one pass along the task's answer for the maps. After an edit, have the answer written anew too."""
-        editors = [self.editor(task, intervention)] if intervention else []
-        recorder = Recorder() if details else Recorder("weights", "mask")
-        with self._without_gradients():
-            logits = self.step_logits(task, *editors, recorder)[0].cpu()
+    def _observe(
+        self,
+        task: Task,
+        intervention: Intervention,
+        details: bool,
+        recorder: Recorder | None = None,
+        editor: Editor | None = None,
+        written: Sequence[int] | None = None,
+    ) -> Run:
+        """Return the Run along the task's answer. It takes one pass, unless `recorder` has heard all that is needed."""
+        details = details and all(map(fits, task.shapes.values()))
+        if recorder and not details:
+            logits = recorder.seen.pop(("output", None, "logits"))[0].float().cpu()
+        else:
+            recorder = Recorder() if details else Recorder(*self._kept_names)
+            with self._without_gradients():
+                logits = self.step_logits(task, *[editor] if editor else [], recorder)[0].cpu()
         attention = {
             kind: recorder.attention(
                 kind, heads_on(intervention, kind, *task.sizes[kind]), *texts, self.projection if details else None
@@ -281,15 +356,11 @@ class BaseRunner(ABC):
             tensors={site: as_array(x).copy() for site, x in seen if isinstance(x, Tensor)},
             picture=task.picture,
             task=task,
+            kept=(self.version, recorder) if task.first_step and not details and not intervention else None,
         )
         run = self.answers.fill(self._with_doubts(run), task, logits)
-        if task.prompt and task.answer:
-            if intervention.sees_future:
-                editors = [self.editor(task, intervention.while_writing)]
-            if editors or "target" not in task.keywords:
-                run = self._with_written(
-                    run, task.prompt, self.write(task.prompt, *editors) if editors else task.answer
-                )
+        if task.prompt and task.answer and (written or "target" not in task.keywords):
+            run = self._with_written(run, task.prompt, written or task.answer)
         return self._finished(run, task)
 
     def _with_doubts(self, run: Run) -> Run:
@@ -297,7 +368,7 @@ class BaseRunner(ABC):
         edits = run.intervention
         applies = {
             "english_only": self.can.languages[:1] == ("en",) and has_foreign_script(run.source.text),
-            "blind_row": any(not each.compact_mask.any(axis=-1).all() for each in run.attention.values()),
+            "blind_row": any(each.has_blind_row for each in run.attention.values()),
             "sees_future": edits.sees_future,
             "surprise": bool(edits.positions_off) or edits.temperature != 1 or (self.can.scaled and not edits.scaling),
             "replaced": edits.replaces_heads,
@@ -307,7 +378,7 @@ class BaseRunner(ABC):
 
     def _with_written(self, run: Run, prompt: Prompt, written: Sequence[int]) -> Run:
         """Return `run` with these tokens as its output."""
-        unfinished = bool(prompt.source and prompt.ends) and written[-1] not in prompt.ends
+        unfinished = bool((prompt.source or run.source.turns) and prompt.ends) and written[-1] not in prompt.ends
         return with_notice(replace(run, output=self._spell(prompt, written)), "cut_off", unfinished, count=len(written))
 
     # What a family of models gives.
@@ -340,8 +411,17 @@ class BaseRunner(ABC):
         """Return those tokens as text. Only for a model that writes."""
         raise NotImplementedError
 
-    def _write_ahead(self, texts: Sequence[Any]) -> None:  # noqa: B027
-        """These are about to be run. A model that is quicker in batches may write and remember their answers now."""
+    def _sentence(self, start: Sentence, written: Sequence[int]) -> Sentence:
+        """Return `start` and then those tokens. Only for a model that writes."""
+        raise NotImplementedError
+
+    def _resumed(self, earlier: Recorder | None, rows: int) -> Transcript:
+        """Return a Transcript. A model that can may go on from the first `rows` of an `earlier` recording."""
+        return Transcript(self._kept_names)
+
+    def _prepare_together(self, texts: Sequence[Any]) -> Mapping[int, tuple[Task, Recorder | None]]:
+        """A model that is quicker in batches returns, by their places, the tasks that it has done so, as recorded."""
+        return {}
 
     def _catch_up(self) -> None:
         """Before each request, drop or renew whatever was made from a model that may have changed since."""

@@ -40,6 +40,8 @@ class Capabilities:
     scaled: bool = True
     """Whether it divides its scores by √d_k at all."""
     rotary: bool = False
+    chats: bool = False
+    """Whether it has a chat template, and so takes a list of messages."""
     diagnosable: bool = False
     """Whether it is the user's own module, in which `diagnose` can look for bugs."""
     states: bool = False

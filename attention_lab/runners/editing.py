@@ -42,6 +42,8 @@ class Editor:
         self._parts_off = {(part.kind, part.layer, part.name) for part in intervention.parts_off}
         kinds: set[str] = {cell.kind for cell in intervention.blocked}
         self._cells = {kind: _cell_table(intervention, kind) for kind in kinds}
+        self._cut_layers = {cell.layer for cell in intervention.blocked}
+        self._masks: dict[str, tuple[Any, Any, Any]] = dict.fromkeys(SIDES, (None, None, None))
         self._heads = self._queries = self._first_row = 0
         self._edits: dict[str, Callable[[Site, Any], Any]] = {
             "positions": lambda site, x: torch.zeros_like(x) if site.place in intervention.positions_off else x,
@@ -96,15 +98,22 @@ class Editor:
             self._first_row = k.size(2) - self._queries
         return k
 
-    def _mask(self, site: Site, mask: Tensor) -> Tensor:
-        edits = self.intervention
+    def _mask(self, site: Site, given: Tensor) -> Tensor:
+        edits, mask = self.intervention, given
         if edits.sees_future if site.place == "decoder" else not edits.padding_mask:
             mask = torch.ones_like(mask)
         if not (edits.hidden or edits.masks or edits.blocked):
             return mask
+        # Layers that are given the same mask and the same edits share the result: a long text's is many megabytes.
+        layer = site.layer if site.layer in self._cut_layers else None
+        asked, (last_asked, last_given, last) = (layer, self._first_row, self._queries), self._masks[site.place]
+        if last_given is given and last_asked == asked:
+            return last
         queries = np.arange(self._first_row, self._first_row + self._queries)
         allowed = self.allowed(site.place, site.layer or 0, self._heads, queries, mask.size(-1))
-        return mask if allowed is None else mask & torch.from_numpy(allowed).to(mask.device)
+        mask = mask if allowed is None else mask & torch.from_numpy(allowed).to(mask.device)
+        self._masks[site.place] = asked, given, mask
+        return mask
 
     def _head_outputs(self, site: Site, heads: Tensor) -> Tensor:
         """Patch, then gate, then switch off: so a head that is off takes no patch, and its mean takes no gate."""

@@ -33,14 +33,16 @@ def _choose(logits: Tensor, sampling: Sampling, generator: torch.Generator) -> T
 def generate(step: NextLogits, prompt: Prompt, device: torch.device, batch: int = 1) -> Iterator[list[int]]:
     """Yield each step's token for every row of the batch, until all rows have ended. Stop reading to stop it.
 
-    Each step's tokens pass the tap as "written", so a listener can follow an answer as it grows.
+    Each step's tokens pass the tap as "written", and then whether to "go_on", so a listener can stream and stop it.
     """
     tokens = torch.tensor([prompt.start] * batch, device=device)
     generator, going = torch.Generator().manual_seed(prompt.sampling.seed), set(range(batch))
+    tap("prompt", prompt)
     for _ in range(prompt.count):
         chosen = _choose(step(tokens), prompt.sampling, generator)
         now_in("output")
         tokens = torch.cat([tokens, tap("written", chosen)], dim=1)
         yield (newest := tokens[:, -1].tolist())
-        if not (going := {row for row in going if newest[row] not in prompt.ends}):
+        going = {row for row in going if newest[row] not in prompt.ends}
+        if not tap("go_on", bool(going)):
             return

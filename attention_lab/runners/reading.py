@@ -6,7 +6,8 @@ from attention_lab.locales import say
 from attention_lab.model import InputError, Tokenizer
 from attention_lab.runs.sentence import Sentence
 
-MAX_CHARACTERS = 20_000
+MAX_CHARACTERS, LONGEST_TOKEN = 20_000, 20
+"""A text is refused unread if it has more characters than this, and than this many for each token of the limit."""
 
 
 def typed_text(text: str, limit: int, role: str = "source") -> str:
@@ -14,7 +15,7 @@ def typed_text(text: str, limit: int, role: str = "source") -> str:
     what = say(f"role.{role}")
     if not isinstance(text, str):
         raise InputError(say("error.not_text", what=what, type=type(text).__name__))
-    if len(text) > MAX_CHARACTERS:
+    if len(text) > max(MAX_CHARACTERS, LONGEST_TOKEN * limit):
         raise InputError(say("error.characters", what=what, count=len(text), limit=limit))
     text = text.strip()
     categories = [unicodedata.category(character) for character in text]

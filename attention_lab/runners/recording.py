@@ -1,6 +1,7 @@
 """Keeps what goes by the tap in one forward pass, and sorts it into the arrays of a Run."""
 
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,11 @@ from torch import Tensor
 
 from attention_lab.model import Site
 from attention_lab.runs.attention import Attention, Details
+from attention_lab.runs.long_attention import LongAttention
 from attention_lab.runs.sentence import Sentence
+
+FEW_WEIGHTS = 2_000_000
+"""Up to this many are worked out at once. Past it, a Run keeps the queries and keys instead, if it has them."""
 
 Projection = tuple[Tensor, Tensor | None]
 """W_O as [heads × d_k, d_model], and its bias."""
@@ -25,15 +30,22 @@ class Recorder:
 
     def __init__(self, *names: str) -> None:
         self._names = names
+        self._last_mask: Tensor | None = None
         self.seen: dict[tuple[str, int | None, str], Any] = {}
 
     def __call__(self, site: Site, x: Any) -> Any:
         if site.name == "final_mask":
             # A wrapped model may block more cells after its softmax.
             site = site._replace(name="mask")
-        if not self._names or site.name in self._names:
+        if site.name == "fused":
+            return x and bool(self._names) and not {"scores", "weights"}.intersection(self._names)
+        if site.name == "mask" and (last := self._last_mask) is not None and _same(last, x):
+            # Layers share one mask where they can: a long text's is many megabytes.
+            self.seen[site] = last
+        elif not self._names or site.name in self._names:
             # A model may add to its state in place.
             self.seen[site] = x.clone() if site.name == "state" else x
+            self._last_mask = x if site.name == "mask" else self._last_mask
         return x
 
     def states(self) -> dict[str, list[Tensor]]:
@@ -58,11 +70,20 @@ class Recorder:
         def stacked(name: str) -> np.ndarray:
             return as_array(torch.stack([self.seen[kind, layer, name][0] for layer in layers]))
 
+        def each_layer(name: str) -> list[Tensor]:
+            return [self.seen[kind, layer, name][0].float() for layer in layers]
+
+        masks: list[Tensor] = []
+        for mask in (self.seen[kind, layer, "mask"] for layer in layers):
+            mask = mask[(None,) * (4 - mask.ndim)][0]
+            mask = mask[:1] if len(mask) > 1 and (mask == mask[:1]).all() else mask
+            masks.append(next((each for each in masks[-2:] if _same(each, mask)), mask))
+        if (kind, 0, "weights") not in self.seen:
+            kept = {name: each_layer(name) for name in "qkv"}
+            long = LongAttention(on, queries, keys, masks=masks, divisor=self.seen[kind, 0, "divisor"], **kept)
+            return long if prod(long.shape) > FEW_WEIGHTS else Attention(long.weights, long.mask, on, queries, keys)
         weights = stacked("weights")
-        masks = [mask[(None,) * (4 - mask.ndim)][0] for mask in (self.seen[kind, layer, "mask"] for layer in layers)]
-        # A mask that layers or heads share is stored once.
-        shared = all(mask is masks[0] or torch.equal(mask, masks[0]) for mask in masks[1:])
-        masks = [mask[:1] if len(mask) > 1 and (mask == mask[:1]).all() else mask for mask in masks]
+        shared = all(mask is masks[0] for mask in masks)
         mask = as_array(torch.stack(torch.broadcast_tensors(*masks[: 1 if shared else None])))
         details = None
         if projection:
@@ -78,3 +99,7 @@ class Recorder:
                 position_bias=added,
             )
         return Attention(weights, np.broadcast_to(mask, weights.shape), on, queries, keys, details)
+
+
+def _same(mask: Tensor, other: Tensor) -> bool:
+    return mask.is_set_to(other) or torch.equal(mask, other)

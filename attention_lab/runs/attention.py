@@ -1,5 +1,6 @@
 """One kind of attention in a Run: every head's weights, and the arithmetic behind them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
+from .intervention import whole
+from .ranges import Shape
 from .sentence import Sentence
 
 Floats = NDArray[np.float32]
@@ -55,6 +58,36 @@ class Attention:
     @property
     def key_tokens(self) -> list[str]:
         return self.keys.labels
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(*self.weights.shape)
+
+    @property
+    def has_blind_row(self) -> bool:
+        """Whether some query may look at no key at all."""
+        return not self.compact_mask.any(axis=-1).all()
+
+    def rows(self, queries: Sequence[int]) -> Floats:
+        """Return every head's weights for the queries at these positions: [layer, head, row, key]."""
+        return self.weights[:, :, self._checked_rows(queries)]
+
+    def head(self, layer: int, head: int) -> Floats:
+        """Return one head's weights: [query, key]."""
+        self._check(layer=layer, head=head)
+        return self.weights[layer, head]
+
+    def _checked_rows(self, queries: Sequence[int]) -> list[int]:
+        if not isinstance(queries, Iterable):
+            raise InputError(say("error.list", name="queries", member="int"))
+        for query in (rows := list(queries)):
+            self._check(query=query)
+        return [int(query) for query in rows]
+
+    def _check(self, **indices: int) -> None:
+        for axis, index in indices.items():
+            if not 0 <= whole(axis, index) < (size := getattr(self.shape, axis)):
+                raise InputError(say("error.range", name=axis, value=index, low=0, high=size - 1))
 
     @property
     def compact_mask(self) -> Flags:

@@ -199,6 +199,13 @@ class Intervention:
         return replace(self, blocked=(), hidden=(), patches=())
 
     @property
+    def first_row(self) -> int:
+        """The first position of a decoder with no encoder that these edits can change."""
+        if replace(self, blocked=(), hidden=(), mean_ablation=False):
+            return 0
+        return min([*(cell.query for cell in self.blocked), *(key.position for key in self.hidden)], default=0)
+
+    @property
     def while_writing(self) -> "Intervention":
         """While writing there is no future to see, so the causal mask holds whether or not it was removed."""
         return replace(self, masks=[m for m in self.masks if m.stack != "decoder"]) if self.sees_future else self

@@ -9,7 +9,7 @@ from attention_lab.model import InputError
 from .intervention import whole
 
 BOUNDS = {
-    "new_tokens": (1, 64),
+    "new_tokens": (1, 512),
     "temperature": (0, 10),
     "top_k": (1, 1000),
     "top_p": (0.01, 1),
@@ -39,6 +39,8 @@ class Prompt:
     count: int
     ends: frozenset[int] = frozenset()
     sampling: Sampling = Sampling()
+    first_step: int = 0
+    """As a Task's."""
 
 
 def read_sampling(

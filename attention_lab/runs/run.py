@@ -78,6 +78,8 @@ class Task:
     """Those that `run` was given."""
     prompt: Prompt | None = None
     """For a model that writes: what to ask of it, to have the answer written anew after an edit."""
+    first_step: int = 0
+    """The decoder's first row that has a step. The text of a conversation, and a long text, have none."""
 
     @property
     def stack(self) -> str:
@@ -122,13 +124,21 @@ class Run:
     """A painter's `output`, decoded."""
     task: Task | None = field(default=None, repr=False)
 
+    kept: Any = field(default=None, repr=False)
+    """What the runner needs to carry out an edit without reading the whole text again."""
+
     draw: ClassVar["Callable[[Run], str]"]
     """The package sets this: what draws a Run imports it, so it cannot import that."""
+
+    @property
+    def first_step(self) -> int:
+        """The decoder's row that `steps[0]` belongs to."""
+        return self.task.first_step if self.task else 0
 
     def _repr_html_(self) -> str:
         return Run.draw(self)
 
     def pick(self, kind: str, **indices: int | None) -> Attention:
         """That kind of attention, once `layer`, `head`, `query` and `key` are known to be in range."""
-        check_place({name: Shape(*each.weights.shape) for name, each in self.attention.items()}, kind, **indices)
+        check_place({name: each.shape for name, each in self.attention.items()}, kind, **indices)
         return self.attention[kind]

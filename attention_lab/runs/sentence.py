@@ -25,9 +25,21 @@ class Piece:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """Where a conversation's message is in the text that the template made: `text[start:end]`."""
+
+    message: int
+    role: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
 class Sentence:
     text: str
     pieces: tuple[Piece, ...]
+    turns: tuple[Turn, ...] = ()
+    """Only a conversation has any. All the text outside them is the chat template's."""
 
     @classmethod
     def of(cls, text: str, tokens: Sequence["Token"]) -> "Sentence":
@@ -41,7 +53,7 @@ class Sentence:
         return len(self.pieces)
 
     def __getitem__(self, span: slice) -> "Sentence":
-        return Sentence(self.text, self.pieces[span])
+        return Sentence(self.text, self.pieces[span], self.turns)
 
     @property
     def ids(self) -> list[int]:

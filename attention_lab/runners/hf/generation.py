@@ -2,16 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from inspect import signature
+from itertools import chain, repeat
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from attention_lab.model import listening, now_in, tap
 from attention_lab.runners.answers import Written, with_notice
 from attention_lab.runners.generating import NextLogits, generate
 from attention_lab.runs.prompt import Prompt
 from attention_lab.runs.run import Run, Task
+from attention_lab.runs.sentence import Sentence
 
 from .attention import passing
 from .reader import Reader
@@ -44,18 +46,24 @@ class Generator(HubRunner):
         """Return an empty key-value cache. It drops no old key, because edits count positions from the very first."""
         from transformers import DynamicCache, EncoderDecoderCache
 
-        return EncoderDecoderCache(DynamicCache(), DynamicCache()) if "cross" in self.sizes else DynamicCache()
+        if "cross" in self.sizes:
+            return EncoderDecoderCache(DynamicCache(), DynamicCache())
+        usual = DynamicCache(config=self.module.config)
+        return DynamicCache() if any(usual.is_sliding) else usual
 
-    def stepper(self, cache: Any, **encoded: Any) -> NextLogits:
-        """Return the step that reads the tokens which `cache` has not seen. With no cache, it reads them all."""
-        name = "decoder_input_ids" if encoded else "input_ids"
-        last = {"logits_to_keep": 1} if "logits_to_keep" in signature(self.module.forward).parameters else {}
+    def read_on(self, tokens: Tensor, cache: Any, rows: int, **inputs: Any) -> Tensor:
+        """Read the tokens that `cache` has not seen, or with no cache all. Return the logits of the last `rows`."""
+        name = "decoder_input_ids" if "cross" in self.sizes else "input_ids"
+        inputs[name] = tokens if cache is None else tokens[:, cache.get_seq_length() :]
+        with listening(lambda site, x: x[:, -rows:] if site.name == "last_state" else x):
+            logits = self.call(**inputs, cache=cache, use_cache=cache is not None).logits[:, -rows:].float()
+        now_in("output")
+        return tap("logits", logits)
 
-        def step(tokens: Tensor) -> Tensor:
-            new = {name: tokens if cache is None else tokens[:, cache.get_seq_length() :]}
-            return self.call(**new, **encoded, **last, cache=cache, use_cache=cache is not None).logits[:, -1].float()
-
-        return step
+    def stepper(self, cache: Any, first_rows: int = 1, **encoded: Any) -> NextLogits:
+        """Return the step for `generate`. The first time, it works out the logits of `first_rows` rows."""
+        rows = chain([first_rows], repeat(1))
+        return lambda tokens: self.read_on(tokens, cache, next(rows), **encoded)[:, -1]
 
     @abstractmethod
     def _inputs(self, prompt: Prompt) -> dict[str, Tensor]:
@@ -66,16 +74,21 @@ class Generator(HubRunner):
 
         def loop(model: Any, input_ids: Tensor, logits_processor: Any, **prepared: Any) -> list[int]:
             encoded = {"encoder_outputs": prepared["encoder_outputs"]} if prompt.source else {}
+            now_in("decoder")
             # A model with no attention interface is followed a whole pass at a time.
-            step = self.stepper(None if self._layout else self.new_cache(), **encoded)
-            steps = generate(lambda tokens: logits_processor(tokens, step(tokens)), prompt, self.device)
+            cache = None if self._layout else tap("cache", self.new_cache())
+            step = self.stepper(cache, len(prompt.start) - prompt.first_step, **encoded)
+            steps = generate(lambda tokens: logits_processor(tokens, step(tokens).clone()), prompt, self.device)
             return [token for (token,) in steps]
 
         inputs = self._inputs(prompt)
         inputs["attention_mask"] = torch.ones_like(inputs["input_ids"])
         longest = len(prompt.start) + prompt.count
-        with passing(self._kinds):
+        with passing(self._kinds, self._fuses):
             return self.module.generate(**inputs, **ONE_AT_A_TIME, max_length=longest, custom_generate=loop)
+
+    def _sentence(self, start: Sentence, written: Sequence[int]) -> Sentence:
+        return self.writer.written(start, written)
 
     def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
         return self.writer.decode(prompt.start, written)

@@ -1,19 +1,28 @@
-"""GPT and the other decoders, which go on from a text."""
+"""GPT and the other decoders, which go on from a text or reply in a conversation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from torch import Tensor
 
 from attention_lab.locales import say
-from attention_lab.model import InputError
+from attention_lab.model import InputError, now_in, tap
+from attention_lab.runners.answers import with_notice
 from attention_lab.runners.capabilities import Capabilities
+from attention_lab.runners.recording import Recorder
+from attention_lab.runners.transcript import Transcript
+from attention_lab.runs.long_attention import SHORT_TEXT
 from attention_lab.runs.prompt import BOUNDS, Prompt, read_sampling
-from attention_lab.runs.run import Task
+from attention_lab.runs.run import Run, Task
 from attention_lab.runs.sentence import Sentence
 
 from .bert import is_encoder
+from .chat import read_conversation
 from .generation import Generator
+
+REPLY_TOKENS = 128
+"""How long a reply may be, unless `new_tokens` is given. A plain text gets one token."""
 
 
 def choose(config: Any, architecture: str) -> type["Gpt"] | None:
@@ -31,27 +40,72 @@ class Gpt(Generator):
     maker = "AutoModelForCausalLM"
     can = Capabilities(purpose="continue", answers="continuation", accepts=tuple(BOUNDS))
 
-    def _forward(self, task: Task, copies: int) -> Tensor:
-        assert task.target
-        return self.call(input_ids=self._ids(task.target.ids[:-1], copies), use_cache=False).logits
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        if self.reader.tokenizer.chat_template:
+            self.can = replace(self.can, purpose="chat", chats=True)
 
     def prepare_unanswered(self, text: Any, **given: Any) -> Task:
         """No row reads the one new token, so any will do."""
         if any(value is not None for value in given.values()):
             return self.prepare(text, **given)
-        source = text if isinstance(text, Sentence) else self._read(text)
-        target = Sentence(source.text, source.pieces + source.pieces[-1:])
-        return Task(source, target, (source.ids[-1],), {"decoder": (source, source)}, self.sizes)
+        self._catch_up()
+        source = self._read(text)
+        return replace(self._task(source, self._prompt(source, new_tokens=1), source.ids[-1:]), prompt=None)
 
-    def _prepare(self, text: str | Sentence, **writing: Any) -> Task:
-        count, sampling = read_sampling(**writing)
-        source = text if isinstance(text, Sentence) else self.reader.read(text)[0]
-        if len(source) + count - 1 > self.reader.limit:
+    def cut_cache(self, cache: Any, length: int) -> Any:
+        """Return a new key-value cache with the first `length` tokens of `cache`, or None if it cannot be cut."""
+        from transformers import DynamicCache, DynamicLayer
+
+        if cache is None or any(type(layer) is not DynamicLayer for layer in cache.layers):
+            return None
+        return DynamicCache([(layer.keys[:, :, :length], layer.values[:, :, :length]) for layer in cache.layers])
+
+    def _forward(self, task: Task, copies: int) -> Tensor:
+        assert task.target
+        now_in("decoder")
+        tokens = self._ids(task.target.ids[:-1], copies)
+        return self.read_on(tokens, tap("cache", None), rows=tokens.size(1) - task.first_step)
+
+    def _read(self, text: Any) -> Sentence:
+        if isinstance(text, Sentence):
+            return text
+        if not isinstance(text, list | tuple):
+            return self.reader.read(text)[0]
+        if not self.can.chats:
+            raise InputError(say("chat.no_template", name=self.name))
+        return read_conversation(self.reader, text)
+
+    def _prepare(self, text: Any, **writing: Any) -> Task:
+        source = self._read(text)
+        return self._task(source, prompt := self._prompt(source, **writing), self.write(prompt))
+
+    def _prompt(self, source: Sentence, **writing: Any) -> Prompt:
+        room = self.reader.limit - len(source) + 1
+        count, sampling = read_sampling(**{"new_tokens": min(REPLY_TOKENS, room) if source.turns else 1, **writing})
+        if count > room:
             raise InputError(say("error.no_room", count=len(source), new=count, limit=self.reader.limit))
-        prompt = Prompt((), tuple(source.ids), count, self.ends, sampling)
-        answer = self.write(prompt)
+        # What it would have guessed at each token of the text costs a fifth of the pass, and much memory.
+        first_step = len(source) - 1 if source.turns or len(source) > SHORT_TEXT else 0
+        return Prompt((), tuple(source.ids), count, self.ends, sampling, first_step)
+
+    def _task(self, source: Sentence, prompt: Prompt, answer: Sequence[int]) -> Task:
         target = self.reader.written(source, answer)
-        return Task(source, target, answer, {"decoder": (target[:-1], target[:-1])}, self.sizes, prompt=prompt)
+        axes = {"decoder": (target[:-1], target[:-1])}
+        return Task(source, target, tuple(answer), axes, self.sizes, prompt=prompt, first_step=prompt.first_step)
+
+    def _resumed(self, earlier: Recorder | None, rows: int) -> Transcript:
+        transcript = Transcript(self._kept_names)
+        if (
+            earlier
+            and rows
+            and (cache := self.cut_cache(earlier.seen.get(("decoder", None, "cache")), rows)) is not None
+        ):
+            transcript.resume(earlier, rows, cache)
+        return transcript
+
+    def _finished(self, run: Run, task: Task) -> Run:
+        return with_notice(super()._finished(run, task), "no_template", self.can.chats and not task.source.turns)
 
     def _inputs(self, prompt: Prompt) -> dict[str, Tensor]:
         return {"input_ids": self._ids(prompt.start)}

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import accumulate
 from os.path import commonprefix
 from typing import Any, NamedTuple
@@ -37,22 +38,26 @@ class Reader:
         self._silent = self._ids_of(token for token in frame if token)
         words = {tokenizer.mask_token, tokenizer.unk_token}
         self._special = self._silent | self._ids_of(set(tokenizer.all_special_tokens) - words)
+        self.label = cache(self.label)  # type: ignore[method-assign]
         self._anchor = tokenizer("a", add_special_tokens=False)["input_ids"][-1]
 
     def silence(self, ends: set[int]) -> None:
         """A chat model may end its answer with other tokens than its tokenizer's last."""
         self._silent |= ends & self._special
 
-    def read(self, text: str, pair: str | None = None, role: str = "source") -> tuple[Sentence, list[int] | None]:
+    def read(
+        self, text: str, pair: str | None = None, role: str = "source", framed: bool = True
+    ) -> tuple[Sentence, list[int] | None]:
         """The sentence, and for a model that tells the two of a pair apart, the number of each token's.
 
-        The text is not trimmed: to GPT-2 a last newline is a token like any other.
+        The text is not trimmed: to GPT-2 a last newline is a token like any other. Unless `framed`, the
+        tokenizer adds no tokens of its own.
         """
         texts = [text] if pair is None else [text, pair]
         for each, box in zip(texts, (role, "pair"), strict=False):
             typed_text(each, self.limit, box)
         with _TOKENIZING:
-            ids, spans, types = self._encode(texts)
+            ids, spans, types = self._encode(texts, framed)
         if not any(spans):
             raise InputError(say(f"error.empty.{role}"))
         check_length(len(ids), self.limit, role)
@@ -70,7 +75,7 @@ class Reader:
         text = before.text + ends[-1]
         edges = list(accumulate((len(before.text) + len(commonprefix([each, ends[-1]])) for each in ends), max))  # noqa: RUF071
         pieces = [self._piece(token, edges[index], edges[index + 1], text) for index, token in enumerate(ids)]
-        return Sentence(text, before.pieces + spelled(pieces, text))
+        return Sentence(text, before.pieces + spelled(pieces, text), before.turns)
 
     def decode(self, before: Sequence[int], ids: Sequence[int]) -> str:
         """What `ids` add to the text of `before`, a leading space included."""
@@ -86,8 +91,8 @@ class Reader:
     def _has_offsets(self) -> bool:
         return self.tokenizer.is_fast
 
-    def _encode(self, texts: list[str]) -> Encoded:
-        found = self.tokenizer(*texts, return_offsets_mapping=True, verbose=False)
+    def _encode(self, texts: list[str], framed: bool) -> Encoded:
+        found = self.tokenizer(*texts, add_special_tokens=framed, return_offsets_mapping=True, verbose=False)
         shifts = (None if number is None else number * (len(texts[0]) + 1) for number in found.sequence_ids())
         places = zip(found["offset_mapping"], shifts, strict=True)
         spans = [None if shift is None else (start + shift, end + shift) for (start, end), shift in places]
@@ -130,7 +135,7 @@ class MarianReader(Reader):
     def _has_offsets(self) -> bool:
         return True
 
-    def _encode(self, texts: list[str]) -> Encoded:
+    def _encode(self, texts: list[str], framed: bool) -> Encoded:
         """The ids are the tokenizer's own. For their places, the text is cut where the tokenizer cuts it."""
         ids = self.tokenizer(**{self._keyword: texts[0]}, verbose=False)["input_ids"]
         spans: list[tuple[int, int] | None] = []

@@ -17,6 +17,7 @@ from attention_lab.runners.recording import Projection, Recorder
 from attention_lab.runners.wrapped.capture import Capture
 from attention_lab.runners.wrapped.survey import Layout, survey
 from attention_lab.runs.intervention import Intervention
+from attention_lab.runs.long_attention import SHORT_TEXT
 from attention_lab.runs.run import Task
 from attention_lab.runs.sentence import Sentence
 
@@ -25,8 +26,8 @@ from .layers import hook_layers
 from .quiet import quietly
 from .reader import Reader
 
-MOST_TOKENS = 512
-"""All of BERT-base's weights for this many are 150 MB."""
+MOST_TOKENS = 8192
+"""For a model whose weights can be worked out from its queries and keys. Any other's are all kept, up to SHORT_TEXT."""
 TOLERANCE = 1e-3
 TRIAL_TEXT = "a cat on a mat"
 
@@ -59,9 +60,14 @@ class HubRunner(BaseRunner):
         try:
             with torch.no_grad(), quietly():
                 hook_layers(model)
-                self._take_over(trial := Recorder("q", "divisor", "heads", "state"))
+                self._take_over(trial := Recorder("q", "divisor", "heads", "state", "position_bias"))
         except (LookupError, ValueError, RuntimeError, TypeError, AttributeError) as error:
             raise InputError(say("hf.cannot_follow", name=name, reason=first_line(error))) from error
+        self._fuses = not self._layout and all(name != "position_bias" for _, _, name in trial.seen)
+        if self._fuses:
+            self._kept_names = ("q", "k", "v", "mask", "divisor", "cache")
+        elif tokenizer is not None:
+            self.reader.limit = min(self.reader.limit, SHORT_TEXT)
         found = self._found_layers(trial)
         lens = found and self.can.answers != "nothing"
         self.can = replace(self.can, states=found, logit_lens=lens, patching=True, attribution=lens)
@@ -101,7 +107,7 @@ class HubRunner(BaseRunner):
 
     def call(self, part: Any = None, **inputs: Any) -> Any:
         """Call the model, or a `part` of it, so that it reaches the tap."""
-        with passing(self._kinds):
+        with passing(self._kinds, self._fuses):
             if self._layout:
                 with Capture(self._layout.sites, copies=len(inputs["input_ids"])):
                     return self.module(**inputs)
@@ -198,7 +204,7 @@ def first_position(model: nn.Module) -> int:
 
 
 def token_limit(config: Any, tokenizer: Any, model: Any = None) -> int:
-    positions = getattr(getattr(config, "text_config", config), "max_position_embeddings", MOST_TOKENS)
+    positions = getattr(getattr(config, "text_config", config), "max_position_embeddings", SHORT_TEXT)
     return int(min(MOST_TOKENS, tokenizer.model_max_length, positions - (first_position(model) if model else 0)))
 
 

@@ -32,7 +32,7 @@ from attention_lab.runners.reading import check_length, typed_text
 from attention_lab.runners.recording import Recorder
 from attention_lab.runs.painting import Painting
 from attention_lab.runs.prompt import Prompt
-from attention_lab.runs.run import Run, Task, axes_of
+from attention_lab.runs.run import Run, Task
 from attention_lab.runs.sentence import Sentence
 
 from .caption_grammar import is_learned_form
@@ -102,8 +102,7 @@ class Painter(Runner):
         source = self._read(text)
         prompt = Prompt(tuple(source.ids), (BOS,), self._patches)
         tokens = self.write(prompt) if target is None else tuple(self._given(target))
-        followed = self._sentence(tokens)
-        return Task(source, followed, tokens, axes_of(source, followed), self.sizes, prompt=prompt)
+        return replace(self._task(source, self._sentence(source, tokens)), prompt=prompt)
 
     def _given(self, target: str) -> list[int]:
         words = typed_text(target, self.config.max_length, "target").split()
@@ -111,18 +110,12 @@ class Painter(Runner):
             raise InputError(say("painter.target", count=self._patches, last=len(self.codebook) - 1))
         return [self._picture_tokens[word] for word in words]
 
-    def _sentence(self, tokens: Sequence[int]) -> Sentence:
-        return Sentence.of(*self.tokenizer.write([BOS, *tokens]))
-
     def _write(self, prompt: Prompt) -> list[int]:
         tokens = list(self._codes)
         return [tokens[code] for code in self.paint(self._batch(prompt.source))[0]]
 
-    def _write_ahead(self, texts: Sequence[str]) -> None:
-        """`greedy_decode` would write words."""
-
     def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
-        return self._sentence(written).text
+        return self.tokenizer.write([BOS, *written])[0]
 
     @torch.no_grad()
     def paint(self, source: Int[Tensor, "batch source"]) -> list[list[int]]:
@@ -142,7 +135,7 @@ class Painter(Runner):
         """Decode the picture. After an edit, one more pass gives the attention with which the new one was painted."""
         tokens, attention = self._given(run.output), run.attention["cross"]
         if run.intervention:
-            painted, editor = self._sentence(tokens), self.editor(task, run.intervention.while_writing)
+            painted, editor = self._sentence(task.source, tokens), self.editor(task, run.intervention.while_writing)
             self.logits(replace(task, target=painted), editor, recorder := Recorder("weights", "mask"))
             attention = recorder.attention("cross", attention.on, painted[:-1], task.source)
         codes = [self._codes[token] for token in tokens]

@@ -28,7 +28,7 @@ from attention_lab.runners.answers import Label, Written, with_notice
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runners.reading import read_sentence, typed_text
-from attention_lab.runners.recording import Projection
+from attention_lab.runners.recording import Projection, Recorder
 from attention_lab.runs.attention import Attention
 from attention_lab.runs.intervention import whole
 from attention_lab.runs.prompt import Prompt
@@ -143,9 +143,12 @@ class Runner(BaseRunner):
         if self.labels:
             return Task(source, None, None, axes_of(source, None), self.sizes)
         if target is None:
-            followed = Sentence.of(*self.tokenizer.write([BOS, *self.write(self._prompt(typed))]))
+            followed = self._sentence(typed, self.write(self._prompt(typed)))
         else:
             followed = read_sentence(target, self.tokenizer, self.config.max_length, "target")
+        return self._task(source, followed)
+
+    def _task(self, source: Sentence, followed: Sentence) -> Task:
         answer, axes = tuple(followed.ids[1:]), axes_of(source, followed)
         return Task(source, followed, answer, axes, self.sizes, prompt=self._prompt(source))
 
@@ -155,22 +158,26 @@ class Runner(BaseRunner):
     def _write(self, prompt: Prompt) -> Sequence[int]:
         return greedy_decode(self._running, self._batch(prompt.source))[0]
 
-    @torch.inference_mode()
-    def _write_ahead(self, texts: Sequence[str]) -> None:
-        if self.labels or not self._packed:
-            return
+    def _prepare_together(self, texts: Sequence[str]) -> dict[int, tuple[Task, Recorder | None]]:
         self._catch_up()
-        bands: dict[int, list[Prompt]] = {}
-        for text in texts:
+        bands: dict[int, dict[int, Sentence]] = {}
+        for number, text in enumerate(texts if self._packed and self.translates else ()):
             # A text that is refused will be refused again when its turn comes.
             with suppress(InputError):
                 source = self._read(text)
-                bands.setdefault(len(source) // LIKE_LENGTH, []).append(self._prompt(source))
-        for prompts in bands.values():
-            with self._passing(()):
-                rows = greedy_decode(self._running, pad_batch([each.source for each in prompts]).to(self.device))
-            for prompt, written in zip(prompts, rows, strict=True):
-                self._remember(prompt, tuple(written))
+                bands.setdefault(len(source) // LIKE_LENGTH, {})[number] = source
+        found = {}
+        for sources in bands.values():
+            batch = pad_batch([each.ids for each in sources.values()]).to(self.device)
+            with self._without_gradients(), self._passing([heard := self._resumed(None, 0)]):
+                answers = greedy_decode(self._running, batch)
+            for row, (number, source) in enumerate(sources.items()):
+                task = self._task(source, self._sentence(source, answers[row]))
+                found[number] = task, heard.joined(task, row)
+        return found
+
+    def _sentence(self, start: Sentence, written: Sequence[int]) -> Sentence:
+        return Sentence.of(*self.tokenizer.write([BOS, *written]))
 
     def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
         return self.tokenizer.decode(written)

@@ -197,15 +197,18 @@ class WrappedRunner(BaseRunner):
                 raise
         return written
 
+    def _sentence(self, start: Sentence, written: Sequence[int]) -> Sentence:
+        return self.vocabulary.written(start, written)
+
     def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
         begun = self.vocabulary.spell(prompt.start)
         before = "" if prompt.source else self.vocabulary.written(begun, []).text
         return self.vocabulary.written(begun, written).text[len(before) :]
 
-    def _observe(self, task: Task, intervention: Intervention, details: bool) -> Run:
+    def _observe(self, task: Task, intervention: Intervention, details: bool, *heard: Any) -> Run:
         if details and not self.layout.detailed:
             raise InputError(say("wrap.no_details"))
-        return super()._observe(task, intervention, details)
+        return super()._observe(task, intervention, details, *heard)
 
     def _finished(self, run: Run, task: Task) -> Run:
         attention = run.attention

@@ -20,7 +20,7 @@ def bytes_of(value: object) -> int:
     while unseen:
         if id(each := unseen.pop()) in sizes or isinstance(each, nn.Module) or callable(each):
             continue
-        sizes[id(each)] = sys.getsizeof(each)
+        sizes[id(each)] = sys.getsizeof(each) + getattr(each, "may_grow", 0)
         if isinstance(each, Tensor):
             sizes[each.untyped_storage().data_ptr()] = each.untyped_storage().nbytes()
         elif isinstance(each, np.ndarray):
