@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from attention_lab.locales import say
+from attention_lab.model import InputError
 from attention_lab.runs.attention import Flags, Floats
 from attention_lab.runs.intervention import whole
-from attention_lab.runs.long_attention import LongAttention
 from attention_lab.runs.run import Run
 
 from .words import merge, words_of
@@ -71,44 +72,27 @@ class WordCell:
 
 
 def inside(run: Run, kind: str, layer: int, head: int, query: int, key: int) -> Inside:
-    """Needs a run made with `details=True`."""
+    """Needs a run made with `details=True`, unless it is a long one that has its queries and keys."""
     # To `pick`, None means "any"; to NumPy it would mean a new axis.
     place = {"layer": layer, "head": head, "query": query, "key": key}
     attention = run.pick(kind, **{axis: whole(axis, index) for axis, index in place.items()})
-    if isinstance(attention, LongAttention) and not run.intervention.replaces_heads:
-        return _from_queries_and_keys(attention, layer, head, query, key)
-    details, row = attention.arithmetic, (layer, head, query)
-    q, k = details.q[row], details.k[layer, head, key]
+    if run.intervention.replaces_heads and not attention.details:
+        raise InputError(say("error.no_details"))
+    row = attention.row_details(layer, head, query)
+    q, k = row.q, row.k[key]
     return Inside(
         q=q,
         k=k,
         products=q * k,
         dot=float(q @ k),
-        divisor=details.divisor,
-        position_bias=0.0 if details.position_bias is None else float(details.position_bias[row][key]),
-        scores=details.scores[row],
-        mask=attention.mask[row],
-        weights=attention.weights[row],
-        values=details.v[layer, head],
-        output=details.heads[row],
+        divisor=row.divisor,
+        position_bias=0.0 if row.position_bias is None else float(row.position_bias[key]),
+        scores=row.scores,
+        mask=row.mask,
+        weights=row.weights,
+        values=row.v,
+        output=row.output,
         on=bool(attention.on[layer, head]),
-    )
-
-
-def _from_queries_and_keys(attention: LongAttention, layer: int, head: int, query: int, key: int) -> Inside:
-    """A long text's Run has no details, but enough to work one row out again."""
-    shared, on = attention.key_head(layer, head), bool(attention.on[layer, head])
-    tensors = (
-        attention.q[layer][head, query],
-        attention.k[layer][shared, key],
-        attention.v[layer][shared],
-        attention.scores(layer, head, slice(query, query + 1))[0],
-        attention.head_mask(layer, head)[query],
-    )
-    q, k, values, scores, mask = (each.cpu().numpy() for each in tensors)
-    weights = attention.layers(slice(layer, layer + 1)).rows([query])[0, head, 0]
-    return Inside(
-        q, k, q * k, float(q @ k), attention.divisor, 0.0, scores, mask, weights, values, weights @ values * on, on
     )
 
 

@@ -1,6 +1,6 @@
 """What each word really does to a model's answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -9,7 +9,9 @@ from attention_lab.analysis.words import Group, words_of
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runs.intervention import UNEDITED, Intervention, Key
+from attention_lab.runs.intervention import UNEDITED, Intervention
+
+from .hiding_trials import hiding_trials
 
 MOST_WORDS = 128
 """Each word is a forward pass."""
@@ -35,15 +37,9 @@ def hiding_effects(model: BaseRunner, text: Any, intervention: Intervention = UN
     if task.answer or model.can.reads != "text" or not model.answers.rows(task):
         raise InputError(say("error.classifier_only"))
 
-    def logits(hidden: tuple[int, ...]) -> torch.Tensor:
-        edit = replace(intervention, hidden=[*intervention.hidden, *(Key("encoder", index) for index in hidden)])
-        return model.step_logits(task, model.editor(task, edit))[0]
-
     words = [word for word in words_of(task.source) if not word.special]
     if len(words) > MOST_WORDS:
         raise InputError(say("error.hiding_words", count=len(words), limit=MOST_WORDS))
-    chosen = model.answers.chosen(task, whole := logits(()))
-    before, *after = (
-        float(model.answers.strength(each, chosen)) for each in (whole, *(logits(w.pieces) for w in words))
-    )
+    logits = torch.cat(list(hiding_trials(model, run, [[], *(word.pieces for word in words)])))
+    before, *after = model.answers.strength(logits, model.answers.chosen(task, logits[0])).tolist()
     return HidingEffects(run.output, run.probabilities.get(run.output), words, [each - before for each in after])

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from attention_lab.locales import say
 from attention_lab.model import InputError, Listener, listening
+from attention_lab.runners.long_attention import fits
 from attention_lab.runs.intervention import UNEDITED, Intervention
-from attention_lab.runs.long_attention import fits
 from attention_lab.runs.prompt import Prompt
 from attention_lab.runs.ranges import check_intervention
 from attention_lab.runs.run import Run, Task, axes_of

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from attention_lab.model import Site
+from attention_lab.runners.long_attention import LongAttention
 from attention_lab.runs.attention import Attention, Details
-from attention_lab.runs.long_attention import LongAttention
 from attention_lab.runs.sentence import Sentence
 
 FEW_WEIGHTS = 2_000_000

@@ -17,10 +17,13 @@ BY_ROW = ("q", "weights", "mask", "logits", "tokens")
 
 
 class Transcript:
-    """A listener that joins the steps of writing into what one pass along the answer would have recorded."""
+    """A listener that joins the steps of writing into what one pass along the answer would have recorded.
+
+    With no `names` it keeps nothing, and a pass has to be made.
+    """
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._names = {*names, "q", "logits", "tokens"}
+        self._names = {*names, "q", "logits", "tokens"} if names else set()
         self._steps: defaultdict[tuple[str, int | None, str], list[Any]] = defaultdict(list)
         self._cache: Any = None
 
@@ -54,8 +57,10 @@ class Transcript:
         if not task.target or ("output", None, "logits") not in self._steps:
             return None
         recorder, masks, at = Recorder(), dict[tuple[int, ...], Tensor](), slice(row or 0, (row or 0) + 1)
+        x: Any
+        shapes = task.shapes
         for (place, layer, name), steps in self._steps.items():
-            shape = task.shapes.get(place)
+            shape = shapes.get(place)
             if name == "logits":
                 x, wanted = torch.cat(steps, dim=1), len(task.target) - 1 - task.first_step
                 if x.size(1) < wanted or (row is None and x.shape[:2] != (1, wanted)):

@@ -1,8 +1,8 @@
 """One kind of attention in a Run: every head's weights, and the arithmetic behind them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,20 @@ class Details:
     """[layer, head, query, key]: what T5 adds to q · k / divisor. `scores` has it added."""
 
 
+class RowDetails(NamedTuple):
+    """The arithmetic behind one query's row of one head. All but `q`, `output` and `divisor` are by key."""
+
+    q: Floats
+    k: Floats
+    v: Floats
+    scores: Floats
+    mask: Flags
+    weights: Floats
+    output: Floats
+    divisor: float
+    position_bias: Floats | None
+
+
 @dataclass(frozen=True, eq=False)
 class Attention:
     weights: Floats
@@ -68,7 +82,7 @@ class Attention:
         """Whether some query may look at no key at all."""
         return not self.compact_mask.any(axis=-1).all()
 
-    def rows(self, queries: Sequence[int]) -> Floats:
+    def rows(self, queries: Iterable[int]) -> Floats:
         """Return every head's weights for the queries at these positions: [layer, head, row, key]."""
         return self.weights[:, :, self._checked_rows(queries)]
 
@@ -77,7 +91,15 @@ class Attention:
         self._check(layer=layer, head=head)
         return self.weights[layer, head]
 
-    def _checked_rows(self, queries: Sequence[int]) -> list[int]:
+    def row_details(self, layer: int, head: int, query: int) -> RowDetails:
+        found, row = self.arithmetic, (layer, head, query)
+        q, k, v = found.q[row], found.k[layer, head], found.v[layer, head]
+        bias = None if found.position_bias is None else found.position_bias[row]
+        return RowDetails(
+            q, k, v, found.scores[row], self.mask[row], self.weights[row], found.heads[row], found.divisor, bias
+        )
+
+    def _checked_rows(self, queries: Iterable[int]) -> list[int]:
         if not isinstance(queries, Iterable):
             raise InputError(say("error.list", name="queries", member="int"))
         for query in (rows := list(queries)):

@@ -1,6 +1,5 @@
 """A table of architectures and odd texts: the lab reads, writes and scores as transformers does, edits included."""
 
-import dataclasses
 import functools
 import json
 import shutil
@@ -13,7 +12,6 @@ from safetensors.torch import save_file
 
 import attention_lab as lab
 from attention_lab.runners.samples import sample_picture
-from attention_lab.runs.run import axes_of
 
 transformers = pytest.importorskip("transformers")
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended")
@@ -133,18 +131,14 @@ def test_under_edits_the_cache_writes_what_whole_passes_write(pair_of, name):
     plain = pair.run(LONG)
     hidden = [lab.Key("decoder", len(plain.source) - 2 if pair.given else 0)]
     edits = lab.Intervention(hidden=hidden, heads_off=[lab.Head("decoder", 0, 1)], temperature=0.5)
-    run, prompt = pair.lab.edit(plain, edits), plain.task.prompt
-    written = pair.lab.write(prompt, pair.lab.editor(plain.task, edits))
-    assert run.output == pair.decode(written, run) and written != plain.task.answer
+    run = pair.lab.edit(plain, edits, along_new=True)
+    written = run.task.answer
+    assert (
+        run.output == pair.decode(written, run) == pair.lab.edit(plain, edits).output and written != plain.task.answer
+    )
     # One uncached pass over what was written finds each token the likeliest after those before it.
-    followed = pair.lab.writer.written(plain.target[: len(prompt.start)], written)
-    if pair.given:
-        whole = pair.lab.run(followed, edits)
-    else:
-        task = dataclasses.replace(plain.task, target=followed, axes=axes_of(plain.source, followed))
-        whole = pair.lab._observe(task, edits, details=False)
-    steps = whole.steps[len(prompt.start) - 1 :][: len(written)]
-    assert all(step.probability == pytest.approx(step.candidates[0][1]) for step in steps)
+    whole = pair.lab.logits(run.task, pair.lab.editor(run.task, edits))[0, -len(written) :]
+    assert whole[range(len(written)), written].tolist() == pytest.approx(whole.amax(dim=-1).tolist(), abs=1e-4)
 
 
 @pytest.mark.parametrize("name", [name for name in TABLE if not name.startswith(("T5", "mT5", "GPT-Neo,", "DeBERTa"))])

@@ -150,7 +150,7 @@ def rewrite(monkeypatch, name, old, new):
 
 @pytest.fixture(scope="module")
 def bundled():
-    return [lab.load("translator-2", "cpu", accelerate=each) for each in (False, True)]
+    return lab.load("translator-2", "cpu")
 
 
 CHANGES = [
@@ -169,10 +169,11 @@ CHANGES = [
 @pytest.mark.parametrize("change", CHANGES, ids=lambda change: change[0])
 def test_a_change_to_the_model_shows_on_the_fast_path_before_and_after_an_edit(monkeypatch, bundled, change):
     edits = lab.Intervention(heads_off=[lab.Head("encoder", 0, 0)])
-    before, (name, old, new) = bundled[0].run(TEXTS[0], edits), change
+    before, (name, old, new) = bundled.run(TEXTS[0], edits), change
     rewrite(monkeypatch, name, old, new.replace("TEA", str(before.source.ids[3])))
-    bundled[1].forget()
-    slow, quick = (each.run(TEXTS[0], edits) for each in bundled)
+    fast = lab.load("translator-2", "cpu", accelerate=True)
+    slow, quick = (each.run(TEXTS[0], edits) for each in (bundled, fast))
+    assert fast.accelerated
     assert (quick.output, quick.before.output) == (slow.output, slow.before.output)
     chances = [[step.probability for step in run.steps] for run in (quick, slow, before)]
     assert chances[0] == pytest.approx(chances[1], abs=1e-3) and chances[0] != pytest.approx(chances[2], abs=1e-3)

@@ -174,7 +174,9 @@ def test_the_settings_have_the_promised_type_and_say_what_each_preset_can_do(tin
     can = {each["id"]: each["can"] for each in told["models"]}
     assert can["gpt2"]["answers"] == "continuation" and can["vit-base-patch16-224"]["reads"] == "picture"
     groups = [group for group, _ in groupby(each["group"] for each in told["models"])]
-    assert groups == ["classify", "translate", "fill", "write", "see"] and told["models"][0]["id"] == "classifier"
+    assert (
+        groups == ["classify", "translate", "fill", "write", "see", "read"] and told["models"][0]["id"] == "classifier"
+    )
     assert all(each["examples"]["sentences"] for each in told["models"])
 
 

@@ -46,6 +46,9 @@ class Generator(HubRunner):
         """Return an empty key-value cache. It drops no old key, because edits count positions from the very first."""
         from transformers import DynamicCache, EncoderDecoderCache
 
+        if self._layout:
+            # A model with no attention interface is followed a whole pass at a time.
+            return None
         if "cross" in self.sizes:
             return EncoderDecoderCache(DynamicCache(), DynamicCache())
         usual = DynamicCache(config=self.module.config)
@@ -75,9 +78,7 @@ class Generator(HubRunner):
         def loop(model: Any, input_ids: Tensor, logits_processor: Any, **prepared: Any) -> list[int]:
             encoded = {"encoder_outputs": prepared["encoder_outputs"]} if prompt.source else {}
             now_in("decoder")
-            # A model with no attention interface is followed a whole pass at a time.
-            cache = None if self._layout else tap("cache", self.new_cache())
-            step = self.stepper(cache, len(prompt.start) - prompt.first_step, **encoded)
+            step = self.stepper(tap("cache", self.new_cache()), len(prompt.start) - prompt.first_step, **encoded)
             steps = generate(lambda tokens: logits_processor(tokens, step(tokens).clone()), prompt, self.device)
             return [token for (token,) in steps]
 

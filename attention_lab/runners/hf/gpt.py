@@ -10,9 +10,9 @@ from attention_lab.locales import say
 from attention_lab.model import InputError, now_in, tap
 from attention_lab.runners.answers import with_notice
 from attention_lab.runners.capabilities import Capabilities
+from attention_lab.runners.long_attention import SHORT_TEXT
 from attention_lab.runners.recording import Recorder
 from attention_lab.runners.transcript import Transcript
-from attention_lab.runs.long_attention import SHORT_TEXT
 from attention_lab.runs.prompt import BOUNDS, Prompt, read_sampling
 from attention_lab.runs.run import Run, Task
 from attention_lab.runs.sentence import Sentence

@@ -13,11 +13,11 @@ from attention_lab.locales import say
 from attention_lab.model import InputError, listening
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.editing import Editor
+from attention_lab.runners.long_attention import SHORT_TEXT
 from attention_lab.runners.recording import Projection, Recorder
 from attention_lab.runners.wrapped.capture import Capture
 from attention_lab.runners.wrapped.survey import Layout, survey
 from attention_lab.runs.intervention import Intervention
-from attention_lab.runs.long_attention import SHORT_TEXT
 from attention_lab.runs.run import Task
 from attention_lab.runs.sentence import Sentence
 

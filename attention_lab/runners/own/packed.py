@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from attention_lab.locales import say
-from attention_lab.model import BOS, EOS, Classifier, Translator
+from attention_lab.model import BOS, EOS, Cache, Classifier, Translator, padding_mask
 
 Model = TypeVar("Model", bound=Translator | Classifier)
 
@@ -44,8 +44,7 @@ class _Table(nn.Parameter):
 
 def checked_twin(model: Model) -> Model | None:
     """Return a packed twin of the model. If it fails a trial against the model, log why and return None."""
-    source = torch.tensor([[BOS, EOS + 1, model.config.vocab_size - 1, EOS]], device=next(model.parameters()).device)
-    inputs = [source[:, : model.config.max_length]] * (2 if isinstance(model, Translator) else 1)
+    inputs = [_trial_tokens(model)] * (2 if isinstance(model, Translator) else 1)
     try:
         with torch.inference_mode():
             packed = twin(model, pack=torch.backends.quantized.engine in ("x86", "fbgemm"))
@@ -56,6 +55,24 @@ def checked_twin(model: Model) -> Model | None:
         reason = say("accelerator.fails", error=f"{type(error).__name__}: {error}")
     logging.getLogger("attention_lab").warning(reason)
     return None
+
+
+@torch.inference_mode()
+def steps_equal_one_pass(model: Translator) -> bool:
+    """Whether reading a target token by token gives what one pass does. With a changed causal mask it does not."""
+    tokens = _trial_tokens(model)
+    decode = partial(model.decode, memory=model.encode(tokens), source_mask=padding_mask(tokens))
+    whole, cache = decode(tokens, cache=Cache()), Cache()
+    try:
+        steps = torch.cat([decode(token, cache=cache) for token in tokens.split(1, dim=1)], dim=1)
+    except RuntimeError:
+        return False
+    return torch.allclose(steps, whole, rtol=0, atol=TOLERANCE)
+
+
+def _trial_tokens(model: Translator | Classifier) -> Tensor:
+    ids = [BOS, EOS + 1, model.config.vocab_size - 1, EOS][: model.config.max_length]
+    return torch.tensor([ids], device=next(model.parameters()).device)
 
 
 def twin(module: Any, pack: bool = False) -> Any:

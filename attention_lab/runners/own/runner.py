@@ -29,6 +29,7 @@ from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runners.reading import read_sentence, typed_text
 from attention_lab.runners.recording import Projection, Recorder
+from attention_lab.runners.transcript import Transcript
 from attention_lab.runs.attention import Attention
 from attention_lab.runs.intervention import whole
 from attention_lab.runs.prompt import Prompt
@@ -36,7 +37,7 @@ from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Piece, Sentence, piece_label
 
 from .limits import UNKNOWN, Limits, without_capitals
-from .packed import checked_twin, has_hooks, twin
+from .packed import checked_twin, has_hooks, steps_equal_one_pass, twin
 
 LIKE_LENGTH = 12
 """A batch lasts as long as its longest sentence, so its lengths are all within a band of this many tokens."""
@@ -71,6 +72,9 @@ class Runner(BaseRunner):
     """
 
     module: Translator | Classifier
+    _packed: Translator | Classifier | None = None
+    _steps_will_do = False
+    """Whether a Run may be made of the steps of writing, which spares it a pass along the answer."""
 
     def __init__(
         self, model: Translator | Classifier, tokenizer: Tokenizer, accelerate: bool = False, limits: Limits = UNKNOWN
@@ -80,9 +84,9 @@ class Runner(BaseRunner):
         self.config = config = model.config
         self.can, self.sizes, self.labels = capabilities_of(config), sizes_of(config), config.labels
         self.answers = Label(config.labels) if config.labels else Written(self._label)
-        self._packed = checked_twin(model) if accelerate else None
-        self._packed_version, self._hooked = self.version if self._packed else 0, False
-        if self._packed:
+        self._hooked = False
+        if accelerate:
+            self._pack()
             self.keep_answers()
 
     @property
@@ -105,13 +109,20 @@ class Runner(BaseRunner):
             return self._packed
         return twin(self.module) if self.module.training else self.module
 
+    def _pack(self) -> None:
+        self._packed, self._packed_version = checked_twin(self.module), self.version
+        self._steps_will_do = isinstance(self._packed, Translator) and steps_equal_one_pass(self._packed)
+
+    def _resumed(self, earlier: Recorder | None, rows: int) -> Transcript:
+        return Transcript(self._kept_names if self._steps_will_do and not self._hooked else ())
+
     def _catch_up(self) -> None:
         if self._packed and self.shared:
             version, was_hooked, self._hooked = self.version, self._hooked, has_hooks(self.module)
             if self._hooked or was_hooked or version != self._packed_version:
                 self.forget()
             if version != self._packed_version:
-                self._packed, self._packed_version = checked_twin(self.module), version
+                self._pack()
         elif not self._packed:
             super()._catch_up()
 

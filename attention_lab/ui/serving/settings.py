@@ -32,7 +32,7 @@ Sizes = Mapping[str, tuple[int, int]]
 
 GROUPS = {
     "translate": ("translation", "text"),
-    "classify": ("label", "score", "number"),
+    "classify": ("label", "number", "tags"),
     "fill": ("blanks",),
     "write": ("continuation",),
     "see": (),

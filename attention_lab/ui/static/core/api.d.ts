@@ -181,6 +181,7 @@ export interface Capabilities {
   movable_positions: boolean;
   scaled: boolean;
   rotary: boolean;
+  chats: boolean;
   diagnosable: boolean;
   states: boolean;
   logit_lens: boolean;

@@ -1,6 +1,6 @@
 """Attention that is kept as its queries and keys. A long text has billions of weights, and a person looks at few."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import prod
 
@@ -10,10 +10,9 @@ from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError, masked_softmax
-
-from .attention import Attention, Details, Flags, Floats
-from .ranges import Shape
-from .sentence import Sentence
+from attention_lab.runs.attention import Attention, Details, Flags, Floats, RowDetails
+from attention_lab.runs.ranges import Shape
+from attention_lab.runs.sentence import Sentence
 
 MOST_WEIGHTS, SHORT_TEXT = 100_000_000, 512
 """No call hands out more weights than this at once, but for those of a text of up to SHORT_TEXT tokens."""
@@ -53,11 +52,11 @@ class LongAttention(Attention):
         return 4 * prod(self.shape) if fits(self.shape) else 0
 
     @cached_property
-    def weights(self) -> Floats:  # type: ignore[override]
+    def weights(self) -> Floats:
         return self._rows(slice(None), self.shape.query)
 
     @cached_property
-    def mask(self) -> Flags:  # type: ignore[override]
+    def mask(self) -> Flags:
         shared = all(each is self.masks[0] for each in self.masks)
         if not shared:
             self._require_room(self.shape)
@@ -73,27 +72,33 @@ class LongAttention(Attention):
         self._require_room(self.shape)
         return super().arithmetic
 
-    def rows(self, queries: Sequence[int]) -> Floats:
+    def rows(self, queries: Iterable[int]) -> Floats:
         return self._rows(rows := self._checked_rows(queries), len(rows))
 
     def head(self, layer: int, head: int) -> Floats:
         self._check(layer=layer, head=head)
-        return masked_softmax(self.scores(layer, head), self.head_mask(layer, head)).cpu().numpy()
+        return masked_softmax(self._scores(layer, head, slice(None)), self._mask(layer, head)).cpu().numpy()
 
     def layers(self, part: slice) -> "LongAttention":
         kept = {name: getattr(self, name)[part] for name in ("q", "k", "v", "masks")}
         return LongAttention(self.on[part], self.queries, self.keys, divisor=self.divisor, **kept)
 
-    def key_head(self, layer: int, head: int) -> int:
-        """Return the head of `k` and `v` that this head reads."""
-        return head * len(self.k[layer]) // len(self.q[layer])
+    def row_details(self, layer: int, head: int, query: int) -> RowDetails:
+        """Its `output` is weights @ v, and so not a patch or a mean that stands in for that."""
+        k, v = (self._shared(each, layer, head) for each in (self.k, self.v))
+        scores, mask = self._scores(layer, head, slice(query, query + 1))[0], self._mask(layer, head)[query]
+        weights = masked_softmax(scores, mask)
+        tensors = self.q[layer][head, query], k, v, scores, mask, weights, weights @ v * bool(self.on[layer, head])
+        return RowDetails._make([*(each.cpu().numpy() for each in tensors), self.divisor, None])
 
-    def scores(self, layer: int, head: int, rows: slice = slice(None)) -> Tensor:
-        """Return one head's [query, key], before the mask."""
-        return self.q[layer][head, rows] @ self.k[layer][self.key_head(layer, head)].T / self.divisor
+    def _shared(self, layers: Sequence[Tensor], layer: int, head: int) -> Tensor:
+        """Return the keys or the values that this head reads."""
+        return layers[layer][head * len(layers[layer]) // len(self.q[layer])]
 
-    def head_mask(self, layer: int, head: int) -> Tensor:
-        """Return one head's [query, key], True where the query may look."""
+    def _scores(self, layer: int, head: int, rows: slice) -> Tensor:
+        return self.q[layer][head, rows] / self.divisor @ self._shared(self.k, layer, head).T
+
+    def _mask(self, layer: int, head: int) -> Tensor:
         return self.masks[layer].expand(self.shape[1:])[head]
 
     def _rows(self, rows: slice | list[int], count: int) -> Floats:

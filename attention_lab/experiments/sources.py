@@ -1,0 +1,115 @@
+"""Which part of the text an answer rests on: each part is hidden in turn, and the answer's score falls."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from attention_lab.analysis.passages import Passage, question_in, sentences_of, single_words
+from attention_lab.analysis.sinks import find_sinks
+from attention_lab.locales import say
+from attention_lab.model import InputError
+from attention_lab.runners.base import BaseRunner
+from attention_lab.runners.live import Progress
+from attention_lab.runs.intervention import UNEDITED, Intervention
+from attention_lab.runs.run import Run, Task
+
+from .hiding_trials import hiding_trials
+
+MOST_PASSAGES, LONGEST_QUESTION = 600, 64
+SMALL_DROP, SMALL_SHARE = 2.0, 0.25
+"""A drop under this many nats does not matter. For a label or a number, nor does one under this share of its own."""
+
+
+@dataclass(frozen=True)
+class Source(Passage):
+    drop: float
+    """How far the answer's log-probability falls when this is hidden, in nats. For a label, its log-odds."""
+    attention: float
+    """The weight that it gets from the answer, as a mean over all heads, with any sink's left out."""
+
+
+class Sources(list[Source]):
+    """The strongest first."""
+
+    notice: str | None = None
+    """Says so when no passage matters."""
+    by_words = False
+
+
+def sources(
+    model: BaseRunner,
+    text: Any,
+    intervention: Intervention = UNEDITED,
+    *,
+    progress: Progress | None = None,
+    **given: Any,
+) -> Sources:
+    """Rank the sentences of a text, or the words of one sentence, by how much the answer depends on each.
+
+    `text` may be a conversation, or a Run that you have. A GPT's passages are hidden from the question and the reply
+    only, so a fact that the text in between has already taken in can still get through.
+    """
+    run = text if isinstance(text, Run) else model.run(text, **given)
+    if intervention or run.intervention:
+        run = model.edit(run, intervention or run.intervention, along_new=True)
+    task = run.task
+    assert task
+    if model.can.reads != "text" or not model.answers.rows(task):
+        raise InputError(say("error.no_answer" if model.can.reads == "text" else "sources.picture"))
+    passages, first_row, by_words = _candidates(task)
+    if len(passages) > MOST_PASSAGES:
+        raise InputError(say("sources.too_many", count=len(passages), limit=MOST_PASSAGES))
+    reading, sinks = _reading(model, run, task)
+    # Hiding a sink upsets every head, whatever the sentence around it says.
+    hidden = [[at for at in each.tokens if at not in sinks] or list(each.tokens) for each in passages]
+    with torch.no_grad():
+        whole, *rest = _scores(model, task, hiding_trials(model, run, [[], *hidden], first_row, progress))
+    found = Sources(
+        Source(**vars(passage), drop=whole - score, attention=float(reading[list(passage.tokens)].sum()))
+        for passage, score in zip(passages, rest, strict=True)
+    )
+    found.sort(key=lambda each: -each.drop)
+    found.by_words = by_words
+    if not found or found[0].drop < (SMALL_DROP if task.answer else min(SMALL_DROP, SMALL_SHARE * abs(whole))):
+        found.notice = say("sources.none_matter")
+    return found
+
+
+def _candidates(task: Task) -> tuple[list[Passage], int, bool]:
+    """Return the passages to hide, the first row to hide them from, and whether they are single words."""
+    sentences, continues = sentences_of(task.source), list(task.axes) == ["decoder"]
+    question = question_in(task.source, sentences) if continues else []
+    if len(sentences) < 2 or len(question) == len(sentences):
+        return single_words(task.source), 0, True
+    if not continues:
+        return sentences, 0, False
+    asked = question[0] if question and question[-1] is sentences[-1] else sentences[-1]
+    first_row = max(asked.tokens.start, len(task.source) - LONGEST_QUESTION)
+    return [each for each in sentences if each not in question], min(first_row, len(task.source) - 1), False
+
+
+def _reading(model: BaseRunner, run: Run, task: Task) -> tuple[np.ndarray, list[int]]:
+    """Return each source token's mean weight from the rows that give the answer, and the sinks, which get 0."""
+    attention = run.attention["cross" if "cross" in run.attention else task.stack]
+    layers, _, queries, _ = attention.shape
+    rows = range(queries - len(task.answer), queries) if task.answer else model.answers.rows(task)
+    by_layer = [attention.layers(slice(at, at + 1)).rows(rows).mean(axis=(0, 1, 2)) for at in range(layers)]
+    reading, sinks = np.mean(by_layer, axis=0), find_sinks(attention) if list(run.attention) == ["decoder"] else []
+    reading[sinks] = 0
+    return reading, sinks
+
+
+def _scores(model: BaseRunner, task: Task, trials: Iterable[Tensor]) -> Iterator[float]:
+    """Each of `trials` is [trial, step, choice], and the very first has nothing hidden."""
+    chosen: Sequence[int] = ()
+    for logits in trials:
+        chosen = chosen or model.answers.chosen(task, logits[0])
+        if task.answer:
+            log_p = logits[:, -len(chosen) :].log_softmax(dim=-1)
+            yield from log_p[:, range(len(chosen)), list(chosen)].sum(dim=-1).tolist()
+        else:
+            yield from model.answers.strength(logits, chosen).tolist()
