@@ -11,11 +11,11 @@ _MPS = threading.RLock()
 
 
 def serving_device(name: str) -> str:
-    """Unless MPS is asked for by name, the CPU stands in for it: there, visitors need not take turns."""
+    """Return the device to serve on. "auto" gives the CPU in place of MPS, where visitors would have to take turns."""
     device = pick_device(name)
     return "cpu" if device.type == "mps" and name.lower() == "auto" else str(device)
 
 
 def device_turn(device: str, models: Iterable[BaseRunner]) -> AbstractContextManager[object]:
-    """To hold around all work on a model, its loading too, and before any other lock. Only MPS makes anyone wait."""
+    """Return the lock to hold, before any other, while a model loads or runs. Only on MPS does it make anyone wait."""
     return _MPS if "mps" in {serving_device(device), *(model.device.type for model in models)} else nullcontext()

@@ -43,7 +43,7 @@ def built_in_examples(can: Capabilities) -> Examples:
 
 
 def own_examples(model: BaseRunner, folder: Path | None) -> Examples:
-    """For a model that the host brought: from its own data where that is known, and never too long for it."""
+    """Return examples for a model that the host brought: from its own data if that is known, and short enough."""
     own, built_in = [*model.examples, *_from_replay(folder)], built_in_examples(model.can)
     if not own and not model.can.textbook:
         return built_in
@@ -66,7 +66,7 @@ def _from_replay(folder: Path | None) -> list[str]:
 
 
 def _fitted(model: Runner, texts: list[str]) -> list[str]:
-    """The shortest first, so that a batch with the last has some padding."""
+    """Cut the texts to the model's limit, and sort them by length, so that a batch with the last has padding."""
 
     def length(text: str) -> int:
         return len(model.tokenizer.read(text))

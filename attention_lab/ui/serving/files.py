@@ -33,7 +33,7 @@ def file_routes() -> list[Route]:
 
 
 def _route(address: str, folder: Path, caching: str) -> Route:
-    """Not a Mount, which finds nothing once a proxy has stripped the root path."""
+    """Serve a folder's files. A Mount would find nothing once a proxy has stripped the root path."""
     files = StaticFiles(directory=folder)
 
     async def file(request: Request) -> Response:
@@ -50,7 +50,7 @@ def _route(address: str, folder: Path, caching: str) -> Route:
 
 
 async def _styles(request: Request) -> Response:
-    """In one piece, which saves thirty requests."""
+    """Send every stylesheet in one piece, which saves thirty requests."""
     headers, content = {"Cache-Control": CHECK_FIRST, "Vary": "Accept-Encoding"}, styles().encode()
     if _takes_gzip(request):
         headers["Content-Encoding"], content = "gzip", _zipped_styles(content)
@@ -69,5 +69,5 @@ def _zipped_styles(content: bytes) -> bytes:
 
 @lru_cache(512)
 def _zipped(path: Path, etag: str) -> bytes:
-    """The tag changes when the file does."""
+    """Return the file compressed. `etag` changes when the file does, which keeps the cache fresh."""
     return gzip.compress(path.read_bytes(), 6)

@@ -28,7 +28,7 @@ def _figures(path: Path) -> dict[str, int]:
 
 
 def free_bytes() -> float:
-    """On Linux, within the container's limit if there is one. Elsewhere, infinity."""
+    """Return the free memory on Linux, within the container's limit if there is one. Elsewhere, return infinity."""
     free = float("inf")
     with suppress(OSError, KeyError):
         machine = _figures(MEMINFO)
@@ -42,7 +42,7 @@ def free_bytes() -> float:
 
 
 def memory_guard() -> Callable[[], None]:
-    """A check that raises MemoryError in time. Linux does not refuse an allocation: it kills the process later.
+    """Return a check that raises MemoryError in time. Linux never refuses an allocation, and kills the process later.
 
     A Run is a copy of all that its pass recorded, so as much must be left as the work has taken so far.
     """

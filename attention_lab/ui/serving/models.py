@@ -31,12 +31,12 @@ WAITING_SECONDS = 3
 
 @dataclass
 class Loading(Exception):
-    """Not an error: the browser shows it, and asks again."""
+    """Raised while a model is not ready. The browser shows its progress, and asks again."""
 
     model: str
     done: int = 0
     total: int = 0
-    """Of the download, in bytes."""
+    """The size of the download, in bytes."""
 
 
 class Unavailable(InputError):
@@ -88,7 +88,7 @@ class OfferedModels:
         raise InputError(say("error.choice", name="model", value=repr(name), choices=offered))
 
     def choose(self, visitor: Hashable, name: str) -> BaseRunner | None:
-        """Notes which model a visitor is on. As `model`, but it never blocks: a deferred model may be None."""
+        """Note which model a visitor is on, and return it. This never blocks, so a deferred model may be None."""
         with self._lock:
             self._presets.choose(visitor, name)
         return self._deferred.get(name) if name in self.deferred else self.model(name)

@@ -1,4 +1,4 @@
-"""From what the host names at start-up to the models on offer."""
+"""Loads the models that a server offers, given the one that the host named at start-up."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from .models import PRESETS, YOURS, OfferedModels
 def open_models(
     first: str | BaseRunner | None, device: str, presets: bool, most_bytes: float
 ) -> tuple[OfferedModels, dict[str, Path]]:
-    """The models, with `first` before the bundled ones, and the folders of those that have one."""
+    """Return the models, with `first` before the bundled ones, and the folders of those that have one."""
     models: dict[str, BaseRunner] = {}
     names = {name: name for name in BUNDLED_MODELS if not is_superseded(name)}
     if isinstance(first, BaseRunner):

@@ -22,7 +22,7 @@ def build_page() -> gr.Blocks:
 
 
 def page_head() -> str:
-    """It names the first tab's modules, which the browser would otherwise find one level at a time, after Plotly."""
+    """Return the HTML for <head>. It preloads the first tab's modules, which would else be found a level at a time."""
     modules = modules_from("shell/shell.js", "tabs/explore/explore.js")
     links = (f'<link rel="modulepreload" href="_lab/{name}">' for name in modules)
     # Chromium fetches an icon with an address again whenever the address bar changes, which is at every click.

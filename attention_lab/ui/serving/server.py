@@ -178,6 +178,6 @@ def _greeting(server: Server, lab: Host) -> list[str]:
     lines.append(say("cli.host_link", url=server.own_link))
     if made := lab.access.made_password():
         lines.append(say("serve.password", password=made))
-    elif lab.join_address and not server.password and not lab.access.public:
+    elif (lab.join_address or server.page.root_path) and not server.password and not lab.access.public:
         lines.append(say("serve.outsiders", password=lab.access.password))
     return lines
