@@ -26,9 +26,10 @@ from .scene import Index, Name, Request, Scene
 from .serving.host import Handler, Host
 from .serving.settings import LessonSummary
 from .tabs.anatomy.diagram import BlockScene
-from .tabs.anatomy.experiments import HandRequest
+from .tabs.anatomy.experiments import Arrows, HandRequest
 from .tabs.anatomy.journey import Box
 from .tabs.anatomy.meaning import MeaningScene
+from .tabs.anatomy.story import StoryStep
 from .tabs.families import SchemeName
 from .tabs.gpt.byte_pairs import TokensScene
 from .tabs.gpt.rotary import RotaryScene
@@ -41,6 +42,8 @@ LINK_VERSION = 2
 MOST_CHARACTERS, MOST_BYTES = 30_000, 2_000_000
 SCENES: dict[str, type[Scene]] = {"explore": Scene, "anatomy": BlockScene, "positions": OrderScene, "masks": MaskScene}
 SECTION_SCENES: dict[tuple[str, str | None], type[Scene]] = {
+    ("anatomy", "story"): Scene,
+    ("anatomy", "changed"): Scene,
     ("anatomy", "meaning"): MeaningScene,
     ("anatomy", "tokens"): TokensScene,
     ("anatomy", "sampling"): Scene,
@@ -52,7 +55,7 @@ SECTION_SCENES: dict[tuple[str, str | None], type[Scene]] = {
 
 Section = Literal[
     "model", "meaning", "hand", "scaling", "cost", "live", "replay", "break", "encoding", "order", "schemes",
-    "tokens", "sampling", "cache", "groups", "rotary",
+    "tokens", "sampling", "cache", "groups", "rotary", "story", "changed",
 ]  # fmt: skip
 
 
@@ -75,6 +78,17 @@ class FollowedWord(Strict):
     kind: Kind = "encoder"
     layer: Index = 0
     box: Box = "tokens"
+    step: StoryStep | None = None
+    """A step of the story of one head, in whichever layer that is told."""
+    whole: bool = False
+    """Whether the walk goes through every layer. It does so anyway from a stop that the short one lacks."""
+
+
+class StoryPlace(Strict):
+    """With no `word`, the token that reads another most clearly is the one that asks."""
+
+    step: StoryStep = "vector"
+    word: Index | None = None
 
 
 class Moment(Strict):
@@ -119,6 +133,12 @@ class Page(Strict):
     compared: str | None = None
     journey: FollowedWord | None = None
     """Without it, a scene of Anatomy shows its block's tensors."""
+    part: Index | None = None
+    """The box that is picked in the figure of a GPT or a BERT."""
+    change: Literal["stacks", "order", "norm", "feed", "positions", "keys"] | None = None
+    story: StoryPlace | None = None
+    arrows: Arrows | None = None
+    """Without it, By hand shows its tables."""
     hand: HandRequest | None = None
     row: int = Field(default=1, ge=0, le=2)
     """The query whose working By hand shows."""

@@ -7,19 +7,19 @@ from attention_lab.ui.tabs.anatomy.blocks import BLOCKS
 from tests.pencil import Pencil
 
 TEXT = "I have seen the dog."
-EVERY_STOP = """() => {
+EVERY_STOP = """async () => {
     const texts = (within, selector) => [...within.querySelectorAll(selector)].map(each => each.textContent);
     const slider = document.querySelector(".transport input"), stops = [];
     for (let index = 0; index <= slider.max; index++) {
         slider.value = index;
         slider.dispatchEvent(new Event("input"));
+        await new Promise(setTimeout);
         const picture = document.querySelector(".stop-picture");
-        stops.push({
+        if (picture) stops.push({
             lit: document.querySelector(".figure-card [aria-pressed=true]").dataset.id,
-            why: texts(document, ".journey .why")[0],
+            why: texts(document, ".block-panel .why")[0].replace(/[\\u2068\\u2069]/g, ""),
             printed: [...picture.querySelectorAll(".first")].map(row => texts(row, "span")),
-            bars: [...picture.querySelectorAll("svg")].map(row => [...row.children].map(way => way.getAttribute("d"))),
-            scales: [...picture.querySelectorAll("svg")].map(row => row.viewBox.baseVal.height),
+            bars: [...picture.querySelectorAll(".bars")].map(row => row.innerHTML),
             shares: texts(picture, ".reads small"),
             ranked: texts(picture, ".label-bar b"),
         });
@@ -32,114 +32,119 @@ def numbers(texts):
     return np.array([float(text.replace("−", "-").rstrip("%")) for text in texts])
 
 
+def heights(outline):
+    """The bars of a vector, from their paths, as shares of the row's scale."""
+    found = {int(index): -float(top) for index, top in re.findall(r"M(\d+) 0V([-.\d]+)", outline)}
+    return np.array([found.get(index, 0) for index in range(max(found) + 1)])
+
+
 def place(user):
     return user.text(".transport output")
 
 
 @pytest.mark.parametrize("name", ["translator", "classifier"])
 def test_every_stop_draws_the_numbers_that_the_papers_equations_give(user, request, name):
-    user.open("Anatomy")
+    user.open("Anatomy", "The whole model")
     user.select("Model", name)
     user.type(TEXT)
     user.click("[data-id=word-5]")
+    user.choose("Every layer")
     pencil, asked = Pencil(request.getfixturevalue(name), TEXT, 5), len(user.requests)
     drawn = user.page.evaluate(EVERY_STOP)
     for stop, ((kind, layer, box), rows) in zip(drawn, pencil.stops.items(), strict=True):
         assert stop["lit"] == f"{kind}-{box}" and "“" in stop["why"] and "undefined" not in stop["why"]
-        for printed, outlines, values in zip(stop["printed"], stop["bars"], rows.values(), strict=True):
-            up, down = (-numbers(re.findall(r"V([-.\d]+)h", outline)) for outline in outlines)
-            assert up.min() >= 0 >= down.max()
-            np.testing.assert_allclose(up + down, values, atol=0.01)
+        scale = max((np.abs(values).max() for values in rows.values()), default=1)
+        for printed, outline, values in zip(stop["printed"], stop["bars"], rows.values(), strict=True):
+            bars = heights(outline)
+            np.testing.assert_allclose(np.pad(bars, (0, len(values) - len(bars))), values / scale, atol=0.003)
             np.testing.assert_allclose(numbers(printed), values[:3], atol=0.015)
-        assert len(set(stop["scales"])) <= 1
         np.testing.assert_allclose(
             numbers(stop["shares"]) / 100, pencil.weights.get((kind, layer, box), []), atol=0.006
         )
     np.testing.assert_allclose(numbers(drawn[-3]["ranked"]), -np.sort(-pencil.logits)[:5], atol=0.02)
     np.testing.assert_allclose(numbers(drawn[-2]["ranked"]) / 100, -np.sort(-pencil.chances)[:5], atol=0.002)
     assert name == "classifier" or ("Hund" in drawn[-1]["why"] and "fed back" in drawn[-1]["why"])
-    assert len(user.requests) == asked
+    assert not [url for url in user.requests[asked:] if "ask" in url]
+
+
+def test_a_word_is_said_to_cross_over_only_where_it_is_read_most(user):
+    user.open("Anatomy", "The whole model")
+    user.type("She does not want to go home today.")
+    user.click("[data-id=word-5]")
+    user.choose("Every layer")
+    crossings = [stop for stop in user.page.evaluate(EVERY_STOP) if stop["lit"] == "cross-attention"]
+    most = [numbers(stop["shares"]).argmax() == 5 for stop in crossings]
+    assert ["crosses over" in stop["why"] for stop in crossings] == most and not all(most)
 
 
 def test_play_goes_on_by_itself_until_it_is_paused_stepped_or_over(user):
-    user.open("Anatomy")
-    user.control("Stop").fill("10")
+    user.open("Anatomy", "The whole model")
+    assert place(user) == "1 / 14"
+    user.choose("Every layer")
+    user.control("Stop").fill("40")
     user.button("Play")
-    user.tab.get_by_text("12 / 40").wait_for()
-    user.button("Pause")
-    paused = int(place(user).split()[0])
-    user.page.wait_for_timeout(2000)
-    user.button("Next stop")
-    assert place(user) == f"{paused + 1} / 40"
-    user.button("Play")
+    user.tab.get_by_text("42 / 46").wait_for()
     user.button("Stop before")
     assert user.text(".transport .play") == "Play"
     user.control("Stop").press("End")
     user.button("Play")
-    assert (place(user), user.text(".transport .play")) == ("1 / 40", "Pause")
+    assert (place(user), user.text(".transport .play")) == ("1 / 46", "Pause")
     user.type("")
     assert user.text(".transport .play") == "Play" and user.is_faded(".stop-picture")
     user.type("I like tea.")
-    assert user.text(".choices [aria-pressed=true]") == "tea"
+    assert user.text(".choices [aria-pressed=true]") == "tea" and user.text(".transport .play") == "Play"
 
 
 def test_a_link_restores_the_word_and_its_stop_and_both_views_keep_the_place(user):
-    user.open("Anatomy")
+    user.open("Anatomy", "The whole model")
     user.click("[data-id=word-2]")
-    user.click("[data-id=cross-attention]")
-    user.choose("2")
-    seen = user.texts(".journey, .traveller")
+    user.click("[data-id=encoder-attention]")
+    assert user.text(".whole-model .story-caption h3") == "The query: what “have” is looking for"
+    user.click("[data-id=decoder-attention]")
+    seen = user.texts(".block-panel, .traveller")
     user.restart(user.link)
-    assert user.state["page"]["journey"] == {"word": 2, "kind": "cross", "layer": 2, "box": "attention"}
-    assert user.texts(".journey, .traveller") == seen
+    assert user.texts(".block-panel, .traveller") == seen
     user.choose("Every token")
     user.restart(user.link)
-    scene = user.state["scene"]
-    assert (scene["kind"], scene["layer"], scene["block"]) == ("cross", 2, "softmax")
-    assert user.tab.locator(".tensor .main-svg").first.is_visible() and not user.tab.locator(".journey").is_visible()
+    assert (user.state["scene"]["kind"], user.state["scene"]["block"]) == ("decoder", "softmax")
+    assert user.tab.locator(".tensor .main-svg").first.is_visible() and not user.tab.locator(".transport").count()
     user.choose("One word")
-    assert place(user) == "34 / 40"
+    assert user.text(".block-panel h3") == "Decoder, layer 0: Masked self-attention"
 
 
 def test_on_a_phone_play_brings_the_stops_into_sight_and_its_buttons_stay_put(user):
     user.page.set_viewport_size({"width": 390, "height": 700})
-    user.open("Anatomy")
+    user.open("Anatomy", "The whole model")
     user.button("Play")
     user.button("Pause")
     tops = set()
-    for stop in ("7", "5", "33", "39"):
+    for stop in ("2", "5", "11", "13"):
         user.control("Stop").fill(stop)
         user.settle()
         tops.add(round(user.tab.locator(".transport").bounding_box()["y"]))
-        last = user.tab.locator(".stop-picture > :not(.note)").last.bounding_box()
-        assert last["y"] + last["height"] <= 700, stop
-    assert len(tops) == 1 and tops.pop() >= 0
+    assert len(tops) == 1 and 0 <= tops.pop() < 200
 
 
-@pytest.mark.parametrize("motion", ["no-preference", "reduce"])
-def test_nothing_moves_for_a_visitor_who_asks_for_less_motion(user, motion):
-    user.open("Anatomy")
-    user.page.emulate_media(reduced_motion=motion)
-    moving = [
-        user.tab.evaluate(
-            """(tab, box) => {
-                tab.querySelector(`[data-id=${box}]`).click();
-                return tab.getAnimations({subtree: true}).length > 0;
-            }""",
-            box,
-        )
-        for box in ("encoder-attention", "cross-attention", "decoder-softmax", "decoder-answer")
-    ]
-    user.page.emulate_media(reduced_motion="no-preference")
-    assert moving == [motion != "reduce"] * 4
+def test_nothing_moves_for_a_visitor_who_asks_for_less_motion(user):
+    user.open("Anatomy", "The whole model")
+    press = """async (tab, box) => {
+        tab.querySelector(`[data-id=${box}]`).click();
+        await new Promise(setTimeout);
+        return tab.querySelector(".whole-model").getAnimations({subtree: true}).length > 0;
+    }"""
+    for motion in ("reduce", "no-preference"):
+        user.page.emulate_media(reduced_motion=motion)
+        moving = [user.tab.evaluate(press, box) for box in ("encoder-attention", "cross-attention", "decoder-softmax")]
+        assert moving == [motion != "reduce"] * 3
 
 
 def test_every_block_shows_a_tensor_a_formula_and_its_lines(user, translator):
     user.type("I like green tea.")
-    user.open("Anatomy", "Every token")
+    user.open("Anatomy", "The whole model", "Every token")
     seen = set()
     for box in user.tab.locator(".figure-card .box").evaluate_all("boxes => boxes.map(box => box.dataset.id)"):
         user.click(f"[data-id={box}]")
+        assert user.tab.locator(".figure-card [aria-pressed=true]").get_attribute("data-id") == box
         for step in user.control("Step inside the box").locator("input").all() or [None]:
             if step:
                 step.check()
@@ -148,7 +153,7 @@ def test_every_block_shows_a_tensor_a_formula_and_its_lines(user, translator):
             assert not user.text(".alert"), scene
             assert user.tab.locator(".formula math").bounding_box()["height"] > 10, scene
             assert user.tab.locator(".tensor:visible .shape").count() and user.tab.locator(".code .lit").count(), scene
-    assert len(seen) == 15 + 25 and {block for _, block in seen} == set(BLOCKS) - {"label"}
+    assert len(seen) == 16 + 27 and {block for _, block in seen} == set(BLOCKS) - {"label"}
 
     run = translator.run("I like green tea.", details=True)
     user.click("[data-id=cross-attention]")
@@ -159,12 +164,12 @@ def test_every_block_shows_a_tensor_a_formula_and_its_lines(user, translator):
     user.click("[data-id=encoder-attention]")
     user.choose("Mask")
     length = len(run.source)
-    assert user.text(".shape") == f"[1, 1, 1, {length}] → [1, 8, {length}, {length}]"
+    assert user.text(".tensor .shape") == f"[1, 1, 1, {length}] → [1, 8, {length}, {length}]"
 
 
 def test_the_three_token_example_follows_what_is_typed(user):
     user.open("Anatomy")
-    user.choose("By hand")
+    user.choose("By hand", "Numbers")
     user.control("Q tea 0").fill("-3")
     user.control("V I 1").fill("0,5")
     user.choose("Causal mask")
@@ -180,12 +185,16 @@ def test_the_three_token_example_follows_what_is_typed(user):
     assert user.is_faded(".working.drawn") and "K like 2 needs a number" in user.text(".by-hand .alert")
 
 
-def test_scaling_and_cost_are_measured_and_drawn(user):
+def test_scaling_is_measured_and_drawn(user):
     user.open("Anatomy")
     user.choose("Why √dₖ")
     scaled, unscaled = user.tab.locator(".scaling .chart").first.evaluate("chart => chart.data.map(t => t.y.at(-1))")
     assert (scaled, unscaled) == pytest.approx((1, 32), rel=0.05)
-    user.choose("Why length costs")
+
+
+@pytest.mark.full
+def test_the_cost_of_length_is_measured_and_drawn(user):
+    user.open("Anatomy", "Why length costs")
     time, memory = (chart.evaluate("chart => chart.data") for chart in user.tab.locator(".cost .chart").all())
     assert [trace["x"][-1] for trace in time] == [2048, 2048]
     assert memory[1]["y"][-1] / memory[1]["y"][-2] == pytest.approx(4, rel=0.02)

@@ -8,10 +8,11 @@ SCRIPTS = Path(__file__).parent
 LOOK, SAVE = ((SCRIPTS / name).read_text(encoding="utf-8") for name in ("look.js", "save.js"))
 VIEWS = {
     ("Explore",): ["text=Write the answer", ".tile[data-id='1-2']", ".side input >> nth=1", ".stepper button >> nth=1"],
-    ("Anatomy",): ["[data-id=word-1]", "[data-id=cross-attention]"],
-    ("Anatomy", "Every token"): ["[data-id=cross-attention]"],
+    ("Anatomy",): [".story-word >> nth=2"],
+    ("Anatomy", "The whole model"): ["[data-id=word-1]", "[data-id=cross-attention]"],
+    ("Anatomy", "The whole model", "Every token"): ["[data-id=cross-attention]"],
     ("Anatomy", "What a vector means"): ["text=Try the two meanings", "[data-id=river]"],
-    ("Anatomy", "By hand"): [],
+    ("Anatomy", "By hand", "Numbers"): [],
     ("Positions",): [],
     ("Positions", "Word order"): [],
     ("Masks",): ["[data-id=padding]", None, "[data-id=window]"],

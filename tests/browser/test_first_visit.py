@@ -1,4 +1,4 @@
-"""What a newcomer meets: the calm screen, the tour, and words that explain themselves."""
+"""What a newcomer meets: the calm screen, and words that explain themselves."""
 
 import numpy as np
 import pytest
@@ -122,45 +122,6 @@ def test_all_controls_open_from_one_place_are_remembered_and_open_for_a_link_tha
     assert user.tab.locator(".grid").is_visible() and len(user.chips) == 2
     again(user)
     assert not user.tab.locator(".grid").is_visible()
-
-
-def test_the_tour_tells_of_the_live_model_and_ends_at_lesson_1(newcomer, translator):
-    user, text = newcomer, "My sister bought a red car yesterday."
-    user.page.set_viewport_size(PHONE)
-    user.type(text)
-    press(user, "red")
-    user.click(".tour-offer .primary")
-    run = translator.run(text)
-    weights = on_show(user, run)
-    user.shows(weights)
-    query, key = user.text(".told").replace("”", "“").split("“")[1::2]
-    assert run.source.labels[weights[run.target.labels.index(query) - 1].argmax()] == key
-    user.button("Next")
-    assert "called a head" in user.text(".told")
-    user.tab.get_by_role("button", name="Next").dblclick()
-    assert f"{sum(each.on.size for each in run.attention.values())} heads" in user.text(".told")
-    user.click(".tile[data-id='0-3']")
-    user.shows(run.attention["cross"].weights[0, 3])
-    user.button("Next")
-    where = word(user, key).bounding_box()
-    assert f"“{key}”" in user.text(".told")
-    press(user, key)
-    assert "answer changed" in user.text(".told") and user.answer != run.output
-    assert word(user, key).bounding_box() == where
-    user.button("Lesson 1")
-    user.page.locator(".lesson h2", has_text="What a vector means").wait_for()
-
-
-def test_the_tour_is_offered_once_and_can_be_left_and_taken_again(newcomer):
-    user = newcomer
-    assert user.tab.locator(".tour-offer").is_visible()
-    again(user)
-    assert not user.tab.locator(".tour-offer").is_visible()
-    user.button("All controls")
-    user.click(".tour-opener")
-    assert user.tab.locator(".tour").is_visible() and not user.control("Sentence").count()
-    user.press("Escape")
-    assert not user.tab.locator(".tour").is_visible() and user.control("Sentence").count()
 
 
 def test_terms_explain_themselves_to_a_press_the_mouse_and_the_keyboard(newcomer):

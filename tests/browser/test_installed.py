@@ -34,7 +34,7 @@ def test_an_installed_wheel_serves_and_translates_beside_a_students_model_py(vis
         user = visit(address)
         user.type("I like tea.")
         assert user.answer == expected
-        user.open("Anatomy", "Every token")
+        user.open("Anatomy", "The whole model", "Every token")
         user.click("[data-id=encoder-positions]")
         assert user.text(".code figcaption") == "model/embedding.py"
         user.open("Train", "Break it")

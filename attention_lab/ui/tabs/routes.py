@@ -4,11 +4,11 @@ from attention_lab.ui import links
 from attention_lab.ui.serving.host import Handler
 
 from . import explore, families, joining, masks, positions, room, saving, tracing, train
-from .anatomy import diagram, experiments, journey, meaning
+from .anatomy import diagram, experiments, journey, meaning, story, structure
 from .new_answer import heeding_new_answer
 
 _MODULES = (
-    *(explore, tracing, diagram, journey, experiments, meaning, positions, masks, families, train),
+    *(explore, tracing, diagram, journey, experiments, meaning, story, structure, positions, masks, families, train),
     *(links, saving, joining, room),
 )
 ROUTES: dict[str, Handler] = {

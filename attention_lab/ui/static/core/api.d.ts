@@ -38,6 +38,8 @@ export interface Api {
   scheme: { request: SchemeRequest; reply: Scheme };
   settings: { request: Request; reply: Settings };
   start_toy: { request: Start; reply: LiveToy };
+  story: { request: Scene; reply: Story };
+  structure: { request: Scene; reply: ModelStructure };
   toy_frames: { request: Live; reply: LiveToy };
   toys: { request: Recorded; reply: Toys };
   two_orders: { request: OrderScene; reply: TwoOrders };
@@ -112,6 +114,12 @@ export interface Arithmetic {
   merged: MergedCell | null;
 }
 
+export interface Arrows {
+  q: number[] | null;
+  k: number[][] | null;
+  v: number[][] | null;
+}
+
 export interface Attendance {
   here: number;
   following: number;
@@ -160,6 +168,14 @@ export interface Bug {
   place: HeadPlace;
   changed: Excerpt;
   original: Excerpt;
+}
+
+export interface CalledModule {
+  name: string;
+  type: string;
+  given: number[];
+  result: number[];
+  parameters: number;
 }
 
 export interface Candidate {
@@ -242,6 +258,22 @@ export interface Costs {
   figures: Record<string, Figure>;
   takeovers: Record<string, number | null>;
   sizes: MeasuredLayer;
+}
+
+export interface Design {
+  stacks: "both" | "encoder" | "decoder";
+  pre_norm: boolean;
+  norm: "layer_norm" | "rms_norm";
+  gated: boolean;
+  activation: string;
+  positions: "waves" | "learned" | "rotary" | "other";
+  layers: number;
+  heads: number;
+  key_heads: number;
+  d_model: number;
+  d_k: number;
+  d_ff: number;
+  parameters: number;
 }
 
 export interface Done {
@@ -348,6 +380,8 @@ export interface FollowedWord {
   kind: Kind;
   layer: number;
   box: "tokens" | "embedding" | "positions" | "attention" | "attention_norm" | "feed" | "feed_norm" | "memory" | "linear" | "softmax" | "answer";
+  step: "vector" | "query" | "key" | "score" | "weight" | "value" | "mix" | null;
+  whole: boolean;
 }
 
 export interface HandRequest {
@@ -414,6 +448,7 @@ export interface Journey {
   outputs: number;
   last: boolean;
   stops: Stop[];
+  story: Story;
   output: string;
   notices: Record<string, string>;
 }
@@ -621,6 +656,22 @@ export interface ModelDescription {
   heads: Record<string, number>;
 }
 
+export interface ModelPart {
+  role: "embedding" | "positions" | "segments" | "layer_norm" | "rms_norm" | "attention" | "feed" | "add" | "linear" | "tokens";
+  where: "before" | "layer" | "after";
+  skips: number;
+  shape: number[];
+  modules: CalledModule[];
+  vector: PackedFloats | null;
+}
+
+export interface ModelStructure {
+  tokens: [string, number][];
+  layer: number;
+  parts: ModelPart[];
+  design: Design;
+}
+
 export interface Moment {
   kind: Kind;
   layer: number;
@@ -782,7 +833,7 @@ export interface PaddedBatch {
 }
 
 export interface Page {
-  section: "model" | "meaning" | "hand" | "scaling" | "cost" | "live" | "replay" | "break" | "encoding" | "order" | "schemes" | "tokens" | "sampling" | "cache" | "groups" | "rotary" | null;
+  section: "model" | "meaning" | "hand" | "scaling" | "cost" | "live" | "replay" | "break" | "encoding" | "order" | "schemes" | "tokens" | "sampling" | "cache" | "groups" | "rotary" | "story" | "changed" | null;
   calm: boolean;
   blocking: boolean;
   everywhere: boolean;
@@ -801,6 +852,10 @@ export interface Page {
   alignment: ChosenAlignment | null;
   compared: string | null;
   journey: FollowedWord | null;
+  part: number | null;
+  change: "stacks" | "order" | "norm" | "feed" | "positions" | "keys" | null;
+  story: StoryPlace | null;
+  arrows: Arrows | null;
   hand: HandRequest | null;
   row: number;
   tokens: number;
@@ -1116,6 +1171,32 @@ export interface Stop {
   box: "tokens" | "embedding" | "positions" | "attention" | "attention_norm" | "feed" | "feed_norm" | "memory" | "linear" | "softmax" | "answer";
   vectors: Vector[];
   weights?: number[];
+}
+
+export interface Story {
+  kind: Kind;
+  layer: number;
+  head: number;
+  query: number;
+  queries: string[];
+  keys: string[];
+  written: string[] | null;
+  special: boolean[];
+  query_inputs: PackedFloats;
+  key_inputs: PackedFloats | null;
+  corners: PackedFloats;
+  q: PackedFloats;
+  k: PackedFloats;
+  v: PackedFloats;
+  scores: PackedFloats;
+  mask: PackedFlags;
+  weights: PackedFloats;
+  output: PackedFloats;
+}
+
+export interface StoryPlace {
+  step: "vector" | "query" | "key" | "score" | "weight" | "value" | "mix";
+  word: number | null;
 }
 
 export interface SurveyRequest {

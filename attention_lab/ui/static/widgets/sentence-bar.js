@@ -26,9 +26,18 @@ const readsText = (model) => modelOf(model).can.reads === "text";
 /** @param {boolean} any whether the tab takes any model, or only those that run `model/` */
 export const firstModel = (any) => (settings.models.find(({ can }) => any || can.textbook) ?? settings.models[0]).id;
 
-/** The input that a tab opens on when no link gives one. @returns {EditedScene} */
+/** @typedef {(model: OfferedModel) => boolean} Offers */
+
+/** @type {Offers} */
+const isTextbook = ({ can }) => can.textbook;
+
+/**
+ * The input that a tab opens on when no link gives one.
+ * @param {boolean | Offers} any whether the tab takes any model, or which it takes @returns {EditedScene}
+ */
 export function opening(any = false) {
-  const model = latest && (any || modelOf(latest.model).can.textbook) ? latest.model : firstModel(any);
+  const offers = any === true ? () => true : any || isTextbook;
+  const model = latest && offers(modelOf(latest.model)) ? latest.model : firstModel(any === true);
   return { model, text: latest?.text ?? modelOf(model).examples.sentences[0], intervention: UNEDITED };
 }
 
@@ -153,28 +162,26 @@ export function sentenceBar(inquiry, fieldsFor, { any = false, extras = [], take
 
 /**
  * The models on offer. Without their package Hugging Face's are listed, and picking one says how to get it.
- * @param {{value: string, onChange: (model: string) => void, any?: boolean}} props
+ * @param {{value: string, onChange: (model: string) => void, any?: boolean, offers?: Offers}} props
  */
-export function ModelPicker({ value, onChange, any = false }) {
+export function ModelPicker({ value, onChange, any = false, offers = isTextbook }) {
   // One that only links and lessons open is listed from then on.
   const seen = useMemo(() => new Set(), []).add(value);
-  const offered = settings.models.filter(({ id, listed, can }) => seen.has(id) || (listed && (any || can.textbook)));
+  const offered = settings.models.filter((each) => seen.has(each.id) || (each.listed && (any || offers(each))));
   /** @param {OfferedModel[]} models */
   function group(models) {
-    const [{ family }] = models;
     const options = models.map(({ id, name }) => html`<option key=${id} value=${id}>${name}</option>`);
-    if (!family) return options;
-    return html`<optgroup label=${say("family", { family })}>${options}</optgroup>`;
+    return html`<optgroup label=${say(`group.${models[0].group}`)}>${options}</optgroup>`;
   }
   return html`
     <select aria-label=${say("model")} value=${value}
       onChange=${(/** @type {{currentTarget: HTMLSelectElement}} */ event) => onChange(event.currentTarget.value)}>
-      ${grouped(offered, ({ family }) => family ?? "").map(group)}
+      ${grouped(offered, (model) => model.group).map(group)}
     </select>`;
 }
 
-/** The model that the last sentence came from, if it is `text` and not the lab's own. @param {string} text */
-const foreignTo = (text) => (latest?.text === text && !modelOf(latest.model).can.textbook ? latest.model : null);
+/** The model that the last sentence came from, if it is `text` and not on offer. @param {string} text @param {Offers} offers */
+const foreignTo = (text, offers) => (latest?.text === text && !offers(modelOf(latest.model)) ? latest.model : null);
 
 /**
  * @template {EditedScene} Asked @template Data
@@ -183,13 +190,22 @@ const foreignTo = (text) => (latest?.text === text && !modelOf(latest.model).can
  * @param {boolean} props.active whether its tab is on show
  * @param {(input: Input, typed: boolean) => Partial<Asked>} [props.fieldsFor] what changes with the model or sentence
  * @param {boolean} [props.any] whether the tab takes any model, or only those that run `model/`
+ * @param {Offers} [props.offers] which models it takes instead of only those
  * @param {(input: Input) => Input} [props.takes] gives what this tab shows for another tab's sentence
  * @param {ComponentChildren} [props.children] further controls
  */
-export function SentenceBar({ store, active, fieldsFor = Object, any = false, takes = (input) => input, children }) {
+export function SentenceBar({
+  store,
+  active,
+  fieldsFor = Object,
+  any = false,
+  offers = isTextbook,
+  takes = (input) => input,
+  children,
+}) {
   const [{ model, text }, element] = [store.asked, useElement()];
   const [{ reads, accepts }, examples] = [modelOf(model).can, modelOf(model).examples.sentences];
-  const [foreign, setForeign] = useState(any ? null : foreignTo(text));
+  const [foreign, setForeign] = useState(any ? null : foreignTo(text, offers));
   /** @param {Input} input */
   const choose = (input) => store.ask(fieldsFor(input, false));
 
@@ -211,9 +227,9 @@ export function SentenceBar({ store, active, fieldsFor = Object, any = false, ta
     const { intervention, target } = store.asked;
     const free = store.reply.current && modelOf(model).can.textbook && !isEdited(intervention) && !target;
     if (!active || !latest || !free) return;
-    const next = modelOf(latest.model).can.textbook ? latest : { model, text: latest.text };
+    const next = { model: offers(modelOf(latest.model)) ? latest.model : model, text: latest.text };
     if (next.model !== model || next.text !== text) choose(takes(next));
-    setForeign(any ? null : foreignTo(store.asked.text));
+    setForeign(any ? null : foreignTo(store.asked.text, offers));
   });
   useLayoutEffect(() => {
     const taken = latest?.model === model && takes(latest).text === text;
@@ -228,7 +244,7 @@ export function SentenceBar({ store, active, fieldsFor = Object, any = false, ta
     <${Menu} name=${say("examples")} actions=${[...texts].map((each) => [each, () => choose({ model, text: each })])} />`;
   return html`
     <div ref=${element} class="sentence-bar">
-      <${ModelPicker} value=${model} onChange=${onModel} any=${any} />
+      <${ModelPicker} value=${model} onChange=${onModel} any=${any} offers=${offers} />
       ${(reads === "text" || accepts.includes("captions")) && box}
       ${children}
       <p class="notice">${foreign && say("sentence.stand_in", { model: modelOf(foreign).name })}</p>

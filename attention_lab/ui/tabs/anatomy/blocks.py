@@ -23,6 +23,9 @@ class Block:
 
 _HEADS = model.MultiHeadAttention
 _ADD_AND_NORM = (model.AddAndNorm.forward,), ("x + self", "self.norm(")
+_TOKEN_LOGITS = (model.Translator.logits,), ("return",)
+_LABEL_LOGITS = (model.Classifier.forward,), ("return",)
+_LIKELIEST = r"\text{answer} = \mathrm{argmax}_t \, p_t"
 _NORM = r"\mathrm{LayerNorm}(x) = \gamma \, \frac{x - \mu}{\sqrt{\sigma^2 + \epsilon}} + \beta"
 
 BLOCKS = {
@@ -80,9 +83,17 @@ BLOCKS = {
     ),
     "feed_residual": Block(("feed_residual",), r"x + \mathrm{FFN}(x)", *_ADD_AND_NORM),
     "feed_norm": Block(("feed_norm",), _NORM, *_ADD_AND_NORM),
-    "next_token": Block(("logits",), r"p = \mathrm{softmax}(x E^{\top})", (model.Translator.logits,), ("return",)),
-    "label": Block(("logits",), r"p = \mathrm{softmax}(x_0 W + b)", (model.Classifier.forward,), ("return",)),
+    "memory": Block(("feed_norm",), r"\text{memory} = \mathrm{Encoder}(x)", (model.Encoder.forward,), ("return",)),
+    "linear": Block(("logits",), r"\text{logits} = x E^{\top}", *_TOKEN_LOGITS),
+    "next_token": Block(("probabilities", "logits"), r"p = \mathrm{softmax}(x E^{\top})", *_TOKEN_LOGITS),
+    "label": Block(("probabilities", "logits"), r"p = \mathrm{softmax}(x_0 W + b)", *_LABEL_LOGITS),
+    "answer": Block(("probabilities",), _LIKELIEST, (model.greedy_decode,), ("argmax",)),
 }
+CLASSIFIER_BLOCKS = {
+    "linear": Block(("logits",), r"\text{logits} = x_0 W + b", *_LABEL_LOGITS),
+    "answer": Block(("probabilities",), _LIKELIEST, *_LABEL_LOGITS),
+}
+"""The blocks that a classifier has in another form."""
 
 
 def source_lines(block: Block) -> list[Payload]:

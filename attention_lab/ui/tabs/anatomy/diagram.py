@@ -17,7 +17,7 @@ from attention_lab.runs.sentence import piece_label
 from attention_lab.ui.scene import Index, Scene
 from attention_lab.ui.serving.host import Handler, Host
 
-from .blocks import BLOCKS, source_lines
+from .blocks import BLOCKS, CLASSIFIER_BLOCKS, source_lines
 
 PER_KEY = ("K", "V", "k", "v")
 PER_CELL = ("scores", "mask", "weights")
@@ -62,11 +62,14 @@ def block(host: Host, scene: BlockScene) -> OpenedBlock:
     run.pick(scene.kind, layer=scene.layer, head=scene.head)
     if scene.block not in BLOCKS:
         raise InputError(say("error.choice", name="block", value=repr(scene.block), choices=", ".join(BLOCKS)))
-    chosen = BLOCKS[scene.block]
-    if chosen.tensors == ("logits",):
-        if (scene.block == "next_token") != model.translates:
+    chosen = (BLOCKS if model.translates else BLOCKS | CLASSIFIER_BLOCKS)[scene.block]
+    if {"logits", "probabilities"} & {*chosen.tensors}:
+        if scene.block == ("label" if model.translates else "next_token"):
             raise InputError(say("error.no_block", block=scene.block, kind=scene.kind))
-        tensors = _output(run, model.tokenizer)
+        tensors = [each for each in _output(run, model.tokenizer) if each["name"] in chosen.tensors]
+    elif scene.block == "memory":
+        last = scene.model_copy(update={"kind": "encoder", "layer": model.sizes["encoder"][0] - 1})
+        tensors = [_tensor(run, last, "feed_norm")]
     else:
         tensors = [_tensor(run, scene, name) for name in chosen.tensors]
     return {

@@ -15,6 +15,7 @@ from attention_lab.figures.curves import Series, curves
 from attention_lab.locales import language, say
 from attention_lab.payloads.drawing import Figure, pack_figure
 from attention_lab.payloads.packing import FieldsOf, Payload
+from attention_lab.payloads.view import Strict
 from attention_lab.ui.scene import Request
 from attention_lab.ui.serving.host import Handler, Host
 from attention_lab.ui.serving.models import Unavailable
@@ -28,6 +29,17 @@ class HandRequest(Request):
     k: Annotated[list[Annotated[list[Entry], Field(min_length=4, max_length=4)]], Three]
     v: Annotated[list[Annotated[list[Entry], Field(min_length=2, max_length=2)]], Three]
     causal: bool = False
+
+
+Point = Annotated[list[Annotated[float, Field(ge=-3, le=3)]], Field(min_length=2, max_length=2)]
+
+
+class Arrows(Strict):
+    """The tips of By hand's arrows, as a link keeps them. Those left out are where they start."""
+
+    q: Point | None = None
+    k: Annotated[list[Point], Three] | None = None
+    v: Annotated[list[Point], Three] | None = None
 
 
 class CostRequest(Request):

@@ -15,6 +15,8 @@ from attention_lab.runs.sentence import SPACE, Sentence
 from attention_lab.ui.scene import Index, Scene
 from attention_lab.ui.serving.host import Handler, Host
 
+from .story import Story, story_of, working_head
+
 MOST_READ = 3
 """So many of the tokens that are read get a row of their own."""
 
@@ -65,13 +67,15 @@ class Journey(TypedDict):
     last: bool
     """Whether the answer ends with this step."""
     stops: list[Stop]
+    story: Story
+    """The encoder's head in which the word reads another most clearly."""
     output: str
     notices: dict[str, str]
 
 
 def journey(host: Host, scene: JourneyScene) -> Journey:
-    """Of the model with no edits, on its own answer: what each stop says of itself holds only there."""
-    host.textbook_model(scene.model)
+    """Follow a word through the model with no edits, since only there is each stop's sentence true."""
+    model = host.textbook_model(scene.model)
     run = host.run(Scene(model=scene.model, text=scene.text), details=True)
     run.pick("encoder", query=scene.word)
     word = _rarest_word(run.source) if scene.word is None else scene.word
@@ -95,6 +99,7 @@ def journey(host: Host, scene: JourneyScene) -> Journey:
         "outputs": logits.shape[-1],
         "last": step >= len(run.steps) - 1,
         "stops": stops,
+        "story": story_of(model, run, "encoder", *working_head(run.attention["encoder"], word)),
         "output": run.output,
         "notices": dict(run.notices),
     }
@@ -105,7 +110,7 @@ def _labelled(sentence: Sentence) -> list[tuple[str, int]]:
 
 
 def _rarest_word(source: Sentence) -> int:
-    """A word of one token, if there is one. The vocabulary lists its commonest pieces first."""
+    """Return the position of a rare word, whole if possible. The vocabulary lists its commonest pieces first."""
     word = max(
         words_of(source),
         key=lambda each: (not each.special, len(each.label) > 2, len(each.pieces) == 1, source.ids[each.pieces[0]]),
@@ -114,7 +119,7 @@ def _rarest_word(source: Sentence) -> int:
 
 
 def _step_that_reads(run: Run, word: int) -> int:
-    """The decoder's step that gives that token the most weight in its last layer, over all heads."""
+    """Return the decoder's step that gives that token the most weight in its last layer, over all heads."""
     return int(run.attention["cross"].weights[-1, :, :, word].mean(axis=0).argmax())
 
 
@@ -170,7 +175,7 @@ def _reading(run: Run, kind: Kind, layer: int, position: int, kept: int | None) 
 
 
 def _candidates(run: Run, step: int) -> list[Candidate]:
-    """The likeliest first, so in the order of their logits."""
+    """Return the likeliest first, and so in the order of their logits."""
     likeliest = run.steps[step].candidates if run.steps else sorted(run.probabilities.items(), key=lambda x: -x[1])[:5]
     logits = _row(run, "output", None, "logits", step)
     return [

@@ -1,11 +1,32 @@
-/** Anatomy: the model block by block, and the reasons for its design. */
-/** @import { Given } from "../../core/types.js" */
-import { sections } from "../../widgets/sections.js";
-import { byHand } from "./by-hand.js";
-import { cost } from "./cost.js";
-import { meaning } from "./meaning.js";
-import { scaling } from "./scaling.js";
-import { wholeModel } from "./whole-model.js";
+/** Anatomy: one head step by step, the model block by block, and the reasons for its design. */
+/** @import { TabProps } from "../../core/types.js" */
+import { html, useMemo } from "../../vendor/preact.js";
+import { Sections } from "../../widgets/sections.js";
+import { ByHand } from "./arrows-or-numbers.js";
+import { Changed } from "./changed.js";
+import { Cost } from "./cost.js";
+import { Meaning } from "./meaning.js";
+import { OneHead } from "./one-head.js";
+import { Scaling } from "./scaling.js";
+import { WholeModel } from "./whole-model.js";
 
-/** @param {Given} given */
-export const mount = (given) => sections("anatomy", { model: wholeModel, meaning, hand: byHand, scaling, cost }, given);
+const SECTIONS = {
+  story: OneHead,
+  hand: ByHand,
+  model: WholeModel,
+  changed: Changed,
+  meaning: Meaning,
+  scaling: Scaling,
+  cost: Cost,
+};
+
+/** @param {TabProps} tab */
+export function View(tab) {
+  const { page, scene } = tab;
+  const linkedSection = useMemo(() => {
+    // A lesson's step may name a block and no section.
+    if (scene && "block" in scene) page.section ??= "model";
+    return page.section;
+  }, []);
+  return html`<${Sections} tab=${{ ...tab, linkedSection }} sections=${SECTIONS} />`;
+}

@@ -1,20 +1,26 @@
 /** "Every token": one block's tensors, formula and code. */
 /** @import { BlockTensor, Kind, OpenedBlock } from "../../core/api.js" */
-/** @import { Caption, EditedScene, Matrix, Page } from "../../core/types.js" */
-/** @import { Box, BoxPlace } from "./diagram.js" */
-import { at, largest, present, range } from "../../core/arrays.js";
-import { fill, h, showIf } from "../../core/dom.js";
+/** @import { Caption, Matrix, Page } from "../../core/types.js" */
+/** @import { Box, BoxPlace } from "./paper.js" */
+import { at, largest, present } from "../../core/arrays.js";
 import { Focus } from "../../core/focus.js";
 import { placeName } from "../../core/format.js";
 import { axes, maskOf, signedScale, UNIT } from "../../core/matrices.js";
-import { modelOf, say } from "../../core/settings.js";
-import { excerpt } from "../../widgets/code.js";
-import { heatmap } from "../../widgets/heatmap/heatmap.js";
+import { say } from "../../core/settings.js";
+import { html, useMemo } from "../../vendor/preact.js";
+import { Code } from "../../widgets/code.js";
+import { Heatmap } from "../../widgets/heatmap/heatmap.js";
+import { Explained } from "../../widgets/terms.js";
+import { shapeText } from "./stack.js";
+import { Tokens } from "./stop.js";
 
 /** @typedef {{kind: Kind, block: string, layer: number, head: number}} Picked */
 
 export const PER_HEAD = ["split", "scores", "mask", "softmax", "mix"];
-const MOST_TENSORS = 3;
+/** The blocks whose words depend on the kind of attention or the stack. */
+const BY_KIND = ["project", "mask", "linear", "answer"];
+/** @type {Record<string, string>} */
+const PARTS = { q: "as-query", k: "as-key", v: "as-value" };
 
 /** The blocks inside each box of a layer, in order. @type {Partial<Record<Box, string[]>>} */
 export const INNER = {
@@ -24,10 +30,10 @@ export const INNER = {
   feed_norm: ["feed_residual", "feed_norm"],
 };
 
-/** The block that a box opens on. @param {BoxPlace} place */
+/** Returns the block that a box opens on. @param {BoxPlace} place */
 export function blockIn({ kind, box }) {
-  if (["linear", "softmax", "answer"].includes(box)) return kind === "encoder" ? "label" : "next_token";
-  return box === "attention" ? "softmax" : box === "memory" ? "feed_norm" : box;
+  if (box === "softmax") return kind === "encoder" ? "label" : "next_token";
+  return box === "attention" ? "softmax" : box;
 }
 
 /** @param {string} block */
@@ -35,6 +41,9 @@ export function boxAround(block) {
   if (["label", "next_token"].includes(block)) return "softmax";
   return /** @type {Box} */ (Object.entries(INNER).find(([, blocks]) => blocks.includes(block))?.[0] ?? block);
 }
+
+/** @param {Picked} picked */
+export const blockTitle = ({ kind, block }) => `${say(`kind.${kind}`)}: ${say(`block.${block}.title`)}`;
 
 /** @param {BlockTensor} tensor @returns {Matrix} */
 function matrixFor({ name, rows, columns, values: packed, mask, flags }) {
@@ -56,51 +65,29 @@ function matrixFor({ name, rows, columns, values: packed, mask, flags }) {
   };
 }
 
-/** @param {Focus} focus @param {[Page, string]} kept */
-function tensorView(focus, kept) {
-  const [heading, ids, map] = [
-    h("h4.drawn"),
-    h(".words.drawn"),
-    heatmap({ name: say("anatomy.tensor"), focus, kept, height: 320 }),
-  ];
-  const element = h(".tensor", heading, ids, map);
-  /** @param {BlockTensor | undefined} tensor @param {Caption} details */
-  function show(tensor, details) {
-    showIf(tensor !== undefined, element);
-    if (!tensor) return;
-    const name = say(`tensor.${tensor.name}`);
-    const shape = [tensor.shape, tensor.broadcast].flatMap((each) => (each ? `[${each.join(", ")}]` : [])).join(" → ");
-    fill(heading, name, " ", h("code.shape", shape));
-    showIf(!tensor.ids, map);
-    fill(
-      ids,
-      tensor.ids?.map((id, index) => h("span.word", h("bdi", tensor.rows.groups[index].label), h("small", String(id)))),
-    );
-    if (!tensor.ids) map.show(matrixFor(tensor), [`${name} ${shape}`, ...details]);
-  }
-  return { element, show };
+/** @param {{tensor: BlockTensor, details: Caption, focus: Focus, kept: [Page, string]}} props */
+function Tensor({ tensor, details, ...shared }) {
+  const name = say(`tensor.${tensor.name}`);
+  const shape = [tensor.shape, tensor.broadcast].flatMap((each) => (each ? [shapeText(each)] : [])).join(" → ");
+  const picture = tensor.ids
+    ? html`<${Tokens} tokens=${tensor.ids.map((id, index) => [tensor.rows.groups[index].label, id])} />`
+    : html`<${Heatmap} name=${say("anatomy.tensor")} matrix=${matrixFor(tensor)} caption=${[`${name} ${shape}`, ...details]} height=${320} ...${shared} />`;
+  return html`<div class="tensor">
+    <h4 class="drawn"><span class=${PARTS[tensor.name.toLowerCase()]}>${name}</span> <code class="shape">${shape}</code></h4>
+    ${picture}
+  </div>`;
 }
 
-/** @param {Page} page */
-export function blockView(page) {
-  const focus = new Focus();
-  const [title, about, code] = [h("h3.drawn"), h("p.drawn"), h(".drawn")];
-  const formula = h(".formula.drawn", { tabIndex: 0 });
-  const tensors = range(MOST_TENSORS).map((index) => tensorView(focus, [page, `tensor ${index}`]));
-
-  /** @param {OpenedBlock} data @param {EditedScene & Picked} scene */
-  function draw(data, { model, text, block, kind, layer, head }) {
-    const place = boxAround(block) in INNER && placeName({ kind, layer, head: PER_HEAD.includes(block) ? head : null });
-    title.textContent = `${say(`kind.${kind}`)}: ${say(`block.${block}.title`)}`;
-    about.textContent = say(
-      ["project", "mask"].includes(block) ? `block.${block}.about.${kind}` : `block.${block}.about`,
-    );
-    // The formula is MathML from ui/tabs/anatomy/blocks.py. Nothing that a user typed is in it.
-    formula.innerHTML = data.formula;
-    fill(code, data.code.map(excerpt));
-    const details = [title.textContent, place || "", `${modelOf(model).name} · “${text}”`];
-    for (const [index, view] of tensors.entries()) view.show(data.tensors[index], details);
-  }
-
-  return { element: h(".block-view", about, formula, h(".tensors", tensors), code), title, draw };
+/** @param {{opened: OpenedBlock, picked: Picked, page: Page, caption: Caption}} props */
+export function Block({ opened, picked, page, caption }) {
+  const [{ block, kind, layer, head }, focus] = [picked, useMemo(() => new Focus(), [])];
+  const place = boxAround(block) in INNER && placeName({ kind, layer, head: PER_HEAD.includes(block) ? head : null });
+  const details = [blockTitle(picked), place || "", caption.join(" · ")];
+  const about = BY_KIND.includes(block) ? say(`block.${block}.about.${kind}`) : say(`block.${block}.about`);
+  // The formula is MathML from ui/tabs/anatomy/blocks.py. Nothing that a user typed is in it.
+  return html`
+    <p class="drawn"><${Explained} text=${about} /></p>
+    <div class="formula drawn" tabindex="0" dangerouslySetInnerHTML=${{ __html: opened.formula }} />
+    ${opened.tensors.map((tensor, index) => html`<${Tensor} ...${{ tensor, details, focus }} kept=${[page, `tensor ${index}`]} />`)}
+    <div class="drawn">${opened.code.map((source) => html`<${Code} source=${source} />`)}</div>`;
 }

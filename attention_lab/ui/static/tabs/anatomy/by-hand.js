@@ -1,15 +1,16 @@
-/** Three tokens, with a Q, K and V that the student can change. */
+/** By hand, with numbers: three tokens with a Q, K and V that the student can type, and the model's own attention function. */
 /** @import { HandRequest, Worked } from "../../core/api.js" */
-/** @import { Child, Given, Result, Tab } from "../../core/types.js" */
-import { fill, h } from "../../core/dom.js";
+/** @import { TabProps } from "../../core/types.js" */
+import { useAnswer } from "../../core/asking.js";
 import { fixed, typedNumber } from "../../core/format.js";
-import { Inquiry } from "../../core/inquiry.js";
+import { classes, useChange } from "../../core/hooks.js";
 import { UNIT } from "../../core/matrices.js";
-import { ask, whenBack } from "../../core/server.js";
 import { say } from "../../core/settings.js";
-import { onTheme, swatch } from "../../core/theme.js";
-import { button, captioned, segments, toggle } from "../../widgets/controls.js";
-import { whyOld } from "../../widgets/why-old.js";
+import { swatch } from "../../core/theme.js";
+import { html, useState } from "../../vendor/preact.js";
+import { Button, Captioned, Segments, Toggle } from "../../widgets/controls.js";
+import { Diagram } from "../../widgets/diagram.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
 
 /** @type {HandRequest} */
 const START = {
@@ -29,46 +30,23 @@ const START = {
     [2, 2],
   ],
 };
-const MATRICES = /** @type {const} */ (["q", "k", "v"]);
+const PARTS = /** @type {const} */ ([
+  ["q", "query"],
+  ["k", "key"],
+  ["v", "value"],
+]);
 const LIMIT = 99;
-
-/** The boxes, as they are typed. @typedef {{q: string[][], k: string[][], v: string[][], causal: boolean}} Typed */
 
 /** @template From, To @param {From[][]} rows @param {(value: From, row: number, column: number) => To} convert */
 const mapped = (rows, convert) => rows.map((values, row) => values.map((value, column) => convert(value, row, column)));
-
-/** @param {HandRequest} numbers @returns {Typed} */
-const asTyped = ({ q, k, v, causal = false }) => ({
-  q: mapped(q, String),
-  k: mapped(k, String),
-  v: mapped(v, String),
-  causal,
-});
-
-/** @param {Typed} typed @returns {HandRequest} */
-const asNumbers = ({ q, k, v, causal }) => ({
-  q: mapped(q, typedNumber),
-  k: mapped(k, typedNumber),
-  v: mapped(v, typedNumber),
-  causal,
-});
-
-/** @param {string} text */
-const isValid = (text) => Math.abs(typedNumber(text)) <= LIMIT;
 
 const tokens = () => say("hand.tokens").split(" ");
 
 /** @param {string} matrix @param {number} row @param {number} column */
 const boxName = (matrix, row, column) => `${matrix.toUpperCase()} ${tokens()[row]} ${column}`;
 
-/** @param {Typed} typed @param {AbortSignal} signal @returns {Promise<Result<Worked>>} */
-async function send(typed, signal) {
-  const wrong = MATRICES.flatMap((name) =>
-    mapped(typed[name], (text, row, column) => !isValid(text) && boxName(name, row, column)).flat(),
-  );
-  const name = wrong.find(Boolean);
-  return name ? { error: say("hand.invalid", { name, limit: LIMIT }) } : ask("by_hand", asNumbers(typed), signal);
-}
+/** @param {string} text */
+const isValid = (text) => Math.abs(typedNumber(text)) <= LIMIT;
 
 /** @param {number} value */
 const short = (value) => fixed(value, 3).replace(/\.?0+$/, "");
@@ -77,42 +55,39 @@ const short = (value) => fixed(value, 3).replace(/\.?0+$/, "");
 const product = (first, second) =>
   [first, second].map((value) => (value < 0 ? `(${short(value)})` : short(value))).join("×");
 
-/** @param {string} name @param {Child[][]} cells @param {string[]} heading */
-function table(name, cells, heading = [], chosen = -1) {
-  const rows = cells.map((row, index) => h(`tr.${index === chosen ? "chosen" : ""}`, h("th", tokens()[index]), row));
-  return h(
-    `.part.${name}`,
-    h("h4", say(`hand.${name}`)),
-    h(
-      "table.matrix",
-      h(
-        "tr",
-        h("td"),
-        heading.map((text) => h("th", text)),
-      ),
-      rows,
-    ),
-  );
-}
+/** @param {{name: string, cells: unknown[][], heading?: string[], chosen?: number, part?: string}} props */
+const Table = ({ name, cells, heading = [], chosen, part }) => html`
+  <div class=${classes("part", name, part && `as-${part}`)}>
+    <h4>${say(`hand.${name}`)}</h4>
+    <table class="matrix">
+      <tr><td />${heading.map((text) => html`<th>${text}</th>`)}</tr>
+      ${cells.map((row, index) => html`<tr class=${index === chosen ? "chosen" : ""}><th>${tokens()[index]}</th>${row}</tr>`)}
+    </table>
+  </div>`;
 
-/** @param {Worked} worked @param {number} chosen */
-function stagesOf({ dots, scores, mask, weights, output }, chosen) {
+/** @param {{worked: Worked, row: number}} props */
+function Stages({ worked: { dots, scores, mask, weights, output }, row: chosen }) {
   /** @param {number} value */
-  const cell = (value) => h("td", short(value));
-  const masked = mapped(scores, (score, row, column) => (mask[row][column] ? cell(score) : h("td.blocked", "−∞")));
-  const shares = mapped(weights, (weight, row, column) =>
-    mask[row][column] ? h("td", { style: swatch(UNIT, weight) }, short(weight)) : h("td.blocked", "0"),
-  );
-  return [
-    table("dots", mapped(dots, cell), tokens(), chosen),
-    table("scores", masked, tokens(), chosen),
-    table("weights", shares, tokens(), chosen),
-    table("output", mapped(output, cell), ["0", "1"], chosen),
-  ];
+  const cell = (value) => html`<td>${short(value)}</td>`;
+  /** @param {number[][]} rows @param {string} blocked @param {typeof cell} draw */
+  const masked = (rows, blocked, draw) =>
+    mapped(rows, (value, row, column) => (mask[row][column] ? draw(value) : html`<td class="blocked">${blocked}</td>`));
+  const stages = {
+    dots: mapped(dots, cell),
+    scores: masked(scores, "−∞", cell),
+    weights: masked(weights, "0", (weight) => html`<td style=${swatch(UNIT, weight)}>${short(weight)}</td>`),
+    output: mapped(output, cell),
+  };
+  return html`<div class="hand-stages">
+    ${Object.entries(stages).map(
+      ([name, cells]) =>
+        html`<${Table} name=${name} cells=${cells} chosen=${chosen} heading=${name === "output" ? ["0", "1"] : tokens()} />`,
+    )}
+  </div>`;
 }
 
-/** @param {HandRequest} numbers @param {Worked} worked @param {number} row */
-function workingOf({ q, k, v }, { dots, divisor, scores, mask, weights, output }, row) {
+/** @param {{numbers: HandRequest, worked: Worked, row: number}} props */
+function Working({ numbers: { q, k, v }, worked: { dots, divisor, scores, mask, weights, output }, row }) {
   const powers = scores[row].map((score) => `exp(${short(score)})`);
   const total = powers.filter((_, key) => mask[row][key]).join(" + ");
   /** @param {(key: number) => string} sum @param {number[]} results */
@@ -125,75 +100,58 @@ function workingOf({ q, k, v }, { dots, divisor, scores, mask, weights, output }
       (value, i) => `${weights[row].map((weight, key) => product(weight, v[key][i])).join(" + ")} ≈ ${short(value)}`,
     ),
   };
-  return Object.entries(lines).map(([name, parts]) =>
-    h(
-      "li",
-      h("b", say(`hand.step.${name}`)),
-      parts.map((text) => h("code", text)),
-    ),
-  );
+  return html`<ol class="working drawn">
+    ${Object.entries(lines).map(
+      ([name, parts]) =>
+        html`<li><b>${say(`hand.step.${name}`)}</b>${parts.map((text) => html`<code>${text}</code>`)}</li>`,
+    )}
+  </ol>`;
 }
 
-/** @param {Given} given @returns {Tab} */
-export function byHand({ page }) {
-  const inquiry = new Inquiry(asTyped(page.hand ?? START), { send, whenBack }, draw);
-  const [element, stages, working] = [h("section.card.by-hand"), h(".hand-stages.drawn"), h("ol.working.drawn")];
-  const causal = toggle(say("hand.causal"), (on) => inquiry.ask({ causal: on }));
-  const query = segments(say("hand.query"), (/** @type {number} */ row) => {
-    page.row = row;
-    draw();
-  });
+/** @param {TabProps} props */
+export function Tables({ page }) {
+  const [numbers, row] = [page.hand ?? START, page.row ?? 1];
+  /** The boxes as they were typed, by name. One that holds no number leaves `page.hand` as it was. */
+  const [typed, setTyped] = useState(/** @type {Record<string, string>} */ ({}));
+  const wrong = Object.keys(typed).find((name) => !isValid(typed[name]));
+  const answered = useAnswer("by_hand", numbers);
+  const failure = wrong && { error: say("hand.invalid", { name: wrong, limit: LIMIT }) };
+  const reply = failure ? { ...answered, state: /** @type {const} */ ("refused"), failure } : answered;
+  useChange(page.hand, () => page.hand || setTyped({}));
 
-  /** @param {(typeof MATRICES)[number]} name @param {number} row @param {number} column */
-  function box(name, row, column) {
-    const input = h("input", { type: "text", autocomplete: "off", ariaLabel: boxName(name, row, column) });
-    input.oninput = () =>
-      inquiry.ask({
-        [name]: mapped(inquiry.asked[name], (text, r, c) => (r === row && c === column ? input.value : text)),
-      });
-    inquiry.watch(() => {
-      const text = inquiry.asked[name][row][column];
-      if (input.value !== text) input.value = text;
-      input.ariaInvalid = String(!isValid(text));
-    });
-    return h("td", input);
+  /** @param {"q" | "k" | "v"} matrix @param {number} value @param {number} row @param {number} column */
+  function box(matrix, value, row, column) {
+    const name = boxName(matrix, row, column);
+    /** @param {{currentTarget: HTMLInputElement}} event */
+    function onInput({ currentTarget: { value: text } }) {
+      const rows = numbers[matrix].with(row, numbers[matrix][row].with(column, typedNumber(text)));
+      page.hand = isValid(text) ? { ...numbers, [matrix]: rows } : numbers;
+      setTyped({ ...typed, [name]: text });
+    }
+    const text = typed[name] ?? String(value);
+    return html`<td><input type="text" autocomplete="off" aria-label=${name} aria-invalid=${!isValid(text)} value=${text} onInput=${onInput} /></td>`;
   }
 
-  function draw() {
-    if (!inquiry.shown) return;
-    const [{ question, answer }, row] = [inquiry.shown, page.row ?? 1];
-    page.hand = asNumbers(question);
-    fill(stages, stagesOf(answer, row));
-    fill(working, workingOf(page.hand, answer, row));
-  }
-
-  const inputs = MATRICES.map((name) =>
-    table(
-      name,
-      mapped(START[name], (_, row, column) => box(name, row, column)),
-    ),
+  const inputs = PARTS.map(
+    ([name, part]) =>
+      html`<${Table} name=${name} part=${part} cells=${mapped(numbers[name], (...cell) => box(name, ...cell))} />`,
   );
-  const heading = h(
-    ".heading",
-    h("h2", say("hand.title")),
-    causal,
-    button(say("reset"), () => inquiry.ask(asTyped(START)), "small"),
-  );
-  const results = [stages, captioned(say("hand.query"), query), working];
-  fill(
-    element,
-    heading,
-    h("p", say("hand.about")),
-    h(".hand-stages", inputs),
-    whyOld(element, inquiry),
-    h("div", results),
-  );
-  query.set(
-    page.row ?? 1,
-    tokens().map((token, index) => [index, token]),
-  );
-  inquiry.watch(() => causal.set(inquiry.asked.causal));
-  inquiry.ask();
-  onTheme(element, draw);
-  return { element };
+  return html`<div ...${marked(reply, "card", "tables")}>
+    <div class="heading">
+      <h2>${say("hand.title")}</h2>
+      <${Toggle} name=${say("hand.causal")} on=${numbers.causal} onChange=${(/** @type {boolean} */ causal) => (page.hand = { ...numbers, causal })} />
+      <${Button} class="small" onClick=${() => (page.hand = undefined)}>${say("reset")}<//>
+    </div>
+    <p>${say("hand.about")}</p>
+    <${Diagram} caption=${[say("hand.title")]}>
+      <div class="hand-stages">${inputs}</div>
+      <${WhyOld} reply=${reply} />
+      ${reply.answer && html`<div class="drawn"><${Stages} worked=${reply.answer} row=${row} /></div>`}
+    <//>
+    <${Captioned} caption=${say("hand.query")}>
+      <${Segments} name=${say("hand.query")} value=${row} options=${tokens().map((token, index) => [index, token])}
+        onChange=${(/** @type {number} */ next) => (page.row = next)} />
+    <//>
+    ${reply.answer && html`<${Working} numbers=${reply.question} worked=${reply.answer} row=${row} />`}
+  </div>`;
 }

@@ -1,75 +1,69 @@
 /** Why length costs, measured on the host, and why an RNN is no way out. */
-/** @import { Given, Page, Tab } from "../../core/types.js" */
+/** @import { TabProps } from "../../core/types.js" */
 import { range } from "../../core/arrays.js";
-import { fill, h } from "../../core/dom.js";
+import { useAnswer } from "../../core/asking.js";
 import { grouping } from "../../core/format.js";
-import { Inquiry } from "../../core/inquiry.js";
-import { route } from "../../core/server.js";
 import { say } from "../../core/settings.js";
-import { slider } from "../../widgets/controls.js";
-import { chart } from "../../widgets/plot.js";
-import { whyOld } from "../../widgets/why-old.js";
+import { html } from "../../vendor/preact.js";
+import { Slider } from "../../widgets/controls.js";
+import { Diagram } from "../../widgets/diagram.js";
+import { Chart } from "../../widgets/plot.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
 
 const LENGTHS = [2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048];
 const MOST_DRAWN = 16;
 
-function measured() {
-  const [element, about] = [h(".card"), h("p", { ariaLive: "polite" }, say("cost.measuring"))];
-  const parts = ["seconds", "peak_bytes"].map((name) => {
-    const [figure, verdict] = [chart(say(`cost.${name}`), 320), h("p.note")];
-    return { name, figure, verdict, element: h(".part", h("h4", say(`cost.${name}`)), figure, verdict) };
+function Measured() {
+  const reply = useAnswer("cost", {});
+  const about = reply.answer ? say("cost.about", reply.answer.sizes) : say("cost.measuring");
+  const parts = Object.entries(reply.answer?.figures ?? {}).map(([name, figure]) => {
+    const length = reply.answer?.takeovers[name];
+    return html`<div class="part">
+      <h4>${say(`cost.${name}`)}</h4>
+      <${Chart} name=${say(`cost.${name}`)} figure=${figure} details=${[about]} height=${320} />
+      <p class="note">${length ? say(`cost.${name}.takeover`, { length }) : say("cost.no_takeover")}</p>
+    </div>`;
   });
-  const inquiry = new Inquiry({}, route("cost"), ({ figures, takeovers, sizes }) => {
-    about.textContent = say("cost.about", sizes);
-    for (const { name, figure, verdict } of parts) {
-      verdict.textContent = takeovers[name]
-        ? say(`cost.${name}.takeover`, { length: takeovers[name] })
-        : say("cost.no_takeover");
-      figure.show(figures[name], [about.textContent]);
-    }
-  });
-  fill(element, h("h2", say("cost.title")), about, whyOld(element, inquiry), h(".parts", parts));
-  inquiry.ask();
-  return { element };
+  return html`<div ...${marked(reply, "card")}>
+    <h2>${say("cost.title")}</h2>
+    <p aria-live="polite">${about}</p>
+    <${WhyOld} reply=${reply} />
+    <div class="parts">${parts}</div>
+  </div>`;
 }
 
-/** How far one word is from another, and how many steps must wait for each other. @param {number} length */
-function comparedAt(length) {
+/** The way from the first word to the last, in that many hops. @param {{words: number, hops: number}} props */
+function Path({ words, hops }) {
+  const [across, rise] = [300 / hops, hops > 1 ? 14 : 36];
+  return html`<svg class="path" viewBox="-8 ${-rise - 2} 316 ${rise + 10}" aria-hidden="true">
+    <path d="M0 0${`a${across / 2} ${rise} 0 0 1 ${across} 0`.repeat(hops)}" />
+    ${range(words).map((index) => html`<circle cx=${(300 * index) / (words - 1)} r="5" />`)}
+  </svg>`;
+}
+
+/** How far one word is from another, and how many steps must wait for each other. @param {TabProps} props */
+function Recurrence({ page }) {
+  const length = page.tokens ?? 8;
   const drawn = Math.min(length, MOST_DRAWN);
-  /** @param {number} count */
-  const marks = (count) => range(count).map(() => h("i"));
-  /** @param {number} count @param {string} style */
-  const hops = (count, style) =>
-    h(`.path.${style}`, { ariaHidden: "true" }, h(".hops", marks(count)), h(".dots", marks(drawn)));
-  /** @param {string} name @param {number[]} counts */
-  const row = (name, ...counts) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, say(`rnn.${name}`)),
-      counts.map((count) => h("td", grouping(count))),
-    );
-  return [
-    [h("h4", say("rnn.rnn")), hops(drawn - 1, "short")],
-    [h("h4", say("rnn.attention")), hops(1, "long")],
-    length > drawn && h("p.note", say("rnn.drawn", { drawn })),
-    h(
-      "table.numbers",
-      h("thead", h("tr", h("td"), h("th", say("rnn.rnn")), h("th", say("rnn.attention")))),
-      h("tbody", row("path", length - 1, 1), row("steps", length, 1), row("links", length - 1, length * length)),
-    ),
-  ];
+  const rows = Object.entries({ path: [length - 1, 1], steps: [length, 1], links: [length - 1, length * length] }).map(
+    ([name, counts]) =>
+      html`<tr><th scope="row">${say(`rnn.${name}`)}</th>${counts.map((count) => html`<td>${grouping(count)}</td>`)}</tr>`,
+  );
+  return html`<div class="card recurrence">
+    <h2>${say("rnn.title")}</h2>
+    <${Slider} name=${say("rnn.length")} stops=${LENGTHS} value=${length} onChange=${(/** @type {number} */ next) => (page.tokens = next)} />
+    <${Diagram} caption=${[say("rnn.title"), `${say("rnn.length")}: ${grouping(length)}`]}>
+      <h4>${say("rnn.rnn")}</h4><${Path} words=${drawn} hops=${drawn - 1} />
+      <h4>${say("rnn.attention")}</h4><${Path} words=${drawn} hops=${1} />
+      ${length > drawn && html`<p class="note">${say("rnn.drawn", { drawn })}</p>`}
+      <table class="numbers">
+        <thead><tr><td /><th>${say("rnn.rnn")}</th><th>${say("rnn.attention")}</th></tr></thead>
+        <tbody>${rows}</tbody>
+      </table>
+    <//>
+    <p class="note">${say("rnn.about")}</p>
+  </div>`;
 }
 
-/** @param {Page} page its `tokens` is the length */
-function recurrence(page) {
-  const body = h("div", comparedAt(page.tokens ?? 8));
-  const length = slider(say("rnn.length"), LENGTHS, (tokens) => {
-    page.tokens = tokens;
-    fill(body, comparedAt(tokens));
-  });
-  length.set(page.tokens ?? 8);
-  return { element: h(".card.recurrence", h("h2", say("rnn.title")), length, body, h("p.note", say("rnn.about"))) };
-}
-
-/** @param {Given} given @returns {Tab} */
-export const cost = ({ page }) => ({ element: h("section.cost", measured(), recurrence(page)) });
+/** @param {TabProps} tab */
+export const Cost = (tab) => html`<section class="cost"><${Measured} /><${Recurrence} ...${tab} /></section>`;

@@ -1,96 +1,91 @@
 /** What a vector means: a word's nearest words at each depth, and how two sentences pull it apart. */
-/** @import { Meaning } from "../../core/api.js" */
-/** @import { EditedScene, Given, Tab } from "../../core/types.js" */
-import { fill, h, refill, showIf } from "../../core/dom.js";
+/** @import { Meaning as Found, OfferedModel } from "../../core/api.js" */
+/** @import { TabProps } from "../../core/types.js" */
+import { useStore } from "../../core/asking.js";
 import { fixed, isolated } from "../../core/format.js";
-import { SceneInquiry } from "../../core/scene.js";
-import { route } from "../../core/server.js";
 import { modelOf, say } from "../../core/settings.js";
-import { bar, button, textBox } from "../../widgets/controls.js";
-import { opening, openOn, sentenceBar, typeInto } from "../../widgets/sentence-bar.js";
-import { whyOld } from "../../widgets/why-old.js";
-import { wordTable } from "../../widgets/word-table.js";
-
-/** @typedef {EditedScene & {word: string, other: string}} Asked */
+import { html } from "../../vendor/preact.js";
+import { Bar, Button, TextBox } from "../../widgets/controls.js";
+import { Diagram } from "../../widgets/diagram.js";
+import { opening, SentenceBar, typeInto } from "../../widgets/sentence-bar.js";
+import { Explained } from "../../widgets/terms.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
+import { WordTable } from "../../widgets/word-table.js";
 
 const BANKS = { text: "We sat on the river bank.", other: "She asked for a bank loan.", word: "bank" };
+
+/** @param {OfferedModel} model */
+const offers = ({ can }) => can.states && can.reads === "text";
 
 /** @param {number} depth */
 const depthName = (depth) => (depth ? say("depth.layer", { layer: depth - 1 }) : say("push.embedding"));
 
-/** @param {Meaning["nearest"]} nearest */
-const asWords = (nearest) => ({
-  corner: say("meaning.nearest"),
-  columns: nearest[0].map((_, place) => String(place + 1)),
-  rows: nearest.map((words, depth) => ({
-    name: depthName(depth),
-    cells: words.map(([word, value]) => ({ word, value, number: fixed(value, 2) })),
-  })),
-});
-
-/** A model that has no words to be near to is not opened on. */
-function firstInput() {
-  const { states, reads } = modelOf(opening(true).model).can;
-  return opening(states && reads === "text");
+/** @param {{name: string, nearest: Found["nearest"], word: string, model: string, text: string}} props */
+function Nearest({ name, nearest, word, model, text }) {
+  const words = {
+    corner: say("meaning.nearest"),
+    columns: nearest[0].map((_, place) => String(place + 1)),
+    rows: nearest.map((found, depth) => ({
+      name: depthName(depth),
+      cells: found.map(([word, value]) => ({ word, value, number: fixed(value, 2) })),
+    })),
+  };
+  const caption = [say("meaning.caption", { word }), `${modelOf(model).name} · “${text}”`, say("meaning.cosine")];
+  return html`<${WordTable} name="${name}: ${say("meaning.nearest")}" words=${words} caption=${caption} />`;
 }
 
-/** @param {Given} given @returns {Tab} */
-export function meaning(given) {
-  const element = h("section.meaning");
-  /** @type {SceneInquiry<Asked, Meaning>} */
-  const inquiry = new SceneInquiry({ ...firstInput(), word: "", other: "" }, route("meaning"), draw);
-  const sentence = sentenceBar(inquiry, (input) => input, { any: true });
-  const box = textBox(say("compare.other"), (other, submitted) => typeInto(inquiry, { other }, submitted), {
-    submit: say("compare.run"),
-    placeholder: say("meaning.placeholder"),
-  });
-  const tables = [say("compare.first"), say("compare.other")].map((name) =>
-    wordTable(`${name}: ${say("meaning.nearest")}`),
+/** @param {{word: string, similarity: number[], texts: string[]}} props */
+function Likeness({ word, similarity, texts }) {
+  const title = say("meaning.likeness", { word });
+  const bars = similarity.map(
+    (value, depth) => html`<div class="label-bar">
+      <span>${depthName(depth)}</span><${Bar} share=${Math.max(0, value)} /><b>${fixed(value, 2)}</b>
+    </div>`,
   );
-  const [words, absent, likeness] = [h(".words.drawn"), h("p.note.drawn"), h(".card.likeness.drawn")];
-  const example = button(say("meaning.example"), () => inquiry.ask(BANKS), "textual");
+  return html`<div class="card likeness drawn">
+    <h3>${title}</h3><${Diagram} caption=${[title, ...texts]} class="labels">${bars}<//>
+  </div>`;
+}
 
-  /** @param {Meaning} found @param {Asked} scene */
-  function draw({ words: offered, word, nearest, second }, { model, text, other }) {
-    const named = { word: isolated(word) };
-    /** @param {string} within */
-    const caption = (within) => [
-      say("meaning.caption", named),
-      `${modelOf(model).name} · “${within}”`,
-      say("meaning.cosine"),
-    ];
-    /** @param {string} each */
-    function choice(each) {
-      const onclick = () => inquiry.ask({ word: each });
-      const properties = { ariaPressed: String(each === word), dataset: { id: each }, onclick };
-      return h("button.word", { type: "button", ...properties }, h("bdi", each));
-    }
-    refill(words, offered.map(choice));
-    tables[0].show(asWords(nearest), caption(text));
-    absent.textContent = second ? "" : say(other.trim() ? "meaning.absent" : "meaning.second", named);
-    showIf(second !== null, tables[1], likeness);
-    if (!second) return;
-    tables[1].show(asWords(second.nearest), caption(other));
-    const bars = second.similarity.map((value, depth) =>
-      h(".label-bar", h("span", depthName(depth)), bar(Math.max(0, value)), h("b", fixed(value, 2))),
+/** @param {TabProps} tab */
+export function Meaning(tab) {
+  const store = useStore(tab, "meaning", () => ({ ...opening(offers), word: "", other: "" }));
+  const { asked, reply } = store;
+
+  /** @param {Found} found @param {typeof asked} question */
+  function results({ words, word: chosen, nearest, second }, { model, text, other }) {
+    const word = isolated(chosen);
+    const choices = words.map(
+      (each) =>
+        html`<button type="button" class="word" data-id=${each} aria-pressed=${each === chosen} onClick=${() => store.ask({ word: each })}><bdi>${each}</bdi></button>`,
     );
-    fill(likeness, h("h3", say("meaning.likeness", named)), h(".labels", bars));
+    return html`
+      <div class="halves">
+        <div class="card">
+          <div class="words drawn">${choices}</div>
+          <${Nearest} name=${say("compare.first")} ...${{ nearest, word, model, text }} />
+        </div>
+        <div class="card">
+          <${TextBox} name=${say("compare.other")} value=${asked.other} submit=${say("compare.run")} placeholder=${say("meaning.placeholder")}
+            onText=${(/** @type {string} */ other, /** @type {boolean} */ submitted) => typeInto(store, { other }, submitted)} />
+          ${
+            second
+              ? html`<${Nearest} name=${say("compare.other")} nearest=${second.nearest} word=${word} model=${model} text=${other} />`
+              : html`<p class="note drawn">${say(other.trim() ? "meaning.absent" : "meaning.second", { word })}</p>`
+          }
+        </div>
+      </div>
+      ${second && html`<${Likeness} word=${word} similarity=${second.similarity} texts=${[text, other]} />`}
+      <p class="note">${say("meaning.cosine")}</p>`;
   }
 
-  inquiry.watch(() => box.set(inquiry.asked.other));
-  const halves = h(".halves", h(".card", words, tables[0]), h(".card", box, absent, tables[1]));
-  fill(
-    element,
-    sentence,
-    h(".floating", whyOld(element, inquiry)),
-    h(
-      ".results",
-      h("p.guide", say("meaning.guide"), " ", example),
-      halves,
-      likeness,
-      h("p.note", say("meaning.cosine")),
-    ),
-  );
-  openOn(inquiry, given);
-  return { element, resume: sentence.resume, scene: () => inquiry.settled };
+  return html`<section ...${marked(reply, "anatomy-section", "meaning")}>
+    <${SentenceBar} store=${store} active=${tab.active} offers=${offers} />
+    <${WhyOld} reply=${reply} floating=${Boolean(reply.answer)} />
+    <p class="guide">
+      <${Explained} text=${say("meaning.guide")} />${" "}
+      <${Button} class="textual" onClick=${() => store.ask(BANKS)}>${say("meaning.example")}<//>
+    </p>
+    ${reply.answer && results(reply.answer, reply.question)}
+  </section>`;
 }

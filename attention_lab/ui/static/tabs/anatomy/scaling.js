@@ -1,28 +1,25 @@
 /** Why scores are divided by √d_k. */
-/** @import { Tab } from "../../core/types.js" */
-import { fill, h } from "../../core/dom.js";
-import { Inquiry } from "../../core/inquiry.js";
-import { route } from "../../core/server.js";
+import { useAnswer } from "../../core/asking.js";
 import { say } from "../../core/settings.js";
-import { chart } from "../../widgets/plot.js";
-import { whyOld } from "../../widgets/why-old.js";
+import { html } from "../../vendor/preact.js";
+import { Chart } from "../../widgets/plot.js";
+import { Explained } from "../../widgets/terms.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
 
-/** @returns {Tab} */
-export function scaling() {
-  const [element, about] = [h("section.card.scaling"), h("p")];
-  const parts = ["spread", "peak", "gradient"].map((name) => {
-    const figure = chart(say(`scaling.${name}`), 330);
-    return {
-      name,
-      figure,
-      element: h(".part", h("h4", say(`scaling.${name}`)), figure, h("p.note", say(`scaling.${name}.about`))),
-    };
-  });
-  const inquiry = new Inquiry({}, route("scaling"), ({ keys, figures }) => {
-    about.textContent = say("scaling.about", { keys });
-    for (const { name, figure } of parts) figure.show(figures[name], [about.textContent]);
-  });
-  fill(element, h("h2", say("scaling.title")), about, whyOld(element, inquiry), h(".parts", parts));
-  inquiry.ask();
-  return { element };
+export function Scaling() {
+  const reply = useAnswer("scaling", {});
+  const about = reply.answer ? say("scaling.about", { keys: reply.answer.keys }) : "";
+  const parts = Object.entries(reply.answer?.figures ?? {}).map(
+    ([name, figure]) => html`<div class="part">
+      <h4>${say(`scaling.${name}`)}</h4>
+      <${Chart} name=${say(`scaling.${name}`)} figure=${figure} details=${[about]} height=${330} />
+      <p class="note">${say(`scaling.${name}.about`)}</p>
+    </div>`,
+  );
+  return html`<section ...${marked(reply, "card", "scaling")}>
+    <h2>${say("scaling.title")}</h2>
+    <p><${Explained} text=${about} /></p>
+    <${WhyOld} reply=${reply} />
+    <div class="parts">${parts}</div>
+  </section>`;
 }

@@ -1,167 +1,196 @@
-/** The paper's figure 1, beside what happens in the box that is picked: to one word, or to every token. */
-/** @import { Journey, OpenedBlock } from "../../core/api.js" */
-/** @import { EditedScene, Given, Result, Tab } from "../../core/types.js" */
+/** The model's figure, beside what happens in the box that is picked: to one word, or to every token. */
+/** @import { Journey, ModelStructure, OfferedModel, OpenedBlock } from "../../core/api.js" */
+/** @import { Store } from "../../core/store.js" */
+/** @import { Caption, EditedScene, Page, Result, TabProps } from "../../core/types.js" */
 /** @import { Picked } from "./block.js" */
-/** @import { BoxPlace } from "./diagram.js" */
-/** @import { StopPlace } from "./journey.js" */
-import { fill, h, showIf } from "../../core/dom.js";
+/** @import { StopPlace } from "./walk.js" */
+import { useStore } from "../../core/asking.js";
 import { isEdited } from "../../core/edits.js";
 import { labelName } from "../../core/format.js";
-import { SceneInquiry } from "../../core/scene.js";
-import { ask, whenBack } from "../../core/server.js";
+import { useElement } from "../../core/hooks.js";
+import { ask } from "../../core/server.js";
 import { modelOf, say } from "../../core/settings.js";
-import { headPicker, named, segments } from "../../widgets/controls.js";
-import { opening, openOn, sentenceBar } from "../../widgets/sentence-bar.js";
-import { whyOld } from "../../widgets/why-old.js";
-import { blockIn, blockView, boxAround, INNER, PER_HEAD } from "./block.js";
-import { boxId, diagram } from "./diagram.js";
-import { indexOf, journeyView } from "./journey.js";
-import { carrierOf } from "./stop.js";
+import { html, useLayoutEffect } from "../../vendor/preact.js";
+import { HeadPicker, named, Segments, Toggle } from "../../widgets/controls.js";
+import { Diagram } from "../../widgets/diagram.js";
+import { opening, SentenceBar } from "../../widgets/sentence-bar.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
+import { Block, blockIn, blockTitle, boxAround, INNER, PER_HEAD } from "./block.js";
+import { Figure } from "./figure.js";
+import { HaltView, stopTitle, Transport } from "./journey.js";
+import { boxId, paperLayout, placeOf } from "./paper.js";
+import { Parts } from "./parts.js";
+import { hasOneStack } from "./stack.js";
+import { flowingAt, Travellers } from "./travellers.js";
+import { indexOf, walkOf } from "./walk.js";
 
 /** @typedef {EditedScene & Picked & {following: boolean, word: number | null}} Asked */
+/** @typedef {Journey | OpenedBlock | ModelStructure} Answer */
+/** @template Data @typedef {{store: Store<Asked, Answer>, question: Asked, answer: Data, page: Page, caption: Caption}} Shown */
 
 /** @type {Picked} */
 const START = { kind: "encoder", block: "positions", layer: 0, head: 0 };
-/** @type {StopPlace} */
-const FIRST_STOP = { kind: "encoder", layer: 0, box: "tokens" };
+/** @type {Required<StopPlace> & {whole: boolean}} */
+const FIRST_STOP = { kind: "encoder", layer: 0, box: "tokens", step: null, whole: false };
+
+/** @param {OfferedModel} model */
+const offers = (model) => model.can.textbook || hasOneStack(model);
 
 /**
  * A journey has all its stops in one answer, so Play asks for nothing on the way.
- * @param {Asked} asked @param {AbortSignal} signal @returns {Promise<Result<Journey | OpenedBlock>>}
+ * @param {Asked} asked @param {AbortSignal} signal @returns {Promise<Result<Answer>>}
  */
-const send = ({ following, word, ...scene }, signal) =>
-  following ? ask("journey", { model: scene.model, text: scene.text, word }, signal) : ask("block", scene, signal);
+function send({ following, word, ...scene }, signal) {
+  const { model, text, layer } = scene;
+  if (!modelOf(model).can.textbook) return ask("structure", { model, text, layer }, signal);
+  return following ? ask("journey", { model, text, word }, signal) : ask("block", scene, signal);
+}
 
-/** @param {Given} given @returns {Tab} */
-export function wholeModel(given) {
-  const [{ page }, element] = [given, h("section.whole-model")];
-  const { word = null, ...linked } = page.journey ?? {};
-  /** Where the word is. @type {StopPlace} */
-  let reached = { ...FIRST_STOP, ...linked };
-  /** @type {Asked} */
-  const first = { ...opening(), ...START, following: true, word: null };
-  /** @type {SceneInquiry<Asked, Journey | OpenedBlock>} */
-  const inquiry = new SceneInquiry(first, { send, whenBack }, draw);
-  const bar = sentenceBar(inquiry, (input) => {
-    const { model, text, word } = inquiry.asked;
-    if (input.model !== model) return { ...input, ...START, word: null };
-    return { ...input, word: input.text === text ? word : null };
-  });
-  const [figure, map, block] = [diagram(pickBox), diagram(), blockView(page)];
-  const journey = journeyView({
-    onStop: reach,
-    onWord: (word) => inquiry.takesEdits && inquiry.ask({ word }),
-    map: map.element,
-  });
-  const modes = segments(say("anatomy.show"), (/** @type {boolean} */ following) => open(picked(), following));
-  const inner = segments(say("anatomy.inner"), (/** @type {string} */ block) => inquiry.ask({ block }));
-  const head = headPicker((fields) => pickHead(/** @type {Partial<Picked>} */ (fields)), { mean: false });
-  const [result, unedited] = [h("p.note.drawn"), h("p.notice", say("journey.unedited"))];
-  const panel = h(
-    ".card.block-panel",
-    h(".toolbar", modes, journey.words, inner),
-    [unedited, journey.transport, h(".heading", journey.title, block.title, head)],
-    [journey, block],
+/**
+ * The paper's figure, and the panel beside it.
+ * @param {Shown<Journey | OpenedBlock> & {place: StopPlace, onPick: (place: StopPlace) => void, onMode: () => void,
+ *   marks?: (layout: ReturnType<typeof paperLayout>) => unknown, flowing?: string, tools: unknown, children: unknown}} props
+ */
+function Panels({ store, question, answer, caption, place, onPick, onMode, marks, flowing, tools, children }) {
+  const [{ layers }, panel] = [modelOf(question.model), useElement()];
+  const layout = paperLayout(layers);
+  /** @param {string} id */
+  function pick(id) {
+    const { kind, box } = placeOf(id);
+    onPick({ kind, box, layer: box in INNER ? Math.min(place.layer, layers[kind] - 1) : 0 });
+    // On a phone the panel is above the figure, out of sight.
+    if (panel.current.offsetLeft < 40) panel.current.scrollIntoView();
+  }
+  const modes = [
+    [true, say("anatomy.show.word")],
+    [false, say("anatomy.show.all")],
+  ];
+  return html`
+    <div class="card figure-card">
+      <${Diagram} caption=${caption}>
+        <${Figure} layout=${layout} lit=${[boxId(place)]} onPick=${pick} flowing=${flowing}>${marks?.(layout)}<//>
+      <//>
+      <p class="note drawn">
+        ${say("anatomy.output")} <b>${labelName(answer.output)}</b>
+        ${Object.values(answer.notices).map((each) => html`<span class="notice">${each}</span>`)}
+      </p>
+    </div>
+    <div ref=${panel} class="card block-panel">
+      <div class="toolbar">
+        <${Segments} name=${say("anatomy.show")} value=${store.asked.following} options=${modes} onChange=${onMode} />${tools}
+      </div>
+      ${children}
+    </div>`;
+}
+
+/** Returns the parts of the page that "One word" has. @param {Shown<Journey>} shown @param {boolean} active */
+function oneWord({ store, question, answer: journey, page, caption }, active) {
+  const reached = { ...FIRST_STOP, ...page.journey };
+  const whole = reached.whole || indexOf(walkOf(journey, false), reached) < 0;
+  const walk = walkOf(journey, whole);
+  const index = Math.max(0, indexOf(walk, reached));
+  const halt = walk[index];
+  /** @param {StopPlace} place */
+  const reach = ({ kind, layer, box, step = null }, all = whole) =>
+    (page.journey = { word: journey.word, kind, layer, box, step, whole: all });
+  /** The short walk has one stop for some boxes, and none for others. @param {StopPlace} place */
+  const onPick = (place) => reach((!whole && walk.find((each) => boxId(each) === boxId(place))) || place);
+  /** @param {boolean} all */
+  function onWhole(all) {
+    const short = walkOf(journey, false);
+    reach(all ? halt : (walk.slice(0, index + 1).findLast((each) => indexOf(short, each) >= 0) ?? halt), all);
+  }
+  /** @param {number} word */
+  const onWord = (word) => store.takesEdits && store.ask({ word });
+  const words = journey.source.map(
+    ([label], word) =>
+      html`<button type="button" class="word" aria-pressed=${word === journey.word} data-id="word-${word}" onClick=${() => onWord(word)}><bdi>${label}</bdi></button>`,
   );
+  return {
+    place: halt,
+    onPick,
+    flowing: flowingAt(journey, halt),
+    marks: (/** @type {ReturnType<typeof paperLayout>} */ layout) =>
+      html`<${Travellers} ...${{ layout, journey, halt }} />`,
+    tools: html`<div class="words choices drawn" role="group" aria-label=${say("journey.word")}>${words}</div>`,
+    children: html`
+      ${(isEdited(question.intervention) || Boolean(question.target)) && html`<p class="notice">${say("journey.unedited")}</p>`}
+      <${Transport} ...${{ journey, walk, index }} live=${active && store.reply.current} onStop=${(/** @type {number} */ to) => reach(walk[to])} />
+      <div class="heading">
+        <h3 class="drawn">${stopTitle(journey, halt)}</h3>
+        <${Toggle} name=${say("journey.whole")} on=${whole} onChange=${onWhole} />
+      </div>
+      <${HaltView} ...${{ journey, halt, caption, onWord }} />`,
+  };
+}
 
-  /** @returns {StopPlace} */
-  function picked() {
-    const { following, kind, layer, block } = inquiry.asked;
-    return following ? reached : { kind, layer, box: boxAround(block) };
+/** Returns the parts of the page that "Every token" has. @param {Shown<OpenedBlock>} shown */
+function everyToken({ store, question, answer, page, caption }) {
+  const asked = store.asked.model === question.model ? store.asked : question;
+  const [{ kind, layer, block }, { layers, heads }] = [asked, modelOf(question.model)];
+  const steps = INNER[boxAround(block)] ?? [];
+  return {
+    place: { kind, layer, box: boxAround(block) },
+    onPick: (/** @type {StopPlace} */ place) =>
+      store.ask({ kind: place.kind, layer: place.layer, block: blockIn(place) }),
+    tools:
+      steps.length > 1 &&
+      html`<${Segments} name=${say("anatomy.inner")} value=${block} options=${named("block", steps)} onChange=${(/** @type {string} */ block) => store.ask({ block })} />`,
+    children: html`
+      <div class="heading">
+        <h3 class="drawn">${blockTitle(question)}</h3>
+        <${HeadPicker} place=${asked} layers=${steps.length && layers[kind]} heads=${PER_HEAD.includes(block) ? heads[kind] : 0} mean=${false}
+          onChange=${(/** @type {Partial<Picked>} */ fields) => store.ask(fields)} />
+      </div>
+      <${Block} opened=${answer} picked=${question} page=${page} caption=${caption} />`,
+  };
+}
+
+/** @param {TabProps} tab */
+export function WholeModel(tab) {
+  const { page, active } = tab;
+  const store = useStore(
+    tab,
+    send,
+    () => ({ ...opening(offers), ...START, following: true, word: /** @type {number | null} */ (null) }),
+    {
+      fromLink: (scene) => ({ ...scene, following: Boolean(page.journey), word: page.journey?.word ?? null }),
+      toLink: ({ following, word, ...scene }) => scene,
+    },
+  );
+  const { asked, reply } = store;
+  const { question, answer } = reply;
+  // A link follows a word if its page has a journey.
+  useLayoutEffect(() => {
+    if (answer) page.journey = "stops" in answer ? { ...FIRST_STOP, ...page.journey, word: answer.word } : undefined;
+  }, [answer]);
+
+  /** @param {{model: string, text: string}} input */
+  function fieldsFor(input) {
+    if (input.model === asked.model) return { ...input, word: input.text === asked.text ? asked.word : null };
+    page.part = undefined;
+    return { ...input, ...START, word: null };
   }
 
-  /** Another stop of the answer on show. Watchers, the address bar among them, are told. @param {StopPlace} place */
-  function reach(place) {
-    reached = place;
-    inquiry.draft({});
-  }
-
-  /** @param {StopPlace} place @param {boolean} following */
-  function open({ kind, layer, box }, following) {
-    const last = modelOf(inquiry.asked.model).layers[kind] - 1;
-    reached = { kind, box, layer: box in INNER ? Math.min(layer, last) : 0 };
-    journey.pause();
-    if (following) inquiry.ask({ following });
-    else inquiry.ask({ following, kind, block: blockIn(reached), layer: box === "memory" ? last : reached.layer });
-  }
-
-  /** @param {BoxPlace} place */
-  function pickBox(place) {
-    open({ ...picked(), ...place }, inquiry.asked.following);
-    // On a phone the panel is above the diagram, out of sight.
-    if (panel.getBoundingClientRect().bottom <= figure.element.getBoundingClientRect().top) panel.scrollIntoView();
-  }
-
-  /** @param {Partial<Picked>} fields */
-  function pickHead(fields) {
-    if (inquiry.asked.following) open({ ...reached, ...fields }, true);
-    else inquiry.ask(fields);
-  }
-
-  /** @param {Journey | OpenedBlock} data @param {Asked} scene */
-  function draw(data, scene) {
-    showIf(scene.following, journey, journey.title, journey.words, journey.transport);
-    showIf(!scene.following, block, block.title);
-    showIf(scene.following && (isEdited(scene.intervention) || Boolean(scene.target)), unedited);
-    if ("tensors" in data) block.draw(data, scene);
-    const notices = Object.values(data.notices).map((each) => h("span.notice", each));
-    fill(result, say("anatomy.output"), " ", h("b", labelName(data.output)), notices);
-  }
-
-  /** Puts the word where it has got to, in the answer on show. */
-  function drawStop() {
-    const { shown, asked } = inquiry;
-    const found = shown && "stops" in shown.answer ? shown.answer : null;
-    if (!inquiry.current) journey.pause();
-    if (shown && !found) delete page.journey;
-    if (!found || shown?.question.model !== asked.model) {
-      for (const each of [figure, map]) each.travel(null);
-      return;
+  /** @param {Asked} question @param {Answer} answer */
+  function results(question, answer) {
+    const shown = { store, question, page, caption: [modelOf(question.model).name, `“${question.text}”`] };
+    if ("parts" in answer)
+      return html`<${Parts} structure=${answer} ...${shown} onLayer=${(/** @type {number} */ layer) => store.ask({ layer })} />`;
+    const view = "stops" in answer ? oneWord({ ...shown, answer }, active) : everyToken({ ...shown, answer });
+    /** Both views keep the place. */
+    function onMode() {
+      const { kind, layer, box } = view.place;
+      if (asked.following) return store.ask({ following: false, kind, layer, block: blockIn(view.place) });
+      page.journey = { ...FIRST_STOP, word: asked.word, kind, layer, box };
+      store.ask({ following: true });
     }
-    const index = indexOf(found, reached);
-    const { kind, layer, box } = found.stops[index];
-    if (inquiry.current) reached = { kind, layer, box };
-    page.journey = { word: found.word, kind, layer, box };
-    journey.show(found, index);
-    const labels = {
-      word: found.source[found.word][0],
-      carrier: carrierOf(found, found.stops[index]),
-      fedBack: box === "answer" && !found.last,
-    };
-    for (const each of [figure, map]) each.travel({ kind, box }, labels);
+    return html`<${Panels} ...${shown} answer=${answer} ...${view} onMode=${onMode} />`;
   }
 
-  function drawControls() {
-    const { asked } = inquiry;
-    const [{ layers, heads }, place] = [modelOf(asked.model), picked()];
-    const steps = (!asked.following && INNER[place.box]) || [];
-    for (const each of [figure, map]) each.show(asked.model, (box) => boxId(box) === boxId(place));
-    modes.set(asked.following, [
-      [true, say("anatomy.show.word")],
-      [false, say("anatomy.show.all")],
-    ]);
-    inner.set(asked.block, named("block", steps));
-    head.set({ ...asked, layer: place.layer }, layers[place.kind], heads[place.kind]);
-    showIf(steps.length > 1, inner);
-    showIf(place.box in INNER, head.layerField);
-    showIf(!asked.following && PER_HEAD.includes(asked.block), head.headField);
-  }
-
-  /** What is followed is in the link's `page`. */
-  function scene() {
-    if (!inquiry.settled) return null;
-    const { following, word, ...rest } = inquiry.settled;
-    return rest;
-  }
-
-  inquiry.watch(drawStop);
-  inquiry.watch(drawControls);
-  fill(
-    element,
-    bar,
-    h(".floating", whyOld(element, inquiry)),
-    h(".results.anatomy-panels", h(".card.figure-card", figure, result), panel),
-  );
-  openOn(inquiry, { ...given, scene: given.scene && { ...given.scene, following: Boolean(page.journey), word } });
-  return { element, resume: bar.resume, scene };
+  return html`<section ...${marked(reply, "anatomy-section", "whole-model")}>
+    <${SentenceBar} store=${store} active=${active} offers=${offers} fieldsFor=${fieldsFor} />
+    <${WhyOld} reply=${reply} floating=${Boolean(answer)} />
+    <div class="anatomy-panels">${question && results(question, answer)}</div>
+  </section>`;
 }

@@ -1,0 +1,28 @@
+/** By hand: the choice between arrows to drag and tables to type in. */
+/** @import { TabProps } from "../../core/types.js" */
+import { say } from "../../core/settings.js";
+import { html, useMemo, useState } from "../../vendor/preact.js";
+import { named, Segments } from "../../widgets/controls.js";
+import { Arrows, UNMOVED } from "./arrows.js";
+import { Tables } from "./by-hand.js";
+
+/** It opens on the arrows, unless a link without `arrows` leads straight here. @param {TabProps & {linkedSection?: string}} tab */
+export function ByHand(tab) {
+  const { page } = tab;
+  useMemo(() => {
+    if (tab.linkedSection !== "hand") page.arrows ??= UNMOVED;
+  }, []);
+  const [setAside, putAside] = useState(page.arrows);
+  /** @param {string} choice */
+  function show(choice) {
+    putAside(page.arrows);
+    page.arrows = choice === "arrows" ? (setAside ?? UNMOVED) : undefined;
+  }
+  return html`<section class="anatomy-section by-hand">
+    <div class="toolbar">
+      <${Segments} name=${say("hand.show")} value=${page.arrows ? "arrows" : "hand"}
+        options=${named("hand.show", ["arrows", "hand"])} onChange=${show} />
+    </div>
+    <${page.arrows ? Arrows : Tables} ...${tab} />
+  </section>`;
+}

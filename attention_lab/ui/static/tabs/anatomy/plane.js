@@ -1,0 +1,71 @@
+/** A square of graph paper with arrows from its middle, whose tips can be dragged or moved by the arrow keys. */
+import { clamped, range } from "../../core/arrays.js";
+import { fixed } from "../../core/format.js";
+import { say } from "../../core/settings.js";
+import { html } from "../../vendor/preact.js";
+
+/** @typedef {[x: number, y: number]} Point */
+
+/** The largest coordinate, and one unit in the picture's pixels. */
+export const [REACH, UNIT] = [3, 46];
+const HALF = (REACH + 0.6) * UNIT;
+/** @type {Record<string, Point>} */
+const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/** @param {number[]} point */
+export const onPaper = ([x, y]) => [x * UNIT, -y * UNIT];
+
+/** @param {number[]} point */
+export const written = (point) => `(${point.map((each) => fixed(each, 1)).join(", ")})`;
+
+/** Tenths keep the printed arithmetic exact. @param {number[]} point */
+const snapped = (point) => point.map((each) => clamped(Math.round(10 * each) / 10, -REACH, REACH));
+
+/** @param {{to: number[], label: string, name: string, style: string, onMove?: (to: number[]) => void}} props */
+export function Arrow({ to, label, name, style, onMove }) {
+  const [x, y] = onPaper(to);
+  const length = Math.hypot(x, y);
+  const [dx, dy] = length ? [x / length, y / length] : [0, -1];
+  const base = [x - 13 * dx, y - 13 * dy];
+
+  /** @param {PointerEvent & {currentTarget: SVGCircleElement}} event */
+  function drag({ currentTarget: tip, pointerId, clientX, clientY, type }) {
+    if (type === "pointerdown") return tip.setPointerCapture(pointerId);
+    if (!tip.hasPointerCapture(pointerId)) return;
+    const at = new DOMPoint(clientX, clientY).matrixTransform(tip.getScreenCTM()?.inverse());
+    onMove?.(snapped([at.x / UNIT, -at.y / UNIT]));
+  }
+
+  /** @param {KeyboardEvent} event */
+  function nudge(event) {
+    if (!(event.key in KEYS)) return;
+    event.preventDefault();
+    onMove?.(snapped(to.map((each, axis) => each + KEYS[event.key][axis] * (event.shiftKey ? 0.5 : 0.1))));
+  }
+
+  const tip = html`<circle class="tip" cx=${x} cy=${y} r="14" tabindex="0" role="application"
+    aria-roledescription=${say("arrows.draggable")} aria-label="${name} ${written(to)}"
+    onPointerDown=${drag} onPointerMove=${drag} onKeyDown=${nudge} />`;
+  const edge = HALF - 4.5 * label.length - 4;
+  return html`<g class="arrow ${style}">
+    ${length > 13 && html`<path d="M0 0L${base}" />`}
+    <polygon points="${x},${y} ${base[0] - 6 * dy},${base[1] + 6 * dx} ${base[0] + 6 * dy},${base[1] - 6 * dx}" />
+    <text x=${clamped(x, -edge, edge)} y=${clamped(y + (dy > 0 ? 30 : -20), 14 - HALF, HALF - 4)}>${label}</text>
+    ${onMove && tip}
+  </g>`;
+}
+
+/** @param {{name: string, children: unknown}} props */
+export function Plane({ name, children }) {
+  const lines = range(2 * REACH + 1).map((index) => (index - REACH) * UNIT);
+  /** @param {number} at */
+  const cross = (at) => `M${at} ${-REACH * UNIT}V${REACH * UNIT}M${-REACH * UNIT} ${at}H${REACH * UNIT}`;
+  // Browsers heed touch-action only on the <svg> itself, which would keep a finger on the paper from scrolling.
+  const hold = (/** @type {TouchEvent & {target: Element}} */ event) =>
+    event.target.matches(".tip") && event.preventDefault();
+  return html`<svg class="plane" viewBox="${-HALF} ${-HALF} ${2 * HALF} ${2 * HALF}" role="group" aria-label=${name} onTouchStart=${hold}>
+    <path class="ruling" d=${lines.map(cross).join("")} />
+    <path class="axes" d=${cross(0)} />
+    ${children}
+  </svg>`;
+}
