@@ -11,6 +11,7 @@ from .analysis.spread import attention_distance, entropy
 from .analysis.words import by_word
 from .diagnosis.checks import diagnose
 from .diagnosis.findings import Finding
+from .diagnosis.training_loop import watch
 from .experiments.aligning import alignment_accuracy
 from .experiments.attribution import attribution
 from .experiments.hiding import hiding_effects
@@ -81,6 +82,7 @@ __all__ = [
     "save",
     "serve",
     "show",
+    "watch",
     "word_alignment",
     "wrap",
 ]

@@ -6,10 +6,13 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from textwrap import fill
+from textwrap import fill, indent
 
 from attention_lab.lessons.reading import read_lessons
 from attention_lab.locales import language, say
+from attention_lab.runners.wrapped.lines import Line
+
+from .grid import Grid
 
 LESSONS = {
     "sees_future": "07-causal-mask",
@@ -20,6 +23,13 @@ LESSONS = {
     "heads_mixed": "05-many-heads",
     "unregistered_layers": "10-find-the-bug",
     "not_a_number": "08-padding",
+    "cross_masked": "07-causal-mask",
+    "batch_mixed": "08-padding",
+    "padding_in_loss": "08-padding",
+    "same_projection": "02-one-head",
+    "target_not_shifted": "07-causal-mask",
+    **dict.fromkeys(("ignores_source", "random_in_eval", "softmax_twice", "unused_layers"), "10-find-the-bug"),
+    **dict.fromkeys(("gradients_not_cleared", "not_in_optimiser"), "10-find-the-bug"),
 }
 USUAL_ADDRESS = "http://127.0.0.1:7860/"
 _lessons = cache(read_lessons)
@@ -32,6 +42,11 @@ class Finding:
     """Which way the bug showed. It names the evidence's words."""
     values: Mapping[str, object] = field(default_factory=dict)
     """The numbers and places in the evidence."""
+    line: Line | None = None
+    """Where in the user's code the tensor was made."""
+    picture: Grid | None = None
+    cause: str = ""
+    """Names the words that say what is wrong with that code, where the form alone does not."""
 
     @property
     def message(self) -> str:
@@ -40,7 +55,8 @@ class Finding:
     @property
     def evidence(self) -> str:
         shown = {name: f"{each:.3g}" if isinstance(each, float) else each for name, each in self.values.items()}
-        return say(f"evidence.{self.form}", **shown)
+        keys = [f"evidence.{self.form}", *([f"cause.{self.cause}"] if self.cause else [])]
+        return " ".join(say(key, **shown) for key in keys)
 
     @property
     def lesson(self) -> str:
@@ -55,8 +71,12 @@ class Finding:
 
     def __str__(self) -> str:
         title = _lessons()[self.lesson].summary(self.lesson, language())["title"]
-        paragraphs = [_paragraph(self.message), _paragraph(self.evidence), f"  {say('diagnosis.lesson', title=title)}"]
-        return "\n".join([self.name, *paragraphs, f"  {USUAL_ADDRESS}{self.link}"])
+        parts = [self.name, _paragraph(self.message), _paragraph(self.evidence)]
+        if self.line:
+            parts += [f"  {self.line}", f"    {self.line.code}".rstrip()]
+        if self.picture:
+            parts += [_paragraph(self.picture.caption), indent(str(self.picture), "    ")]
+        return "\n".join([*parts, f"  {say('diagnosis.lesson', title=title)}", f"  {USUAL_ADDRESS}{self.link}"])
 
 
 @dataclass(frozen=True)
@@ -73,8 +93,8 @@ class Note:
 class Diagnosis(list[Finding]):
     """The findings, causes before their effects. Empty if none of the checks found anything."""
 
-    def __init__(self, results: Iterable[Finding | Note] = ()) -> None:
-        results = list(results)
+    def __init__(self, results: Iterable[Finding | Note] = (), watched: bool = False) -> None:
+        results, self._clean = list(results), "diagnosis.clean_loop" if watched else "diagnosis.clean"
         super().__init__(each for each in results if isinstance(each, Finding))
         self.remarks = [each for each in results if isinstance(each, Note)]
 
@@ -84,7 +104,7 @@ class Diagnosis(list[Finding]):
 
     @property
     def summary(self) -> str:
-        return say("diagnosis.found", count=len(self)) if self else say("diagnosis.clean")
+        return say("diagnosis.found", count=len(self)) if self else say(self._clean)
 
     def __repr__(self) -> str:
         notes = [f"{say('diagnosis.note')}\n{_paragraph(note)}" for note in self.notes]

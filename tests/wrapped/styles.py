@@ -53,6 +53,12 @@ class Matmul(Projections):
         scores = torch.matmul(q, k.reshape(k.mT.shape) if self.bug == "keys_viewed" else k.transpose(-2, -1)) / divisor
         if self.bug == "inverted":
             scores = scores.masked_fill(mask, -math.inf)
+        elif self.bug == "inverted_finite":
+            scores = scores.masked_fill(mask, -1e9)
+        elif self.bug == "mask_dropped":
+            scores.masked_fill(~mask, -1e9)
+        elif self.bug == "mask_weak":
+            scores = scores.masked_fill(~mask, -1e-9)
         elif self.bug != "mask_after":
             scores = scores.masked_fill(mask == 0, -1e9)
         self.attn = scores.softmax(dim={"over_queries": -2, "over_heads": 1}.get(self.bug, -1))
@@ -102,7 +108,9 @@ class Bmm(Projections):
     def forward(self, x, context, mask):
         q, k, v = (each.reshape(len(x) * HEADS, -1, D_K) for each in self.heads(x, context))
         scores = torch.bmm(q * (WIDTH if self.bug == "d_model" else D_K) ** -0.5, k.transpose(1, 2))
-        scores += (~mask[0]).float() * torch.finfo(torch.float32).min
+        scores += (~mask[:, 0]).repeat_interleave(HEADS if len(mask) > 1 else 1, dim=0).float() * torch.finfo(
+            torch.float32
+        ).min
         weights = F.softmax(scores, dim=-1)
         self.attn = weights.unflatten(0, (-1, HEADS))
         return self.merge(torch.bmm(weights, v).unflatten(0, (-1, HEADS)))
@@ -248,14 +256,15 @@ class Classifier(nn.Module):
     def __init__(self, pooling="mean", attention=Matmul, bug=None, outputs=3, positions=True):
         super().__init__()
         self.encoder, self.pooling, self.bug = Stack(attention, bug, positions=positions), pooling, bug
-        self.token, self.judge = nn.Parameter(torch.zeros(1, 1, WIDTH)), nn.Linear(WIDTH, 1)
+        self.token = nn.Parameter(torch.zeros(1, 1, WIDTH))
+        self.judge = nn.Linear(WIDTH, 1) if pooling == "attention" else None
         self.output = nn.Linear(WIDTH, outputs)
 
     def forward(self, ids):
         real = ids != PAD
         if self.pooling == "token":
             mask = F.pad(real, (1, 0), value=True)[:, None, None]
-            return self.output(self.encoder(ids, mask, first=self.token)[:, 0])
+            return self.output(self.encoder(ids, mask, first=self.token.expand(len(ids), -1, -1))[:, 0])
         x = self.encoder(ids, real[:, None, None])
         if self.pooling == "attention":
             return self.output((self.judge(x).mT.masked_fill(~real[:, None], -1e9).softmax(-1) @ x)[:, 0])
@@ -357,3 +366,18 @@ class Builtin(nn.Module):
         x = x + attended
         mixed = torch.einsum("ble,bled->bld", self.router(x).softmax(-1), self.experts(x).unflatten(-1, (2, WIDTH)))
         return self.output(mixed).softmax(-1)
+
+
+class Custom(nn.Module):
+    """`mix` takes the embeddings, [1, length, width], to whatever the output layer reads."""
+
+    def __init__(self, mix, size=SIZE, outputs=SIZE):
+        super().__init__()
+        self.embedding, self.output, self.mix = nn.Embedding(size, WIDTH), nn.Linear(WIDTH, outputs), mix
+
+    def forward(self, ids):
+        return self.output(self.mix(self.embedding(ids)))
+
+
+def attend(x):
+    return (x @ x.mT / WIDTH**0.5).softmax(-1) @ x

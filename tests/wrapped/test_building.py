@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 
+import attention_lab as lab
 from attention_lab.cli import main
-from attention_lab.runners.wrapped.building import load_built, names_a_file
+from attention_lab.runners.wrapped.building import ModelFile, load_built, names_a_file
 
 MINE = """
 import attention_lab as lab
-from my_styles import WORDS, Classifier
+from my_styles import WORDS, Classifier, Translator
 
 def build():
     return Classifier(), WORDS
@@ -21,6 +22,12 @@ def broken():
 
 def wrapped():
     return lab.wrap(Classifier(), WORDS, labels=["x", "y", "z"])
+
+def two_tokenizers():
+    return Translator(), WORDS, ["<s>", "</s>", "eins", "zwei"]
+
+def two_functions():
+    return Classifier(), lambda text: [ord(each) - 93 for each in text], lambda ids: "".join(chr(i + 93) for i in ids)
 
 def typo():
     return Clasifier()
@@ -49,11 +56,30 @@ def test_the_status_says_whether_there_is_a_finding(capsys):
     assert main(["diagnose", "my work/mine.py:broken", "--language", "uk"]) == 1
     printed = " ".join(capsys.readouterr().out.split())
     assert "wrong_scale" in printed
-    assert "ні на що не поділено (Matmul.forward, my_styles.py:" in printed
+    assert "ні на що не поділено." in printed and "Matmul.forward, my_styles.py:" in printed
 
 
 def test_the_function_may_wrap_the_model_itself():
     assert list(load_built("my work/mine.py:wrapped").run("a b").probabilities) == ["x", "y", "z"]
+
+
+def test_the_function_may_return_two_tokenizers_or_encode_and_decode():
+    assert load_built("my work/mine.py:two_tokenizers").run("a", target="zwei").target.ids == [0, 3, 1]
+    assert load_built("my work/mine.py:two_functions").run("ab").source.ids == [4, 5]
+
+
+def test_a_save_builds_the_model_again_and_a_broken_one_keeps_the_last():
+    file, neighbour = ModelFile("my work/mine.py:broken"), Path("my work/my_styles.py")
+    source = neighbour.read_text()
+    assert (file.refresh(), [each.name for each in lab.diagnose(file.model)]) == (False, ["wrong_scale"])
+    old = file.model
+    neighbour.write_text(source + "def oops(:")
+    assert (file.refresh(), file.refresh(), file.model) == (True, False, old)
+    assert "SyntaxError" in file.error and "my_styles.py" in file.error
+    neighbour.write_text(source.replace('"unscaled": 1,', ""))
+    assert (file.refresh(), file.error, lab.diagnose(file.model)) == (True, None, [])
+    Path("my work/mine.py").unlink()
+    assert file.refresh() and "FileNotFoundError" in file.error
 
 
 @pytest.mark.parametrize(
@@ -62,7 +88,7 @@ def test_the_function_may_wrap_the_model_itself():
         ("translator", "not of the form"),
         ("absent.py:build", "There is no file absent.py"),
         ("my work/mine.py:make", "has no function 'make'"),
-        ("my work/mine.py:typo", "NameError: name 'Clasifier' is not defined (typo, mine.py:15)"),
+        ("my work/mine.py:typo", "NameError: name 'Clasifier' is not defined (typo, mine.py:21)"),
         ("unfinished.py", "SyntaxError: invalid syntax (unfinished.py, line 1).\n"),
     ],
 )

@@ -185,7 +185,8 @@ def test_one_number_is_a_probability_only_if_it_has_two_labels(last):
     module = Classifier(outputs=1).eval()
     run = lab.wrap(nn.Sequential(module, last), WORDS, labels=["no", "yes"]).run("a b c")
     assert run.probabilities["yes"] == pytest.approx(module(ids("a b c")).sigmoid().item(), abs=1e-5)
-    assert lab.wrap(module, WORDS).run("a b c").probabilities == {}
+    number = lab.wrap(module, WORDS).run("a b c")
+    assert (number.probabilities, float(number.output)) == ({}, pytest.approx(module(ids("a b c")).item(), abs=1e-4))
 
 
 def test_the_picture_of_a_broken_model_is_of_the_weights_that_it_really_uses():

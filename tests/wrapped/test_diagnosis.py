@@ -13,7 +13,7 @@ from attention_lab.training.toy.variants import VARIANTS, build_toy
 from attention_lab.ui.links import LinkRequest, open_link
 
 from . import styles
-from .styles import ATTENTIONS, GPT, SIZE, WORDS, Classifier, Tutorial
+from .styles import ATTENTIONS, GPT, SIZE, WIDTH, WORDS, Classifier, Custom, Tutorial, attend
 
 pytestmark = pytest.mark.filterwarnings("ignore:enable_nested_tensor")
 Translator = partial(styles.Translator, layers=1)
@@ -35,7 +35,7 @@ def diagnosed(made):
     found = lab.diagnose(lab.wrap(made, WORDS) if isinstance(made, torch.nn.Module) else made)
     for language in languages():
         with speaking(language):
-            assert "{" not in repr(found)
+            assert all(each.line and each.picture and "{" not in each.evidence for each in found) and repr(found)
     return found
 
 
@@ -43,15 +43,14 @@ CORRECT = {
     **{each.__name__: (partial(Translator, each), []) for each in ATTENTIONS},
     "T5's scale": (partial(Translator, styles.LikeT5), ["other_scale"]),
     "pre-norm": (partial(Translator, pre_norm=True), []),
-    "dropout left on": (partial(Translator, styles.Fused, 0.5), []),
     "no tokenizer, padding is 1": (lambda: lab.wrap(Translator()), []),
     "masks as arguments": (lambda: called(styles.Annotated()), []),
     "sequence first": (lambda: called(Tutorial()), []),
     "batch first": (lambda: called(Tutorial(batch_first=True, norm_first=True)), []),
     "call with no padding mask": (lambda: called(Tutorial(), padding=False), ["no_padding_argument"]),
-    "optional masks": (partial(Tutorial, batch_first=True), ["no_causal_argument", "no_padding_argument"]),
+    "optional masks": (partial(Tutorial, batch_first=True), []),
     "call that only turns the ids": (lambda: turned(Tutorial()), ["no_causal_argument", "no_padding_argument"]),
-    "a mask of ones unless given": (styles.MaskOptional, ["no_padding_argument"]),
+    "a mask of ones unless given": (styles.MaskOptional, []),
     "GPT": (GPT, []),
     "GPT, fused": (lambda: every_position(GPT(flash=True)), []),
     "GPT, positions start at zero": (partial(GPT, positions="zeros", layers=1), []),
@@ -67,12 +66,13 @@ CORRECT = {
     "tagger": (partial(Classifier, None), []),
     "bidirectional": (partial(Classifier, None, outputs=SIZE), ["both_ways"]),
     "masked language model": (lambda: lab.wrap(Classifier(None, outputs=SIZE), ["[MASK]", *WORDS[1:]]), []),
-    "experts": (styles.Builtin, ["both_ways"]),
     "half precision": (lambda: Translator().bfloat16(), []),
 }
 del CORRECT["LikeT5"]
 
 BROKEN = {
+    "dropout left on": (partial(Translator, styles.Fused, 0.5), "random_in_eval", "dropout_on"),
+    "experts, then a softmax": (styles.Builtin, "softmax_twice", "ends_in_softmax"),
     "no causal mask": (partial(Translator, bug="no_causal"), "sees_future", "future"),
     "None for the mask": (lambda: turned(Tutorial(), None), "sees_future", "future"),
     "mask off by one": (partial(Translator, bug="off_by_one"), "sees_future", "future"),
@@ -105,14 +105,12 @@ BROKEN = {
         "unregistered_layers",
         "unregistered",
     ),
-    "inverted mask": (partial(Translator, bug="inverted"), "not_a_number", "nan_row"),
 }
 
 TOYS = {
     "healthy": [],
     "pre_norm": [],
-    # It computes right attention with fewer matrices, which nothing in one pass shows to be unintended.
-    "no_projections": [],
+    "no_projections": ["unused_layers"],
     "split": ["heads_mixed"],
     "merge": ["heads_mixed"],
     "mask_axis": ["padding_leaks"],
@@ -147,14 +145,57 @@ def test_a_trained_model_gets_no_finding(tiny_translating):
     assert lab.diagnose(tiny_translating.model) == []
 
 
-def test_a_mask_after_the_softmax_leaks_though_no_weight_shows_it():
-    assert [each.form for each in diagnosed(Translator(bug="mask_after"))] == ["future_elsewhere", "pad_elsewhere"]
+@pytest.mark.parametrize(
+    ("bug", "causes", "code"),
+    [
+        ("mask_after", ["after", "after"], "scores.softmax("),
+        ("mask_dropped", ["dropped", "dropped"], "scores.masked_fill(~mask, -1e9)"),
+        ("mask_weak", ["weak", "weak"], "-1e-9"),
+        ("off_by_one", ["one_ahead"], "tril"),
+        ("other_pad", ["other_id"], "source !="),
+    ],
+)
+def test_a_mask_that_is_there_is_told_what_is_wrong_with_it(bug, causes, code):
+    found = diagnosed(Translator(bug=bug))
+    assert [each.cause for each in found] == causes
+    assert code in found[0].line.code
+
+
+@pytest.mark.parametrize(("bug", "more"), [("inverted", ["nan_row"]), ("inverted_finite", [])])
+def test_an_inverted_mask_is_named_and_word_order_is_not_blamed(bug, more):
+    found = diagnosed(Translator(bug=bug))
+    assert [each.form for each in found] == ["inverted", "pad_inverted", *more]
+    assert found[0].picture.cells[0] == [0, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("mix", "name", "form"),
+    [
+        (lambda x: attend(x.unflatten(-1, (3, -1))).flatten(2), "heads_mixed", "between_heads"),
+        (lambda x: attend(torch.nn.Linear(WIDTH, WIDTH)(x)), "random_in_eval", "draws"),
+        (lambda x: (x @ x.mT / WIDTH**0.5).softmax(-1).softmax(-1) @ x, "softmax_twice", "weights_twice"),
+        (lambda x: attend(x - x.mean(dim=0) / 2), "batch_mixed", "batch_any"),
+        (lambda x: attend(x).log(), "not_a_number", "nan_output"),
+    ],
+)
+def test_a_finding_points_at_the_line_that_made_the_tensor(mix, name, form):
+    (found,) = (each for each in diagnosed(lab.wrap(Custom(mix))) if each.name == name)
+    assert found.form == form
+    assert form in found.line.code or found.line.function == "attend"
+
+
+def test_the_picture_marks_the_predictions_that_a_later_token_moved():
+    (finding,) = diagnosed(Translator(bug="no_causal"))
+    assert finding.picture.marked == torch.ones(3, 4).tril().bool().tolist()
+    assert all(line in str(finding) for line in str(finding.picture).splitlines())
 
 
 def test_a_split_and_a_merge_that_undo_each_other_are_both_found_with_their_lines():
     split, merge = diagnosed(Classifier(bug="split_and_merge"))
     assert "[1, 7, 24] is reshaped straight to [1, 3, 7, 8]" in split.evidence
-    assert "[1, 3, 7, 8] is reshaped straight to [1, 7, 24] (Matmul.forward, styles.py:" in merge.evidence
+    assert "[1, 3, 7, 8] is reshaped straight to [1, 7, 24]" in merge.evidence
+    assert merge.line.code == "return self.o(heads.reshape(len(x), -1, WIDTH))"
+    assert str(merge.line).startswith("Matmul.forward, styles.py:")
 
 
 def test_the_evidence_is_what_anyone_can_measure():

@@ -1,7 +1,9 @@
 """What `wrap` takes, and what it says when it cannot."""
 
 import io
+import itertools
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import sentencepiece
@@ -12,25 +14,16 @@ import attention_lab as lab
 from attention_lab import InputError, Intervention, Mask
 
 from . import styles
-from .styles import END, GPT, SIZE, START, WIDTH, WORDS, Classifier, Tutorial
+from .styles import END, GPT, SIZE, START, WIDTH, WORDS, Classifier, Custom, attend
 
 pytestmark = pytest.mark.filterwarnings("ignore:enable_nested_tensor")
 Translator = partial(styles.Translator, layers=1)
+count = itertools.count()
 
 
-class Custom(nn.Module):
-    """`mix` takes the embeddings, [1, length, width], to whatever the output layer reads."""
-
-    def __init__(self, mix, size=SIZE, outputs=SIZE):
-        super().__init__()
-        self.embedding, self.output, self.mix = nn.Embedding(size, WIDTH), nn.Linear(WIDTH, outputs), mix
-
-    def forward(self, ids):
-        return self.output(self.mix(self.embedding(ids)))
-
-
-def attend(x):
-    return (x @ x.mT / WIDTH**0.5).softmax(-1) @ x
+class NeedsAngles(Classifier):
+    def forward(self, ids, angles):
+        return super().forward(ids) * angles.cos()
 
 
 def by_heads(x, count):
@@ -51,12 +44,10 @@ def gpt():
     ("make", "words"),
     [
         (lambda: GPT, "has been built, such as MyModel.*not GPT"),
-        (styles.Annotated, r"call=lambda src, tgt: module\(src, tgt, src_mask=\.\.\., tgt_mask=\.\.\.\)"),
-        (Tutorial, r"module\(source.T, target.T\).*batch_first=True"),
-        (lambda: nn.TransformerEncoderLayer(8, 2, 8), r"failed on ids of shape \[1, 7\].*vectors or masks.*call="),
+        (NeedsAngles, r"pass for angles.*call=lambda ids: module\(ids=ids, angles=\.\.\.\)"),
+        (lambda: nn.TransformerEncoderLayer(8, 2, 8), r"failed on ids of shape \[1, 7\].*takes vectors.*call="),
         (lambda: Custom(torch.relu), "found no attention"),
-        (lambda: Custom(lambda x: attend(x.unflatten(-1, (3, -1))).flatten(2)), r"\[1, 7, 3, 3\].*transpose"),
-        (lambda: Custom(lambda x: attend(nn.Linear(WIDTH, WIDTH)(x))), "created inside forward"),
+        (lambda: Custom(lambda x: attend(x + next(count))), "Python's or NumPy's"),
         (lambda: Custom(lambda x: attend(x[:, 1:])), r"\[1, 6, 6\].*for an input of 7 tokens"),
         (lambda: Custom(lambda x: attend(x.flip(1))), "not in their places"),
         (lambda: Custom(lambda x: by_heads(by_heads(x, 2), 3)), "have 2, 3 heads"),
@@ -177,6 +168,44 @@ def test_a_list_of_characters_reads_characters():
     assert run.source.labels == ["a", "↵", "a", "␣"]
     assert run.target.text == "a\na " + run.output
     assert len(run.output) == 2
+
+
+def test_a_tiktoken_encoding_reads_any_text_and_writes_it_back():
+    tiktoken = pytest.importorskip("tiktoken")
+    ranks = {bytes([byte]): byte for byte in range(256)} | {b"at": 256, b" c": 257, b" cat": 258}
+    special = {"<|endoftext|>": 259}
+    encoding = tiktoken.Encoding("tiny", pat_str=r" ?\S+|\s+", mergeable_ranks=ranks, special_tokens=special)
+    run = lab.wrap(Custom(causally, 260, 260), encoding).run("a cat ü", new_tokens=2)
+    assert run.source.ids == encoding.encode("a cat ü")
+    assert run.source.labels[:3] == ["a", "cat", "␣"]
+    assert run.source.text[run.source.pieces[1].start : run.source.pieces[1].end] == "cat"
+    assert run.target.text == encoding.decode([each for each in run.target.ids if each != 259])
+
+
+def test_a_tokenizer_of_the_users_own_is_asked_and_its_table_names_the_tokens():
+    table = {word: at for at, word in enumerate(WORDS)}
+    own = SimpleNamespace(
+        word2idx=table,
+        encode=lambda text: [START, *(table[word] for word in text.lower().split())],
+        decode=lambda ids: " ".join(WORDS[each] for each in ids),
+    )
+    model = lab.wrap(Classifier(), own)
+    assert model.run("A b").source.labels == ["<s>", "a", "b"]
+    with pytest.raises(InputError, match="could not read this text: KeyError: 'zebra'"):
+        model.run("a zebra")
+    assert lab.wrap(Classifier(), SimpleNamespace(stoi=table)).run("a b").source.ids == [4, 5]
+
+
+def test_a_word_outside_the_vocabulary_gets_a_notice():
+    model = lab.wrap(Translator(), WORDS)
+    assert model.run("a zebra", target="gnu").notices["outside_vocabulary"].endswith(": zebra, gnu")
+    assert "outside_vocabulary" not in model.run("a <unk>", target="b").notices
+
+
+def test_a_model_whose_tokens_never_meet_opens_and_says_so_in_place_of_a_run():
+    model = lab.wrap(Custom(lambda x: attend(x.unflatten(-1, (3, -1))).flatten(2)), WORDS)
+    with pytest.raises(InputError, match=r"\[1, 7, 3, 3\].*transpose.*styles.py"):
+        model.run("a b")
 
 
 def test_a_sentencepiece_processor_keeps_its_own_special_ids():

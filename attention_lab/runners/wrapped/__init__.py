@@ -1,6 +1,8 @@
-"""Anyone's torch module, unchanged. A TorchFunctionMode sees its calls, so it needs no hook.
+"""Opens anyone's torch module, unchanged. A TorchFunctionMode sees its calls into torch, so it needs no hook.
 
-In reading order: `operations` and `products` read one call; `following` follows scores to a softmax and weights away
-from it; `survey` decides which softmaxes are attention, as `sites`; `capture` brings those to the tap; `wrapping` and
-`runner` make the rest of a Run.
+To call it: `signatures` guesses what goes where, `searching` finds a call that runs, `masking` fits the masks, and
+`calling` makes that call on a `twin` of the module.
+To see into it: `following` follows scores to a softmax, `survey` decides which softmaxes are attention, and `capture`
+and `stream` bring the attention and the states to the tap.
+`opening` and `wrapping` put these together, and `runner` makes Runs.
 """

@@ -1,124 +1,165 @@
-"""The user's module as a function from ids to one tensor, which leaves the module as it was."""
+"""The user's module as a function from ids to one tensor. Calling it leaves the module as it was."""
 
 import inspect
-import re
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .operations import describe
+from .arguments import MASK_NAME, Argument, Constant, MaskForm, Memory, Tokens
+from .lines import describe
+from .twin import Twins
 
-MASK_NAME = re.compile(r"mask|causal|pad|len(gth)?s?$")
-_BORROWING = threading.RLock()
-"""One for all modules, since two wrappers may share a module or a part of one."""
+Slot = tuple[str, str]
+"""An argument's place: the name of the method, and its own name."""
+Feed = Callable[[int, Tensor], Any]
+"""Turns one side's [batch, length] ids into what the module takes in their place: strings, vectors or pictures."""
 
 
+class CallFailed(InputError):
+    """The user's code raised an error."""
+
+
+@dataclass(frozen=True, eq=False)
 class Callee:
-    def __init__(self, module: nn.Module, call: Callable[..., Any] | None) -> None:
-        self.module, self.call, self.name = module, call, type(module).__name__
-        self.unregistered = dict(_unregistered(module))
-        """Modules and parameters that only a plain list, tuple or dict holds, by where that is."""
-        given = _arguments(call or module.forward)
-        required = [name for name, each in given.items() if each.default is each.empty and "*" not in str(each)]
-        # Hugging Face gives every argument a default.
-        required = required or list(given)[:1]
-        if not 1 <= len(required) <= 2 or any(map(MASK_NAME.search, required[1:])):
-            if call:
-                raise InputError(say("wrap.call_arguments", names=", ".join(given)))
-            raise InputError(say("wrap.arguments", name=self.name, names=", ".join(given), call=_example(required)))
-        self.inputs = len(required)
-        self.mask_arguments = [
-            name
-            for name, each in _arguments(module.forward).items()
-            if MASK_NAME.search(name) or (call and each.kind is each.VAR_KEYWORD)
-        ]
-        """The ways in which `forward` could be handed a mask."""
-        if call and type(module).forward is nn.Module.forward:
-            self.mask_arguments = ["call"]
+    """A module, and one way to call it. `searching.py` finds the way that works."""
+
+    module: nn.Module
+    call: Callable[..., Any] | None = None
+    methods: Mapping[str, Mapping[str, inspect.Parameter]] = field(default_factory=dict)
+    """The parameters of "forward", or of "encode" and then "decode"."""
+    arguments: Mapping[Slot, Argument] = field(default_factory=dict)
+    inputs: int = 1
+    feed: Feed | None = None
+    takes_strings: bool = False
+    tokens_first: bool = False
+    """Whether it reads [length, batch]."""
+    fixed: tuple[int, ...] = ()
+    """The only length that each side may have, if there is one. Shorter ids are padded."""
+    pads: tuple[int | None, ...] = (None, None)
+    output_layer: str | None = None
+    """The name of a part that `forward` leaves its caller to apply."""
+    training: bool = False
+    """Whether to run in training mode, for a decoder that has its causal mask only then."""
 
     @property
-    def modules(self) -> list[nn.Module]:
-        roots = [self.module, *(each for each in self.unregistered.values() if isinstance(each, nn.Module))]
-        return [module for root in roots for module in root.modules()]
-
-    @property
-    def parameters(self) -> list[tuple[str, nn.Parameter]]:
-        """With their own names, such as "bias"."""
-        loose = [(place, each) for place, each in self.unregistered.items() if isinstance(each, nn.Parameter)]
-        return [each for module in self.modules for each in module.named_parameters(recurse=False)] + loose
+    def name(self) -> str:
+        return type(self.module).__name__
 
     @property
     def device(self) -> torch.device:
         return next((each.device for each in self.module.parameters()), torch.device("cpu"))
 
+    @property
+    def unregistered(self) -> dict[str, nn.Module | nn.Parameter]:
+        """The modules and parameters that only a plain list, tuple or dict holds, by their paths."""
+        return dict(_unregistered(self.module))
+
+    @property
+    def parameters(self) -> list[tuple[str, nn.Parameter]]:
+        """Every parameter with its path, whether it is registered or not."""
+        holders = {"": self.module, **self.unregistered}.items()
+        return [
+            each
+            for path, held in holders
+            for each in (held.named_parameters(path) if isinstance(held, nn.Module) else [(path, held)])
+        ]
+
+    @property
+    def mask_slots(self) -> list[Slot]:
+        return [
+            slot
+            for slot, each in self.arguments.items()
+            if isinstance(each, MaskForm | None) and MASK_NAME.search(slot[1])
+        ]
+
+    def giving(self, slot: Slot, argument: Argument) -> "Callee":
+        return replace(self, arguments={**self.arguments, slot: argument})
+
     def ids(self, *rows: Sequence[int]) -> list[Tensor]:
         return [torch.tensor([row], device=self.device) for row in rows]
 
-    def __call__(self, *ids: Tensor) -> Tensor:
+    def __call__(self, *ids: Tensor, lengths: Sequence[int] | None = None, twins: Twins | None = None) -> Tensor:
+        """`lengths` says where each source's padding starts. By default, padding is known by its id."""
+        twins, gradients = twins or Twins(self.training), torch.is_grad_enabled()
         try:
-            with self._borrowed():
-                result = (self.call or self.module)(*ids)
+            # A tensor made in inference mode could stay in a cache of the user's, and break their next backward pass.
+            with torch.inference_mode(False), torch.set_grad_enabled(gradients):
+                result = self._run(twins, ids, lengths)
         except InputError:
             raise
         except Exception as error:
             shapes = ", ".join(str(list(each.shape)) for each in ids)
-            raise InputError(say("wrap.failed", name=self.name, shapes=shapes, error=describe(error))) from error
+            raise CallFailed(say("wrap.failed", name=self.name, shapes=shapes, error=describe(error))) from error
         if (output := _output(result)) is None:
             raise InputError(say("wrap.no_tensor", name=self.name, type=type(result).__name__))
         return output
 
-    def masks_left_out(self, *ids: Tensor) -> list[str]:
-        """Those of `mask_arguments` that this way of calling leaves at their defaults."""
-        forward, left_out = self.module.forward, list[str]()
+    def _run(self, twins: Twins, ids: Sequence[Tensor], lengths: Sequence[int] | None) -> Any:
+        module, result = twins(self.module), None
+        real = [self._real(side, each, lengths) for side, each in enumerate(ids)]
+        for method, parameters in self.methods.items():
+            args, kwargs = [], {}
+            for name, parameter in parameters.items():
+                argument = self.arguments.get((method, name))
+                value = _first(result) if isinstance(argument, Memory) else self._value(argument, ids, real)
+                required = parameter.default is parameter.empty and "*" not in str(parameter)
+                if required or argument is not None:
+                    if parameter.default is parameter.empty and parameter.kind < parameter.KEYWORD_ONLY:
+                        args.append(value)
+                    else:
+                        kwargs[name] = value
+            function = twins(self.call) if self.call else module if method == "forward" else getattr(module, method)
+            result = function(*args, **kwargs)
+        return getattr(module, self.output_layer)(_output(result)) if self.output_layer else result
 
-        def noting(*args: Any, **kwargs: Any) -> Any:
-            given = inspect.signature(forward).bind(*args, **kwargs).arguments
-            left_out.extend(name for name in self.mask_arguments if MASK_NAME.search(name) and name not in given)
-            return forward(*args, **kwargs)
+    def _real(self, side: int, ids: Tensor, lengths: Sequence[int] | None) -> np.ndarray:
+        """Return [batch, length], False for padding. A target's padding comes last, so it needs no mask."""
+        places = np.arange(self.fixed[side] if self.fixed else ids.size(1))
+        real = np.tile(places < (len(places) if side else ids.size(1)), (len(ids), 1))
+        if not side and lengths is not None:
+            return real & (places < np.array(lengths)[:, None])
+        if not side and self.pads[0] is not None and ids.ndim == 2:
+            real[:, : ids.size(1)] = np.array(ids.tolist()) != self.pads[0]
+        return real
 
-        with self._borrowed():
-            vars(self.module)["forward"] = noting
-            self(*ids)
-        return left_out
+    def _value(self, argument: Argument, ids: Sequence[Tensor], real: Sequence[np.ndarray]) -> Any:
+        match argument:
+            case Constant(value):
+                return value
+            case MaskForm(kind):
+                keys, queries = real[-1 if kind == "decoder" else 0], real[0 if kind == "encoder" else -1]
+                mask = torch.tensor(argument.make(keys, queries.shape[1]), device=ids[0].device)
+                return mask.to(next(self.module.parameters()).dtype) if mask.is_floating_point() else mask
+            case Tokens(side, "input"):
+                return self._input(side, ids[side])
+            case Tokens(side, holding):
+                numbers = np.indices(real[side].shape)[1] * (holding == "positions")
+                return torch.tensor(numbers.T if self.tokens_first else numbers, device=ids[0].device)
+        return None
 
-    @contextmanager
-    def _borrowed(self) -> Iterator[None]:
-        """In evaluation mode. Afterwards every attribute is as before, such as a `self.attn` that forward sets."""
-        with _BORROWING:
-            modules = self.modules
-            kept = [(held, dict(held)) for module in modules for held in (vars(module), module._buffers)]
-            # Not eval(): a module may override that to change its weights.
-            for module in modules:
-                module.training = False
-            try:
-                yield
-            finally:
-                for held, before in kept:
-                    held.update(before)
-                    for name in held.keys() - before.keys():
-                        del held[name]
-
-
-def _arguments(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
-    return inspect.signature(function.forward if isinstance(function, nn.Module) else function).parameters
+    def _input(self, side: int, ids: Tensor) -> Any:
+        if ids.is_floating_point():
+            return ids.clone()
+        if self.fixed and not self.takes_strings:
+            ids = nn.functional.pad(ids, (0, self.fixed[side] - ids.size(1)), value=self.pads[side] or 0)
+        ids = (ids.T if self.tokens_first else ids).clone(memory_format=torch.contiguous_format)
+        return self.feed(side, ids) if self.feed else ids
 
 
-def _example(required: list[str]) -> str:
-    """A `call=` to start from, in the module's own names."""
-    ids = [name for name in required if not MASK_NAME.search(name)][:2] or ["ids"]
-    filled = [*ids, *(f"{name}=..." for name in required if name not in ids)]
-    return f"call=lambda {', '.join(ids)}: module({', '.join(filled)})"
+def _first(result: Any) -> Any:
+    """An encoder may return its attention weights beside its output."""
+    return result[0] if isinstance(result, tuple) else result
 
 
 def _output(result: Any) -> Tensor | None:
-    """The logits of nanoGPT's (logits, loss), of (loss, logits), and of Hugging Face's records."""
+    """Find the logits in nanoGPT's (logits, loss), in (loss, logits), and in Hugging Face's records."""
     if isinstance(result, Tensor):
         return result if result.is_floating_point() and result.ndim else None
     if not isinstance(result, Mapping | tuple | list):
@@ -133,7 +174,7 @@ def _unregistered(root: nn.Module) -> Iterator[tuple[str, nn.Module | nn.Paramet
     while waiting:
         prefix, owner = waiting.pop(0)
         for path, module in owner.named_modules(prefix=prefix):
-            for name, value in vars(module).items():
+            for name, value in vars(module).copy().items():
                 for place, each in _held(value, f"{path}.{name}".lstrip(".")):
                     if id(each) not in known and name not in ("_modules", "_parameters"):
                         known.add(id(each))
@@ -144,6 +185,6 @@ def _unregistered(root: nn.Module) -> Iterator[tuple[str, nn.Module | nn.Paramet
 def _held(value: Any, place: str, depth: int = 2) -> Iterator[tuple[str, nn.Module | nn.Parameter]]:
     if isinstance(value, nn.Module | nn.Parameter):
         yield place, value
-    elif isinstance(value, list | tuple | dict) and depth:
-        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+    elif isinstance(value, list | tuple | dict) and depth and 0 < len(value) <= 256:
+        for key, each in list(value.items() if isinstance(value, dict) else enumerate(value)):
             yield from _held(each, f"{place}[{key!r}]", depth - 1)

@@ -13,7 +13,8 @@ from attention_lab.runners.recording import Recorder
 
 from .following import Following, Softmax
 from .products import Product
-from .sites import Site, open_cells
+from .sites import AttentionSite, open_cells
+from .tapping import Tapping
 
 Place = tuple[str, int | None, str]
 OUTPUT: Place = ("output", None, "logits")
@@ -22,12 +23,13 @@ OUTPUT: Place = ("output", None, "logits")
 class Capture(Following):
     """One forward pass. `sites` has an entry for each softmax of the pass: None where it is not attention.
 
-    The batch is `copies` long. For a model that takes one input at a time, it is number `copy` of those.
+    The batch is `copies` long, unless a `tapping` says more.
     """
 
-    def __init__(self, sites: Sequence[Site | None], copies: int = 1, copy: int | None = None) -> None:
+    def __init__(self, sites: Sequence[AttentionSite | None], copies: int = 1, tapping: Tapping | None = None) -> None:
         super().__init__()
-        self.sites, self.batch, self.copies, self.copy = sites, copies if copy is None else 1, copies, copy
+        self.sites, self.tapping = sites, tapping or Tapping(copies)
+        self.batch = self.tapping.batch
         self._waiting: dict[int, dict[str, Tensor]] = {}
         self._parts: defaultdict[tuple[str, int, str], dict[int, Tensor]] = defaultdict(dict)
         self._divisors: dict[str, float] = {}
@@ -88,18 +90,16 @@ class Capture(Following):
         back = sorted(range(len(order)), key=order.__getitem__)
         return torch.empty_like(result).copy_(heads.reshape(ordered.shape).permute(back))
 
-    def _tap(self, site: Site, name: str, x: Tensor) -> Tensor:
-        """Listeners expect every copy, and all of a layer's heads. Heads that are yet to come are zeros."""
+    def _tap(self, site: AttentionSite, name: str, x: Tensor) -> Tensor:
+        """Listeners expect all of a layer's heads. Heads that are yet to come are zeros."""
         parts = self._parts[site.kind, site.layer, name]
         parts[site.heads.start] = x
         to_come = x.new_zeros(len(x), site.layer_heads - site.heads.stop, *x.shape[2:])
         whole = torch.cat([*(part for start, part in parts.items() if start <= site.heads.start), to_come], dim=1)
-        if self.copy is None:
-            return tap(name, whole)[:, site.heads]
-        return tap(name, whole.repeat(self.copies, 1, 1, 1))[self.copy : self.copy + 1, site.heads]
+        return self.tapping(site.kind, name, whole)[:, site.heads]
 
 
-def _output_order(site: Site, product: Product, side: int) -> list[int]:
+def _output_order(site: AttentionSite, product: Product, side: int) -> list[int]:
     """Return the permutation that puts the axes of weights × values in the order batch and head, query, feature."""
     first = [name for name in product.axes[side] if name in product.result and name not in site.weight_axes]
     first.append(site.weight_axes[0])
@@ -108,9 +108,9 @@ def _output_order(site: Site, product: Product, side: int) -> list[int]:
 
 @torch.no_grad()
 def recorded(
-    forward: Callable[..., Tensor], sites: Sequence[Site | None], inputs: Sequence[Tensor]
+    forward: Callable[..., Tensor], sites: Sequence[AttentionSite | None], inputs: Sequence[Tensor]
 ) -> dict[Place, Tensor]:
-    """Every tensor of one unedited pass, by kind, layer and name. The model's own is under OUTPUT."""
+    """Return every tensor of one unedited pass, by kind, layer and name. The model's own is under OUTPUT."""
     with listening(recorder := Recorder()), Capture(sites):
         output = forward(*inputs)
     return recorder.seen | {OUTPUT: output}

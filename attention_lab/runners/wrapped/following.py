@@ -10,7 +10,7 @@ from torch.nn import Parameter
 from torch.overrides import redispatch_function
 from torch.utils.weak import WeakIdKeyDictionary
 
-from .operations import Operation, Steady, tensors_in
+from .operations import Operation, Repeatable, tensors_in
 from .products import Product, read_product
 from .unfused import UNFUSED
 
@@ -58,8 +58,8 @@ class Exponential:
     axis: int | None = None
 
 
-class Following(Steady):
-    """It changes nothing but dropout. A subclass overrides `weights` and `weighed`."""
+class Following(Repeatable):
+    """Follows one pass, and changes only its randomness. A subclass overrides `weights`, `weighed` or `mixed`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,14 +68,14 @@ class Following(Steady):
         """What a tensor is: Scores, an Exponential, a Softmax's result, or the float that it was multiplied by."""
 
     def weights(self, softmax: Softmax, result: Tensor) -> Tensor:
-        """What the model gets in place of that softmax's result."""
+        """Return what the model gets in place of that softmax's result."""
         return result
 
     def weighed(self, softmax: Softmax, product: Product, side: int) -> object:
         """Is told that the product's operand on that side came from that softmax."""
 
     def mixed(self, softmax: Softmax, product: Product, side: int, result: Tensor) -> Tensor:
-        """What the model gets in place of the product's result. Its operand on that side came from that softmax."""
+        """Return what the model gets in place of the result of that same product."""
         return result
 
     def handle(self, operation: Operation) -> Any:
@@ -119,7 +119,7 @@ class Following(Steady):
         return result
 
     def _total_of(self, operands: list[Tensor]) -> Exponential | None:
-        """The sum, if this is exp(x) / exp(x).sum(axis, keepdim=True)."""
+        """Return the sum, if this is exp(x) / exp(x).sum(axis, keepdim=True)."""
         match [self._known.get(each) for each in operands]:
             case [Exponential(input, None), Exponential(summed, int(axis)) as total] if input is summed:
                 if operands[1].shape == (*input.shape[:axis], 1, *input.shape[axis + 1 :]):
@@ -164,7 +164,7 @@ class Following(Steady):
 
 
 def _scaling(operation: Operation) -> tuple[Tensor, float] | None:
-    """The tensor and the factor, if this multiplies or divides one by a number."""
+    """Return the tensor and the factor, if this multiplies or divides one by a number."""
     if operation.name not in ("mul", "div") or len(operation.args) != 2:
         return None
     for tensor, number in (operation.args, operation.args[::-1])[: 2 if operation.name == "mul" else 1]:

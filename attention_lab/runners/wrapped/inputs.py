@@ -13,13 +13,10 @@ from attention_lab.model import InputError
 from attention_lab.runners.reading import check_length
 from attention_lab.runs.sentence import Sentence
 
-from .calling import Callee
-from .operations import Steady
+from .lines import Line
+from .pictures import KINDS_OF_PATCH, Patches
+from .searching import Attempt
 from .vocabulary import MOST_TOKENS, Vocabulary
-from .watching import Watching
-
-UNEQUAL, EQUAL = ((7, 4), (5, 3)), ((7, 7), (5, 5))
-"""The source's and the target's lengths in two trials. Short, for a model whose context is 8 tokens."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,23 +25,30 @@ class Input:
 
     vocabulary: Vocabulary
     size: int
-    """The rows of its embedding."""
-    width: int | None
-    """The columns."""
+    """The number of rows in its embedding."""
+    table: torch.Tensor | None
+    """The embedding itself, if one was found."""
     limit: int
     pads: Sequence[int]
     """The tokenizer's padding, or failing that each id that the model treats as if it were."""
-    avoided: set[int]
+    pool: Sequence[int]
+    """Ids that mean nothing special."""
+    line: Line | None = None
+    """Where the ids are looked up."""
+    opening: Sequence[int] = ()
+    """The start token, if the model reads strings and puts that token before each."""
+
+    @property
+    def width(self) -> int | None:
+        return None if self.table is None else self.table.size(1)
 
     def ordinary(self, count: int, seed: int = 0) -> list[int]:
-        """Tokens that mean nothing special. They differ, as far as there are enough."""
-        pool = [
-            token for token in range(min(self.size, self.vocabulary.size or self.size)) if token not in self.avoided
-        ]
-        return list(islice(cycle(Random(seed).sample(pool, min(count, len(pool))) or [0]), count))
+        """Return tokens that mean nothing special. They differ, as far as there are enough."""
+        drawn = Random(seed).sample(self.pool, min(count, len(self.pool))) or [0]
+        return [*self.opening, *islice(cycle(drawn), count - len(self.opening))]
 
     def read(self, text: Any, role: str = "source") -> Sentence:
-        """`text` may also be ids, as a list or a tensor."""
+        """Return the tokens of `text`, which may also be ids, as a list or a tensor."""
         ids = text.flatten().tolist() if isinstance(text, torch.Tensor) else text
         given_ids = isinstance(ids, list | tuple) and all(isinstance(token, int) and token >= 0 for token in ids)
         sentence = self.vocabulary.spell(ids) if given_ids else self.vocabulary.read(text, role)
@@ -56,34 +60,37 @@ class Input:
         return sentence
 
 
-@torch.no_grad()
-def find_inputs(callee: Callee, vocabularies: Sequence[Vocabulary]) -> tuple[list[Input], Sequence[Sequence[int]]]:
-    """With the lengths to try. A mask on the wrong axis works only if source and target are equally long."""
-    failure = None
-    for lengths in (UNEQUAL, EQUAL)[: callee.inputs]:
-        # A source of 1s and a target of 2s show which embedding reads which.
-        rows = callee.ids(*([mark] * length for mark, length in enumerate(lengths[0][: callee.inputs], start=1)))
-        try:
-            with Watching(rows) as watched, Steady():
-                callee(*rows)
-        except InputError as error:
-            failure = failure or error
-            continue
-        inputs = [_input(row, vocabulary, watched) for row, vocabulary in zip(rows, vocabularies, strict=False)]
-        return inputs, [each[: callee.inputs] for each in lengths]
-    raise InputError(f"{failure} {say('wrap.other_call')}") from failure
+def plain_ids(vocabulary: Vocabulary, size: int, as_strings: bool, most: int = 200) -> list[int]:
+    """Return ids with no special role. For a model that reads strings, they also survive being written and read."""
+    ids = (token for token in range(min(size, vocabulary.size or size)) if token not in vocabulary.roles.values())
+    return list(islice((token for token in ids if not as_strings or vocabulary.survives(token)), most))
 
 
-def _input(row: torch.Tensor, vocabulary: Vocabulary, watched: Watching) -> Input:
-    length = row.size(1)
-    tables = [(shape, pad) for ids, shape, pad in watched.tables if (ids == row[0, 0]).sum() >= length]
-    positions = [shape[0] for ids, shape, _ in watched.tables if ids.flatten().tolist() == list(range(length))]
-    if not (size := min((shape[0] for shape, _ in tables), default=vocabulary.size)):
+def read_inputs(ran: Attempt, vocabularies: Sequence[Vocabulary]) -> list[Input]:
+    """Describe each side from a pass that ran."""
+    if isinstance(ran.callee.feed, Patches):
+        return [Input(vocabularies[0], KINDS_OF_PATCH, None, ran.callee.fixed[0], (), range(KINDS_OF_PATCH))]
+    return [_input(ran, side, vocabularies[side], ran.callee.takes_strings) for side in range(ran.callee.inputs)]
+
+
+def _input(ran: Attempt, side: int, vocabulary: Vocabulary, as_strings: bool) -> Input:
+    row, watched = ran.rows[side][0], ran.watched
+    own = [each for each in watched.lookups if (each.ids == row[0]).sum() >= len(row)]
+    positions = [len(each.table) for each in watched.lookups if each.ids.flatten().tolist() == list(range(len(row)))]
+    if not (size := min((len(each.table) for each in own), default=vocabulary.size)):
         raise InputError(say("wrap.no_embedding"))
+    roles = vocabulary.roles
     for role in ("start", "end", "pad"):
-        if vocabulary.roles.get(role, 0) >= size:
-            del vocabulary.roles[role]
-    masked = sorted(token for token in watched.compared | {pad for _, pad in tables if pad is not None})
-    pads = [vocabulary.roles["pad"]] if "pad" in vocabulary.roles else [each for each in masked if 0 <= each < size]
-    width = tables[0][0][1] if tables else None
-    return Input(vocabulary, size, width, min([MOST_TOKENS, *positions]), pads, {*vocabulary.roles.values(), *masked})
+        if roles.get(role, 0) >= size:
+            del roles[role]
+    masked = sorted(watched.compared | {each.padding for each in own if each.padding is not None})
+    return Input(
+        vocabulary,
+        size,
+        table=own[0].table if own else None,
+        limit=ran.callee.fixed[side] if ran.callee.fixed else min([MOST_TOKENS, *positions]),
+        pads=[roles["pad"]] if "pad" in roles else [each for each in masked if 0 <= each < size],
+        pool=[token for token in plain_ids(vocabulary, size, as_strings) if token not in masked],
+        line=own[0].line if own else None,
+        opening=[roles["start"]] if as_strings and side and "start" in roles else (),
+    )

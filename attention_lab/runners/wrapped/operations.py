@@ -1,16 +1,15 @@
 """One call into torch, as a TorchFunctionMode is handed it."""
 
-import traceback
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from types import FrameType
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.parameter import is_lazy
 from torch.overrides import TorchFunctionMode
+
+from .lines import Line, users_line
 
 SYNONYMS = {
     name: usual
@@ -24,7 +23,11 @@ SYNONYMS = {
     }.items()
     for name in names.split()
 }
-_NOT_THE_USERS = (str(Path(torch.__file__).parent), str(Path(__file__).parent), "<frozen")
+RANDOM = {
+    *("rand", "randn", "randint", "randperm", "rand_like", "randn_like", "bernoulli", "multinomial"),
+    *("normal", "uniform", "kaiming_uniform", "exponential"),
+}
+"""These draw random numbers, and take a `generator`."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,12 @@ class Operation:
             return self.args[position]
         return next((self.kwargs[name] for name in names if name in self.kwargs), None)
 
+    def giving(self, position: int, name: str, value: Any) -> "Operation":
+        """Return the same call with another value for one argument."""
+        if position < len(self.args):
+            return replace(self, args=(*self.args[:position], value, *self.args[position + 1 :]))
+        return replace(self, kwargs=self.kwargs | {name: value})
+
     @property
     def tensors(self) -> list[Tensor]:
         return list(tensors_in([*self.args, *self.kwargs.values()]))
@@ -58,7 +67,7 @@ class Operation:
 
 
 class Mode(TorchFunctionMode):
-    """It belongs to one thread and one pass. Inside `handle` it is off, and the modes entered before it are on."""
+    """Sees one thread's calls into torch. Inside `handle` it is off, and the modes entered before it are on."""
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         # A property, such as x.mT, comes as its descriptor's __get__.
@@ -69,22 +78,45 @@ class Mode(TorchFunctionMode):
         raise NotImplementedError
 
 
-class Steady(Mode):
-    """Switches off the dropout that eval() misses: F.dropout(x, p), and dropout_p in fused attention."""
+class Repeatable(Mode):
+    """Makes a pass repeatable, and keeps it away from the random numbers that the user's training draws from.
+
+    It switches off the dropout that evaluation mode misses. Other random numbers come from a generator of its own.
+    """
+
+    def __init__(self, seed: int = 0, with_dropout: bool = False) -> None:
+        super().__init__()
+        self.seed, self.with_dropout = seed, with_dropout
+        self.dropouts: list[tuple[Line | None, float]] = []
+        """The line and the rate of each dropout that was applied, `with_dropout`."""
+        self.draws: list[Line | None] = []
+        """The lines that drew other random numbers."""
 
     def handle(self, operation: Operation) -> Any:
-        if "dropout" in operation.name:
-            return operation.argument(0, "input")
-        if operation.name == "scaled_dot_product_attention":
-            if len(operation.args) > 4:
-                return operation.function(*operation.args[:4], 0.0, *operation.args[5:], **operation.kwargs)
-            operation.kwargs["dropout_p"] = 0.0
-        if operation.name == "multi_head_attention_forward":
-            operation.kwargs["training"] = False
+        name = operation.name
+        if "dropout" in name:
+            applies = operation.argument(2, "training", "train")
+            return self._dropped(operation.argument(0, "input"), applies and operation.argument(1, "p"))
+        if name == "scaled_dot_product_attention":
+            return self._dropped(operation.giving(4, "dropout_p", 0.0).run(), operation.argument(4, "dropout_p"))
+        if name == "multi_head_attention_forward":
+            operation = operation.giving(13, "training", False)
+        elif name == "batch_norm" and operation.argument(1, "running_mean") is not None:
+            operation = operation.giving(5, "training", False)
+        elif name in RANDOM and operation.kwargs.get("generator") is None:
+            device = operation.kwargs.get("device") or next((each.device for each in operation.tensors), "cpu")
+            self.draws.append(users_line())
+            operation.kwargs["generator"] = torch.Generator(device).manual_seed(1000 * self.seed + len(self.draws))
         return operation.run()
 
+    def _dropped(self, x: Tensor, rate: float | None) -> Tensor:
+        if not rate or not self.with_dropout:
+            return x
+        self.dropouts.append((users_line(), rate))
+        return x * (torch.rand(x.shape, generator=torch.Generator().manual_seed(self.seed)) >= rate).to(x)
 
-class Awake(Mode):
+
+class RandomForZeros(Mode):
     """Puts random numbers in place of each parameter that is all zeros. The module keeps its own.
 
     Some models start with positions, a relative bias or an output matrix of zeros. Their structure shows only once
@@ -97,7 +129,7 @@ class Awake(Mode):
         self.stand_ins = {
             id(each): (0.1 * torch.randn(each.shape, generator=generator)).to(each)
             for name, each in parameters
-            if name not in ("bias", "in_proj_bias") and not is_lazy(each) and not each.any()
+            if name.rpartition(".")[2] not in ("bias", "in_proj_bias") and not is_lazy(each) and not each.any()
         }
 
     def handle(self, operation: Operation) -> Any:
@@ -112,19 +144,3 @@ def tensors_in(given: object) -> Iterator[Tensor]:
     elif isinstance(given, list | tuple):
         for each in given:
             yield from tensors_in(each)
-
-
-def users_line(frames: Iterable[tuple[FrameType, int]] | None = None) -> str:
-    """The first of `frames` that is in the user's code. By default, the line that made this call into torch."""
-    for frame, line in traceback.walk_stack(None) if frames is None else frames:
-        if not frame.f_code.co_filename.startswith(_NOT_THE_USERS):
-            function = frame.f_code.co_qualname.rpartition("<locals>.")[2]
-            return f"{function}, {Path(frame.f_code.co_filename).name}:{line}"
-    return ""
-
-
-def describe(error: BaseException) -> str:
-    """An error in the user's code, with the line that it came from."""
-    line = users_line(reversed(list(traceback.walk_tb(error.__traceback__))))
-    words = str(error).partition("\n")[0][:300].rstrip(".")
-    return f"{type(error).__name__}: {words}" + (f" ({line})" if line else "")

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
-from torch.nn.functional import logsigmoid
+from torch import Tensor, nn
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -14,11 +13,12 @@ from attention_lab.runners.capabilities import Answer
 
 from .calling import Callee
 from .inputs import Input
+from .pictures import Patches
 from .survey import Layout
 from .watching import token_axes
 
 WRITER_NAME = re.compile(r"GPT|Gpt|Causal|Decoder|LanguageModel|LM$")
-READER_NAME = re.compile(r"BERT|Bert|Masked|MLM|Bidirectional")
+READER_NAME = re.compile(r"BERT|Bert|Masked|MLM|Bidirectional|Encoder")
 
 
 @dataclass(frozen=True)
@@ -31,33 +31,42 @@ class Output:
     """Whether a softmax or a sigmoid has been applied already."""
 
     def rows(self, output: Tensor) -> Tensor:
-        """[token or 1, width]"""
+        """Return [token or 1, width]."""
         return output.movedim(self.token_axis or 0, 0).reshape(-1, self.width).float()
 
-    def log_probabilities(self, output: Tensor) -> Tensor:
+    def logits(self, output: Tensor) -> Tensor:
+        """Return [token or 1, choice]. A single logit gets a rival of 0."""
         rows = self.rows(output)
+        if self.answers == "number":
+            return nn.functional.pad(rows, (0, 1))
         if self.width == 1:
             logit = rows.logit(eps=1e-7) if self.probabilities else rows
-            return logsigmoid(torch.cat([-logit, logit], dim=-1))
-        return (rows.clamp(min=1e-30).log() if self.probabilities else rows).log_softmax(dim=-1)
+            return nn.functional.pad(logit, (1, 0))
+        return rows.clamp(min=1e-30).log() if self.probabilities else rows
 
 
 def read_output(
     callee: Callee, layout: Layout, last: Input, lengths: Sequence[int], labels: Sequence[str] | None, writes: bool
 ) -> Output:
-    """`last` is the target, or the only input, and `lengths` are its own in the two trials."""
+    """Work out what the output means. `last` is the target or the only input, and `lengths` are its two trials'."""
     first, second = layout.outputs
-    axes = token_axes(first.shape, second.shape)
     extra = layout.extra if callee.inputs == 1 else 0
+    if callee.fixed:
+        lengths = callee.fixed[-1:]
+    sizes = (lengths[0], lengths[0] + extra) if callee.fixed else ()
+    axes = token_axes(first.shape[:-1] if sizes else first.shape, second.shape, sizes)
     if len(axes) > 1 or any(first.size(axis) - lengths[0] not in (0, extra) for axis in axes):
         raise InputError(say("wrap.output_shape", shape=list(first.shape), length=lengths[0]))
     axis = axes[0] if axes else None
     width = first.numel() // (1 if axis is None else first.size(axis))
     over_tokens = labels is None and width in (last.size, last.vocabulary.size)
-    hidden = labels is None and not over_tokens and width in (1, last.width)
+    over_tokens &= not isinstance(callee.feed, Patches)
+    hidden = labels is None and not over_tokens and width == (last.width or layout.width)
     if labels is not None and len(labels) != max(width, 2):
         raise InputError(say("wrap.label_count", count=len(labels), width=width))
     answers: Answer = "nothing" if hidden else "label" if axis is None else "blanks"
+    if labels is None and width == 1:
+        answers = "number" if axis is None else "nothing"
     if callee.inputs == 2:
         if hidden or not (over_tokens or axes):
             raise InputError(say("wrap.no_logits", shape=list(first.shape), size=last.size))
@@ -66,7 +75,7 @@ def read_output(
         answers = "continuation"
     rows = first.movedim(axis or 0, 0).reshape(-1, width).float()
     sums_to_one = bool((rows >= 0).all() and ((rows.sum(dim=-1) - 1).abs() < 1e-2).all())
-    return Output(answers, axis, width, layout.watched.is_squashed(first) if width == 1 else sums_to_one)
+    return Output(answers, axis, width, layout.watched.squashing(first)[0] == "sigmoid" if width == 1 else sums_to_one)
 
 
 def is_causal(mask: Tensor) -> bool:
@@ -74,7 +83,7 @@ def is_causal(mask: Tensor) -> bool:
 
 
 def meant_to_write(callee: Callee, layout: Layout, source: Input, masks: Sequence[Tensor]) -> bool:
-    """Whether a model with one input is meant to predict each next token. `masks` are its layers'.
+    """Say whether a model with one input is meant to predict each next token. `masks` are its layers'.
 
     A GPT that has lost its causal mask computes what a BERT does, so the rest is evidence of what its author meant.
     """
@@ -86,4 +95,6 @@ def meant_to_write(callee: Callee, layout: Layout, source: Input, masks: Sequenc
         return True
     windowed = any(not mask.all() and torch.equal(mask, mask.mT) for mask in masks)
     last_position_only = all(output.shape[:-1] == (1, 1) for output in layout.outputs)
-    return "mask" not in source.vocabulary.roles and (last_position_only or (layout.watched.triangle and not windowed))
+    return "mask" not in source.vocabulary.roles and (
+        last_position_only or ("triangle" in layout.watched.lines and not windowed)
+    )

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from math import prod
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -14,36 +14,85 @@ from attention_lab.runners.recording import Projection
 from attention_lab.runs.intervention import Intervention
 
 from .capture import OUTPUT, recorded
-from .following import Following, Softmax
-from .operations import Steady, users_line
+from .following import Following, Scores, Softmax
+from .lines import Line, users_line, users_lines
+from .operations import Operation, Repeatable
 from .products import Product
-from .sites import Site, open_cells
-from .watching import Linear, Reshape, Watching, scrambles, token_axes
+from .sites import AttentionSite, open_cells
+from .stream import Ledger, Made
+from .watching import TARGET, Fill, Linear, Reshape, Watching, scrambles, token_axes
 
 KINDS = ("encoder", "decoder", "cross")
 Forward = Callable[..., Tensor]
 """From [1, length] ids, or a source's and a target's, to the model's output."""
 
 
+class NoAttention(InputError):
+    """No softmax has two axes that grow with the input."""
+
+
+@dataclass(eq=False)
+class NotBetweenTokens(InputError):
+    """The model has attention, but what reads one another there is not its tokens."""
+
+    form: str
+    """It is "sequence_first" if each token is taken for a sentence, or "between_heads" if each head for a token."""
+    shape: list[int]
+    line: Line | None
+
+    def __str__(self) -> str:
+        return f"{say(f'evidence.{self.form}', shape=self.shape)} ({self.line})"
+
+
 @dataclass(frozen=True, eq=False)
 class Layout:
-    sites: Sequence[Site | None]
+    """Where a model's attention is, and what else its trial passes showed."""
+
+    sites: Sequence[AttentionSite | None]
     """An entry for each softmax of a pass."""
     extra: int
     """How many tokens of its own, such as a learned [CLS], the model adds to the source."""
     linears: Mapping[tuple[str, int], Linear]
     """W_O, by kind and layer, where it was found."""
-    scrambles: Sequence[Reshape]
+    scrambles: Sequence[tuple[Reshape, int, int]]
     watched: Watching
     outputs: tuple[Tensor, Tensor]
-    """Of the two trials. `watched` is of the first."""
+    """The outputs of the two trials. `watched` saw the first."""
+    made: Sequence[Made]
+    """Each tensor of the first trial."""
+    repeated: Sequence[Line | None]
+    """The lines that apply a softmax to weights which have been through one already."""
 
-    def of(self, *kinds: str) -> list[Site]:
+    def of(self, *kinds: str) -> list[AttentionSite]:
         return [site for site in self.sites if site and site.kind in (kinds or KINDS)]
 
     @property
     def sizes(self) -> dict[str, tuple[int, int]]:
         return {kind: (sites[-1].layer + 1, sites[-1].layer_heads) for kind in KINDS if (sites := self.of(kind))}
+
+    @property
+    def width(self) -> int | None:
+        """The size of the vectors that attention writes to."""
+        return next((each.output.size(-1) for each in self.linears.values()), None)
+
+    @property
+    def has_bias(self) -> bool:
+        return any(site.biased for site in self.of())
+
+    def fills_of(self, site: AttentionSite) -> list[Fill]:
+        """Return the calls of masked_fill on that site's scores or weights, whether or not their results were used."""
+        marks = [each.mark for each in self.of()]
+        before, after = (
+            max((each for each in marks if each < site.mark), default=0),
+            min((each for each in marks if each > site.mark), default=None),
+        )
+        fills = [each for each in self.watched.fills if prod(each.shape) == site.cells]
+        of_weights = [
+            each
+            for each in fills
+            if each.given & site.mark and each.on_weights and (after is None or each.mark < after)
+        ]
+        return [each for each in fills if before < each.mark < site.mark and not each.on_weights] + of_weights
 
     @property
     def scaled(self) -> bool:
@@ -62,7 +111,7 @@ class Layout:
         return True
 
     def check(self, intervention: Intervention) -> None:
-        """Refuses the edits that a Capture could not get right."""
+        """Refuse the edits that a Capture could not get right."""
         if not intervention.scaling and not all(site.divisor for site in self.of()):
             raise InputError(say("wrap.no_divisor"))
         lifted = ["decoder"] if intervention.sees_future else []
@@ -76,7 +125,7 @@ class Layout:
         return weight.T if linear.transposed else weight, None if linear.bias is None else linear.bias.detach().float()
 
     def as_decoder(self) -> "Layout":
-        """For a model with one input, which `survey` takes for an encoder."""
+        """Call every site a decoder's. `survey` takes any model with one input for an encoder."""
         sites = [site and replace(site, kind="decoder") for site in self.sites]
         return replace(self, sites=sites, linears={("decoder", at): each for (_, at), each in self.linears.items()})
 
@@ -84,50 +133,73 @@ class Layout:
 class Trial(Following):
     """One pass, with every softmax in it and the first product that used each."""
 
-    def __init__(self, forward: Forward, inputs: Sequence[Tensor]) -> None:
+    def __init__(self, forward: Forward, inputs: Sequence[Tensor], fixed: Sequence[int] = ()) -> None:
         super().__init__()
-        self.lengths = [each.size(1) for each in inputs]
-        self.softmaxes: list[tuple[Softmax, Tensor, str]] = []
+        self.lengths = fixed or [each.size(1) for each in inputs]
+        self.sizes = [length + extra for length in fixed for extra in range(3)]
+        """What an axis of tokens may measure in a model with only one length, which may add tokens of its own."""
+        self.softmaxes: list[tuple[Softmax, Tensor, Line | None]] = []
+        self.marks: list[int] = []
+        self.callers: list[list[Line]] = []
+        self.scaled_at: dict[int, Line | None] = {}
+        self.repeated: dict[int, Line | None] = {}
         self.uses: dict[int, tuple[Product, int]] = {}
         self.watched = Watching(inputs)
-        with self.watched, self:
+        self.ledger = Ledger(self.watched)
+        with self.watched, self, self.ledger:
             self.output = forward(*inputs)
 
-    def weights(self, softmax: Softmax, result: Tensor) -> Tensor:
-        self.softmaxes.append((softmax, result, users_line()))
+    def handle(self, operation: Operation) -> Any:
+        result = super().handle(operation)
+        if (
+            operation.name in ("mul", "div")
+            and isinstance(result, Tensor)
+            and isinstance(self._known.get(result), Scores)
+        ):
+            self.scaled_at[self.count] = users_line()
         return result
 
-    def weighed(self, softmax: Softmax, product: Product, side: int) -> Tensor:
+    def weights(self, softmax: Softmax, result: Tensor) -> Tensor:
+        if isinstance(earlier := self._known.get(softmax.input), Softmax):
+            self.repeated[earlier.index] = users_line()
+        self.softmaxes.append((softmax, result, users_line()))
+        self.callers.append(users_lines()[1:])
+        self.marks.append(self.watched.mark(result))
+        return result
+
+    def weighed(self, softmax: Softmax, product: Product, side: int) -> None:
         self.uses.setdefault(softmax.index, (product, side))
-        return product.operands[side]
 
 
 @torch.no_grad()
-def survey(forward: Forward, trials: Sequence[Sequence[Tensor]]) -> Layout:
-    """`trials` are two sets of inputs, which differ in every length. Raises InputError unless capture is harmless."""
-    with Steady():
-        plain, again = forward(*trials[0]), forward(*trials[0])
-    if not _agree(plain, again):
-        raise InputError(say("wrap.random"))
-    first, second = (Trial(forward, inputs) for inputs in trials)
+def survey(forward: Forward, trials: Sequence[Sequence[Tensor]], fixed: Sequence[int] = ()) -> Layout:
+    """`trials` are two sets of inputs that differ in every length, unless the model has only the `fixed` lengths."""
+    first, second = (Trial(forward, inputs, fixed) for inputs in trials)
     if first.count != second.count:
         raise InputError(say("wrap.stepwise"))
     found = {index: site for index in range(first.count) if (site := _site(index, first, second))}
     if not found:
-        raise InputError(say("wrap.no_attention"))
+        raise NoAttention(say("wrap.no_attention"))
     extra = _extra_tokens(found, first, second)
     found = _in_layers(found, first)
     sites = [found.get(index) for index in range(first.count)]
+    with Repeatable():
+        plain = forward(*trials[0])
     seen = recorded(forward, sites, trials[0])
     if not _agree(plain, captured := seen[OUTPUT]):
-        raise InputError(say("wrap.changed", by=f"{float((plain - captured).abs().max()):.2g}"))
+        with Repeatable():
+            key = "wrap.changed" if _agree(plain, forward(*trials[0])) else "wrap.random"
+        raise InputError(say(key, by=f"{float((plain - captured).abs().max()):.2g}"))
     linears = {
         (kind, layer or 0): linear
         for (kind, layer, name), heads in seen.items()
         if name == "heads" and (linear := _reader_of(heads, first.watched))
     }
-    outputs = first.output, second.output
-    return Layout(sites, extra, linears, scrambles(first.watched, second.watched), first.watched, outputs)
+    sizes = sorted({length + extra * (not side) for side, length in enumerate(fixed)})
+    mixed, outputs = scrambles(first.watched, second.watched, sizes), (first.output, second.output)
+    return Layout(
+        sites, extra, linears, mixed, first.watched, outputs, first.ledger.entries, [*first.repeated.values()]
+    )
 
 
 def _agree(one: Tensor, other: Tensor) -> bool:
@@ -136,16 +208,17 @@ def _agree(one: Tensor, other: Tensor) -> bool:
     return one.shape == other.shape and torch.allclose(one, other, rtol=0, atol=share * largest, equal_nan=True)
 
 
-def _site(index: int, first: Trial, second: Trial) -> Site | None:
+def _site(index: int, first: Trial, second: Trial) -> AttentionSite | None:
     """Attention is a softmax with two axes of tokens. A router's, a pooling's and the output's have one."""
     softmax, _, line = first.softmaxes[index]
     shape = softmax.input.shape
-    tokens = token_axes(shape, second.softmaxes[index][0].input.shape)
+    tokens = token_axes(shape, second.softmaxes[index][0].input.shape, first.sizes)
+    if first.sizes:
+        # The number of heads or of words may happen to equal the length.
+        tokens = tokens[-2:] if index in first.uses else []
     if len(tokens) == 1 and index in first.uses and tokens[0] < len(shape) - 2 and shape[-1] == shape[-2]:
-        if shape[-1] == 1:
-            raise InputError(say("wrap.sequence_first", line=line))
-        raise InputError(say("wrap.between_heads", line=line, shape=list(shape)))
-    if len(tokens) < 2:
+        raise NotBetweenTokens("sequence_first" if shape[-1] == 1 else "between_heads", list(shape), line)
+    if len(tokens) < 2 or (index in first.repeated and index not in first.uses):
         return None
     product, side = first.uses.get(index, (None, 0))
     names = {axis: product.name_of(axis, shape, product.axes[side]) or "" for axis in tokens} if product else {}
@@ -153,10 +226,12 @@ def _site(index: int, first: Trial, second: Trial) -> Site | None:
     if not product or len(tokens) > 2 or len(keys) != 1 or not all(names.values()):
         raise InputError(say("wrap.lost_weights", line=line))
     key, query = keys[0], sum(tokens) - keys[0]
-    reads = [first.watched.origin(each).from_target for each in (softmax.input, product.operands[1 - side])]
-    site = Site(
+    reads = [first.watched.origin(each) & TARGET for each in (softmax.input, product.operands[1 - side])]
+    site = AttentionSite(
         kind="decoder" if reads[1] else "cross" if reads[0] else "encoder",
         heads=range(prod(shape) // (shape[query] * shape[key])),
+        axes=len(shape),
+        cells=prod(shape),
         query_axis=query,
         key_axis=key,
         softmax_axis=softmax.axis,
@@ -164,12 +239,16 @@ def _site(index: int, first: Trial, second: Trial) -> Site | None:
         weight_axes=(names[query], names[key]),
         biased=True,
         line=line,
+        callers=first.callers[index],
+        scaled_at=first.scaled_at.get(index),
+        mark=first.marks[index],
+        origin=first.watched.origin(softmax.input),
     )
     return _with_arithmetic(site, *first.softmaxes[index][:2])
 
 
-def _with_arithmetic(site: Site, softmax: Softmax, weights: Tensor) -> Site:
-    """With how its scores come from Q and K, if they do."""
+def _with_arithmetic(site: AttentionSite, softmax: Softmax, weights: Tensor) -> AttentionSite:
+    """Add to the site how its scores come from Q and K, if they do."""
     if not (scores := softmax.scores):
         return site
     product, shape = scores.product, softmax.input.shape
@@ -186,8 +265,8 @@ def _with_arithmetic(site: Site, softmax: Softmax, weights: Tensor) -> Site:
     return replace(site, biased=bool(uneven.abs().max() > rounding))
 
 
-def _extra_tokens(sites: Mapping[int, Site], *trials: Trial) -> int:
-    """Checks that each map's rows and columns are the tokens that they will be labelled with."""
+def _extra_tokens(sites: Mapping[int, AttentionSite], *trials: Trial) -> int:
+    """Return how many tokens the model adds, after checking that each row and column can be labelled."""
     extras = set()
     for trial in trials:
         for index, site in sites.items():
@@ -201,18 +280,22 @@ def _extra_tokens(sites: Mapping[int, Site], *trials: Trial) -> int:
     return max(extras, default=0)
 
 
-def _in_layers(sites: Mapping[int, Site], trial: Trial) -> dict[int, Site]:
-    """Softmaxes that follow one another and do not depend on one another are heads of one layer."""
+def _in_layers(sites: Mapping[int, AttentionSite], trial: Trial) -> dict[int, AttentionSite]:
+    """Number the layers. Softmaxes that do not read one another, and whose results are joined, are heads of one."""
+    used = trial.watched.origin(trial.output)
 
-    def depth(index: int) -> int:
-        product, side = trial.uses[index]
-        inputs = trial.softmaxes[index][0].input, product.operands[1 - side]
-        return max(trial.watched.origin(each).depth for each in inputs)
+    def side_by_side(earlier: AttentionSite, later: AttentionSite) -> bool:
+        joined = trial.watched.meet(earlier.mark | later.mark) and bool(used & earlier.mark) == bool(used & later.mark)
+        return joined and not later.origin & earlier.mark
 
-    placed: dict[int, Site] = {}
+    placed: dict[int, AttentionSite] = {}
     for kind in KINDS:
         own = [index for index, site in sites.items() if site.kind == kind]
-        layers = [list(group) for _, group in groupby(own, depth)]
+        layers: list[list[int]] = []
+        for index in own:
+            if not layers or not side_by_side(sites[layers[-1][0]], sites[index]):
+                layers.append([])
+            layers[-1].append(index)
         counts = [sum(len(sites[index].heads) for index in layer) for layer in layers]
         if len(set(counts)) > 1:
             raise InputError(say("wrap.uneven_heads", kind=kind, counts=", ".join(map(str, counts))))
@@ -228,7 +311,8 @@ def _in_layers(sites: Mapping[int, Site], trial: Trial) -> dict[int, Site]:
 def _reader_of(heads: Tensor, watched: Watching) -> Linear | None:
     """W_O is the matrix that was applied to these heads, side by side."""
     merged = heads[0].transpose(0, 1).flatten(1)
-    for input, linear in watched.linears:
+    for linear in watched.linears:
+        input = linear.input
         fits = input.size(-1) == merged.size(1) and input.numel() == merged.numel()
         if fits and _agree(input.reshape(merged.shape), merged.to(input.dtype)):
             return linear

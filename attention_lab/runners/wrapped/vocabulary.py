@@ -2,17 +2,22 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from types import FunctionType
 from typing import Any
 
 from sentencepiece import SentencePieceProcessor
+from torch import nn
 
 from attention_lab.locales import say
 from attention_lab.model import InputError, Token, Tokenizer
 from attention_lab.runners.hf.reader import Reader
 from attention_lab.runners.reading import typed_text
 from attention_lab.runs.sentence import SPACE, Piece, Sentence, piece_label
+
+from .lines import describe
 
 MOST_TOKENS = 512
 USUAL_NAMES = {
@@ -23,6 +28,8 @@ USUAL_NAMES = {
     "mask": "mask",
 }
 HUB_NAMES = {"pad": "pad", "start": "bos", "end": "eos", "unknown": "unk", "mask": "mask"}
+WORD_TABLES = ("get_stoi", "get_vocab", "stoi", "itos", "vocab", "encoder")
+"""Where a tokenizer of the user's own keeps its words, if not under a name such as word2idx or token_to_id."""
 _VISIBLE = {" ": SPACE, "\n": "↵", "\t": "⇥"}
 
 
@@ -40,11 +47,18 @@ class Vocabulary(ABC):
 
     @abstractmethod
     def spell(self, ids: Sequence[int]) -> Sentence:
-        """The text that these tokens stand for."""
+        """Return the text that these tokens stand for."""
 
     def written(self, before: Sentence, ids: Sequence[int]) -> Sentence:
-        """`before`, and then tokens that the model wrote."""
+        """Return `before`, followed by tokens that the model wrote."""
         return self.spell([*before.ids, *ids])
+
+    def survives(self, token: int) -> bool:
+        """Say whether this token, written out twice and read again, is the same two tokens."""
+        with suppress(InputError):
+            read = self.read(self.spell([token, token]).text, "source")
+            return [piece.id for piece in read.pieces if not piece.special] == [token, token]
+        return False
 
     def is_special(self, token: int) -> bool:
         return any(self.roles.get(role) == token for role in ("pad", "start", "end"))
@@ -160,6 +174,51 @@ class HubTokens(Vocabulary):
         return self.reader.written(before, ids)
 
 
+class Coded(Vocabulary):
+    """A tiktoken encoding, or any other pair of functions that encode and decode."""
+
+    def __init__(
+        self, encode: Callable[[str], Any], decode: Callable[[list[int]], str], words: Mapping[str, int]
+    ) -> None:
+        """`words` has as many of the tokens' names as are known."""
+        self.encode, self.decode, self.roles = encode, decode, _usual_roles(words)
+        self.names = {token: word for word, token in words.items()}
+
+    def read(self, text: str, role: str) -> Sentence:
+        text = typed_text(text, MOST_TOKENS, role)
+        try:
+            return self._sentence(text, [int(token) for token in self.encode(text)])
+        except Exception as error:
+            raise InputError(say("wrap.cannot_encode", error=describe(error))) from error
+
+    def label(self, token: int) -> str:
+        spelling = self._spelling(token)
+        return spelling.strip() or _VISIBLE.get(spelling[:1], f"<{token}>")
+
+    def spell(self, ids: Sequence[int]) -> Sentence:
+        plain = [token for token in ids if not self.is_special(token)]
+        try:
+            return self._sentence(self.decode(plain), ids)
+        except LookupError:
+            # An embedding often has spare rows past the end of the vocabulary.
+            return self._sentence("".join(map(self._spelling, plain)), ids)
+
+    def _spelling(self, token: int) -> str:
+        with suppress(LookupError):
+            return self.names.get(token) or self.decode([token])
+        return f"<{token}>"
+
+    def _sentence(self, text: str, ids: Sequence[int]) -> Sentence:
+        """Find each token in the text. One that is only part of a character gets no characters."""
+        pieces, at = [], 0
+        for token in ids:
+            spelling = "" if self.is_special(token) else self._spelling(token)
+            found = re.compile(re.escape(spelling.strip() or spelling), re.IGNORECASE).search(text, at)
+            start, at = found.span() if found else (at, at)
+            pieces.append(Piece(token, self.label(token), start, at, self.is_special(token)))
+        return Sentence(text, tuple(pieces))
+
+
 def vocabulary_of(tokenizer: Any) -> Vocabulary:
     if tokenizer is None:
         return Ids()
@@ -171,16 +230,60 @@ def vocabulary_of(tokenizer: Any) -> Vocabulary:
         return HubTokens(_from_tokenizers(tokenizer))
     if hasattr(tokenizer, "is_fast"):
         return HubTokens(tokenizer)
-    if ids := _word_ids(tokenizer):
+    if hasattr(tokenizer, "special_tokens_set"):
+        special = {name: tokenizer.encode_single_token(name) for name in tokenizer.special_tokens_set}
+        encoding = Coded(lambda text: tokenizer.encode(text, allowed_special="all"), tokenizer.decode, special)
+        encoding.size = tokenizer.n_vocab
+        return encoding
+    ids = _word_ids(tokenizer) or _word_table(tokenizer)
+    if all(callable(getattr(tokenizer, name, None)) for name in ("encode", "decode")):
+        coded = Coded(tokenizer.encode, tokenizer.decode, ids or {})
+        coded.size, coded.reads_any_text = max(ids.values()) + 1 if ids else None, not ids
+        return coded
+    if ids:
         return Words(ids)
     raise InputError(say("wrap.tokenizer", type=type(tokenizer).__name__))
 
 
+def is_transform(given: Any) -> bool:
+    """Say whether this is a function from a picture to a tensor, given in a tokenizer's place."""
+    return isinstance(given, FunctionType | nn.Module) or type(given).__name__ == "Compose"
+
+
+def vocabularies_inside(module: nn.Module) -> list[Vocabulary]:
+    """Return the tokenizers that a module holds, in the order of its parts. A module that reads strings has them."""
+    found = []
+    for part in module.modules():
+        for name, value in vars(part).items():
+            if (
+                not name.startswith("_")
+                and re.search(r"tok|vocab|stoi|(2|to_?)(i|ix|id|idx|index)$", name)
+                and value is not None
+            ):
+                with suppress(InputError):
+                    found.append(vocabulary_of(value))
+    return found
+
+
+def _word_table(tokenizer: Any) -> dict[str, int] | None:
+    names = [*WORD_TABLES, *(name for name in getattr(tokenizer, "__dict__", ()) if re.search("2|to", name))]
+    tables = (getattr(tokenizer, name, None) for name in names)
+    return next(
+        filter(
+            None,
+            (
+                _word_ids(each() if name.startswith("get_") and each else each)
+                for name, each in zip(names, tables, strict=True)
+            ),
+        ),
+        None,
+    )
+
+
 def _from_tokenizers(tokenizer: Any) -> Any:
-    try:
-        from transformers import PreTrainedTokenizerFast
-    except ImportError as error:
-        raise InputError(say("wrap.needs_transformers")) from error
+    # Importing transformers takes seconds, which no other tokenizer should wait for.
+    from transformers import PreTrainedTokenizerFast
+
     wrapped = PreTrainedTokenizerFast(tokenizer_object=tokenizer)
     roles = _usual_roles(wrapped.get_added_vocab())
     for role, name in HUB_NAMES.items():
@@ -190,7 +293,7 @@ def _from_tokenizers(tokenizer: Any) -> Any:
 
 
 def _word_ids(given: Any) -> dict[str, int] | None:
-    """From a list of words, or a dict between words and ids in either direction."""
+    """Read a list of words, or a dict between words and ids in either direction."""
     pairs: Iterable[tuple[Any, Any]] = given.items() if isinstance(given, Mapping) else ()
     if isinstance(given, list | tuple):
         pairs = enumerate(given)

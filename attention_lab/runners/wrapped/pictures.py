@@ -1,0 +1,106 @@
+"""A module that takes pictures. Its patches are its tokens."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import isqrt
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image, ImageOps
+from torch import Tensor, nn
+
+from attention_lab.locales import say
+from attention_lab.model import InputError
+from attention_lab.runs.picture import Picture, open_picture
+from attention_lab.runs.sentence import Piece, Sentence
+
+from .calling import Callee
+from .lines import describe
+from .survey import Trial
+
+KINDS_OF_PATCH = 64
+USUAL_SIDES = (32, 28, 224, 64, 96, 128, 48, 16, 8, 144, 256, 384)
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """Makes a picture from ids, with a patch of noise for each, so that every trial on tokens works on pictures too."""
+
+    channels: int
+    side: int
+    """The picture's width and height in pixels."""
+    across: int
+    """The number of patches in a row, and in a column."""
+    dtype: torch.dtype
+    transform: Any = None
+    """The user's function from a Pillow image to a tensor."""
+
+    def __call__(self, _: int, ids: Tensor) -> Tensor:
+        size = self.side // self.across
+        noise = torch.randn(KINDS_OF_PATCH, self.channels, size, size, generator=torch.Generator().manual_seed(0))
+        grid = noise.to(ids.device, self.dtype)[ids].unflatten(1, (self.across, self.across))
+        picture = grid.permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)
+        return nn.functional.pad(picture, (0, self.side % self.across) * 2)
+
+    @property
+    def sentence(self) -> Sentence:
+        """Name each patch by its row and its column."""
+        text, pieces = "", []
+        for number in range(self.across**2):
+            name = "{},{}".format(*divmod(number, self.across))
+            pieces.append(Piece(number, name, len(text), len(text) + len(name), special=False))
+            text += f"{name} "
+        return Sentence(text.strip(), tuple(pieces))
+
+    def read(self, given: Any) -> tuple[Tensor, Picture]:
+        """Return the [1, channel, height, width] that the module reads, and the same as a picture to draw."""
+        pixels = given if isinstance(given, Tensor) else self._pixels(open_picture(given))
+        shape = [self.channels, self.side, self.side]
+        if not isinstance(pixels, Tensor) or list(pixels.shape) not in (shape, [1, *shape]):
+            raise InputError(say("wrap.picture_shape", shape=shape, given=list(getattr(pixels, "shape", ()))))
+        pixels = pixels.detach().reshape(1, *shape)
+        shown, whole = pixels[0].float().cpu(), self.side // self.across * self.across
+        if shown.min() < 0 or shown.max() > 1:
+            shown = (shown - shown.min()) / (shown.max() - shown.min()).clamp(min=1e-9)
+        colours = (shown[:3, :whole, :whole].expand(3, -1, -1) * 255).round().byte().permute(1, 2, 0)
+        return pixels.to(self.dtype), Picture(colours.numpy(), self.across, self.across)
+
+    def _pixels(self, picture: Image.Image) -> Any:
+        picture = picture.convert("L" if self.channels == 1 else "RGB")
+        if not self.transform:
+            fitted = np.atleast_3d(ImageOps.fit(picture, (self.side, self.side)))
+            return torch.tensor(fitted).permute(2, 0, 1) / 255
+        try:
+            return self.transform(picture)
+        except Exception as error:
+            raise InputError(say("build.failed", name="transform", error=describe(error))) from error
+
+
+def taking_pictures(callee: Callee, transform: Any) -> Callee | None:
+    """Return the call with pictures of a size that the module takes, if there is one."""
+    dtype = next(callee.module.parameters(), torch.empty(0)).dtype
+    for channels, side in dict.fromkeys(_likely_shapes(callee.module)) if callee.inputs == 1 else ():
+        try:
+            trial = Trial(callee, [torch.zeros(1, channels, side, side, dtype=dtype, device=callee.device)])
+        except InputError:
+            continue
+        shapes = [softmax.input.shape for softmax, *_ in trial.softmaxes]
+        tokens = next((shape[-1] for shape in shapes if len(shape) > 2 and shape[-1] == shape[-2]), 0)
+        if 2 <= (across := isqrt(tokens)) <= side and tokens - across**2 < 3:
+            return replace(callee, feed=Patches(channels, side, across, dtype, transform), fixed=(across**2,))
+    return None
+
+
+def _likely_shapes(module: nn.Module) -> Iterator[tuple[int, int]]:
+    """Yield channels and sides: first what an attribute says, then what the patches and their positions imply."""
+    first = next((each for each in module.modules() if isinstance(each, nn.Conv2d | nn.Linear)), None)
+    named = [
+        value for part in module.modules() for name, value in vars(part).items() if "im" in name and "size" in name
+    ]
+    sides = [each[-1] if isinstance(each, tuple | list) and each else each for each in named]
+    rows = [each.shape[-2] for name, each in module.state_dict().items() if "pos" in name and each.ndim > 1]
+    for channels in [first.in_channels] if isinstance(first, nn.Conv2d) else (3, 1) if first else ():
+        patch = first.stride[0] if isinstance(first, nn.Conv2d) else isqrt(first.in_features // channels)  # type: ignore[union-attr]
+        implied = [patch * isqrt(count) for count in rows if count - isqrt(count) ** 2 < 3]
+        yield from ((channels, side) for side in (*sides, *implied, *USUAL_SIDES) if type(side) is int and side <= 1024)

@@ -1,0 +1,144 @@
+"""States, the lens, patching, nearest words and attribution on wrapped modules, against hooks written by hand."""
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+import attention_lab as lab
+
+from . import designs, styles
+from .styles import D_K, HEADS, WIDTH, WORDS
+
+pytestmark = pytest.mark.filterwarnings("ignore:enable_nested_tensor")
+IDS, OTHER = torch.tensor([[4, 5, 6, 7]]), torch.tensor([[4, 9, 6, 7]])
+
+
+@torch.no_grad()
+def outputs_of(parts, run):
+    seen = []
+    hooks = [part.register_forward_hook(lambda _, __, output: seen.append(output)) for part in parts]
+    run()
+    for hook in hooks:
+        hook.remove()
+    return seen
+
+
+class OwnNorm(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gain, self.shift = nn.Parameter(torch.rand(WIDTH) + 0.5), nn.Parameter(torch.randn(WIDTH))
+
+    def forward(self, x):
+        return self.gain * (x - x.mean(-1, keepdim=True)) / (x.std(-1, keepdim=True) + 1e-6) + self.shift
+
+
+def with_own_norms(module):
+    for block in (*module.encoder.blocks, *module.decoder.blocks):
+        block.norms = nn.ModuleList(OwnNorm() for _ in block.norms)
+    return module
+
+
+@pytest.fixture(scope="module")
+def gpt():
+    torch.manual_seed(0)
+    return lab.wrap(designs.HandedItsMask().eval(), WORDS)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        designs.MakesItsMasks,
+        designs.SeparateGenerator,
+        designs.FixedTranslator,
+        lambda: with_own_norms(designs.NoForward()),
+    ],
+)
+def test_the_states_are_each_stacks_input_and_each_layers_output(make):
+    module = make().eval()
+    parts = [module.source_words, *module.encoder.blocks, module.target_words, *module.decoder.blocks]
+    seen = outputs_of(parts, lambda: module.usual(IDS, torch.tensor([[2, 8]])))
+    states = lab.wrap(module, WORDS).run(IDS, target=[2, 8, 3], states=True).hidden_states
+    np.testing.assert_allclose(states["encoder"], torch.cat(seen[:3])[:, :4], atol=1e-5)
+    np.testing.assert_allclose(states["decoder"], torch.cat(seen[3:])[:, :2], atol=1e-5)
+
+
+def test_the_states_of_torchs_own_layers_are_found_with_the_tokens_first():
+    module = designs.TorchLanguageModel().eval()
+    seen = outputs_of(module.encoder.layers, lambda: module(IDS.T))
+    states = lab.wrap(module, WORDS).run(IDS, new_tokens=1, states=True).hidden_states["decoder"]
+    np.testing.assert_allclose(states[1:], torch.stack(seen)[:, :, 0], atol=1e-5)
+
+
+@torch.no_grad()
+def test_the_lens_and_the_nearest_words_read_each_layers_output(gpt):
+    module = gpt.model
+    seen = torch.cat(outputs_of(module.layers.blocks, lambda: module.usual(IDS, None)))
+    best = module.head(module.norm(seen)).softmax(dim=-1).max(dim=-1)
+    lens = lab.logit_lens(gpt, IDS, new_tokens=1)
+    assert (lens.ids == best.indices.numpy()).all()
+    np.testing.assert_allclose(lens.probabilities, best.values, atol=1e-5)
+    table = module.words.words.weight
+    cosines = F.cosine_similarity(seen[1, 2], table - table.mean(dim=0), dim=-1)
+    word, cosine = lab.nearest_words(gpt, "a b c d", "c", new_tokens=1)[2][0]
+    assert (word, cosine) == (WORDS[cosines.argmax()], pytest.approx(cosines.max().item(), abs=1e-5))
+
+
+@torch.no_grad()
+def test_patching_is_what_a_hook_on_w_o_gives(gpt):
+    module, found = gpt.model, lab.patching(gpt, "a b c d", "a f c d", answer="a", rival="b", new_tokens=1)
+    w_o, kept, columns = module.layers.blocks[0].attention.w_o, [], slice(D_K, 2 * D_K)
+
+    def lead(ids, hook=lambda *_: None):
+        with w_o.register_forward_pre_hook(hook):
+            logits = module.usual(ids, None)[0, -1]
+        return float(logits[4] - logits[5])
+
+    def patch(_, given):
+        given[0][..., columns] = kept[0][..., columns]
+
+    first, other = lead(IDS, lambda _, given: kept.append(given[0])), lead(OTHER)
+    assert found.heads["decoder"][0, 1] == pytest.approx((lead(OTHER, patch) - other) / (first - other), abs=1e-3)
+
+
+def test_attribution_is_each_parts_output_through_the_last_norm(gpt):
+    module, found = gpt.model, lab.attribution(gpt, "a b c d", answer="a", rival="b", new_tokens=1)
+    block, merged = module.layers.blocks[1], []
+    with block.attention.w_o.register_forward_pre_hook(lambda _, given: merged.append(given[0][0, -1])):
+        fed, last = (each[0, -1] for each in outputs_of([block.feed, block], lambda: module.usual(IDS, None)))
+    direction = (module.head.weight[4] - module.head.weight[5]) * module.norm.weight / last.std(correction=0)
+    heads = (block.attention.w_o.weight * merged[0]).unflatten(1, (HEADS, D_K)).sum(dim=-1).T
+    np.testing.assert_allclose(
+        found.heads["decoder"][1], ((heads - heads.mean(1, True)) @ direction).detach(), atol=1e-4
+    )
+    assert found.feed_forward[1] == pytest.approx(((fed - fed.mean()) @ direction).item(), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        designs.TorchTranslator,
+        designs.TorchClassifier,
+        designs.FixedGPT,
+        styles.GPT,
+        lambda: styles.Classifier(attention=styles.HeadByHead, outputs=1),
+    ],
+)
+def test_the_parts_sum_to_the_lead_in_other_designs(make):
+    found = lab.attribution(lab.wrap(make(), WORDS), "a b c")
+    assert found.total == pytest.approx(found.difference, abs=1e-3)
+    assert all(each.all() for each in found.heads.values())
+
+
+@pytest.mark.parametrize(
+    ("make", "measure", "words"),
+    [
+        (lambda: styles.Custom(styles.attend), lab.logit_lens, "In Custom, an attention's output is not added"),
+        (lambda: designs.Segments("same_input"), lab.logit_lens, "does not read the output of the layer before"),
+        (lambda: styles.Custom(lambda x: x + styles.attend(x)), lab.attribution, "an output matrix"),
+    ],
+)
+def test_a_measure_that_cannot_apply_gives_the_models_own_reason(make, measure, words):
+    with pytest.raises(lab.InputError, match=words):
+        measure(lab.wrap(make(), WORDS), "a b c")
