@@ -12,6 +12,9 @@ PARTS = {
     "training": ("peers_python", 5),
     "drawing": ("peers_browser", 2),
     "tracing": ("peers_tracing", 2),
+    "reading": ("peers_long", 2),
+    "citing": ("peers_long", 1),
+    "finding": ("peers_long", 32),
 }
 """Each one's module and rounds. A part needs only the peers that its own module imports."""
 

@@ -10,10 +10,11 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import Parameter, functional
+from torch.nn import Parameter
 from torch.overrides import TorchFunctionMode
 
 from attention_lab.model import Site
+from attention_lab.runners.quick_linear import quick_linear
 from attention_lab.runs.run import Task
 
 ACTIVATIONS = ("gelu", "relu", "silu", "tanh")
@@ -27,7 +28,7 @@ class _OutputMatrix(torch.autograd.Function):
     def forward(context: Any, x: Tensor, weight: Tensor) -> Tensor:
         context.weight = weight
         if x.numel() > x.size(-1) or len(weight) < BLOCKS:
-            return functional.linear(x, weight)
+            return quick_linear(x, weight)
         # One row times a matrix may run on one thread. Cut into blocks, the matrix is shared out.
         even, column = len(weight) - len(weight) % BLOCKS, x.reshape(-1, 1)
         most = weight[:even].unflatten(0, (BLOCKS, -1)).bmm(column.expand(BLOCKS, -1, -1))
@@ -79,7 +80,7 @@ class DirectPaths(TorchFunctionMode):
         kwargs, name = kwargs or {}, getattr(func, "__name__", "").strip("_")
         traced = [isinstance(each, Tensor) and each.requires_grad and not isinstance(each, Parameter) for each in args]
         if not any(traced):
-            return func(*args, **kwargs)
+            return (quick_linear if name == "linear" and not kwargs else func)(*args, **kwargs)
         if name == "linear":
             return self._linear(*args, **kwargs)
         if name == "addmm":
@@ -100,7 +101,7 @@ class DirectPaths(TorchFunctionMode):
             self._w_o_is_next = False
             return self._with_bias(_HeadsMatrix.apply(x, weight), bias)
         # Of a layer's other matrices, only the feed-forward network's last has a direct path onward.
-        return functional.linear(x.detach(), weight, bias) * self.feed_gates[self._depth]
+        return quick_linear(x.detach(), weight, bias) * self.feed_gates[self._depth]
 
     def _layer_norm(
         self, x: Tensor, shape: Any, weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5

@@ -10,6 +10,8 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
+from attention_lab.runners.quick_linear import quick_linear
+
 INPUT_OF = {torch.nn.functional.linear: 0, torch.addmm: 1}
 """Which argument has the rows."""
 ROUNDING = 1e-6
@@ -33,7 +35,7 @@ class SharedRows(TorchFunctionMode):
         rows = x.reshape(self.copies, -1, x.size(-1))
         fresh = ~((rows - rows[0]).abs_().amax(dim=-1) <= ROUNDING * rows[0].abs().amax(dim=-1))
         fresh[0] = True
-        found = func(*args[:at], rows[fresh], *args[at + 1 :])
+        found = (func if at else quick_linear)(*args[:at], rows[fresh], *args[at + 1 :])
         source = torch.arange(rows.size(1), device=x.device).repeat(self.copies, 1)
         source[fresh] = torch.arange(len(found), device=x.device)
         return found.index_select(0, source.flatten()).view(*x.shape[:-1], -1)

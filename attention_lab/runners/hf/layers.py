@@ -3,17 +3,21 @@
 They are put on once and keep nothing. Outside a request they do nothing.
 """
 
+from functools import partial
 from typing import Any
 
 from torch import Tensor, nn
 
 from attention_lab.model import now_in, tap
+from attention_lab.runners.quick_linear import quick_linear
 
 from .attention import current_pass
 
 
 def hook_layers(model: Any) -> None:
     """A stack's layers are the members of a ModuleList that is inside no other."""
+    from transformers.pytorch_utils import Conv1D
+
     # A copy of another runner's model has the hooks already.
     if getattr(model, "reaches_tap", False):
         return
@@ -23,6 +27,9 @@ def hook_layers(model: Any) -> None:
         layer.register_forward_hook(_after_layer)
     if isinstance(output := model.get_output_embeddings(), nn.Linear):
         output.register_forward_pre_hook(_before_output)
+    for each in model.modules():
+        if type(each) in (nn.Linear, Conv1D) and "forward" not in vars(each):
+            each.forward = partial(_multiply, each)
 
 
 def tap_positions(module: nn.Module, inputs: object, encoding: Tensor) -> Tensor:
@@ -37,6 +44,13 @@ def _layers(module: nn.Module) -> list[nn.Module]:
     if isinstance(module, nn.ModuleList):
         return list(module)
     return [layer for child in module.children() for layer in _layers(child)]
+
+
+def _multiply(module: Any, x: Tensor) -> Tensor:
+    """GPT-2's Conv1D is a Linear that stores its matrix the other way round."""
+    if current_pass() is None:
+        return type(module).forward(module, x)
+    return quick_linear(x, module.weight if isinstance(module, nn.Linear) else module.weight.T, module.bias)
 
 
 def _before_layer(layer: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

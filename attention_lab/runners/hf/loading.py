@@ -9,6 +9,7 @@ import torch
 import transformers
 from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
+from transformers.pytorch_utils import Conv1D
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -33,6 +34,10 @@ def load_hub_model(folder: Path, name: str, device: torch.device) -> HubRunner:
         raise InputError(say("hf.incomplete", name=name, weight=lacking[0]))
     tokenizer = read_part(transformers.AutoTokenizer, folder, name) if family.has_tokenizer else None
     processor = family.picture_maker and read_part(getattr(transformers, family.picture_maker), folder, name)
+    for each in model.modules():
+        if isinstance(each, Conv1D):
+            # The same matrix, laid out in memory as a Linear's is, which is what `quick_linear` needs.
+            each.weight.data = each.weight.data.T.contiguous().T
     return family(model.to(device), tokenizer, processor, name)
 
 
