@@ -18,7 +18,6 @@ from attention_lab.runners.quick_linear import quick_linear
 from attention_lab.runs.run import Task
 
 ACTIVATIONS = ("gelu", "relu", "silu", "tanh")
-BLOCKS = 16
 
 
 class _OutputMatrix(torch.autograd.Function):
@@ -27,12 +26,7 @@ class _OutputMatrix(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, x: Tensor, weight: Tensor) -> Tensor:
         context.weight = weight
-        if x.numel() > x.size(-1) or len(weight) < BLOCKS:
-            return quick_linear(x, weight)
-        # One row times a matrix may run on one thread. Cut into blocks, the matrix is shared out.
-        even, column = len(weight) - len(weight) % BLOCKS, x.reshape(-1, 1)
-        most = weight[:even].unflatten(0, (BLOCKS, -1)).bmm(column.expand(BLOCKS, -1, -1))
-        return torch.cat([most.flatten(), (weight[even:] @ column).flatten()]).expand(*x.shape[:-1], -1).clone()
+        return quick_linear(x, weight)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:

@@ -273,7 +273,9 @@ class WrappedRunner(BaseRunner):
             raise InputError(say("wrap.not_a_number"))
         ahead = "decoder" in attention and np.triu(attention["decoder"].mask, 1).any()
         run = with_notice(run, "no_causal_mask", bool(ahead) and not run.intervention.sees_future)
-        run = with_notice(run, "outside_vocabulary", bool(unknown := self._unknown_words(task)), words=", ".join(unknown))
+        run = with_notice(
+            run, "outside_vocabulary", bool(unknown := self._unknown_words(task)), words=", ".join(unknown)
+        )
         run = with_notice(run, "plain_pixels", bool(self._patches and not self._patches.transform))
         run = with_notice(run, "padded", self._reads_padding, length=self.source.limit)
         return with_notice(run, "scrambled", bool(self.layout.scrambles))
