@@ -47,6 +47,7 @@ def test_a_design_is_read_from_the_running_model(tiny_hub, architecture, expecte
     found = Host({"it": model}).answer(structure, {"model": "it", "text": "a cat on a mat", "layer": 7})["data"]
     names = "stacks", "pre_norm", "norm", "gated", "positions", "key_heads", "d_k", "d_ff"
     assert tuple(found["design"][name] for name in names) == expected
+    assert "128" in Host({"it": model}).answer(structure, {"model": "it", "text": "a " * 130})["error"]
     length = len(model.run("a cat on a mat").source)
     assert found["layer"] == 1 and {tuple(part["shape"]) for part in found["parts"][1:-1]} == {(1, length, 24)}
 

@@ -54,7 +54,11 @@ function box(element, style) {
   const rx = Math.min(Number.parseFloat(style.borderTopLeftRadius), height / 2);
   const widths = SIDES.map((side) => Number.parseFloat(style[`border${side}Width`]));
   /** @param {number} side */
-  const pen = (side) => ({ ...paint("stroke", style[`border${SIDES[side]}Color`]), "stroke-width": widths[side] });
+  const pen = (side) => ({
+    ...paint("stroke", style[`border${SIDES[side]}Color`]),
+    "stroke-width": widths[side],
+    "stroke-dasharray": style.borderTopStyle === "dashed" ? "4 3" : "none",
+  });
   const [fill, framed] = [paint("fill", style.backgroundColor), widths.every(Boolean)];
   const corners = [`${x},${y}`, `${right},${y}`, `${right},${bottom}`, `${x},${bottom}`];
   return [
@@ -74,7 +78,18 @@ function line(text, { left, right, top, bottom }, style) {
   const anchor = style.textAlign === "center" ? "middle" : /right|end/.test(style.textAlign) ? "end" : "start";
   const x = { start: left, middle: (left + right) / 2, end: right }[anchor];
   const y = (top + bottom) / 2 + 0.35 * Number.parseFloat(style.fontSize);
-  return s("text", { x, y, ...attributes(style, FONT), "text-anchor": anchor, ...paint("fill", style.color) }, text);
+  return s(
+    "text",
+    {
+      x,
+      y,
+      ...attributes(style, FONT),
+      "text-anchor": anchor,
+      "text-decoration": style.textDecorationLine,
+      ...paint("fill", style.color),
+    },
+    text,
+  );
 }
 
 /** Returns a text, line by line as the page has wrapped it. @param {Text} node @param {CSSStyleDeclaration} style */

@@ -13,6 +13,8 @@ from attention_lab.ui.scene import Scene
 from attention_lab.ui.serving.host import Handler, Host
 
 WIDEST_DRAWN = 4096
+MOST_TOKENS = 128
+"""Every module's result is kept until the pass ends, which for a long text would take gigabytes."""
 
 
 class CalledModule(TypedDict):
@@ -66,6 +68,8 @@ def structure(host: Host, scene: Scene) -> ModelStructure:
         raise InputError(say("structure.unknown"))
     [(layers, _)] = runner.sizes.values()
     source, layer = runner.prepare_unanswered(scene.text).source, min(scene.layer, layers - 1)
+    if len(source) > MOST_TOKENS:
+        raise InputError(say("structure.long", count=len(source), limit=MOST_TOKENS))
     try:
         found = structure_of(model, source.ids, layer)
     except UnknownStructure as error:

@@ -10,6 +10,7 @@ import { modelOf, say, settings } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
 import { Diagram } from "../../widgets/diagram.js";
+import { needsOf } from "../../widgets/lesson-needs.js";
 import { opening, SentenceBar } from "../../widgets/sentence-bar.js";
 import { Explained } from "../../widgets/terms.js";
 import { marked, WhyOld } from "../../widgets/why-old.js";
@@ -96,9 +97,10 @@ export function Changed(tab) {
     structure && litFor(structure, picked),
     reply.question ? modelOf(reply.question.model).name : "",
   ];
-  const suggested = settings.models
-    .filter(({ id }) => SUGGESTED.includes(id))
-    .map(({ id, name }) => html`<${Button} onClick=${() => store.ask({ model: id })}>${name}<//>`);
+  const offered = settings.models.filter(({ id }) => SUGGESTED.includes(id));
+  const suggested = offered.map(
+    ({ id, name }) => html`<${Button} onClick=${() => store.ask({ model: id })}>${name}<//>`,
+  );
   return html`<section ...${marked(reply, "anatomy-section")}>
     <${SentenceBar} store=${store} active=${tab.active} offers=${offers} />
     <${WhyOld} reply=${reply} floating />
@@ -111,7 +113,7 @@ export function Changed(tab) {
         ${
           structure
             ? html`<${Choices} design=${structure.design} picked=${picked} onPick=${(/** @type {keyof typeof CHOICES} */ choice) => (page.change = choice)} />`
-            : html`<p class="why">${say("changed.choose")}</p>${suggested}`
+            : html`<p class="why">${say("changed.choose")}</p>${suggested}<p class="note">${needsOf(offered.map(({ id }) => id))?.text}</p>`
         }
       </div>
     </div>

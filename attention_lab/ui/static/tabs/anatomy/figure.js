@@ -4,7 +4,7 @@ import { classes } from "../../core/hooks.js";
 import { html } from "../../vendor/preact.js";
 
 /** @typedef {number[][]} Points */
-/** A box, by its middle and height in the figure's units. @typedef {{id: string, name: string, hue: string, x: number, y: number, tall: number, note?: string}} Laid */
+/** A box, by its middle and height in the figure's units. @typedef {{id: string, name: string, hue: string, x: number, y: number, tall: number, notes?: string[]}} Laid */
 /** @typedef {{points: Points, style?: string}} Line */
 /** The frame around what is repeated. Its name stands on `side`: -1 or 1. @typedef {{x: number, top: number, foot: number, side: number, name: string}} Frame */
 /** @typedef {{width: number, height: number, boxes: Laid[], lines: Line[], frames: Frame[]}} Layout */
@@ -77,8 +77,10 @@ export function Figure({ layout, lit, onPick, flowing, children }) {
     return html`<${onPick ? "button" : "div"} key=${id} class=${classes("box", lit.includes(id) && "picked")} data-id=${id}
       data-hue=${hue} style=${style} ...${pressing}>${name}<//>`;
   }
-  const notes = boxes.map(
-    ({ x, y, note }) => note && html`<text class="shape" x=${x + HALF_FRAME + 8} y=${y + 4}>${note}</text>`,
+  const notes = boxes.flatMap(({ x, y, notes = [] }) =>
+    notes.map(
+      (note, index) => html`<text x=${x + HALF_FRAME + 6} y=${y + 12 + 15 * (index - notes.length / 2)}>${note}</text>`,
+    ),
   );
   return html`<div class="diagram" data-flowing=${flowing} style=${{ "--width": width, "--height": height }}>
     <svg viewBox="0 0 ${width} ${height}" preserveAspectRatio="none">

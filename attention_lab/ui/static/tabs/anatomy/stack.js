@@ -4,7 +4,7 @@
 import { say } from "../../core/settings.js";
 import { branch, footOf, shortcut, through, topOf } from "./figure.js";
 
-const [WIDTH, MIDDLE] = [340, 122];
+const [WIDTH, MIDDLE] = [350, 122];
 /** The room under a box: the usual, and more for a fork into Q, K and V, a shortcut's start, or the frame's edge. */
 const [GAP, FORK, SHORTCUT, EDGE] = [11, 11, 7, 8];
 
@@ -23,13 +23,14 @@ export const topicOf = ({ role }, { gated }) => (role === "feed" && gated ? "gat
 /** @param {ModelPart} part @param {Design} design */
 export function partName(part, design) {
   const topic = topicOf(part, design);
-  if (topic === "feed") return say("box.feed");
-  if (topic !== "attention") return say(`part.${topic}`);
-  const extras = [
-    design.positions === "rotary" && say("part.rotary"),
-    design.key_heads < design.heads && say("part.grouped"),
-  ];
-  return [say(`box.attention.${design.stacks}`), ...extras].filter(Boolean).join(", ");
+  if (topic === "attention") return say(`box.attention.${design.stacks}`);
+  return topic === "feed" ? say("box.feed") : say(`part.${topic}`);
+}
+
+/** Returns what is written beside a box. @param {ModelPart} part @param {Design} design */
+function notesOf({ role, shape }, { positions, key_heads, heads }) {
+  const extras = [positions === "rotary" && say("part.rotary"), key_heads < heads && say("part.grouped")];
+  return [shapeText(shape), ...(role === "attention" ? extras.filter((each) => each !== false) : [])];
 }
 
 /** A box's id is its part's index. @param {ModelStructure} structure @returns {Layout} */
@@ -38,7 +39,7 @@ export function stackLayout({ parts, design }) {
   let height = 2 - GAP;
   const rising = parts.map((part, index) => {
     const name = partName(part, design);
-    const tall = part.role === "add" ? 18 : name.length > 40 ? 50 : name.length > 18 ? 36 : 23;
+    const tall = part.role === "add" ? 18 : name.length > 17 ? 36 : 23;
     const crossesFrame = index > 0 && part.where !== parts[index - 1].where;
     height +=
       GAP +
@@ -53,7 +54,7 @@ export function stackLayout({ parts, design }) {
       x: MIDDLE,
       y: height - tall / 2,
       tall,
-      note: shapeText(part.shape),
+      notes: notesOf(part, design),
     };
   });
   height += 2;

@@ -5,24 +5,22 @@
 /** @import { Picked } from "./block.js" */
 /** @import { StopPlace } from "./walk.js" */
 import { useStore } from "../../core/asking.js";
-import { isEdited } from "../../core/edits.js";
 import { labelName } from "../../core/format.js";
 import { useElement } from "../../core/hooks.js";
 import { ask } from "../../core/server.js";
 import { modelOf, say } from "../../core/settings.js";
 import { html, useLayoutEffect } from "../../vendor/preact.js";
-import { HeadPicker, named, Segments, Toggle } from "../../widgets/controls.js";
+import { Segments } from "../../widgets/controls.js";
 import { Diagram } from "../../widgets/diagram.js";
 import { opening, SentenceBar } from "../../widgets/sentence-bar.js";
 import { marked, WhyOld } from "../../widgets/why-old.js";
-import { Block, blockIn, blockTitle, boxAround, INNER, PER_HEAD } from "./block.js";
+import { blockIn, INNER } from "./block.js";
+import { everyToken } from "./every-token.js";
 import { Figure } from "./figure.js";
-import { HaltView, stopTitle, Transport } from "./journey.js";
+import { FIRST_STOP, oneWord } from "./one-word.js";
 import { boxId, paperLayout, placeOf } from "./paper.js";
 import { Parts } from "./parts.js";
 import { hasOneStack } from "./stack.js";
-import { flowingAt, Travellers } from "./travellers.js";
-import { indexOf, walkOf } from "./walk.js";
 
 /** @typedef {EditedScene & Picked & {following: boolean, word: number | null}} Asked */
 /** @typedef {Journey | OpenedBlock | ModelStructure} Answer */
@@ -30,8 +28,6 @@ import { indexOf, walkOf } from "./walk.js";
 
 /** @type {Picked} */
 const START = { kind: "encoder", block: "positions", layer: 0, head: 0 };
-/** @type {Required<StopPlace> & {whole: boolean}} */
-const FIRST_STOP = { kind: "encoder", layer: 0, box: "tokens", step: null, whole: false };
 
 /** @param {OfferedModel} model */
 const offers = (model) => model.can.textbook || hasOneStack(model);
@@ -81,69 +77,6 @@ function Panels({ store, question, answer, caption, place, onPick, onMode, marks
       </div>
       ${children}
     </div>`;
-}
-
-/** Returns the parts of the page that "One word" has. @param {Shown<Journey>} shown @param {boolean} active */
-function oneWord({ store, question, answer: journey, page, caption }, active) {
-  const reached = { ...FIRST_STOP, ...page.journey };
-  const whole = reached.whole || indexOf(walkOf(journey, false), reached) < 0;
-  const walk = walkOf(journey, whole);
-  const index = Math.max(0, indexOf(walk, reached));
-  const halt = walk[index];
-  /** @param {StopPlace} place */
-  const reach = ({ kind, layer, box, step = null }, all = whole) =>
-    (page.journey = { word: journey.word, kind, layer, box, step, whole: all });
-  /** The short walk has one stop for some boxes, and none for others. @param {StopPlace} place */
-  const onPick = (place) => reach((!whole && walk.find((each) => boxId(each) === boxId(place))) || place);
-  /** @param {boolean} all */
-  function onWhole(all) {
-    const short = walkOf(journey, false);
-    reach(all ? halt : (walk.slice(0, index + 1).findLast((each) => indexOf(short, each) >= 0) ?? halt), all);
-  }
-  /** @param {number} word */
-  const onWord = (word) => store.takesEdits && store.ask({ word });
-  const words = journey.source.map(
-    ([label], word) =>
-      html`<button type="button" class="word" aria-pressed=${word === journey.word} data-id="word-${word}" onClick=${() => onWord(word)}><bdi>${label}</bdi></button>`,
-  );
-  return {
-    place: halt,
-    onPick,
-    flowing: flowingAt(journey, halt),
-    marks: (/** @type {ReturnType<typeof paperLayout>} */ layout) =>
-      html`<${Travellers} ...${{ layout, journey, halt }} />`,
-    tools: html`<div class="words choices drawn" role="group" aria-label=${say("journey.word")}>${words}</div>`,
-    children: html`
-      ${(isEdited(question.intervention) || Boolean(question.target)) && html`<p class="notice">${say("journey.unedited")}</p>`}
-      <${Transport} ...${{ journey, walk, index }} live=${active && store.reply.current} onStop=${(/** @type {number} */ to) => reach(walk[to])} />
-      <div class="heading">
-        <h3 class="drawn">${stopTitle(journey, halt)}</h3>
-        <${Toggle} name=${say("journey.whole")} on=${whole} onChange=${onWhole} />
-      </div>
-      <${HaltView} ...${{ journey, halt, caption, onWord }} />`,
-  };
-}
-
-/** Returns the parts of the page that "Every token" has. @param {Shown<OpenedBlock>} shown */
-function everyToken({ store, question, answer, page, caption }) {
-  const asked = store.asked.model === question.model ? store.asked : question;
-  const [{ kind, layer, block }, { layers, heads }] = [asked, modelOf(question.model)];
-  const steps = INNER[boxAround(block)] ?? [];
-  return {
-    place: { kind, layer, box: boxAround(block) },
-    onPick: (/** @type {StopPlace} */ place) =>
-      store.ask({ kind: place.kind, layer: place.layer, block: blockIn(place) }),
-    tools:
-      steps.length > 1 &&
-      html`<${Segments} name=${say("anatomy.inner")} value=${block} options=${named("block", steps)} onChange=${(/** @type {string} */ block) => store.ask({ block })} />`,
-    children: html`
-      <div class="heading">
-        <h3 class="drawn">${blockTitle(question)}</h3>
-        <${HeadPicker} place=${asked} layers=${steps.length && layers[kind]} heads=${PER_HEAD.includes(block) ? heads[kind] : 0} mean=${false}
-          onChange=${(/** @type {Partial<Picked>} */ fields) => store.ask(fields)} />
-      </div>
-      <${Block} opened=${answer} picked=${question} page=${page} caption=${caption} />`,
-  };
 }
 
 /** @param {TabProps} tab */

@@ -3,7 +3,7 @@
 /** @import { Row, Step } from "./telling.js" */
 import { at, largest, range, sum } from "../../core/arrays.js";
 import { fixed, percent } from "../../core/format.js";
-import { useElement } from "../../core/hooks.js";
+import { classes, useElement } from "../../core/hooks.js";
 import { say } from "../../core/settings.js";
 import { html, useLayoutEffect, useState } from "../../vendor/preact.js";
 import { Bars } from "../bars.js";
@@ -14,7 +14,7 @@ const [NAMES, NARROWEST, LETTER] = [9.5, 3.25, 0.62];
 /** An arc of less weight than this has no number on it. */
 const LABELLED = 0.1;
 
-/** The lanes that an upright board has room for at each step. @type {Record<Step, Step[]>} */
+/** The lanes that a narrow board has room for at each step. @type {Record<Step, Step[]>} */
 const IN_PLAY = {
   vector: ["vector"],
   query: ["vector", "query"],
@@ -54,7 +54,7 @@ function Curves({ middles, from, to, upright, weighed, funnel = false, style }) 
   const curves = to.map(({ place, weight }) => {
     const end = middles[place] * length;
     const loop = place === from ? 20 : 0;
-    const rise = (depth - (upright ? 8 : 22)) * Math.min(1, 0.3 + Math.sqrt(Math.abs(end - start) / length));
+    const rise = (depth - (upright ? 8 : 26)) * Math.min(1, 0.3 + Math.sqrt(Math.abs(end - start) / length));
     const top = depth - rise / 0.75;
     const d = funnel
       ? `M${point(end, 0)}C${point(end, depth * 0.7)} ${point(start, depth * 0.3)} ${point(start, depth)}`
@@ -89,14 +89,14 @@ function contentOf(story, { query, scores, weights, mask }, lane, key, asks) {
 
 /**
  * With no `step` it has only the words and the arcs. `upright` stacks the words, for a phone or a long sentence.
- * @param {{story: Story, row: Row, step: Step | null, chosen: number, upright: boolean,
+ * @param {{story: Story, row: Row, step: Step | null, chosen: number, upright: boolean, narrow: boolean,
  *   onQuery: (query: number) => void, onChoose: (key: number) => void}} props
  */
-export function Board({ story, row, step, chosen, upright, onQuery, onChoose }) {
+export function Board({ story, row, step, chosen, upright, narrow, onQuery, onChoose }) {
   const labels = labelsOf(story, row);
   const shift = labels.length - story.keys.length;
   const [asker, reached] = [shift ? 0 : row.query, step ? STEPS.indexOf(step) : -1];
-  const lanes = !step ? [] : upright ? IN_PLAY[step] : STEPS;
+  const lanes = !step ? [] : narrow ? IN_PLAY[step] : STEPS;
   const rooms = labels.map((label) => (upright ? 1 : roomFor(label)));
   const middles = rooms.map((room, place) => (sum(rooms.slice(0, place)) + room / 2) / sum(rooms));
 
@@ -132,7 +132,7 @@ export function Board({ story, row, step, chosen, upright, onQuery, onChoose }) 
     );
   }
 
-  return html`<div class="board ${upright ? "upright" : "level"}" style=${{ gridTemplate: template }}>
+  return html`<div class=${classes("board", upright ? "upright" : "level", narrow && "narrow")} style=${{ gridTemplate: template }}>
     ${step && html`<div class="band" style=${area(step, "1 / -1")} />`}
     <${Curves} ...${curves} to=${step && reached < STEPS.indexOf("score") ? [] : to} style=${area("arcs", all)} />
     ${labels.map(

@@ -11,8 +11,8 @@ import { Board, widthNeeded } from "./board.js";
 import { CloseUp } from "./close-up.js";
 import { captionOf, rowOf } from "./telling.js";
 
-/** In rem, with the gap beside it. */
-const CLOSE_UP = 22;
+/** In rem: the close-up with the gap beside it, and an upright board with every lane. */
+const [CLOSE_UP, ALL_LANES] = [22, 42];
 
 /** @param {{story: Story, query: number, step: Step}} props */
 export function StoryCaption({ story, query, step }) {
@@ -39,6 +39,7 @@ export function StoryPicture({ story, query, step, onQuery }) {
   ];
   const upright = room < needed;
   const beside = room >= CLOSE_UP + (upright ? CLOSE_UP : needed);
+  const narrow = upright && room - (beside ? CLOSE_UP : 0) < ALL_LANES;
   const title = step ? captionOf(story, row, step).title : say("story.weight.title", { word: row.word });
   const askers = story.queries.map(
     (label, index) =>
@@ -47,7 +48,7 @@ export function StoryPicture({ story, query, step, onQuery }) {
   return html`<div ref=${element} class="story">
     ${story.kind === "cross" && html`<div class="askers" role="group" aria-label=${say("story.asker")}><span>${say("story.asker")}</span>${askers}</div>`}
     <${Diagram} caption=${[title, placeName(story)]} class="drawn stage ${beside ? "beside" : ""}">
-      <${Board} ...${{ story, row, step, chosen, upright, onQuery }} onChoose=${(/** @type {number} */ key) => tap({ story, query, key })} />
+      <${Board} ...${{ story, row, step, chosen, upright, narrow, onQuery }} onChoose=${(/** @type {number} */ key) => tap({ story, query, key })} />
       ${step && html`<${CloseUp} ...${{ story, row, step, chosen }} />`}
     <//>
   </div>`;

@@ -41,10 +41,10 @@ export function captionOf(story, row, step) {
   const values = valuesOf(story, row);
   const sentences = [
     say(`story.${step}`, values),
-    step === "query" && story.written && say("story.writing", values),
     step === "key" && story.kind === "cross" && say("story.crossing"),
     step === "score" && row.ranked.length < story.keys.length && say("story.masked"),
     step === "weight" && lookOf(story, row),
+    ["query", "weight"].includes(step) && story.written && say("story.writing", values),
   ];
   return { title: say(`story.${step}.title`, values), text: sentences.filter(Boolean).join(" ") };
 }
