@@ -22,6 +22,7 @@ from .experiments.meaning import compare_word, nearest_words
 from .experiments.patching import patching
 from .experiments.pruning import prune
 from .experiments.roles import head_roles
+from .exports.figure import figure
 from .exports.page import notebook_html
 from .exports.saving import save
 from .model import InputError
@@ -65,6 +66,7 @@ __all__ = [
     "compare_word",
     "diagnose",
     "entropy",
+    "figure",
     "find_heads",
     "head_importance",
     "head_roles",
