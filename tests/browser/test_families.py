@@ -185,7 +185,7 @@ def test_positions_and_masks_compare_the_families(user, hub_folder):
     user.shows(bias, inside=".schemes .part:last-child")
     user.open("Masks")
     user.click(".families > summary")
-    user.tab.locator(".family-masks > :last-child .main-svg").first.wait_for()
-    blocked = [np.isnan(user.drawn(f".family-masks > :nth-child({n})")) for n in range(1, 6)]
+    user.tab.locator(".family-masks .part:nth-child(5) .main-svg").first.wait_for()
+    blocked = [np.isnan(user.drawn(f".family-masks .part:nth-child({n})")) for n in range(1, 6)]
     assert [each.any() for each in blocked] == [False, True, False, True, False]
     np.testing.assert_array_equal(blocked[1], ~np.tri(len(blocked[1]), dtype=bool))
