@@ -81,9 +81,11 @@ class DirectPaths(TorchFunctionMode):
             return self._linear(args[1], args[2].T, args[0])
         if name == "layer_norm":
             return self._layer_norm(*args, **kwargs)
-        if name == "mul" and traced == [True, True]:
-            # An RMS norm's scale, or the factor of an activation that is written out.
+        if name in ("mul", "div", "truediv") and traced == [True, True]:
+            # The scale of a norm, or the factor of an activation, that is written out.
             return func(args[0], args[1].detach())
+        if name == "add" and isinstance(args[1], Parameter):
+            return self._with_bias(*args)
         if self._depth == self._layers:
             return self._after_the_layers(name, func, args, kwargs)
         return func(*args, **kwargs)
