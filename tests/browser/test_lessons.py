@@ -75,7 +75,8 @@ def test_on_a_phone_show_me_goes_to_the_result_and_a_new_step_to_its_question(us
 
 def test_a_handout_keeps_the_answers_apart_has_the_models_own_numbers_on_white_and_back_leaves_it(user):
     user.page.get_by_role("button", name="light and dark").click()
-    assert card(user, "06-cross-attention").is_visible() and user.state["tab"] == "lessons"
+    card(user, "06-cross-attention").wait_for()
+    assert user.state["tab"] == "lessons"
     paper, lesson = handout(user, "06-cross-attention"), LESSONS["06-cross-attention"]
     questions, answers = paper.locator("> .questions, > .answers").all_inner_texts()
     for step in lesson.steps:
@@ -103,6 +104,43 @@ def test_a_picture_that_is_refused_is_a_message_and_not_another_picture(user):
     paper = handout(user, "12-meaning")
     assert paper.locator(".printed").count() == 2
     assert ["No room." in text for text in paper.locator("section > .alert").all_inner_texts()] == [True] * 4
+
+
+def test_an_experiment_asks_for_no_model_before_it_has_told_the_size(user):
+    asked = []
+    user.intercept("moved_sentence", lambda route: (asked.append(route), route.fulfill(json={"error": "Offline."})))
+    user.open("Positions", "Rotary positions")
+    assert "SmolLM2-135M-Instruct (272 MB)" in user.text(".consent") and not asked
+    user.button("Load the model")
+    assert asked and "Offline." in user.texts(".alert")
+
+
+@pytest.mark.full
+def test_the_experiments_draw_what_the_real_model_does_and_save_it(user):
+    gpt = lab.load("HuggingFaceTB/SmolLM2-135M-Instruct", device="cpu")
+    user.open("Anatomy", "Making tokens")
+    user.button("Load the model")
+    user.type(text := "An <b>odd</b> їжак")
+    assert user.texts(".pieces >> nth=0 >> small") == [str(token) for token in gpt.run(text).source.ids]
+    assert b"&lt;" in user.downloaded(user.tab.locator(".tokens-experiment .figure-menu summary"), "SVG")
+
+    user.choose("Choosing a token")
+    user.control("Temperature").fill("0")
+    user.settle()
+    text = user.control("Sentence").input_value()
+    user.click(".draws button >> nth=19")
+    assert user.state["scene"]["text"] == text + gpt.run(text).output
+
+    user.choose("The cache", "Keep keys and values")
+    widths = [each.bounding_box()["width"] for each in user.tab.locator(".cached .worked >> nth=-1 >> i").all()]
+    assert widths[0] / widths[1] == pytest.approx(len(gpt.run(user.state["scene"]["text"]).source) + 6, rel=0.02)
+
+    user.choose("Shared keys")
+    user.click(".key-group >> nth=1")
+    user.restart(user.link)
+    scene = user.state["scene"]
+    weights = gpt.run(scene["text"]).attention["decoder"].weights[scene["layer"], 4]
+    np.testing.assert_allclose(np.nan_to_num(user.drawn(".head-4")), weights, atol=1e-4)
 
 
 class TestEditor:

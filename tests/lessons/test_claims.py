@@ -83,6 +83,36 @@ class TestTokens:
         assert encoder.mask[0].all() and (encoder.weights[0, :, -1, 0] > 0).all()
 
 
+class TestQueryKeyValue:
+    def head(self, run, state):
+        """That head's arithmetic, the tokens, and the position of the word that asks."""
+        scene, done = scene_of(state), run(state)
+        attention, place = done.attention[scene.kind], (scene.layer, scene.head)
+        parts = {name: getattr(attention.details, name)[place] for name in ("q", "k", "v", "heads")}
+        return parts | {"weights": attention.weights[place]}, done.source.labels, state["page"]["story"]["word"]
+
+    def test_a_query_is_its_own_words_vector_times_one_matrix(self, host, run):
+        step = step_of(21, 1, "“a” itself")
+        (head, labels, word), scene = self.head(run, step.done), scene_of(step.done)
+        w_q = host.model(scene.model).module.encoder.layers[scene.layer].self_attention.w_q
+        vector = run(step.done).tensors["encoder", scene.layer - 1, "feed_norm"][0, word]
+        queries = w_q.weight.detach().numpy() @ vector + w_q.bias.detach().numpy()
+        np.testing.assert_allclose(queries.reshape(8, -1)[scene.head], head["q"][word], atol=0.01)
+        assert labels[word] == "a"
+
+    def test_the_article_finds_its_noun_and_takes_nearly_its_value(self, run):
+        head, labels, word = self.head(run, step_of(21, 2, "“car”").done)
+        assert head["weights"][word, labels.index("car")] == pytest.approx(0.9, abs=0.05)
+        assert step_of(21, 3, "third list")
+        assert cosines(np.stack([head["heads"][word], head["v"][labels.index("car")]]))[0, 1] > 0.95
+
+    def test_another_word_asks_the_same_keys_and_gets_other_weights(self, run):
+        step = step_of(21, 4, "The query")
+        (head, labels, word), before = self.head(run, step.done), step.show["page"]["story"]["word"]
+        assert step.done["scene"] == step.show["scene"] and labels[word] == quoted(step.do)[0]
+        assert np.abs(head["weights"][word] - head["weights"][before]).max() > 0.3
+
+
 class TestOneHead:
     def test_the_row_that_is_lit_is_the_one_that_the_student_changes(self):
         for step in (*LESSONS[2].steps, LESSONS[3].steps[1]):

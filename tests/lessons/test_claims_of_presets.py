@@ -16,7 +16,7 @@ pytestmark = pytest.mark.full
 
 @pytest.fixture(scope="module")
 def host(hub_folder):
-    names = {name for lesson in LESSONS.values() for name in lesson.models if name in PRESETS}
+    names = {name for lesson in (LESSONS[11], LESSONS[14]) for name in lesson.models}
     return Host({name: lab.load(hub_folder(PRESETS[name]["name"]), device="cpu") for name in names})
 
 

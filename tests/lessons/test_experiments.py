@@ -74,11 +74,12 @@ def test_the_chances_are_those_that_transformers_draws_from(host, ask, plain, te
     model, ids = plain
     logits, writing = model(ids).logits[:, -1], {"temperature": temperature, "top_k": top_k, "top_p": top_p}
     reshaped = LogitsProcessorList([Temperature(float(temperature)), TopK(top_k), TopP(top_p)])(ids, logits)
-    found, order = ask(next_token_odds, writing=writing | {"seed": 7}), logits[0].argsort(descending=True)[:12]
+    found, order = ask(next_token_odds, writing=writing | {"seed": 7}), logits[0].argsort(descending=True)[:10]
     for name, expected in {"own": logits, "chance": reshaped}.items():
         assert [each[name] for each in found["likeliest"]] == pytest.approx(expected[0].softmax(0)[order], abs=1e-5)
     assert found["possible"] == reshaped.isfinite().sum()
-    assert found["drawn"]["text"] == host.model("llama").run(TEXT, seed=7, **writing).output
+    assert all(each["chance"] > 0 for each in found["draws"]) and len({each["text"] for each in found["draws"]}) > 1
+    assert found["draws"][0]["text"] == host.model("llama").run(TEXT, seed=7, **writing).output
 
 
 def test_the_cache_writes_the_same_from_one_token_a_step_and_holds_a_key_and_a_value_for_each(host, ask, plain):

@@ -7,7 +7,7 @@ import pytest
 
 from attention_lab.experiments.cost import Cost, CostPoint
 from attention_lab.lessons.reading import FOLDER, read_lessons
-from attention_lab.locales import messages, speaking
+from attention_lab.locales import messages, say, speaking
 from attention_lab.model import InputError
 from attention_lab.ui import links
 from attention_lab.ui.serving.bundled import is_superseded
@@ -18,6 +18,7 @@ from attention_lab.ui.tabs import train as training
 from attention_lab.ui.tabs.anatomy import diagram as anatomy
 from attention_lab.ui.tabs.anatomy import experiments as reasons
 from attention_lab.ui.tabs.anatomy.meaning import meaning
+from attention_lab.ui.tabs.anatomy.story import story
 
 LESSONS = read_lessons()
 STEPS = {f"{name}-{number}": step for name, each in LESSONS.items() for number, step in enumerate(each.steps, start=1)}
@@ -47,8 +48,8 @@ def requests(given):
     scene, page = state["scene"], links.Page(**state["page"]).model_dump(mode="json")
     if page["section"] == "break":
         return [(training.recorded_toy, {"variant": page["variant"]})]
-    if page["section"] == "meaning":
-        return [(meaning, scene)]
+    if page["section"] in ("meaning", "story"):
+        return [({"meaning": meaning, "story": story}[page["section"]], scene)]
     if scene is None:
         return [SECTIONS[page["section"]]]
     other = scene | {"text": page["compared"]}
@@ -60,7 +61,8 @@ def test_there_are_short_lessons_and_the_course_has_them_all():
     links.check_lessons(LESSONS)
     assert set(LESSONS) == {path.name.partition(".")[0] for path in FOLDER.iterdir()}
     assert all(2 <= len(each.steps) <= 4 for each in LESSONS.values())
-    assert DOWNLOADING == ["11-it", "14-families"]
+    assert "12-meaning" not in DOWNLOADING
+    assert all(PRESETS[model]["megabytes"] for name in DOWNLOADING for model in LESSONS[name].models)
     assert max(len(text) for step in STEPS.values() for text in (step.predict, step.do, step.explain)) <= 270
 
 
@@ -125,9 +127,19 @@ def test_a_translation_names_the_controls_as_its_page_does(name, language):
     lesson, own = LESSONS[name], messages(language)
     for step, translated in zip(lesson.steps, lesson.translations[language].steps, strict=True):
         for part in ("predict", "do", "explain"):
-            for control in re.findall("“(.*?)”", getattr(step, part)):
+            for control in re.findall("“([^a-z].*?)”", getattr(step, part)):
                 names = {f"«{own[key]}»" for key, text in messages().items() if text == control}
                 assert not names or any(each in getattr(translated, part) for each in names), names
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_what_a_step_tells_the_student_to_use_is_a_label_of_the_page_or_a_word_of_its_view(name):
+    labels = set(messages().values())
+    for step in LESSONS[name].steps:
+        words = json.dumps([step.scenes, step.predict, step.explain], ensure_ascii=False) + say("hand.tokens")
+        assert [
+            each for each in re.findall("“([^”]*[^.”])”", step.do) if each not in labels and each not in words
+        ] == []
 
 
 @pytest.fixture

@@ -5,10 +5,12 @@ from attention_lab.ui.serving.host import Handler
 
 from . import explore, families, joining, masks, positions, room, saving, tracing, train
 from .anatomy import diagram, experiments, journey, meaning, story, structure
+from .gpt import byte_pairs, cache, grouped_keys, rotary, sampling
 from .new_answer import heeding_new_answer
 
 _MODULES = (
     *(explore, tracing, diagram, journey, experiments, meaning, story, structure, positions, masks, families, train),
+    *(byte_pairs, sampling, cache, rotary, grouped_keys),
     *(links, saving, joining, room),
 )
 ROUTES: dict[str, Handler] = {

@@ -5,6 +5,7 @@ export interface Api {
   arithmetic: { request: CellScene; reply: Arithmetic };
   block: { request: BlockScene; reply: OpenedBlock };
   by_hand: { request: HandRequest; reply: Worked };
+  byte_pairs: { request: TokensScene; reply: Merges };
   cell_weights: { request: RankedScene; reply: RankedCell };
   compared: { request: Scene; reply: Compared };
   cost: { request: CostRequest; reply: Costs };
@@ -16,11 +17,14 @@ export interface Api {
   hiding: { request: LongScene; reply: Hiding };
   induction: { request: SurveyRequest; reply: Induction };
   journey: { request: JourneyScene; reply: Journey };
+  key_groups: { request: Scene; reply: KeyGroups };
   lead_room: { request: Order; reply: Done };
   lens: { request: Scene; reply: LensTable };
   lesson: { request: LessonRequest; reply: OpenedLesson };
   lesson_file: { request: LessonUpload; reply: OpenedLesson };
   meaning: { request: MeaningScene; reply: Meaning };
+  moved_sentence: { request: RotaryScene; reply: Moved };
+  next_token_odds: { request: Scene; reply: Odds };
   one_head: { request: Scene; reply: OneHead };
   one_mask: { request: MaskScene; reply: OneMask };
   open_link: { request: LinkRequest; reply: LinkState };
@@ -44,6 +48,7 @@ export interface Api {
   toys: { request: Recorded; reply: Toys };
   two_orders: { request: OrderScene; reply: TwoOrders };
   upload: { request: Upload; reply: Uploaded };
+  written_twice: { request: CacheScene; reply: WrittenTwice };
 }
 
 export type Kind = "encoder" | "decoder" | "cross";
@@ -168,6 +173,20 @@ export interface Bug {
   place: HeadPlace;
   changed: Excerpt;
   original: Excerpt;
+}
+
+export interface CacheScene {
+  model: string;
+  text: string;
+  target?: string | null;
+  pair?: string | null;
+  picture?: string | null;
+  writing?: Writing;
+  intervention?: Intervention;
+  kind?: Kind;
+  layer?: number;
+  head?: number | null;
+  view?: View;
 }
 
 export interface CalledModule {
@@ -473,6 +492,17 @@ export interface Key {
   position: number;
 }
 
+export interface KeyGroups {
+  groups: number[][];
+  tokens: Axis;
+  weights: PackedFloats;
+  mask: PackedFlags;
+  token_bytes: number;
+  model_bytes: number;
+  longest: number;
+  layers: number;
+}
+
 export interface KindOfHeads {
   measure: Measure;
   queries: Axis;
@@ -644,10 +674,35 @@ export interface MeasuredLayer {
   device: string;
 }
 
+export interface MergeRule {
+  number: number;
+  left: string;
+  right: string;
+}
+
 export interface MergedCell {
   weights: number[];
   rows: number;
   weight: number;
+}
+
+export interface MergedPiece {
+  label: string;
+  start: number;
+  made: number;
+  joined: number | null;
+  id: number | null;
+}
+
+export interface MergedText {
+  characters: number;
+  pieces: MergedPiece[];
+}
+
+export interface Merges {
+  texts: MergedText[];
+  rules: MergeRule[];
+  all_rules: number;
 }
 
 export interface ModelDescription {
@@ -679,11 +734,36 @@ export interface Moment {
   step: number | null;
 }
 
+export interface Moved {
+  tokens: Axis;
+  positions: number[];
+  scores: PackedFloats;
+  mask: PackedFlags;
+  difference: number;
+  pairs: TurningPair[];
+  layers: number;
+  heads: number;
+}
+
 export interface MovedHead {
   kind: Kind;
   layer: number;
   head: number | null;
   moved: number;
+}
+
+export interface NextToken {
+  label: string;
+  text: string;
+  own: number;
+  chance: number;
+}
+
+export interface Odds {
+  likeliest: NextToken[];
+  draws: NextToken[];
+  possible: number;
+  vocabulary: number;
 }
 
 export interface OfferedModel {
@@ -1054,6 +1134,22 @@ export interface RoomRequest {
   seen?: string;
 }
 
+export interface RotaryScene {
+  model: string;
+  text: string;
+  target?: string | null;
+  pair?: string | null;
+  picture?: string | null;
+  writing?: Writing;
+  intervention?: Intervention;
+  kind?: Kind;
+  layer?: number;
+  head?: number | null;
+  view?: View;
+  shift?: number;
+  gap?: number;
+}
+
 export interface SavedRun {
   settings: SavedSettings;
   pieces: AllHeads;
@@ -1229,6 +1325,21 @@ export interface Tokens {
   target: string[];
 }
 
+export interface TokensScene {
+  model: string;
+  text: string;
+  target?: string | null;
+  pair?: string | null;
+  picture?: string | null;
+  writing?: Writing;
+  intervention?: Intervention;
+  kind?: Kind;
+  layer?: number;
+  head?: number | null;
+  view?: View;
+  other?: string;
+}
+
 export interface Toy {
   format_version?: number;
   finished: boolean;
@@ -1258,6 +1369,12 @@ export interface Traced {
   step: number;
   answer: string;
   rival: string;
+}
+
+export interface TurningPair {
+  number: number;
+  query: number[][];
+  key: number[][];
 }
 
 export interface TwoOrders {
@@ -1329,4 +1446,18 @@ export interface Writing {
   top_k?: number;
   top_p?: number;
   seed?: number;
+}
+
+export interface WritingStep {
+  label: string;
+  computed: number;
+  seconds: number;
+  kept_bytes: number;
+}
+
+export interface WrittenTwice {
+  tokens: number;
+  uncached: WritingStep[];
+  cached: WritingStep[];
+  difference: number;
 }

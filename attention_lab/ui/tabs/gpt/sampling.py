@@ -16,7 +16,7 @@ from attention_lab.ui.serving.host import Handler, Host
 
 from .reading import read_scene
 
-MOST_TOKENS, SHOWN = 128, 12
+MOST_TOKENS, SHOWN, DRAWS = 128, 10, 20
 
 
 class NextToken(TypedDict):
@@ -31,8 +31,8 @@ class NextToken(TypedDict):
 
 class Odds(TypedDict):
     likeliest: list[NextToken]
-    drawn: NextToken
-    """The one that the scene's seed draws."""
+    draws: list[NextToken]
+    """Tokens drawn one independently of another, from the scene's seed."""
     possible: int
     """How many tokens can be drawn."""
     vocabulary: int
@@ -60,10 +60,11 @@ def next_token_odds(host: Host, scene: Scene) -> Odds:
         label, text = gpt.reader.label(token), gpt.reader.decode(ids, [token])
         return {"label": label, "text": text, "own": float(own[token]), "chance": chance.get(token, 0.0)}
 
-    [drawn] = next(generate(lambda _: logits[None], Prompt((), ids, 1, sampling=sampling), logits.device))
+    prompt = Prompt((), ids, 1, sampling=sampling)
+    draws = next(generate(lambda _: logits.expand(DRAWS, -1), prompt, logits.device, batch=DRAWS))
     return {
         "likeliest": [described(token) for token in logits.topk(min(SHOWN, len(logits))).indices.tolist()],
-        "drawn": described(drawn),
+        "draws": [described(token) for token in draws],
         "possible": int(chances.count_nonzero()),
         "vocabulary": len(logits),
     }

@@ -3,10 +3,14 @@
 import { html, useMemo } from "../../vendor/preact.js";
 import { Sections } from "../../widgets/sections.js";
 import { ByHand } from "./arrows-or-numbers.js";
+import { BytePairs } from "./byte-pairs.js";
+import { Cache } from "./cache.js";
 import { Changed } from "./changed.js";
 import { Cost } from "./cost.js";
+import { GroupedKeys } from "./grouped-keys.js";
 import { Meaning } from "./meaning.js";
 import { OneHead } from "./one-head.js";
+import { Sampling } from "./sampling.js";
 import { Scaling } from "./scaling.js";
 import { WholeModel } from "./whole-model.js";
 
@@ -18,6 +22,10 @@ const SECTIONS = {
   meaning: Meaning,
   scaling: Scaling,
   cost: Cost,
+  tokens: BytePairs,
+  sampling: Sampling,
+  cache: Cache,
+  groups: GroupedKeys,
 };
 
 /** @param {TabProps} tab */
