@@ -7,6 +7,7 @@ from .analysis.change import most_changed_head
 from .analysis.finding import find_heads
 from .analysis.flow import norm_weighted, rollout
 from .analysis.inside import inside
+from .analysis.sinks import find_sinks
 from .analysis.spread import attention_distance, entropy
 from .analysis.words import by_word
 from .diagnosis.checks import diagnose
@@ -14,6 +15,7 @@ from .diagnosis.findings import Finding
 from .diagnosis.training_loop import watch
 from .experiments.aligning import alignment_accuracy
 from .experiments.attribution import attribution
+from .experiments.head_examples import head_examples
 from .experiments.hiding import hiding_effects
 from .experiments.importance import head_importance
 from .experiments.induction import induction_scores
@@ -22,6 +24,7 @@ from .experiments.meaning import compare_word, nearest_words
 from .experiments.patching import patching
 from .experiments.pruning import prune
 from .experiments.roles import head_roles
+from .experiments.sources import sources
 from .exports.figure import figure
 from .exports.page import notebook_html
 from .exports.saving import save
@@ -68,6 +71,8 @@ __all__ = [
     "entropy",
     "figure",
     "find_heads",
+    "find_sinks",
+    "head_examples",
     "head_importance",
     "head_roles",
     "hiding_effects",
@@ -84,6 +89,7 @@ __all__ = [
     "save",
     "serve",
     "show",
+    "sources",
     "watch",
     "word_alignment",
     "wrap",
