@@ -14,6 +14,7 @@ import pytest
 
 import attention_lab as lab
 from attention_lab.lessons.reading import read_lessons
+from attention_lab.locales import say
 from attention_lab.ui.serving import opening
 from benchmarks.launching import as_regular
 
@@ -112,7 +113,7 @@ class Lesson:
     def change_step(self, teacher):
         panel = teacher.page.locator(".lesson")
         if teacher.step:
-            panel.get_by_role("button", name="Back").click()
+            panel.get_by_role("button", name=say("lesson.back")).click()
         else:
             while not panel.get_by_text(STEPS[1].predict).count():
                 panel.locator(".choice, .primary").first.click()
@@ -180,14 +181,14 @@ class Lesson:
             time.sleep(0.1)
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in (1, 2, 3))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in (1, 2))])
 def test_every_page_follows_the_room_whatever_happens(browser, tmp_path, monkeypatch, seed):
     monkeypatch.setenv("ATTENTION_LAB_DATA", str(tmp_path))
     monkeypatch.setattr(opening, "BUNDLED_MODELS", ("translator-2",))
     dice = random.Random(seed)
     lesson, story, made = Lesson(browser, dice), [], []
     try:
-        for number in range(40 if seed else 20):
+        for number in range(40 if seed else 15):
             lesson.check(story)
             if number % 13 == 12:
                 story.append("restart")

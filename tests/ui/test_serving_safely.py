@@ -160,7 +160,11 @@ def test_a_page_opened_through_a_containers_port_is_not_given_the_containers_add
 @pytest.mark.parametrize("share", [False, True])
 def test_a_notebook_saves_no_secret_and_colab_shows_the_page_inline(serve, port, monkeypatch, capsys, tunnels, share):
     colab = SimpleNamespace(output=Mock())
-    for name, module in {"ipykernel": Mock(), "google": Mock(colab=colab), "google.colab": colab}.items():
+    for name, module in {
+        "IPython": SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=None)),
+        "google": Mock(colab=colab),
+        "google.colab": colab,
+    }.items():
         monkeypatch.setitem(sys.modules, name, module)
     running, threads = serve(share=share), torch.get_num_threads()
     saved = f"{capsys.readouterr()} {running!r} {running._repr_html_()} {colab.output.mock_calls}"

@@ -113,7 +113,8 @@ def serve(model: Any = None, *, block: bool | None = None, **keywords: Any) -> S
 
 
 def _in_notebook() -> bool:
-    return "ipykernel" in sys.modules
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
 
 
 def _access(options: Options, room: Room) -> Access:
