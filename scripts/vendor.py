@@ -61,8 +61,10 @@ def preact(folder: Path) -> None:
     packages = ["preact@11.3.0", "@preact/signals@2.12.0", "@preact/signals-core@1.15.0", "htm@3.1.1"]
     bundle(folder, "preact-entry.js", PREACT, packages, ["--format=esm"])
     for name in TYPE_FILES:
-        (TYPES / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(folder / "node_modules" / name, TYPES / name)
+        # Git ignores a folder called dist.
+        copy = TYPES / name.replace("/dist/", "/")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(folder / "node_modules" / name, copy)
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 from attention_lab.analysis.change import marked_words, most_changed_head
 from attention_lab.analysis.glosses import gloss, has_glosses
 from attention_lab.analysis.words import words_of
+from attention_lab.locales import say
 from attention_lab.runs.intervention import Head, Kind
 from attention_lab.runs.run import Run
 
@@ -14,6 +15,7 @@ from .axes import Axis, axis
 from .painting import PackedPainting, pack_painting
 
 ALL_LABELS, TOP_LABELS = 8, 4
+ABOUT_THE_ANSWER = ("unsure", "cut_off", "overruled")
 
 
 MarkedWords = list[tuple[str, bool]]
@@ -98,9 +100,17 @@ def outcome(run: Run, own: Run | None = None) -> Outcome:
             for step, was in steps
         ],
         "tokens": {"source": run.source.labels, "target": run.target.labels if run.target else []},
-        "notices": {**answer.notices, **run.notices},
+        "notices": {**_notices_of_own(answer), **run.notices} if answer is own else run.notices,
         "later": {**place_of(later[0]), "moved": later[1]} if later else None,
         "painting": pack_painting(answer.painting, (own or before).painting) if answer.painting else None,
+    }
+
+
+def _notices_of_own(own: Run) -> dict[str, str]:
+    """Beside a target that the user wrote, a notice about the model's own answer must say which answer it means."""
+    return {
+        name: say("outcome.about_own", notice=text) if name in ABOUT_THE_ANSWER else text
+        for name, text in own.notices.items()
     }
 
 

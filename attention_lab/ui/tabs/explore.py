@@ -1,12 +1,13 @@
 """The Explore tab."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from typing_extensions import TypedDict
 
 from attention_lab.analysis.alignment import ROWS, Rows, word_alignment
 from attention_lab.analysis.words import merge, pieces_of
-from attention_lab.experiments.aligning import alignment_accuracy
+from attention_lab.experiments.aligning import alignment_accuracy, best_aligned_head
 from attention_lab.experiments.hiding import hiding_effects
 from attention_lab.experiments.importance import head_importance
 from attention_lab.experiments.induction import induction_scores
@@ -105,6 +106,9 @@ def every_head(host: Host, scene: Scene) -> EveryHead:
     run = host.run(scene, scene.view.needs_details)
     model, first, given = host.runs.inputs(scene)
     shown = all_heads(run, scene.view)
+    if model.can.textbook and model.can.german_prompt is not None:
+        cross = shown["kinds"]["cross"]
+        cross["clearest"] = host.measured(best_aligned_head, scene.model) or cross["clearest"]
     if scene.view.importance and (run.steps or run.probabilities):
         if sum(each.weights.size for each in run.attention.values()) > MOST_DIFFERENTIATED:
             raise InputError(say("error.importance_size"))
@@ -150,8 +154,9 @@ def _role(roles: Roles, layer: int, head: int) -> tuple[str, float, bool]:
 
 
 def pruning(host: Host, scene: PruningScene) -> Pruning:
-    model = host.textbook_model(scene.model)
-    pruned = prune(model, scene.text, scene.intervention, target=scene.target, seed=scene.seed)
+    """The curves start from every head on, whichever are off at the moment, and put zeros in a head's place."""
+    model, edits = host.textbook_model(scene.model), replace(scene.intervention, heads_off=(), mean_ablation=False)
+    pruned = prune(model, scene.text, edits, target=scene.target, seed=scene.seed)
     by_name = dict(zip(("ranked", "random"), pruned, strict=True))
     figure = curves(
         [Series(say(f"prune.{name}"), range(len(c.probability)), c.probability) for name, c in by_name.items()],

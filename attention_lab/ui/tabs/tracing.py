@@ -66,6 +66,11 @@ class Traced(TypedDict):
     rival: str
 
 
+class PatchedShares(Traced):
+    same_answer: bool
+    giver_tokens: list[str]
+
+
 class Pushes(Traced):
     feed_forward: list[float]
     embedding: float
@@ -110,13 +115,13 @@ def pushes(host: Host, scene: PushScene) -> Pushes:
     }
 
 
-def patched_shares(host: Host, scene: PatchingScene) -> Traced:
+def patched_shares(host: Host, scene: PatchingScene) -> PatchedShares:
     """The Scene's own text takes the patches, so that a head's share is what that patch does as an edit."""
     model, _, given = host.runs.inputs(scene)
     if model.can.reads != "text":
         raise InputError(say("error.patch_picture"))
     _check_length(host, scene, MOST_PATCHED)
-    model.alongside(model.prepare_unanswered(scene.text, **given), scene.giver)
+    giver = model.alongside(model.prepare_unanswered(scene.text, **given), scene.giver)
     found = patching(model, scene.giver, scene.text, scene.intervention, **given)
     contest = found.contest
     return {
@@ -124,6 +129,8 @@ def patched_shares(host: Host, scene: PatchingScene) -> Traced:
         "step": contest.step,
         "answer": contest.answer.label,
         "rival": contest.rival.label,
+        "same_answer": found.same_answer,
+        "giver_tokens": giver.source.labels,
     }
 
 

@@ -28,7 +28,7 @@ export interface Api {
   one_head: { request: Scene; reply: OneHead };
   one_mask: { request: MaskScene; reply: OneMask };
   open_link: { request: LinkRequest; reply: LinkState };
-  patched_shares: { request: PatchingScene; reply: Traced };
+  patched_shares: { request: PatchingScene; reply: PatchedShares };
   ping: { request: Request; reply: unknown };
   pruning: { request: PruningScene; reply: Pruning };
   pushes: { request: PushScene; reply: Pushes };
@@ -969,6 +969,15 @@ export interface Patch {
   text: string;
 }
 
+export interface PatchedShares {
+  heads: Record<string, number[][]>;
+  step: number;
+  answer: string;
+  rival: string;
+  same_answer: boolean;
+  giver_tokens: string[];
+}
+
 export interface PatchingScene {
   model: string;
   text: string;
@@ -1362,13 +1371,6 @@ export interface Toys {
   bugs: Record<string, Bug>;
   steps: number;
   figures: Record<string, Figure>;
-}
-
-export interface Traced {
-  heads: Record<string, number[][]>;
-  step: number;
-  answer: string;
-  rival: string;
 }
 
 export interface TurningPair {

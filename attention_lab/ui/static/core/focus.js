@@ -2,7 +2,7 @@
 /** @import { Axis, Side } from "./api.js" */
 /** @import { Numbered, Spot, Spots } from "./types.js" */
 
-import { computed, signal } from "../vendor/preact.js";
+import { computed, signal, useLayoutEffect } from "../vendor/preact.js";
 import { same } from "./arrays.js";
 
 export class Focus {
@@ -37,6 +37,14 @@ export class Focus {
     const [enter, leave] = [() => this.hover(spots), () => this.hover(null)];
     return { onpointerenter: enter, onpointerleave: leave, onfocus: enter, onblur: leave };
   }
+}
+
+/** Keeps `spots` lit for as long as the component lasts. @param {Focus} focus @param {Spots | null} spots */
+export function useResting(focus, spots) {
+  useLayoutEffect(() => {
+    focus.rest(spots);
+    return () => focus.rest(null);
+  }, [JSON.stringify(spots)]);
 }
 
 /** @param {Axis | Numbered} axis @param {number} index @returns {Spot | undefined} */

@@ -1,7 +1,7 @@
 /** From what payloads/maps.py sends to what a heatmap draws. */
-/** @import { Axis, HeadMap, Packed } from "./api.js" */
-/** @import { Matrix, Numbered, Scale } from "./types.js" */
-import { at, isApproximate, largest, same } from "./arrays.js";
+/** @import { Axis, HeadMap, KindOfHeads, Packed } from "./api.js" */
+/** @import { Matrix, Numbered, Place, Scale } from "./types.js" */
+import { at, isApproximate, largest, range, same } from "./arrays.js";
 import { fixed, signed } from "./format.js";
 import { say } from "./settings.js";
 
@@ -97,3 +97,9 @@ export function sameMatrix(first, second) {
   });
   return sameCells && same({ ...first, ...others }, { ...second, ...others });
 }
+
+/** The heads that a place stands for: one, or for a mean all of its layer. @param {KindOfHeads} maps @param {Omit<Place, "kind">} place */
+export const headsAt = (maps, { layer, head }) => (head === null ? range(maps.on[layer].length) : [head]);
+
+/** @param {KindOfHeads} maps @param {Omit<Place, "kind">} place */
+export const isOff = (maps, place) => headsAt(maps, place).every((head) => !maps.on[place.layer][head]);

@@ -1,5 +1,7 @@
 /** What Python said once at the start: the page's words, and the models on offer. */
 /** @import { OfferedModel, Settings } from "./api.js" */
+import { signal } from "../vendor/preact.js";
+import { same } from "./arrays.js";
 
 /** Filled before anything is drawn. */
 export const settings = /** @type {Settings} */ ({});
@@ -13,11 +15,22 @@ export function say(key, values = {}) {
   return settings.messages[key].replace(/\{(\w+)\}/g, (_, name) => Reflect.get(values, name));
 }
 
+/** Whoever has asked about a model is drawn again when this changes. */
+const learned = signal({});
+
+/** All that a model can do is known only once it has loaded. @param {string} id @param {Partial<OfferedModel>} description */
+export function describeModel(id, description) {
+  if (same(modelOf(id), { ...modelOf(id), ...description })) return;
+  Object.assign(modelOf(id), description);
+  learned.value = {};
+}
+
 /**
  * A link may name a model that is not on offer. The first stands in for it until the server has said so.
  * @param {string} id @returns {OfferedModel}
  */
-export const modelOf = (id) => settings.models.find((model) => model.id === id) ?? settings.models[0];
+export const modelOf = (id) =>
+  learned.value && (settings.models.find((model) => model.id === id) ?? settings.models[0]);
 
 /**
  * The wording of `key` for that model, where its kind has one of its own.

@@ -163,7 +163,8 @@ export class Store {
     }
     const [{ intervention }, past, { answer, question }] = [before, this.#past.value, this.reply];
     if (this.#isShown(before)) this.#setAside = { input: this.#input(before), intervention, past };
-    const prompt = !newInput && question && answer && this.#isShown(next) && this.#rules.promptLength?.(answer, question);
+    const prompt =
+      !newInput && question && answer && this.#isShown(next) && this.#rules.promptLength?.(answer, question);
     /** @param {Edits} edits */
     const keep = (edits) => (prompt ? withinRows(edits, prompt + (written ?? 0)) : withoutPlaces(edits));
     this.#past.value = prompt && same(keep(intervention), intervention) ? past.map(keep) : [];

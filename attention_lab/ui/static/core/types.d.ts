@@ -142,8 +142,7 @@ export type Plot = { data: Attributes[]; layout: Attributes };
 declare global {
   var Plotly: {
     react(element: HTMLElement, data: Attributes[], layout: Attributes, config: Attributes): Promise<unknown>;
-    /** Ours: see scripts/plotly-entry.cjs. */
-    redrawTraces(element: HTMLElement, data: Attributes[]): void;
+    purge(element: HTMLElement): void;
     toImage(figure: Plot, options: Attributes): Promise<string>;
   };
   interface Uint8ArrayConstructor {

@@ -1,6 +1,5 @@
 /** Unpacks a saved file's plotly.js and data, and draws them. */
 import { bytesOf, present } from "../core/arrays.js";
-import { h } from "../core/dom.js";
 import { view } from "./viewer.js";
 
 /** @param {string} id */
@@ -11,7 +10,7 @@ function unzipped(id) {
 
 const [plotly, data] = await Promise.all(["plotly", "data"].map(unzipped));
 await document.fonts.load("1em Inter").catch(() => {});
-document.head.append(h("script", plotly));
+document.head.append(Object.assign(document.createElement("script"), { text: plotly }));
 document.body.classList.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
 view(present(document.querySelector("main")), JSON.parse(data));
 // In a notebook, the frame takes the height of what is in it.

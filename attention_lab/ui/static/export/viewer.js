@@ -2,112 +2,93 @@
 /** @import { Kind, SavedRun } from "../core/api.js" */
 /** @import { EditedScene, Page, Place } from "../core/types.js" */
 import { editsLine, headName, optionsLine } from "../core/captions.js";
-import { fill, h, showIf } from "../core/dom.js";
 import { Focus } from "../core/focus.js";
-import { differenceOf, matrixOf } from "../core/matrices.js";
+import { differenceOf, isOff, matrixOf } from "../core/matrices.js";
+import { reactive } from "../core/reactive.js";
 import { say, settings } from "../core/settings.js";
-import { named, segments, toggle } from "../widgets/controls.js";
-import { grid } from "../widgets/grid.js";
-import { heatmap } from "../widgets/heatmap/heatmap.js";
-import { lines } from "../widgets/lines.js";
-import { outcomeView } from "../widgets/outcome.js";
-import { paintingView } from "../widgets/painting.js";
-import { pictureView } from "../widgets/picture.js";
+import { html, render, useMemo, useState } from "../vendor/preact.js";
+import { named, Segments, Toggle } from "../widgets/controls.js";
+import { Grid } from "../widgets/grid.js";
+import { Heatmap } from "../widgets/heatmap/heatmap.js";
+import { Lines } from "../widgets/lines.js";
+import { ModelAnswer } from "../widgets/outcome.js";
+import { Painting } from "../widgets/painting.js";
+import { Picture } from "../widgets/picture.js";
 
 /** Nothing says which stack someone else's tensors are from. */
-function useNeutralWords() {
+function neutralWords() {
   const [kind, query, key] = [say("export.kind"), say("inside.query"), say("inside.key")];
-  Object.assign(settings.messages, {
-    "kind.encoder": kind,
-    "axis.query.source": query,
-    "axis.query.read": query,
-    "axis.key.source": key,
-  });
+  return { "kind.encoder": kind, "axis.query.source": query, "axis.query.read": query, "axis.key.source": key };
+}
+
+/** @param {{saved: SavedRun}} props */
+function Viewer({ saved }) {
+  const { outcome, text, pieces, words, intervention } = saved;
+  const offered = /** @type {Kind[]} */ (Object.keys(pieces.kinds));
+  /** @param {Kind} kind @returns {Place} */
+  const clearest = (kind) => ({ kind, layer: pieces.kinds[kind].clearest[0], head: pieces.kinds[kind].clearest[1] });
+  const [picked, pick] = useState(saved.place ?? clearest(offered[pieces.picture ? 0 : offered.length - 1]));
+  const [[merged, setMerged], [changed, setChanged]] = [useState(Boolean(words && saved.view.words)), useState(false)];
+  const [focus, page] = useMemo(() => [new Focus(), reactive(/** @type {Page} */ ({ glosses: saved.glosses }))], []);
+
+  const maps = ((merged && words) || pieces).kinds[picked.kind];
+  const place = { ...picked, head: maps.columns.includes(picked.head) ? picked.head : null };
+  const indices = [place.layer, maps.columns.indexOf(place.head)];
+  const matrix = (changed && differenceOf(maps, ...indices)) || matrixOf(maps, ...indices);
+  const scene = /** @type {EditedScene} */ ({ model: "", text, intervention, view: { ...saved.view, words: merged } });
+  const edits = outcome ? editsLine(scene, outcome.tokens) : "";
+  const [name, off] = [
+    `${headName(place, maps.measure)}: ${matrix.name}`,
+    isOff(maps, place) ? ` (${say("off")})` : "",
+  ];
+  const about = [text && `“${text}”`, edits];
+  const drawn = {
+    matrix,
+    focus,
+    page,
+    caption: [name + off, optionsLine(scene.view, maps.measure, place.kind), ...about],
+  };
+  /** @param {Partial<Place>} fields */
+  const onPick = (fields) => pick({ ...place, ...fields });
+
+  function beside() {
+    if (place.kind === "encoder" && pieces.picture) return html`<${Picture} ...${drawn} picture=${pieces.picture} />`;
+    if (place.kind !== "cross" || !outcome?.painting) return html`<${Lines} ...${drawn} />`;
+    const caption = [headName(place, "weights") + off, ...about];
+    return html`<${Painting} ...${drawn} outcome=${outcome} place=${place} caption=${caption} onPick=${onPick} />`;
+  }
+  const answer = html`
+    <div class="card">
+      ${text && !outcome?.prompt && html`<p class="guide">${text}</p>`}
+      <${ModelAnswer} outcome=${outcome} page=${page} focus=${focus} />
+      ${edits && html`<p class="edits">${edits}</p>`}
+    </div>`;
+  const kinds = html`
+    <${Segments} name=${say("kind")} value=${place.kind} options=${named("kind", offered)}
+      onChange=${(/** @type {Kind} */ kind) => pick(clearest(kind))} />`;
+  return html`
+    ${outcome && answer}
+    <div class="toolbar">
+      ${offered.length > 1 && kinds}
+      ${words && html`<${Toggle} name=${say("view.words")} on=${merged} onChange=${setMerged} />`}
+      ${outcome?.edited && html`<${Toggle} name=${say("export.change")} on=${changed} onChange=${setChanged} />`}
+      <span class="note">${say("grid.about")}</span>
+    </div>
+    <div class="panels">
+      <div class="card left"><${Grid} heads=${{ maps, kind: place.kind }} selected=${place} focus=${focus} onPick=${onPick} /></div>
+      <div class="card one-head">
+        <h2>${name}${off && html`<span class="tag off">${say("off")}</span>`}</h2>
+        <${Heatmap} ...${drawn} name=${say("heatmap.name")} />
+      </div>
+      <div class="card side">${beside()}</div>
+    </div>`;
 }
 
 /** @param {HTMLElement} root @param {SavedRun} saved */
 export function view(root, saved) {
-  const { outcome, text, pieces, words } = saved;
-  const heads = Object.fromEntries(Object.entries(pieces.kinds).map(([kind, { on }]) => [kind, on[0].length]));
-  Object.assign(settings, saved.settings, { models: [{ heads, can: { purpose: pieces.picture ? "picture" : "" } }] });
-  if (!outcome) useNeutralWords();
-  const scene = /** @type {EditedScene} */ ({ model: "", text, intervention: saved.intervention, view: saved.view });
-  const edits = outcome ? editsLine(scene, outcome.tokens) : "";
-  const offered = /** @type {Kind[]} */ (Object.keys(pieces.kinds));
-  /** @param {Kind} kind @returns {Place} */
-  const clearest = (kind) => ({ kind, layer: pieces.kinds[kind].clearest[0], head: pieces.kinds[kind].clearest[1] });
-  let place = saved.place ?? clearest(offered[pieces.picture ? 0 : offered.length - 1]);
-
-  /** @type {Page} */
-  const page = { glosses: saved.glosses };
-  const [focus, title] = [new Focus(), h("h2")];
-  const kinds = segments(say("kind"), (/** @type {Kind} */ kind) => drawKind(clearest(kind)));
-  const [merging, changed] = [
-    toggle(say("view.words"), () => drawKind(place)),
-    toggle(say("export.change"), () => drawHead(place)),
-  ];
-  const tiles = grid({ focus, onPick: (head) => drawHead({ ...place, ...head }) });
-  const [map, joins, overlay] = [
-    heatmap({ name: say("heatmap.name"), focus }),
-    lines({ focus }),
-    pictureView({ focus, page }),
-  ];
-  const painting = paintingView({ focus, page });
-  const answer = outcomeView({ page, focus });
-
-  /** @param {Kind} kind */
-  function shownOf(kind) {
-    const maps = ((merging.input.checked && words) || pieces).kinds[kind];
-    const options = optionsLine(scene.view && { ...scene.view, words: merging.input.checked }, maps.measure, kind);
-    return { maps, details: [options, text && `“${text}”`, edits] };
-  }
-
-  /** @param {Place} next */
-  function drawKind(next) {
-    const { maps, details } = shownOf(next.kind);
-    tiles.show({ maps, kind: next.kind, caption: [say("grid.name"), ...details] });
-    kinds.set(next.kind, named("kind", offered));
-    drawHead(next);
-  }
-
-  /** @param {Place} next */
-  function drawHead(next) {
-    const { maps, details } = shownOf(next.kind);
-    place = { ...next, head: maps.columns.includes(next.head) ? next.head : null };
-    const indices = [place.layer, maps.columns.indexOf(place.head)];
-    const matrix = (changed.input.checked && differenceOf(maps, ...indices)) || matrixOf(maps, ...indices);
-    const off = maps.on[place.layer].every((on, head) => !on || (place.head !== null && head !== place.head));
-    const name = `${headName(place, maps.measure)}: ${matrix.name}`;
-    const [caption, picture] = [
-      [off ? `${name} (${say("off")})` : name, ...details],
-      place.kind === "encoder" && pieces.picture,
-    ];
-    fill(title, name, off && h("span.tag.off", say("off")));
-    tiles.select(place);
-    const painted = place.kind === "cross" && outcome?.painting ? outcome : null;
-    showIf(!picture && !painted, joins);
-    showIf(painted !== null, painting);
-    showIf(Boolean(picture), overlay);
-    if (picture) overlay.show(picture, matrix, caption);
-    else if (painted)
-      painting.show(painted, place, [
-        headName(place, "weights") + (off ? ` (${say("off")})` : ""),
-        ...details.slice(1),
-      ]);
-    else joins.show(matrix, caption);
-    map.show(matrix, caption);
-  }
-
-  merging.set(Boolean(words && saved.view.words));
-  showIf(words !== null, merging);
-  showIf(Boolean(outcome?.edited), changed);
-  showIf(offered.length > 1, kinds);
-  fill(
-    root,
-    outcome && h(".card", text && !outcome.prompt && h("p.guide", text), answer, edits && h("p.edits", edits)),
-    h(".toolbar", kinds, merging, changed, h("span.note", say("grid.about"))),
-    h(".panels", h(".card.left", tiles), h(".card.one-head", title, map), h(".card.side", joins, overlay, painting)),
-  );
-  if (outcome) answer.show(outcome);
-  drawKind(place);
+  const { kinds, picture } = saved.pieces;
+  const heads = Object.fromEntries(Object.entries(kinds).map(([kind, { on }]) => [kind, on[0].length]));
+  Object.assign(settings, saved.settings, { models: [{ heads, can: { purpose: picture ? "picture" : "" } }] });
+  if (!saved.outcome) Object.assign(settings.messages, neutralWords());
+  render(html`<${Viewer} saved=${saved} />`, root);
 }

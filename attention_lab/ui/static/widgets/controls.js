@@ -209,8 +209,8 @@ export function Select({ name, value, options, onChange, class: style }) {
 }
 
 /** A button that drops a list of actions. @param {{name?: string, title?: string, actions: Actions, class?: string, button?: string,
- *   ref?: {current: HTMLDetailsElement}}} props */
-export function Menu({ name, title, actions, class: style, button: buttonStyle, ref }) {
+ *   busy?: boolean, ref?: {current: HTMLDetailsElement}}} props */
+export function Menu({ name, title, actions, class: style, button: buttonStyle, busy, ref }) {
   const [own, [used, setUsed]] = [/** @type {{current: HTMLDetailsElement}} */ (useElement()), useState(false)];
   const element = ref ?? own;
   function close() {
@@ -230,7 +230,7 @@ export function Menu({ name, title, actions, class: style, button: buttonStyle, 
     return html`<${Button} onClick=${choose}>${label}<//>`;
   }
   return html`
-    <details ref=${element} class=${classes("menu", style)} onFocusOut=${onLeave}
+    <details ref=${element} class=${classes("menu", style)} aria-busy=${busy} onFocusOut=${onLeave}
       onKeyDown=${(/** @type {KeyboardEvent} */ { key }) => key === "Escape" && close()}>
       <summary class=${classes("button", buttonStyle)} title=${title} aria-label=${title} onClick=${() => setUsed(true)}>
         ${name}

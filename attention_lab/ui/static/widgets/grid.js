@@ -2,16 +2,18 @@
 /** @import { Kind, KindOfHeads } from "../core/api.js" */
 /** @import { Focus } from "../core/focus.js" */
 /** @import { Caption, Drawing, Place, Scale } from "../core/types.js" */
-import { clamped, largest, present, range } from "../core/arrays.js";
-import { h, refill } from "../core/dom.js";
+/** @import { ComponentChildren } from "../vendor/preact.js" */
+import { clamped, largest, range } from "../core/arrays.js";
 import { touched } from "../core/focus.js";
 import { fixed, placeName } from "../core/format.js";
+import { classes, useElement } from "../core/hooks.js";
 import { matrixOf } from "../core/matrices.js";
 import { say } from "../core/settings.js";
-import { isDark, onTheme, swatch } from "../core/theme.js";
+import { isDark, swatch } from "../core/theme.js";
+import { html, useLayoutEffect, useMemo, useRef } from "../vendor/preact.js";
 import { ARROWS } from "./heatmap/pointer.js";
-import { figureMenu, s } from "./saving.js";
-import { thumbnail } from "./thumbnail.js";
+import { FigureMenu, s } from "./saving.js";
+import { Thumbnail, thumbnail } from "./thumbnail.js";
 
 const ROOMY_LAYERS = 4;
 const ROOMY_HEADS = 10;
@@ -22,7 +24,6 @@ const SLIGHT = 0.05;
  * @typedef {object} Heads
  * @property {KindOfHeads} maps
  * @property {Kind} kind
- * @property {Caption} caption
  * @property {number[][] | null} [scores] by layer and head, to colour by; empty while they are on their way
  * @property {Scale} [scale] of the scores; by default from 0 to the largest
  * @property {number[]} [feed] by layer, the feed-forward network's score
@@ -42,18 +43,15 @@ function scoreOf({ scores, scale = { low: 0, high: largest(scores?.flat() ?? [])
   return { value, text, slight: scale.low < 0 && Math.abs(value) < SLIGHT * scale.high, ...swatch(scale, value) };
 }
 
-/**
- * What the page and a file both draw: for each layer, its heads in order.
- * @param {Heads} heads @param {Map<string, HTMLCanvasElement>} canvases by layer and head, to draw over
- */
-function tilesOf(heads, canvases) {
+/** What the page and a file both draw: for each layer, its heads in order. @param {Heads} heads */
+function tilesOf(heads) {
   const { maps, scores, sorted, roles, patched } = heads;
   return maps.on.map((on, layer) => {
     const tiles = maps.columns.map((head, column) => {
       return {
         layer,
         head,
-        picture: thumbnail(matrixOf(maps, layer, column), maps.values.shape, canvases.get(`${layer}-${head}`)),
+        column,
         off: head === null ? !on.includes(true) : !on[head],
         role: head === null ? null : roles?.[layer][head],
         patched: patched?.some((each) => each.layer === layer && each.head === head),
@@ -66,8 +64,9 @@ function tilesOf(heads, canvases) {
   });
 }
 
-/** @param {Heads} heads @param {Tile[][]} layers @returns {Drawing} */
-function asDrawing(heads, layers) {
+/** @param {Heads} heads @returns {Drawing} */
+function asDrawing(heads) {
+  const [{ maps }, layers] = [heads, tilesOf(heads)];
   const [side, pitch] = [64, layers[0][0].score ? 104 : 86];
   /** @param {number} layer @param {number} column @param {string} label @param {Tile["score"]} score @param {Element | false} image */
   const slot = (layer, column, label, score, image) =>
@@ -84,7 +83,8 @@ function asDrawing(heads, layers) {
       score !== null && s("text", { x: side / 2, y: side + 32, fill: score.color }, score.text),
     );
   /** @param {Tile} tile @param {number} column */
-  function drawn({ layer, head, picture, off, role, score }, column) {
+  function drawn({ layer, head, off, role, score, ...tile }, column) {
+    const picture = thumbnail(matrixOf(maps, layer, tile.column), maps.values.shape);
     const label = [head ?? say("mean"), role && say(`role.sign.${role}`), off && say("off")].filter(
       (part) => part || part === 0,
     );
@@ -101,173 +101,134 @@ function asDrawing(heads, layers) {
   return { width: 56 + columns * (side + 8), height: layers.length * pitch + 10, content };
 }
 
+/** @param {{heads: Heads, caption: Caption}} props */
+export const GridMenu = ({ heads, caption }) =>
+  html`<${FigureMenu} caption=${caption} draw=${() => asDrawing(heads)} />`;
+
 /** @param {Tile["score"]} score */
-const scoreTag = (score) =>
-  h(
-    `span.score.${score?.slight ? "slight" : ""}`,
-    { style: score ? { background: score.background, color: score.color } : {} },
-    score?.text,
-  );
+const scoreTag = (score) => html`
+  <span class=${classes("score", score?.slight && "slight")} style=${{ background: score?.background, color: score?.color }}>
+    ${score?.text}
+  </span>`;
 
 /** It stands beside its layer's heads, and has no map. @param {Heads} heads @param {number} layer */
 function feedSlot(heads, layer) {
-  const name = h("span.number", h("span", say("grid.feed")));
   const score = scoreOf(heads, heads.feed?.[layer]);
-  const face = [name, h("span.picture", { style: score ? { background: score.background } : {} }), scoreTag(score)];
-  return h(".slot", h("span.tile.feed", { title: `${say("push.feed")}, ${say("grid.layer", { layer })}` }, face));
+  return html`
+    <div class="slot" key="feed">
+      <span class="tile feed" title="${say("push.feed")}, ${say("grid.layer", { layer })}">
+        <span class="number"><span>${say("grid.feed")}</span></span>
+        <span class="picture" style=${{ background: score?.background }} />${scoreTag(score)}
+      </span>
+    </div>`;
 }
 
 /**
- * @param {object} options
- * @param {Focus} options.focus
- * @param {(head: Omit<Place, "kind">) => void} options.onPick
- * @param {(layer: number, heads: number[]) => void} [options.onSwitch]
- * @param {(head: Omit<Place, "kind">) => void} [options.onClick] follows `onPick`, unless an arrow key picked
+ * Marks the row and column that are pointed at in every tile. Only this is drawn again as the pointer moves.
+ * @param {{maps: KindOfHeads, focus: Focus, class: string, columns: number, children: ComponentChildren}} props
  */
-export function grid({ focus, onPick, onSwitch, onClick }) {
-  const element = h(".grid.drawn", { role: "group", ariaLabel: say("grid.name") });
-  /** @type {Heads | null} */
-  let shown = null;
-  /** @type {Tile[][]} */
-  let layers = [];
-  /** @type {Omit<Place, "kind">} */
-  let selected = { layer: 0, head: null };
-  /** All that the tiles show, but for their pictures. */
-  let built = "";
-  const everyHead = () => range(present(shown).maps.on[0].length);
-  const isDense = () => layers.length > ROOMY_LAYERS || everyHead().length > ROOMY_HEADS;
+function Lit({ maps: { queries, keys }, focus, class: style, columns, ...rest }) {
+  const [rowsLit, columnsLit] = [touched(queries, focus.now.query), touched(keys, focus.now.key)];
+  /** @param {string} side @param {number[]} lit @param {number} count */
+  const band = (side, lit, count) =>
+    lit.length > 0 && {
+      [`--${side}-start`]: `${(100 * lit[0]) / count}%`,
+      [`--${side}-size`]: `${(100 * lit.length) / count}%`,
+    };
+  return html`
+    <div class=${classes(style, rowsLit.length && "row-lit", columnsLit.length && "column-lit")} ...${rest}
+      style=${{ "--heads": columns, ...band("row", rowsLit, queries.groups.length), ...band("column", columnsLit, keys.groups.length) }} />`;
+}
 
-  /** @param {number} layer @param {number | null} head null for the whole layer */
-  function switchFor(layer, head) {
-    const { maps, kind } = present(shown);
-    const heads = head === null ? everyHead() : [head];
-    const name = say("grid.switch", { name: placeName({ kind, layer, head }) });
-    return h("button.power", {
-      ...{ type: "button", role: "switch", ariaLabel: name, title: name },
-      ariaChecked: String(heads.some((each) => maps.on[layer][each])),
-      // A layer is one stop for the Tab key; a single head's switch is the space bar on its tile.
-      tabIndex: head === null ? 0 : -1,
-      dataset: { id: `power-${layer}-${head}` },
-      onclick: () => onSwitch?.(layer, heads),
-    });
-  }
-
-  /** @param {Tile} tile */
-  function slot({ layer, head, picture, off, patched, role, score }) {
-    const { kind, scores, blocking } = present(shown);
-    const label = [
-      placeName({ kind, layer, head }),
-      role && say(`role.name.${role}`),
-      off && say("off"),
-      patched && say("patched"),
-      score?.text,
-    ]
-      .filter(Boolean)
-      .join(": ");
-    const face = h(
-      `button.tile.${off ? "off" : ""}.${patched ? "patched" : ""}`,
-      {
-        type: "button",
-        title: label,
-        ariaLabel: label,
-        dataset: { id: `${layer}-${head}` },
-        onclick() {
-          onPick({ layer, head });
-          onClick?.({ layer, head });
-        },
-      },
-      h(
-        "span.number",
-        h("span", String(head ?? (isDense() ? "μ" : say("mean")))),
-        role && h("b", say(`role.sign.${role}`)),
+/**
+ * @param {object} props
+ * @param {Heads} props.heads
+ * @param {Omit<Place, "kind">} props.selected
+ * @param {Focus} props.focus
+ * @param {(head: Omit<Place, "kind">) => void} props.onPick
+ * @param {(layer: number, heads: number[]) => void} [props.onSwitch]
+ * @param {(head: Omit<Place, "kind">) => void} [props.onClick] follows `onPick`, unless an arrow key picked
+ */
+export function Grid({ heads, selected, focus, onPick, onSwitch, onClick }) {
+  const { maps, kind, scores, sorted, blocking, feed } = heads;
+  const [element, byKey, everyHead] = [useElement(), useRef(false), range(maps.on[0].length)];
+  const [layers, dense] = [tilesOf(heads), maps.on.length > ROOMY_LAYERS || everyHead.length > ROOMY_HEADS];
+  const pictures = useMemo(
+    () =>
+      maps.on.map((_, layer) =>
+        maps.columns.map(
+          (_, column) => html`<${Thumbnail} matrix=${matrixOf(maps, layer, column)} shape=${maps.values.shape} />`,
+        ),
       ),
-      h("span.picture", picture),
-      scores && scoreTag(score),
-    );
-    return h(".slot", face, blocking && head !== null && !isDense() && switchFor(layer, head));
-  }
+    [maps, isDark()],
+  );
 
-  function draw() {
-    if (!shown) return;
-    const { kind, scores, scale, sorted, blocking, feed } = shown;
-    const focused = element.querySelector(".tile:focus") !== null;
-    layers = tilesOf(shown, new Map(layers.flat().map(({ layer, head, picture }) => [`${layer}-${head}`, picture])));
-    const before = built;
-    built = JSON.stringify([layers, kind, scores, scale, sorted, blocking, feed, isDark()]);
-    if (built === before) return;
-    element.classList.toggle("dense", isDense());
-    element.classList.toggle("sorted", Boolean(sorted && scores));
-    element.style.setProperty("--heads", String(everyHead().length + (feed ? 2 : 1)));
-    const rows = layers.map((tiles, layer) =>
-      h(
-        ".layer",
-        h(".layer-name", h("span", say("grid.layer", { layer })), blocking && switchFor(layer, null)),
-        tiles.map(slot),
-        feed && feedSlot(present(shown), layer),
-      ),
-    );
-    refill(element, rows);
-    select(selected, focused);
-  }
+  useLayoutEffect(() => {
+    const [grid, tile] = [element.current, element.current.querySelector("[aria-current=true]")];
+    if (!(tile instanceof HTMLElement)) return;
+    if (byKey.current) tile.focus({ preventScroll: true });
+    byKey.current = false;
+    if (!dense || grid.scrollHeight <= grid.clientHeight + 4) return;
+    const [inner, outer] = [tile, grid].map((box) => box.getBoundingClientRect());
+    grid.scrollTop += Math.max(0, inner.bottom - outer.bottom + 4) + Math.min(0, inner.top - outer.top - 4);
+  }, [selected.layer, selected.head]);
 
-  /** @param {Omit<Place, "kind">} place */
-  function select(place, takeFocus = false) {
-    selected = place;
-    for (const tile of /** @type {NodeListOf<HTMLElement>} */ (element.querySelectorAll("button.tile"))) {
-      const current = tile.dataset.id === `${place.layer}-${place.head}`;
-      tile.ariaCurrent = String(current);
-      tile.tabIndex = current ? 0 : -1;
-      if (current && takeFocus) tile.focus({ preventScroll: true });
-      if (current && element.matches(".dense") && element.scrollHeight > element.clientHeight + 4) {
-        const [inner, outer] = [tile, element].map((box) => box.getBoundingClientRect());
-        element.scrollTop += Math.max(0, inner.bottom - outer.bottom + 4) + Math.min(0, inner.top - outer.top - 4);
-      }
-    }
-  }
-
-  element.addEventListener("keydown", (event) => {
-    if (!element.querySelector(".tile:focus")) return;
-    if (event.key === " " && shown?.blocking)
-      onSwitch?.(selected.layer, selected.head === null ? everyHead() : [selected.head]);
+  /** @param {KeyboardEvent} event */
+  function onKeyDown(event) {
+    if (!element.current.querySelector(".tile:focus")) return;
+    if (event.key === " " && blocking) onSwitch?.(selected.layer, selected.head === null ? everyHead : [selected.head]);
     else if (event.key in ARROWS) {
       const [down, across] = ARROWS[event.key];
       const column = layers[selected.layer].findIndex(({ head }) => head === selected.head);
       const tiles = layers[clamped(selected.layer + down, 0, layers.length - 1)];
       const { layer, head } = tiles[clamped(column + across, 0, tiles.length - 1)];
+      byKey.current = true;
       onPick({ layer, head });
-      select(selected, true);
     } else return;
     event.preventDefault();
-  });
-
-  focus.watch(({ query, key }) => {
-    if (!shown) return;
-    const { queries, keys } = shown.maps;
-    for (const [side, axis, spot] of /** @type {const} */ ([
-      ["row", queries, query],
-      ["column", keys, key],
-    ])) {
-      const lit = touched(axis, spot);
-      element.classList.toggle(`${side}-lit`, lit.length > 0);
-      element.style.setProperty(`--${side}-start`, `${(100 * (lit[0] ?? 0)) / axis.groups.length}%`);
-      element.style.setProperty(`--${side}-size`, `${(100 * lit.length) / axis.groups.length}%`);
-    }
-  });
-
-  /** @param {Heads} heads */
-  function show(heads) {
-    shown = heads;
-    draw();
   }
 
-  onTheme(element, draw);
-  return {
-    element,
-    menu: figureMenu(
-      () => shown?.caption ?? [],
-      () => asDrawing(present(shown), layers),
-    ),
-    show,
-    select,
-  };
+  /** A layer is one stop for the Tab key; a head's switch is the space bar on its tile. @param {number} layer @param {number | null} head */
+  function power(layer, head) {
+    const [which, name] = [
+      head === null ? everyHead : [head],
+      say("grid.switch", { name: placeName({ kind, layer, head }) }),
+    ];
+    return html`
+      <button type="button" class="power" role="switch" aria-label=${name} title=${name} tabindex=${head === null ? 0 : -1}
+        aria-checked=${which.some((each) => maps.on[layer][each])} data-id="power-${layer}-${head}" onClick=${() => onSwitch?.(layer, which)} />`;
+  }
+
+  /** @param {Tile} tile */
+  function slot({ layer, head, column, off, patched, role, score }) {
+    const marks = [role && say(`role.name.${role}`), off && say("off"), patched && say("patched"), score?.text];
+    const label = [placeName({ kind, layer, head }), ...marks].filter(Boolean).join(": ");
+    const current = layer === selected.layer && head === selected.head;
+    function choose() {
+      onPick({ layer, head });
+      onClick?.({ layer, head });
+    }
+    return html`
+      <div class="slot" key=${column}>
+        <button type="button" class=${classes("tile", off && "off", patched && "patched")} title=${label} aria-label=${label}
+          data-id="${layer}-${head}" aria-current=${current} tabindex=${current ? 0 : -1} onClick=${choose}>
+          <span class="number">
+            <span>${head ?? (dense ? "μ" : say("mean"))}</span>${role && html`<b>${say(`role.sign.${role}`)}</b>`}
+          </span>
+          <span class="picture">${pictures[layer][column]}</span>${scores && scoreTag(score)}
+        </button>
+        ${blocking && head !== null && !dense && power(layer, head)}
+      </div>`;
+  }
+
+  const rows = layers.map(
+    (tiles, layer) => html`
+      <div class="layer">
+        <div class="layer-name"><span>${say("grid.layer", { layer })}</span>${blocking && power(layer, null)}</div>
+        ${tiles.map(slot)}${feed && feedSlot(heads, layer)}
+      </div>`,
+  );
+  return html`
+    <${Lit} ref=${element} class=${classes("grid drawn", dense && "dense", sorted && scores && "sorted")} maps=${maps} focus=${focus}
+      columns=${everyHead.length + (feed ? 2 : 1)} role="group" aria-label=${say("grid.name")} onKeyDown=${onKeyDown}>${rows}<//>`;
 }

@@ -3,11 +3,12 @@
 /** @import { Focus } from "../core/focus.js" */
 /** @import { Caption, Drawing, Matrix } from "../core/types.js" */
 import { clamped, present } from "../core/arrays.js";
-import { fill, h, onResize } from "../core/dom.js";
-import { light, spotAt, touched } from "../core/focus.js";
+import { spotAt, touched } from "../core/focus.js";
+import { useElement, useWidth } from "../core/hooks.js";
 import { say } from "../core/settings.js";
-import { onTheme, theme, typeScale } from "../core/theme.js";
-import { figureMenu, s } from "./saving.js";
+import { theme, typeScale } from "../core/theme.js";
+import { html, useLayoutEffect } from "../vendor/preact.js";
+import { FigureMenu, s } from "./saving.js";
 
 /** Fainter lines than this could not be seen, and a long text has thousands. */
 const FAINTEST = 0.02;
@@ -52,46 +53,19 @@ function asDrawing(matrix) {
 
 /**
  * With `tokensOnly`, a lit step of the decoder lights nothing here.
- * @param {{focus: Focus, height?: number, tokensOnly?: boolean}} options
+ * @param {{matrix: Matrix<Axis>, caption: Caption, focus: Focus, height?: number, tokensOnly?: boolean}} props
  */
-export function lines({ focus, height = 360, tokensOnly = false }) {
-  /** @type {Matrix<Axis> | null} */
-  let matrix = null;
-  /** @type {Caption} */
-  let caption = [];
-  const [queryList, keyList, canvas] = [h(".tokens.queries"), h(".tokens.keys"), h("canvas")];
-  const [queryTitle, keyTitle, between] = [h("span"), h("span"), h(".between", canvas)];
-  const body = h(".lines-body.drawn", queryList, between, keyList);
-  const element = h(
-    ".lines",
-    h(
-      ".lines-titles",
-      queryTitle,
-      figureMenu(
-        () => caption,
-        () => asDrawing(present(matrix)),
-      ),
-      keyTitle,
-    ),
-    h(
-      ".scroller",
-      { tabIndex: 0, role: "group", ariaLabel: say("side.lines"), style: { "--height": `${height / 16}rem` } },
-      body,
-    ),
-  );
+export function Lines({ matrix, caption, focus, height = 360, tokensOnly = false }) {
+  const [between, canvas] = [useElement(), /** @type {{current: HTMLCanvasElement}} */ (useElement())];
+  const [width, count] = [useWidth(between), longest(matrix)];
+  const pitch = Math.round(typeScale() * clamped(Math.floor((height - 8) / count), 18, 38));
+  const spots = tokensOnly && focus.now.query && !focus.now.query.tokens ? {} : focus.now;
+  const [queries, keys] = [touched(matrix.rows, spots.query), touched(matrix.columns, spots.key)];
 
-  function draw() {
-    const width = between.clientWidth;
-    if (!matrix || !width) return;
-    const pitch = Math.round(typeScale() * clamped(Math.floor((height - 8) / longest(matrix)), 18, 38));
-    body.style.setProperty("--pitch", `${pitch}px`);
-    const spots = tokensOnly && focus.now.query && !focus.now.query.tokens ? {} : focus.now;
-    const [queries, keys] = [touched(matrix.rows, spots.query), touched(matrix.columns, spots.key)];
-    light([...queryList.children], queries);
-    light([...keyList.children], keys);
-    const sharpness = Math.min(devicePixelRatio, TALLEST / (pitch * longest(matrix)));
-    [canvas.width, canvas.height] = [width * sharpness, pitch * longest(matrix) * sharpness];
-    const pen = present(canvas.getContext("2d"));
+  useLayoutEffect(() => {
+    const sharpness = Math.min(devicePixelRatio, TALLEST / (pitch * count));
+    Object.assign(canvas.current, { width: width * sharpness, height: pitch * count * sharpness });
+    const pen = present(canvas.current.getContext("2d"));
     pen.scale(sharpness, sharpness);
     for (const { row, column, colour, width: lineWidth, opacity } of strokesOf(matrix)) {
       const wanted = queries.length ? queries.includes(row) : !keys.length || keys.includes(column);
@@ -102,27 +76,27 @@ export function lines({ focus, height = 360, tokensOnly = false }) {
       pen.bezierCurveTo(width * 0.4, from, width * 0.6, to, width, to);
       pen.stroke();
     }
-  }
+  }, [matrix, width, pitch, theme(), String(queries), String(keys)]);
 
-  /** @param {Axis} axis @param {"query" | "key"} role */
-  const tokens = (axis, role) =>
-    axis.groups.map(({ label }, index) =>
-      h("bdi", { title: label, ...focus.source({ [role]: spotAt(axis, index) }) }, label),
+  /** @param {Axis} axis @param {"query" | "key"} role @param {number[]} lit */
+  const tokens = (axis, role, lit) =>
+    axis.groups.map(
+      ({ label }, index) => html`
+        <bdi class=${lit.includes(index) ? "lit" : ""} title=${label} ...${focus.source({ [role]: spotAt(axis, index) })}>${label}</bdi>`,
     );
-
-  /** @param {Matrix<Axis>} next @param {Caption} saved what a file of it says */
-  function show(next, saved) {
-    if (next.rows !== matrix?.rows || next.columns !== matrix.columns) {
-      fill(queryList, tokens(next.rows, "query"));
-      fill(keyList, tokens(next.columns, "key"));
-      [queryTitle.textContent, keyTitle.textContent] = [next.rowTitle, next.columnTitle];
-    }
-    [matrix, caption] = [next, saved];
-    draw();
-  }
-
-  focus.watch(draw);
-  onResize(element, draw);
-  onTheme(element, draw);
-  return { element, show };
+  return html`
+    <div class="lines">
+      <div class="lines-titles">
+        <span class="as-query">${matrix.rowTitle}</span>
+        <${FigureMenu} caption=${caption} draw=${() => asDrawing(matrix)} />
+        <span class="as-key">${matrix.columnTitle}</span>
+      </div>
+      <div class="scroller" tabindex="0" role="group" aria-label=${say("side.lines")} style=${{ "--height": `${height / 16}rem` }}>
+        <div class="lines-body drawn" style=${{ "--pitch": `${pitch}px` }}>
+          <div class="tokens queries">${tokens(matrix.rows, "query", queries)}</div>
+          <div ref=${between} class="between"><canvas ref=${canvas} /></div>
+          <div class="tokens keys">${tokens(matrix.columns, "key", keys)}</div>
+        </div>
+      </div>
+    </div>`;
 }

@@ -13,10 +13,12 @@ import { say } from "../core/settings.js";
 import { onTheme, swatch } from "../core/theme.js";
 import { html, signal, useLayoutEffect } from "../vendor/preact.js";
 import { Bar, Button, bar, button, Toggle, toggle } from "./controls.js";
-import { paintedAnswer } from "./painting.js";
+import { PaintedAnswer } from "./painting.js";
 
 const LONG_ANSWER = 90;
 const PROMPT_END = 60;
+/** Notices that the model could not read its input. They stand above the answer, which then means little. */
+const WARNINGS = ["english_only", "capitals", "unknown_words", "caption_form", "subjects", "no_prefix", "no_language"];
 
 /** @typedef {Outcome["after"]} Words each with whether it changed */
 
@@ -155,7 +157,7 @@ export function outcomeView({ page, focus = new Focus(), onStep, onLabel, onJump
     const strip = chips.length
       ? h(".token-strip", h("span.about", about), row)
       : labelBars(shown, (traceable && onLabel) || null);
-    const line = shown.painting ? paintedAnswer(shown) : answerLine(shown, wantsGlosses(page) ? glosses : null);
+    const line = answerLine(shown, wantsGlosses(page) ? glosses : null);
     refill(
       element,
       h(`.main.${labels.length > 2 ? "many" : ""}`, line, strip),
@@ -186,6 +188,8 @@ export function outcomeView({ page, focus = new Focus(), onStep, onLabel, onJump
 
 // COMPONENTS
 
+/** @typedef {{onWord: (start: number, old: boolean) => void, isChosen: (start: number, old: boolean) => boolean}} WordPress `start` counts the characters before the word, less spaces */
+
 /**
  * What the component of each type of answer is given.
  * @typedef {object} AnswerProps
@@ -195,28 +199,36 @@ export function outcomeView({ page, focus = new Focus(), onStep, onLabel, onJump
  * @property {(step: number) => void} [onStep]
  * @property {(label: string) => void} [onLabel]
  * @property {boolean} [traceable] whether a click on a token asks why
+ * @property {boolean} [brief] whether the tokens and the switch for glosses are left out
+ * @property {WordPress} [press] makes each word of the answer a button
  */
 
 /**
- * A gloss is an attribute, so that the answer is copied without it. `tag` is for the words that changed.
- * @param {{words: Words, tag?: "mark" | "del", glosses?: Outcome["glosses"]}} props
+ * A gloss is an attribute, so that the answer is copied without it.
+ * @param {{words: Words, old?: boolean, glosses?: Outcome["glosses"], press?: WordPress}} props
  */
-export function MarkedWords({ words, tag = "mark", glosses = null }) {
+export function MarkedWords({ words, old = false, glosses = null, press }) {
   if (!words.length) return html`<em>${say("outcome.nothing")}</em>`;
-  return words.map(([part, changed]) => {
-    const word = part.trim();
+  return words.map(([part, changed], index) => {
+    const [word, start] = [part.trim(), joined(words.slice(0, index)).replace(/\s/g, "").length];
     const gloss = glosses && Object.hasOwn(glosses, word) ? glosses[word] : "";
-    const text = changed ? html`<${tag}>${word}<//>` : word;
-    const glossed = html`<span class=${classes("glossed", !gloss && "unknown")} data-gloss=${gloss ?? say("gloss.unknown")}>${text}</span>`;
-    return [part.slice(0, part.indexOf(word)), gloss === "" ? text : glossed];
+    const text = changed ? html`<${old ? "del" : "mark"}>${word}<//>` : word;
+    const glossed = gloss !== "" && {
+      class: classes("glossed", !gloss && "unknown"),
+      "data-gloss": gloss ?? say("gloss.unknown"),
+    };
+    const content = glossed ? html`<span ...${glossed}>${text}</span>` : text;
+    const button = html`
+      <button type="button" class="answer-word" aria-pressed=${press?.isChosen(start, old)} onClick=${() => press?.onWord(start, old)}>${content}</button>`;
+    return [part.slice(0, part.indexOf(word)), press ? button : content];
   });
 }
 
 /** The answer in words, after the one from before the edits if they differ. @param {AnswerProps} props */
-function AnswerLine({ outcome: { edited, before, after, given, prompt, notices }, glosses }) {
+function AnswerLine({ outcome: { edited, before, after, given, prompt, notices }, glosses, press }) {
   const changed = [...before, ...after].some(([, marked]) => marked);
   const was = html`
-    <span class="was" data-label=${say("outcome.before")}><${MarkedWords} words=${before} tag="del" glosses=${glosses} /></span>
+    <span class="was" data-label=${say("outcome.before")}><${MarkedWords} words=${before} old glosses=${glosses} press=${press} /></span>
     <span class="arrow"> → </span>`;
   const start = prompt && (prompt.length > PROMPT_END ? `…${prompt.slice(-PROMPT_END)}` : prompt);
   const long = joined(changed ? [...before, ...after] : after).length > LONG_ANSWER;
@@ -225,18 +237,19 @@ function AnswerLine({ outcome: { edited, before, after, given, prompt, notices }
       ${given && html`<span class="tag">${say("outcome.own")}</span>`}
       ${start && html`<span class="prompt">${start}${changed && " "}</span>`}
       ${changed && was}
-      <span class="now"><${MarkedWords} words=${after} glosses=${glosses} /></span>
+      <span class="now"><${MarkedWords} words=${after} glosses=${glosses} press=${press} /></span>
       ${edited && !changed && html`<span class="tag">${say(notices.sees_future ? "outcome.forced" : "outcome.same")}</span>`}
     </p>`;
 }
 
 /** Each token that was written, with its probability. @param {AnswerProps} props */
-function TokenStrip({ outcome, focus, onStep, traceable }) {
+function TokenStrip({ outcome, focus, onStep, traceable, brief }) {
   const [{ steps, edited, prompt }, about, row] = [outcome, aboutTokens(outcome), useElement()];
   const lit = touched(axisOf("target", steps.map(String), 1), focus?.now.query);
   useLayoutEffect(() => {
-    if (prompt) row.current.scrollLeft = row.current.scrollWidth;
+    if (prompt && row.current) row.current.scrollLeft = row.current.scrollWidth;
   }, [outcome]);
+  if (brief || !steps.length) return null;
   const chips = steps.map(({ label, p, before }, step) => {
     const title = edited
       ? say("outcome.token_moved", { before: percent(before, 1), now: percent(p, 1) })
@@ -259,7 +272,7 @@ function TokenStrip({ outcome, focus, onStep, traceable }) {
 
 /** @param {AnswerProps} props */
 const TextAnswer = (props) => html`
-  <div class="main"><${AnswerLine} ...${props} />${props.outcome.steps.length > 0 && html`<${TokenStrip} ...${props} />`}</div>`;
+  <div class="main"><${AnswerLine} ...${props} /><${TokenStrip} ...${props} /></div>`;
 
 /** @param {AnswerProps} props */
 function LabelAnswer({ outcome, onLabel }) {
@@ -282,13 +295,18 @@ function LabelAnswer({ outcome, onLabel }) {
     </div>`;
 }
 
+/** @param {AnswerProps} props */
+const PictureAnswer = (props) =>
+  html`<div class="main"><${PaintedAnswer} ...${props} /><${TokenStrip} ...${props} /></div>`;
+
 const NoAnswer = () => html`<div class="main"><p class="note">${say("outcome.no_answer")}</p></div>`;
 
 /** The component for each type of answer. @type {Record<string, FunctionComponent<AnswerProps>>} */
-const ANSWERS = { text: TextAnswer, label: LabelAnswer, none: NoAnswer };
+const ANSWERS = { text: TextAnswer, label: LabelAnswer, picture: PictureAnswer, none: NoAnswer };
 
 /** @param {Outcome} outcome */
-function typeOf({ labels, before, after, steps }) {
+function typeOf({ labels, before, after, steps, painting }) {
+  if (painting) return "picture";
   if (labels.length) return "label";
   return before.length || after.length || steps.length ? "text" : "none";
 }
@@ -321,13 +339,19 @@ export function ModelAnswer({ page, onJump, notices = true, ...props }) {
     remember("glosses", on ? "on" : "off");
     page.glosses = switched.value = on;
   }
+  /** @param {boolean} warning */
+  const told = (warning) =>
+    Object.entries(notices ? outcome.notices : {})
+      .filter(([name]) => WARNINGS.includes(name) === warning)
+      .map(([, text]) => html`<p class=${classes("notice", warning && "warning drawn")}>${text}</p>`);
   return html`
+    ${told(true)}
     <div class="outcome drawn">
       <${ANSWERS[typeOf(outcome)]} ...${props} glosses=${glossing ? outcome.glosses : null} />
       <div class="aside">
-        ${notices && Object.values(outcome.notices).map((notice) => html`<p class="notice">${notice}</p>`)}
+        ${told(false)}
         ${outcome.edited && onJump && html`<${LaterHead} later=${outcome.later} onJump=${onJump} />`}
-        ${outcome.glosses && html`<${Toggle} name=${say("gloss.switch")} title=${say("gloss.about")} on=${glossing} onChange=${gloss} />`}
+        ${outcome.glosses && !props.brief && html`<${Toggle} name=${say("gloss.switch")} title=${say("gloss.about")} on=${glossing} onChange=${gloss} />`}
       </div>
     </div>`;
 }

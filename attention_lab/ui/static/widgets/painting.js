@@ -3,38 +3,37 @@
 /** @import { Focus } from "../core/focus.js" */
 /** @import { Caption, CellAt, Drawing, Page, Place } from "../core/types.js" */
 import { at, clamped, present } from "../core/arrays.js";
-import { fill, h } from "../core/dom.js";
-import { axisOf, light, spotAt, touched } from "../core/focus.js";
+import { axisOf, spotAt, touched } from "../core/focus.js";
 import { percent } from "../core/format.js";
+import { classes, useChange, useElement, useLatest } from "../core/hooks.js";
 import { UNIT } from "../core/matrices.js";
 import { say } from "../core/settings.js";
-import { onTheme, swatch } from "../core/theme.js";
-import { button, headPicker } from "./controls.js";
-import { inGrid, listen } from "./heatmap/pointer.js";
-import { figureMenu, s } from "./saving.js";
-import { explained } from "./terms.js";
+import { swatch } from "../core/theme.js";
+import { html, useLayoutEffect, useState } from "../vendor/preact.js";
+import { Button, HeadPicker } from "./controls.js";
+import { inGrid, patchesIn, usePointer } from "./heatmap/pointer.js";
+import { FigureMenu, s } from "./saving.js";
+import { Explained } from "./terms.js";
 
 const PATCH_MILLISECONDS = 220;
 const SAVED_WIDTH = 576;
 /** The codebook's commonest entry, which is bare paper. */
 const BLANK = 0;
 
-/** The answer in one line: the picture and its tokens, and after an edit the one before. @param {Outcome} outcome */
-export function paintedAnswer({ painting, edited, given }) {
+/** The answer in one line: the picture and its tokens, and after an edit the one before. @param {{outcome: Outcome}} props */
+export function PaintedAnswer({ outcome: { painting, edited, given } }) {
   const { url, before, codes } = present(painting);
-  return h(
-    ".painted-answer",
-    { ariaLive: "polite" },
-    before && [h("img.before", { src: before, alt: say("painting.before"), title: say("painting.before") }), "→"],
-    h("img.after", { src: url, alt: say("painting.alt") }),
-    h(
-      "p",
-      h("b", say("painting.tokens", { count: codes.length })),
-      given && h("span.tag", say("outcome.own")),
-      edited && !before && h("span.tag", say("outcome.same")),
-      h("span.codes", codes.map((code) => `#${code}`).join(" ")),
-    ),
-  );
+  return html`
+    <div class="painted-answer" aria-live="polite">
+      ${before && html`<img class="before" src=${before} alt=${say("painting.before")} title=${say("painting.before")} />→`}
+      <img class="after" src=${url} alt=${say("painting.alt")} />
+      <p>
+        <b>${say("painting.tokens", { count: codes.length })}</b>
+        ${given && html`<span class="tag">${say("outcome.own")}</span>`}
+        ${edited && !before && html`<span class="tag">${say("outcome.same")}</span>`}
+        <span class="codes">${codes.map((code) => `#${code}`).join(" ")}</span>
+      </p>
+    </div>`;
 }
 
 /** Each patch's row of one head. @param {PackedPainting} painting @param {Place} place */
@@ -48,15 +47,10 @@ function readings({ weights, mask, codes }, { layer, head }) {
 }
 
 /**
- * @typedef {object} Drawn
- * @property {PackedPainting} painting
- * @property {string[]} words
- * @property {ReturnType<typeof readings>} patches
- * @property {Caption} caption
+ * @param {PackedPainting} painting @param {string[]} words @param {ReturnType<typeof readings>} patches
+ * @param {number} painted @returns {Drawing}
  */
-
-/** @param {Drawn} drawn @param {number} painted @returns {Drawing} */
-function asDrawing({ painting: { url, rows, columns }, words, patches }, painted) {
+function asDrawing({ url, rows, columns }, words, patches, painted) {
   const side = SAVED_WIDTH / columns;
   const halo = { stroke: "#fff", "stroke-width": 4, "stroke-linejoin": "round", "paint-order": "stroke" };
   const over = patches.flatMap(({ code, word }, patch) => {
@@ -72,171 +66,102 @@ function asDrawing({ painting: { url, rows, columns }, words, patches }, painted
 }
 
 /**
- * @param {object} options
- * @param {Focus} options.focus
- * @param {Page} options.page its `patch` is the one that is read out, and `painted` how many are there yet
- * @param {(place: Partial<Place>) => void} [options.onPick]
+ * @param {object} props
+ * @param {Outcome} props.outcome
+ * @param {Place} props.place a head of cross attention
+ * @param {Caption} props.caption
+ * @param {Focus} props.focus
+ * @param {Page} props.page its `patch` is the one that is read out, and `painted` how many are there yet
+ * @param {(place: Partial<Place>) => void} props.onPick
  */
-export function paintingView({ focus, page, onPick }) {
-  /** @type {Drawn | null} */
-  let drawn = null;
-  /** @type {ReturnType<typeof setInterval> | null} */
-  let playing = null;
-  /** @type {number | null} */
-  let pointed = null;
-  const [image, cells] = [h("img", { alt: say("painting.alt"), draggable: false }), h(".cells")];
-  const ariaLabel = `${say("side.painting")}. ${say("painting.keys")}`;
-  const frame = h(".painting-frame.drawn", { tabIndex: 0, role: "application", ariaLabel }, image, cells);
-  const play = button(say("painting.play"), () => (playing ? stop() : start()), "primary.small");
-  const scrubber = h("input", { type: "range", min: "0", ariaLabel: say("painting.painted"), oninput: scrub });
-  const [counter, about] = [h("output"), h("p.note.about")];
-  const [told, shares] = [h("p.told"), h(".words")];
-  const reading = h(".reading.drawn", told, shares);
-  const saving = figureMenu(
-    () => drawn?.caption ?? [],
-    () => asDrawing(present(drawn), painted()),
-  );
-  const heads = headPicker((place) => onPick?.(place), { mean: false });
-  const real = h("details.real", h("summary", say("painting.real")), h("p", say("painting.real.about")));
-  const element = h(
-    ".painting-view",
-    frame,
-    h(".playing", play, scrubber, counter, saving),
-    reading,
-    heads.headField,
-    about,
-    real,
-  );
+export function Painting({ outcome, place, caption: [name, ...details], focus, page, onPick }) {
+  const [frame, painting, words] = [useElement(), present(outcome.painting), outcome.tokens.source];
+  const [[playing, setPlaying], [pointed, setPointed]] = [
+    useState(false),
+    useState(/** @type {number | null} */ (null)),
+  ];
+  const [patches, keys] = [readings(painting, place), axisOf("source", words)];
+  const [count, painted] = [patches.length, Math.min(page.painted ?? patches.length, patches.length)];
+  const insideShape = patches.findIndex(({ code }) => code !== BLANK) + painting.columns + 1;
+  const chosen = clamped(pointed ?? page.patch ?? insideShape, 0, Math.max(0, painted - 1));
 
-  const count = () => present(drawn).patches.length;
-  const painted = () => Math.min(page.painted ?? count(), count());
-
-  /** At first, one inside a shape. */
-  function chosen() {
-    const inked = present(drawn).patches.findIndex(({ code }) => code !== BLANK);
-    const usual = inked + present(drawn).painting.columns + 1;
-    return clamped(pointed ?? page.patch ?? usual, 0, Math.max(0, painted() - 1));
+  /** @param {number} number of patches @param {boolean} goOn */
+  function paintUpTo(number, goOn) {
+    [page.painted, page.patch] = [number < count ? number : null, Math.max(0, number - 1)];
+    setPlaying(goOn && number < count);
   }
-
-  /** @param {number} patches */
-  function paintUpTo(patches) {
-    page.painted = patches < count() ? patches : null;
-    page.patch = Math.max(0, patches - 1);
-    draw();
-  }
-
-  function start() {
-    if (!drawn) return;
-    playing = setInterval(advance, PATCH_MILLISECONDS);
-    paintUpTo(painted() % count());
-  }
-
-  function advance() {
-    if (frame.offsetParent) paintUpTo(painted() + 1);
-    if (!frame.offsetParent || painted() === count()) stop();
-  }
-
-  function stop() {
-    if (playing) clearInterval(playing);
-    playing = null;
-    draw();
-    // The address follows the user's input, and this change came with none.
-    element.dispatchEvent(new Event("change", { bubbles: true }));
-  }
-
-  function scrub() {
-    const patches = scrubber.valueAsNumber;
-    if (playing) stop();
-    paintUpTo(patches);
-  }
-
-  function drawReading() {
-    if (!drawn) return;
-    const [{ painting, words, patches }, patch] = [drawn, chosen()];
-    const [keys, { code, allowed, shares: weights }] = [axisOf("source", words), patches[patch]];
-    const place = { row: Math.floor(patch / painting.columns), column: patch % painting.columns };
-    for (const [index, cell] of [...cells.children].entries())
-      cell.classList.toggle("chosen", index === patch && painted() > 0);
-    told.textContent = painted() ? say("painting.reads", { ...place, code }) : say("painting.empty");
-    const chips = words.map((word, key) =>
-      h(
-        "span.word",
-        { style: swatch(UNIT, weights[key]), ...focus.source({ key: spotAt(keys, key) }) },
-        h("bdi", word),
-        h("small", allowed[key] ? percent(weights[key]) : say("value.blocked")),
-      ),
-    );
-    fill(shares, chips);
-    reading.classList.toggle("empty", !painted());
-    reading.ariaLive = playing ? "off" : "polite";
-  }
-
-  function draw() {
-    if (!drawn) return;
-    const { painting, words, patches } = drawn;
-    if (image.src !== painting.url) image.src = painting.url;
-    cells.style.setProperty("--columns", String(painting.columns));
-    const squares = patches.map(({ code, word }, patch) =>
-      patch < painted() ? h(`i.${code === BLANK ? "blank" : ""}`, word >= 0 && h("bdi", words[word])) : h("i.to-come"),
-    );
-    fill(cells, squares);
-    scrubber.max = String(count());
-    scrubber.valueAsNumber = painted();
-    counter.textContent = `${painted()}/${count()}`;
-    play.textContent = say(playing ? "painting.pause" : "painting.play");
-    drawReading();
-  }
-
-  /** @param {Outcome} outcome @param {Place} place a head of cross attention @param {Caption} caption */
-  function show(outcome, place, [name, ...details]) {
-    const painting = present(outcome.painting);
-    const labelled = say(painting.before ? "painting.about_new" : "painting.about", { place: name });
-    if (labelled !== about.textContent) fill(about, explained(labelled));
-    heads.set(place, painting.weights.shape[0], painting.weights.shape[1] - 1);
-    // Another picture is shown whole, unless it is being watched.
-    if (drawn && drawn.painting.url !== painting.url && !playing) page.painted = null;
-    const caption = [labelled, ...details];
-    drawn = { painting, words: outcome.tokens.source, patches: readings(painting, place), caption };
-    draw();
-  }
+  const advance = useLatest(() => (frame.current.offsetParent ? paintUpTo(painted + 1, true) : setPlaying(false)));
+  useLayoutEffect(() => {
+    const timer = playing ? setInterval(() => advance.current(), PATCH_MILLISECONDS) : undefined;
+    return () => clearInterval(timer);
+  }, [playing]);
+  // Another picture is shown whole, unless it is being watched.
+  useChange(painting.url, () => {
+    if (!playing) page.painted = null;
+  });
 
   /** @param {CellAt | null} cell */
   function patchAt(cell) {
-    const patch = drawn && cell && inGrid(cell) ? cell[0] * drawn.painting.columns + cell[1] : null;
-    return patch !== null && patch < painted() ? patch : null;
+    const patch = cell && inGrid(cell) ? cell[0] * painting.columns + cell[1] : painted;
+    return patch < painted ? patch : null;
   }
-
   /** @param {CellAt | null} cell */
   function point(cell) {
-    if (pointed === patchAt(cell)) return;
-    pointed = patchAt(cell);
-    drawReading();
-    focus.hover(pointed === null ? null : { query: { side: "target", rows: [pointed] } });
+    const patch = patchAt(cell);
+    if (patch === pointed) return;
+    setPointed(patch);
+    focus.hover(patch === null ? null : { query: { side: "target", rows: [patch] } });
   }
-
-  /** @param {CellAt[]} cells */
-  function act([cell]) {
-    page.patch = patchAt(cell) ?? page.patch;
-    drawReading();
-  }
-
-  function box() {
-    if (!drawn) return null;
-    const { rows: down, columns: across } = drawn.painting;
-    const [cellWidth, cellHeight] = [frame.clientWidth / across, frame.clientHeight / down];
-    return { left: 0, top: 0, margin: 0, slanted: false, down, across, cellWidth, cellHeight };
-  }
-
-  listen(frame, { box, blocking: () => false, point, preview() {}, act });
-  // A finger leaves its patch pointed at, which would hold the reading there while the picture goes on.
-  for (const control of [play, scrubber]) control.addEventListener("pointerdown", () => point(null));
-  focus.watch(({ query, key }) => {
-    if (!drawn) return;
-    const words = touched(axisOf("source", drawn.words), key);
-    const rows = query?.side === "target" ? (query.rows ?? query.tokens?.map((token) => token - 1)) : undefined;
-    const reading = drawn.patches.flatMap(({ word }, patch) => (words.includes(word) ? [patch] : []));
-    light([...cells.children], rows ?? reading);
+  const box = () => patchesIn(frame.current, painting);
+  usePointer(frame, {
+    box,
+    blocking: () => false,
+    point,
+    preview() {},
+    act: ([cell]) => (page.patch = patchAt(cell) ?? page.patch),
   });
-  onTheme(element, drawReading);
-  return { element, show };
+
+  const { query, key } = focus.now;
+  const litRows = query?.side === "target" ? (query.rows ?? query.tokens?.map((token) => token - 1)) : undefined;
+  const squares = patches.map(({ code, word }, patch) => {
+    const lit = litRows ? litRows.includes(patch) : touched(keys, key).includes(word);
+    if (patch >= painted) return html`<i class="to-come" />`;
+    return html`
+      <i class=${classes(code === BLANK && "blank", lit && "lit", patch === chosen && "chosen")}>
+        ${word >= 0 && html`<bdi style=${{ "--letters": words[word].length }}>${words[word]}</bdi>`}
+      </i>`;
+  });
+  const { code, allowed, shares } = patches[chosen];
+  const where = { row: Math.floor(chosen / painting.columns), column: chosen % painting.columns };
+  const chips = words.map(
+    (word, index) => html`
+      <span class="word" style=${swatch(UNIT, shares[index])} ...${focus.source({ key: spotAt(keys, index) })}>
+        <bdi>${word}</bdi><small>${allowed[index] ? percent(shares[index]) : say("value.blocked")}</small>
+      </span>`,
+  );
+  const about = say(painting.before ? "painting.about_new" : "painting.about", { place: name });
+  // A finger leaves its patch pointed at, which would hold the reading there while the picture goes on.
+  return html`
+    <div class="painting-view">
+      <div ref=${frame} class="painting-frame drawn" tabindex="0" role="application" aria-label="${say("side.painting")}. ${say("painting.keys")}">
+        <img alt=${say("painting.alt")} draggable=${false} src=${painting.url} />
+        <div class="cells" style=${{ "--columns": painting.columns }}>${squares}</div>
+      </div>
+      <div class="playing" onPointerDown=${() => point(null)}>
+        <${Button} class="primary small" onClick=${() => (playing ? setPlaying(false) : paintUpTo(painted % count, true))}>
+          ${say(playing ? "painting.pause" : "painting.play")}
+        <//>
+        <input type="range" min="0" max=${count} value=${painted} aria-label=${say("painting.painted")}
+          onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => paintUpTo(event.currentTarget.valueAsNumber, false)} />
+        <output>${painted}/${count}</output>
+        <${FigureMenu} caption=${[about, ...details]} draw=${() => asDrawing(painting, words, patches, painted)} />
+      </div>
+      <div class=${classes("reading drawn", !painted && "empty")} aria-live=${playing ? "off" : "polite"}>
+        <p class="told">${painted ? say("painting.reads", { ...where, code }) : say("painting.empty")}</p>
+        <div class="words">${chips}</div>
+      </div>
+      <${HeadPicker} place=${place} layers=${0} heads=${painting.weights.shape[1] - 1} mean=${false} onChange=${onPick} />
+      <p class="note about"><${Explained} text=${about} /></p>
+      <details class="real"><summary>${say("painting.real")}</summary><p>${say("painting.real.about")}</p></details>
+    </div>`;
 }

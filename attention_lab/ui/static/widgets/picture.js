@@ -2,15 +2,16 @@
 /** @import { Axis, PackedPicture } from "../core/api.js" */
 /** @import { Focus } from "../core/focus.js" */
 /** @import { Caption, CellAt, Drawing, Matrix, Page } from "../core/types.js" */
-import { largest, present, range } from "../core/arrays.js";
-import { fill, h } from "../core/dom.js";
-import { groupOf, light, spotAt, touched } from "../core/focus.js";
+import { largest, range } from "../core/arrays.js";
+import { groupOf, spotAt, touched } from "../core/focus.js";
 import { fixed } from "../core/format.js";
+import { classes, useElement } from "../core/hooks.js";
 import { valueText } from "../core/matrices.js";
 import { say } from "../core/settings.js";
-import { button } from "./controls.js";
-import { inGrid, listen } from "./heatmap/pointer.js";
-import { figureMenu, s } from "./saving.js";
+import { html, useState } from "../vendor/preact.js";
+import { Button } from "./controls.js";
+import { inGrid, patchesIn, usePointer } from "./heatmap/pointer.js";
+import { FigureMenu, s } from "./saving.js";
 
 /** How dark a patch that gets no attention is drawn. */
 const SHADE = 0.8;
@@ -61,89 +62,67 @@ function asDrawing({ picture: { url, rows, columns }, shades, asking }) {
 }
 
 /**
- * @param {object} options
- * @param {Focus} options.focus
- * @param {Page} options.page its `patch` is the token whose attention is drawn
- * @param {(positions: number[]) => void} [options.onHide] in Block, gets the tokens of the patches that were painted
+ * @param {object} props
+ * @param {PackedPicture} props.picture
+ * @param {Matrix<Axis>} props.matrix
+ * @param {Caption} props.caption
+ * @param {Focus} props.focus
+ * @param {Page} props.page its `patch` is the token whose attention is drawn
+ * @param {(positions: number[]) => void} [props.onHide] if given, a press hides patches, and this gets their tokens
  */
-export function pictureView({ focus, page, onHide }) {
-  /** @type {ReturnType<typeof overlayOf> | null} */
-  let shown = null;
-  /** @type {Caption} */
-  let caption = [];
-  const blocking = () => Boolean(page.blocking || page.calm);
-  const [image, patches] = [h("img", { alt: say("picture.alt"), draggable: false }), h(".patches")];
-  const ariaLabel = `${say("side.picture")}. ${say("heatmap.keys")}`;
-  const frame = h(".picture-frame.drawn", { tabIndex: 0, role: "application", ariaLabel }, image, patches);
-  const [about, readout] = [h("p.note"), h("p.readout", { ariaLive: "polite" })];
-  const fromClass = button(say("picture.class"), () => lookFrom(0), "small");
-  const options = figureMenu(
-    () => (shown ? [...caption, shown.about] : []),
-    () => asDrawing(present(shown)),
-  );
-  const element = h(".picture-view", frame, h(".under", fromClass, readout, options), about);
-
+export function Picture({ picture, matrix, caption, focus, page, onHide }) {
+  const [frame, overlay] = [useElement(), overlayOf(picture, matrix, page.patch ?? 0)];
+  const [[pointed, setPointed], [painted, setPainted]] = [
+    useState(/** @type {CellAt | null} */ (null)),
+    useState([-1]),
+  ];
+  const { shades, asking, row, cells, about } = overlay;
   /** @param {CellAt} cell */
-  const patchAt = ([row, column]) => row * present(shown).picture.columns + column;
-
-  /** @param {PackedPicture} picture @param {Matrix<Axis>} matrix @param {Caption} saved what a file of it says */
-  function show(picture, matrix, saved) {
-    [shown, caption] = [overlayOf(picture, matrix, page.patch ?? 0), saved];
-    const { shades, asking } = shown;
-    if (image.src !== picture.url) image.src = picture.url;
-    patches.style.setProperty("--columns", String(picture.columns));
-    const squares = shades.map((shade, patch) =>
-      h(`i.${Number.isNaN(shade) ? "blocked" : ""}.${asking === patch + 1 ? "query" : ""}`, {
-        style: { "--shade": shade },
-      }),
-    );
-    fill(patches, squares);
-    fromClass.ariaDisabled = String(asking === 0 || groupOf(matrix.rows, 0) < 0);
-    about.textContent = `${shown.about} ${say(blocking() ? "picture.block" : "picture.inspect")}`;
-  }
-
-  /** @param {number} token */
-  function lookFrom(token) {
-    page.patch = token;
-    if (shown) show(shown.picture, shown.matrix, caption);
-  }
+  const patchAt = ([down, across]) => down * picture.columns + across;
 
   /** @param {CellAt | null} cell */
   function point(cell) {
-    if (!shown || !cell || !inGrid(cell)) {
-      readout.textContent = "";
-      return focus.hover(null);
-    }
-    const { matrix, row, cells } = shown;
-    readout.textContent = `${cell}: ${valueText(matrix, cells[patchAt(cell)])}`;
-    focus.hover({ query: spotAt(matrix.rows, row), key: { side: matrix.columns.side, rows: [patchAt(cell) + 1] } });
+    const inside = cell && inGrid(cell) ? cell : null;
+    if (String(inside) === String(pointed)) return;
+    setPointed(inside);
+    focus.hover(
+      inside && { query: spotAt(matrix.rows, row), key: { side: matrix.columns.side, rows: [patchAt(inside) + 1] } },
+    );
   }
 
-  /** @param {CellAt[]} cells */
-  function act(cells) {
-    const tokens = cells.filter(inGrid).map((cell) => patchAt(cell) + 1);
-    if (tokens.length) blocking() ? onHide?.(tokens) : lookFrom(tokens[0]);
+  /** @param {CellAt[]} pressed */
+  function act(pressed) {
+    const tokens = pressed.filter(inGrid).map((cell) => patchAt(cell) + 1);
+    if (tokens.length && onHide) onHide(tokens);
+    else if (tokens.length) page.patch = tokens[0];
   }
 
-  /** @param {CellAt[]} cells */
-  function preview(cells) {
-    const painted = new Set(cells.map(patchAt));
-    for (const [index, patch] of [...patches.children].entries()) patch.classList.toggle("painted", painted.has(index));
-  }
-
-  function box() {
-    if (!shown) return null;
-    const { rows: down, columns: across } = shown.picture;
-    const [cellWidth, cellHeight] = [frame.clientWidth / across, frame.clientHeight / down];
-    return { left: 0, top: 0, margin: 0, slanted: false, down, across, cellWidth, cellHeight };
-  }
-
-  listen(frame, { box, blocking, point, preview, act });
-  focus.watch(({ key }) => {
-    if (!shown) return;
-    const { columns } = shown.matrix;
-    const lit = touched(columns, key).map((group) => columns.groups[group].pieces[0] - 1);
-    light([...patches.children], lit);
+  const box = () => patchesIn(frame.current, picture);
+  usePointer(frame, {
+    box,
+    blocking: () => Boolean(onHide),
+    point,
+    act,
+    preview: (stroke) => setPainted(stroke.map(patchAt)),
   });
-  return { element, show };
+  const lit = touched(matrix.columns, focus.now.key).map((group) => matrix.columns.groups[group].pieces[0] - 1);
+  const squares = shades.map((shade, patch) => {
+    const marks = [asking === patch + 1 && "query", lit.includes(patch) && "lit", painted.includes(patch) && "painted"];
+    return html`<i class=${classes(Number.isNaN(shade) && "blocked", ...marks)} style=${{ "--shade": String(shade) }} />`;
+  });
+  return html`
+    <div class="picture-view">
+      <div ref=${frame} class="picture-frame drawn" tabindex="0" role="application" aria-label="${say("side.picture")}. ${say("heatmap.keys")}">
+        <img alt=${say("picture.alt")} draggable=${false} src=${picture.url} />
+        <div class="patches" style=${{ "--columns": picture.columns }}>${squares}</div>
+      </div>
+      <div class="under">
+        <${Button} class="small" aria-disabled=${asking === 0 || groupOf(matrix.rows, 0) < 0} onClick=${() => (page.patch = 0)}>
+          ${say("picture.class")}
+        <//>
+        <p class="readout" aria-live="polite">${pointed && `${pointed}: ${valueText(matrix, cells[patchAt(pointed)])}`}</p>
+        <${FigureMenu} caption=${[...caption, about]} draw=${() => asDrawing(overlay)} />
+      </div>
+      <p class="note">${about} ${say(onHide ? "picture.block" : "picture.inspect")}</p>
+    </div>`;
 }

@@ -38,22 +38,18 @@ function template(scale) {
   return merged(theme().template, { layout: { font, xaxis: { title: { font } }, yaxis: { title: { font } } } });
 }
 
-/** For each heatmap on the page, what all but its numbers was drawn from. @type {WeakMap<Element, string>} */
-const surroundings = new WeakMap();
+/** @param {HTMLElement} element @param {Plot} figure */
+export const plot = (element, { data, layout }) =>
+  Plotly.react(element, data, { ...layout, template: template(typeScale()) }, CONFIG);
 
-/**
- * After an edit, or for another head, only the cells and their scale differ. The labels are most of Plotly's work, so
- * they stay.
- * @param {HTMLElement} element @param {Plot} figure
- */
-export function plot(element, { data, layout }) {
-  const whole = { ...layout, template: template(typeScale()) };
-  const traces = data.map(({ x, y, z, zmin, zmax, text, customdata, ...rest }) => rest);
-  const around = data[0]?.z ? JSON.stringify([whole, traces]) : "";
-  const unchanged = around && around === surroundings.get(element);
-  surroundings.set(element, around);
-  if (unchanged) Plotly.redrawTraces(element, data);
-  else Plotly.react(element, data, whole, CONFIG);
+/** A ref for the element that Plotly draws in. Plotly lets go of it when the component goes. */
+export function usePlotElement() {
+  const element = useElement();
+  useLayoutEffect(() => {
+    const drawnIn = element.current;
+    return () => Plotly.purge(drawnIn);
+  }, []);
+  return element;
 }
 
 /** @param {Plot} figure @param {number} width @param {number} height @returns {Promise<Drawing>} */
@@ -104,7 +100,7 @@ export function chart(name, height = 280) {
  * @param {{name: string, figure: Plot, details?: Caption, height?: number}} props
  */
 export function Chart({ name, figure, details = [], height = 280 }) {
-  const canvas = useElement();
+  const canvas = usePlotElement();
   const [width, stable] = [useWidth(canvas), useStable(figure)];
   /** @param {Attributes} layout */
   const laidOut = (layout) => ({ data: structuredClone(figure.data), layout: merged(figure.layout, layout) });

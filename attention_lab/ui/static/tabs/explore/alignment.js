@@ -1,89 +1,49 @@
 /** Which source word each word of the translation comes from. */
-/** @import { AlignmentChoice, Rows } from "../../core/api.js" */
-/** @import { Focus } from "../../core/focus.js" */
-/** @import { EditedScene, Page } from "../../core/types.js" */
-/** @import { Shown } from "./types.js" */
-import { at, present } from "../../core/arrays.js";
-import { sceneLines } from "../../core/captions.js";
-import { fill, h } from "../../core/dom.js";
-import { UNEDITED } from "../../core/edits.js";
+/** @import { ViewProps } from "./types.js" */
+import { at } from "../../core/arrays.js";
 import { percent } from "../../core/format.js";
-import { Inquiry } from "../../core/inquiry.js";
 import { UNIT } from "../../core/matrices.js";
-import { route } from "../../core/server.js";
 import { say } from "../../core/settings.js";
-import { captioned, named, numbered, segments } from "../../widgets/controls.js";
-import { drawer } from "../../widgets/drawer.js";
-import { lines } from "../../widgets/lines.js";
-import { joined } from "../../widgets/outcome.js";
+import { html } from "../../vendor/preact.js";
+import { Captioned, named, numbered, Segments } from "../../widgets/controls.js";
+import { Drawer } from "../../widgets/drawer.js";
+import { Lines } from "../../widgets/lines.js";
+import { useDrawerAnswer } from "./drawer-answer.js";
+import { rowsAreOld } from "./map-notes.js";
 
-/** @param {Focus} focus @param {Page} page its `alignment` is the user's choice; without one, the best is shown */
-export function alignment(focus, page) {
-  /** @type {Shown | null} */
-  let latest = null;
-  /** The one that the alignment on show is of. @type {Shown | null} */
-  let answered = null;
-  const inquiry = new Inquiry(
-    /** @type {EditedScene} */ ({ model: "", text: "", intervention: UNEDITED }),
-    route("alignment"),
-    () => {
-      answered = latest;
-      draw();
-    },
+/** The page's `alignment` is the user's choice; without one, the best is shown. @param {ViewProps} props */
+export function Alignment(props) {
+  const [{ page, focus }, { found, of, drawer }] = [props.explorer, useDrawerAnswer(props, "align", "alignment")];
+  if (!found) return html`<${Drawer} ...${drawer} />`;
+  const choice = page.alignment && page.alignment.layer < found.choices.length ? page.alignment : found.best;
+  const { target, source, weights, links, accuracy } = found.choices[choice.layer][choice.rows];
+  const how = say(`align.method.${choice.rows}`, choice);
+  const notice = rowsAreOld(of) ? say("align.before_edits", of.data.outcome) : "";
+  const titles = { rowTitle: say("align.target"), columnTitle: say("align.source"), name: say("value.weights") };
+  /** @param {"layer" | "rows"} field @param {string} name @param {unknown[]} options */
+  const picker = (field, name, options) => html`
+    <${Captioned} caption=${say(name)}>
+      <${Segments} name=${say(name)} value=${choice[field]} options=${options}
+        onChange=${(/** @type {unknown} */ value) => (page.alignment = { ...choice, [field]: value })} />
+    <//>`;
+  const pairs = links.map(
+    ([t, s]) =>
+      html`<span class="pair"><bdi>${target.groups[t].label}</bdi> ← <bdi>${source.groups[s].label}</bdi></span>`,
   );
-  const layers = segments(say("layer"), (/** @type {number} */ layer) => choose({ layer }));
-  const steps = segments(say("align.step"), (/** @type {Rows} */ rows) => choose({ rows }));
-  const picture = lines({ focus, height: 300, tokensOnly: true });
-  const [notice, pairs, method] = [h("p.notice.drawn"), h(".pairs.drawn"), h("p.note")];
-  const controls = h(".row", captioned(say("layer"), layers), captioned(say("align.step"), steps));
-  const { element, update } = drawer(
-    "align",
-    page,
-    inquiry,
-    h(".beside", picture, h(".explain", controls, notice, pairs, method)),
-  );
-
-  function choice() {
-    const { best, choices } = present(inquiry.shown).answer;
-    return page.alignment && page.alignment.layer < choices.length ? page.alignment : best;
-  }
-
-  /** @param {Partial<AlignmentChoice>} fields */
-  function choose(fields) {
-    page.alignment = { ...choice(), ...fields };
-    draw();
-  }
-
-  function draw() {
-    const [{ choices }, { layer, rows }, { scene, data }] = [
-      present(inquiry.shown).answer,
-      choice(),
-      present(answered),
-    ];
-    const { target, source, weights, links: paired, accuracy } = choices[layer][rows];
-    const { edited, followed, after, tokens } = data.outcome;
-    const isOld = edited && !scene.target && followed?.trim() !== joined(after).trim();
-    const how = say(`align.method.${rows}`, { layer });
-    layers.set(layer, numbered(choices.length));
-    steps.set(rows, named("align", ["predicted", "read"]));
-    notice.textContent = isOld ? say("align.before_edits", { followed }) : "";
-    method.textContent = accuracy === null ? how : `${how} ${say("align.accuracy", { share: percent(accuracy) })}`;
-    fill(
-      pairs,
-      paired.map(([t, s]) => h("span.pair", h("bdi", target.groups[t].label), " ← ", h("bdi", source.groups[s].label))),
-    );
-    const titles = { rowTitle: say("align.target"), columnTitle: say("align.source"), name: say("value.weights") };
-    const caption = [say("align.title"), how, notice.textContent, ...sceneLines(scene, tokens)];
-    picture.show({ rows: target, columns: source, values: at(weights), scale: UNIT, ...titles }, caption);
-  }
-
-  /** @param {Shown} shown */
-  function show(shown) {
-    const { model, text, target, intervention } = shown.scene;
-    if (latest && latest.scene.model !== model && page.alignment) page.alignment = null;
-    latest = shown;
-    update("cross" in shown.data.kinds && !shown.data.outcome.painting ? { model, text, target, intervention } : null);
-  }
-
-  return { element, show };
+  return html`
+    <${Drawer} ...${drawer}>
+      <div class="beside">
+        <${Lines} matrix=${{ rows: target, columns: source, values: at(weights), scale: UNIT, ...titles }} focus=${focus}
+          caption=${[say("align.title"), how, notice, ...of.details.slice(1)]} height=${300} tokensOnly />
+        <div class="explain">
+          <div class="row">
+            ${picker("layer", "layer", numbered(found.choices.length))}
+            ${picker("rows", "align.step", named("align", ["predicted", "read"]))}
+          </div>
+          <p class="notice drawn">${notice}</p>
+          <div class="pairs drawn">${pairs}</div>
+          <p class="note">${how}${accuracy !== null && ` ${say("align.accuracy", { share: percent(accuracy) })}`}</p>
+        </div>
+      </div>
+    <//>`;
 }

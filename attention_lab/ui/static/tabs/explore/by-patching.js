@@ -1,43 +1,57 @@
 /** Which head carries the difference between the sentence and a second one. */
-/** @import { PatchingScene } from "../../core/api.js" */
-/** @import { Ranking, RankingOptions, Shown } from "./types.js" */
-import { fill, h, refill, showIf } from "../../core/dom.js";
-import { isolated, labelName, signed } from "../../core/format.js";
-import { Inquiry } from "../../core/inquiry.js";
-import { route } from "../../core/server.js";
+/** @import { Ranking, Shown, ViewProps } from "./types.js" */
+import { useAnswer } from "../../core/asking.js";
+import { namedEdits } from "../../core/captions.js";
+import { UNEDITED } from "../../core/edits.js";
 import { modelOf, say } from "../../core/settings.js";
-import { button } from "../../widgets/controls.js";
-import { whyOld } from "../../widgets/why-old.js";
-import { hasPushes } from "./by-push.js";
-import { passOf, scaleFor, strongest } from "./ranking.js";
+import { html } from "../../vendor/preact.js";
+import { Button } from "../../widgets/controls.js";
+import { isOpen } from "../../widgets/drawer.js";
+import { hasPushes } from "./explorer.js";
+import { contender, Strongest, scaleFor } from "./ranking.js";
 
 /** @param {Shown} shown */
 export const hasPatching = (shown) => hasPushes(shown) && modelOf(shown.scene.model).can.reads === "text";
 
-/** @param {RankingOptions} options @param {() => void} onCompare goes to the second sentence's box @returns {Ranking} */
-export function byPatching({ page, onAnswer, onPick }, onCompare) {
-  const inquiry = new Inquiry(/** @type {PatchingScene} */ ({}), route("patched_shares"), onAnswer);
-  const [element, body, second] = [h(".ranking"), h(".drawn"), button("", onCompare, "textual")];
-  fill(element, h("p.note", say("compare.other"), ": ", second), whyOld(element, inquiry), body);
+/** Both sentences are run with the same edits, so a word that is hidden in one hides its place in the other. @param {ViewProps & {tokens: string[]}} props */
+function SharedEdits({ explorer: { store }, shown: { scene, data }, tokens }) {
+  const [{ hidden, blocked }, { target, prompt }] = [scene.intervention, { ...data.outcome.tokens, ...data.outcome }];
+  const theirs = { source: tokens, target: prompt ? [...tokens, ...target.slice(tokens.length)] : target };
+  const edits = namedEdits({ ...scene, intervention: { ...UNEDITED, hidden, blocked } }, theirs).map(
+    ({ text }) => text,
+  );
+  if (!edits.length) return null;
+  return html`
+    <p class="notice shared-edits">
+      ${say("patching.shared", { edits: edits.join("; ") })}${" "}
+      <${Button} class="textual" onClick=${() => store.adjust((all) => ({ ...all, hidden: [], blocked: [] }))}>${say("patching.unshare")}<//>
+    </p>`;
+}
 
-  /** @param {Shown} shown */
-  function show(shown) {
-    const [{ scene, data }, giver] = [shown, page.compared];
-    second.textContent = giver || say("patching.choose");
-    showIf(Boolean(giver), body);
-    // Each share is that of one patch alone, so it stays as it is while patches are tried.
-    if (giver) inquiry.ask({ ...passOf(shown), intervention: { ...scene.intervention, patches: [] }, giver });
-    else inquiry.withdraw();
-    if (!giver || !inquiry.shown || !inquiry.current) return null;
-    const { heads, answer, rival } = inquiry.shown.answer;
-    /** @param {string} label */
-    const name = (label) => isolated(data.outcome.steps.length ? label : labelName(label));
-    const about = say("patching.about", { from: name(rival), to: name(answer) });
-    const best = strongest(heads, (value) => signed(value, 2), onPick);
-    refill(body, h("p.note", about, " ", h("b", say("patching.click"))), best);
-    const scale = scaleFor(heads);
-    return { scores: heads[scene.kind], scale, giver, caption: [about, `${say("compare.other")}: “${giver}”`] };
+/** @param {ViewProps} props @param {boolean} wanted @returns {Ranking} */
+export function usePatchingRanking(props, wanted) {
+  const [{ page, pick, root }, { question, scene }] = [props.explorer, props.shown];
+  // Each share is that of one patch alone, so it stays as it is while patches are tried.
+  const [giver, intervention] = [page.compared ?? "", { ...question.intervention, patches: [] }];
+  const reply = useAnswer("patched_shares", wanted && giver !== "" && question, { giver, intervention });
+
+  function goToSecond() {
+    if (!isOpen(page, "compare")) page.drawers = [...(page.drawers ?? []), "compare"];
+    requestAnimationFrame(() => root.current?.querySelector(".compare")?.querySelector("input")?.focus());
   }
-
-  return { element, show, withdraw: () => inquiry.withdraw() };
+  const second = html`
+    <p class="note">${say("compare.other")}: <${Button} class="textual" onClick=${goToSecond}>${giver || say("patching.choose")}<//></p>`;
+  if (!giver || !reply.answer) return { reply, account: second };
+  const { heads, answer, rival, same_answer, giver_tokens } = reply.answer;
+  const names = { from: contender(props.shown, rival), to: contender(props.shown, answer) };
+  const about = say(same_answer ? "patching.about_same" : "patching.about", names);
+  const account = html`
+    ${second}
+    <div class="drawn">
+      ${reply.current && html`<${SharedEdits} ...${props} tokens=${giver_tokens} />`}
+      <p class="note">${about} <b>${say("patching.click")}</b></p>
+      <${Strongest} heads=${heads} onPick=${pick} />
+    </div>`;
+  const caption = [about, `${say("compare.other")}: “${giver}”`];
+  return { reply, account, colouring: { scores: heads[scene.kind], scale: scaleFor(heads), giver, caption } };
 }

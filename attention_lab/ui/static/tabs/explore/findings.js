@@ -1,34 +1,26 @@
 /** What lab.diagnose found wrong with a model that its author has wrapped. */
 /** @import { ShownFinding } from "../../core/api.js" */
-/** @import { Exploring } from "./types.js" */
-import { fill, h, showIf } from "../../core/dom.js";
+import { classes } from "../../core/hooks.js";
 import { modelOf, say, settings } from "../../core/settings.js";
-import { button } from "../../widgets/controls.js";
+import { html } from "../../vendor/preact.js";
+import { Button } from "../../widgets/controls.js";
 
-/** @param {Exploring} inquiry @param {(id: string) => void} startLesson */
-export function findings(inquiry, startLesson) {
-  const element = h("details.card.findings", { open: true });
-  let drawnFor = "";
-
+/** @param {{model: string, startLesson: (id: string) => void}} props */
+export function Findings({ model, startLesson }) {
+  const { findings, findings_note } = modelOf(model);
+  if (!findings) return null;
   /** @param {ShownFinding} finding */
   function item({ message, evidence, lesson }) {
     const taught = settings.lessons.find(({ id }) => id === lesson);
-    const toLesson = taught && button(say("findings.lesson", taught), () => startLesson(taught.id), "textual");
-    return h("li", h("p", message), h("p.note", evidence, " ", toLesson));
+    const toLesson =
+      taught &&
+      html`<${Button} class="textual" onClick=${() => startLesson(taught.id)}>${say("findings.lesson", taught)}<//>`;
+    return html`<li><p>${message}</p><p class="note">${evidence} ${toLesson}</p></li>`;
   }
-
-  inquiry.watch(() => {
-    if (inquiry.asked.model === drawnFor) return;
-    drawnFor = inquiry.asked.model;
-    const { findings: found, findings_note: note } = modelOf(drawnFor);
-    showIf(found !== null, element);
-    if (!found) return;
-    element.classList.toggle("clean", !found.length);
-    const title = h(
-      "summary",
-      h("h3", found.length ? say("findings.title", { count: found.length }) : say("findings.none")),
-    );
-    fill(element, title, h("p.note", note), h("ul", found.map(item)));
-  });
-  return { element };
+  return html`
+    <details class=${classes("card findings", !findings.length && "clean")} open>
+      <summary><h3>${findings.length ? say("findings.title", { count: findings.length }) : say("findings.none")}</h3></summary>
+      <p class="note">${findings_note}</p>
+      <ul>${findings.map(item)}</ul>
+    </details>`;
 }

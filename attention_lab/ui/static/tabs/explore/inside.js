@@ -1,19 +1,16 @@
 /** The arithmetic of one cell, from q and k to the head's output. analysis/inside.py works out every number. */
-/** @import { Arithmetic, CellScene } from "../../core/api.js" */
-/** @import { Focus } from "../../core/focus.js" */
-/** @import { Child, Page, Place } from "../../core/types.js" */
-/** @import { ShownHead } from "./one-head.js" */
-import { at, largest, present } from "../../core/arrays.js";
-import { fill, h, showIf } from "../../core/dom.js";
-import { groupOf } from "../../core/focus.js";
+/** @import { Arithmetic } from "../../core/api.js" */
+/** @import { ShownHead, ViewProps } from "./types.js" */
+import { at, largest } from "../../core/arrays.js";
+import { useAnswer } from "../../core/asking.js";
+import { groupOf, useResting } from "../../core/focus.js";
 import { fixed } from "../../core/format.js";
-import { Inquiry } from "../../core/inquiry.js";
 import { signedScale, valueText } from "../../core/matrices.js";
-import { route } from "../../core/server.js";
 import { modelOf, say } from "../../core/settings.js";
-import { onTheme, swatch } from "../../core/theme.js";
-import { button, select } from "../../widgets/controls.js";
-import { whyOld } from "../../widgets/why-old.js";
+import { swatch } from "../../core/theme.js";
+import { html, useMemo, useRef } from "../../vendor/preact.js";
+import { Button, Select } from "../../widgets/controls.js";
+import { marked, WhyOld } from "../../widgets/why-old.js";
 import { isPatched } from "./one-head.js";
 
 /** A key whose weight is below this is not listed among the values that are added up. */
@@ -23,58 +20,46 @@ const LEAST_LISTED = 0.005;
 const exactly = (value) => fixed(value, 4);
 
 /** @param {string} name @param {number} value */
-const number = (name, value) => h("b", { dataset: { number: name } }, exactly(value));
+const number = (name, value) => html`<b data-number=${name}>${exactly(value)}</b>`;
 
-/** @param {string} name @param {Child[]} content */
-const stage = (name, ...content) => h("li", h("h4", say(`inside.${name}`)), content);
+/** @param {string} name @param {unknown[]} content */
+const stage = (name, ...content) => html`<li key=${name}><h4>${say(`inside.${name}`)}</h4>${content}</li>`;
 
-/** @param {string} label @param {ArrayLike<number>} values */
-function strip(label, values, limit = largest(values)) {
+/** @param {string} label @param {ArrayLike<number>} values @param {string} [part] "query", "key" or "value" */
+function strip(label, values, limit = largest(values), part = "") {
   const scale = signedScale(limit || 1);
-  const cells = Array.from(values, (value, index) =>
-    h("i", { title: `${index}: ${exactly(value)}`, style: swatch(scale, value) }),
+  const cells = Array.from(
+    values,
+    (value, index) => html`<i title="${index}: ${exactly(value)}" style=${swatch(scale, value)} />`,
   );
-  return h(".strip", h("bdi", label), h("span", cells));
+  return html`<div class="strip"><bdi class=${part && `as-${part}`}>${label}</bdi><span>${cells}</span></div>`;
 }
 
-/** @param {string[]} heading @param {Child[][]} rows */
-function table(heading, rows, chosen = -1) {
-  const body = rows.map((cells, index) =>
-    h(
-      `tr.${index === chosen ? "chosen" : ""}`,
-      cells.map((cell) => h("td", cell)),
-    ),
-  );
-  return h(
-    "table.numbers",
-    h(
-      "thead",
-      h(
-        "tr",
-        heading.map((text) => h("th", text)),
-      ),
-    ),
-    h("tbody", body),
-  );
-}
+/** @param {string[]} heading @param {unknown[][]} rows */
+const table = (heading, rows, chosen = -1) => html`
+  <table class="numbers">
+    <thead><tr>${heading.map((text) => html`<th>${text}</th>`)}</tr></thead>
+    <tbody>
+      ${rows.map((cells, index) => html`<tr class=${index === chosen ? "chosen" : ""}>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`)}
+    </tbody>
+  </table>`;
 
-/** @param {Arithmetic} cell @param {boolean} open whether the numbers are on show */
-function scoreStages({ q, k, products, dot, divisor, divided, scale, position_bias: bias, scores, key }, open) {
-  const limit = largest([...q, ...k]);
+/** @param {Arithmetic} cell */
+function scoreStages({ q, k, products, dot, divisor, divided, scale, position_bias: bias, scores, key }) {
+  const [limit, score] = [largest([...q, ...k]), () => number("score", scores[key])];
   const rows = products.map((product, index) => [String(index), ...[q[index], k[index], product].map(exactly)]);
-  const score = number("score", scores[key]);
   return [
     stage(
       "dot",
-      [strip("q", q, limit), strip("k", k, limit), strip("q × k", products)],
-      h("p", say("inside.sum", { count: q.length }), " ", number("dot", dot)),
-      h("details", { open }, h("summary", say("inside.numbers")), table(["", "q", "k", "q × k"], rows)),
+      [strip("q", q, limit, "query"), strip("k", k, limit, "key"), strip("q × k", products)],
+      html`<p>${say("inside.sum", { count: q.length })} ${number("dot", dot)}</p>`,
+      html`<details><summary>${say("inside.numbers")}</summary>${table(["", "q", "k", "q × k"], rows)}</details>`,
     ),
     stage(
       scale,
-      h("p", exactly(dot), " ÷ ", number("divisor", divisor), " = ", bias === null ? score : exactly(divided)),
+      html`<p>${exactly(dot)} ÷ ${number("divisor", divisor)} = ${bias === null ? score() : exactly(divided)}</p>`,
     ),
-    bias !== null && stage("bias", h("p", exactly(divided), " + ", number("bias", bias), " = ", score)),
+    bias !== null && stage("bias", html`<p>${exactly(divided)} + ${number("bias", bias)} = ${score()}</p>`),
   ];
 }
 
@@ -82,126 +67,104 @@ function scoreStages({ q, k, products, dot, divisor, divided, scale, position_bi
 function weightStages({ keys, key, scores, mask, blind, top, powers, total, weights, merged }) {
   const heading = [say("inside.key"), say("value.scores"), say("inside.power"), say("value.weights")];
   const rows = keys.map((label, i) => [
-    h("bdi", label),
+    html`<bdi>${label}</bdi>`,
     mask[i] ? exactly(scores[i]) : "−∞",
     exactly(powers[i]),
     exactly(weights[i]),
   ]);
-  const quotient = h(
-    "p.result",
-    number("power", powers[key]),
-    " ÷ ",
-    number("total", total),
-    " = ",
-    number("weight", weights[key]),
-  );
+  const softmax = html`
+    <p class="result">${number("power", powers[key])} ÷ ${number("total", total)} = ${number("weight", weights[key])}</p>
+    <p class="note">${say("inside.top", { top: exactly(top) })}</p>
+    ${table(heading, rows, key)}`;
   return [
-    stage("mask", h("p", say(blind ? "inside.blind" : mask[key] ? "inside.allowed" : "inside.blocked"))),
-    !blind &&
-      stage("softmax", quotient, h("p.note", say("inside.top", { top: exactly(top) })), table(heading, rows, key)),
+    stage("mask", html`<p>${say(blind ? "inside.blind" : mask[key] ? "inside.allowed" : "inside.blocked")}</p>`),
+    !blind && stage("softmax", softmax),
     merged &&
       stage(
         "words",
-        h("p", `(${merged.weights.map(exactly).join(" + ")}) ÷ ${merged.rows} = `, number("merged", merged.weight)),
+        html`<p>(${merged.weights.map(exactly).join(" + ")}) ÷ ${merged.rows} = ${number("merged", merged.weight)}</p>`,
       ),
   ];
 }
 
-/** Why the head's output is not the sum of its values, if it is not. @param {ShownHead} shown @param {boolean} on */
-function replacement({ scene }, on) {
-  if (!on) return say(scene.intervention.mean_ablation ? "inside.mean" : "inside.off");
-  return isPatched(scene) && say("inside.patched");
-}
-
 /** @param {Arithmetic} cell @param {ShownHead} shown */
-function mixStage({ keys, key, weights, values, parts, output, on }, shown) {
-  const replaced = replacement(shown, on);
+function mixStage({ keys, key, weights, values, parts, output, on }, { scene }) {
+  const replaced = on
+    ? isPatched(scene) && "inside.patched"
+    : scene.intervention.mean_ablation
+      ? "inside.mean"
+      : "inside.off";
   const limit = largest(at(values));
   return stage(
     "mix",
-    strip(`v ${keys[key]}`, at(values, key), limit),
-    h("p.note", say("inside.parts")),
+    strip(`v ${keys[key]}`, at(values, key), limit, "value"),
+    html`<p class="note">${say("inside.parts")}</p>`,
     keys.map(
       (label, i) => weights[i] >= LEAST_LISTED && strip(`${fixed(weights[i], 2)} × ${label}`, at(parts, i), limit),
     ),
     strip(say("inside.output"), output, limit),
-    replaced && h("p.note", replaced),
+    replaced && html`<p class="note">${say(replaced)}</p>`,
   );
 }
 
-/** Under Norm-weighted the heatmap's number is not the weight. @param {ShownHead} shown @param {Arithmetic} cell */
-function normsNotice({ maps, matrix }, { query, key }) {
-  const [row, column] = [groupOf(matrix.rows, query), groupOf(matrix.columns, key)];
-  if (maps.measure !== "norms" || row < 0 || column < 0) return null;
-  return h("p.notice", say("inside.norms", { value: valueText(matrix, row * matrix.columns.groups.length + column) }));
+/** @param {{cell: Arithmetic, shown: ShownHead}} props */
+function Working({ cell, shown }) {
+  const { scene, maps, matrix, title } = shown;
+  const [row, column] = [groupOf(matrix.rows, cell.query), groupOf(matrix.columns, cell.key)];
+  // Under that measure the heatmap's number is not the weight.
+  const norms =
+    maps.measure === "norms" &&
+    row >= 0 &&
+    column >= 0 &&
+    valueText(matrix, row * matrix.columns.groups.length + column);
+  return html`
+    <div class="drawn">
+      <p class="note">${say("inside.of", { place: title })}</p>
+      ${modelOf(scene.model).can.rotary && html`<p class="note">${say("inside.rotary")}</p>`}
+      ${norms && html`<p class="notice">${say("inside.norms", { value: norms })}</p>`}
+      ${cell.merged && html`<p class="notice">${say("inside.pieces")}</p>`}
+      <ol class="stages">${scoreStages(cell)}${weightStages(cell)}${mixStage(cell, shown)}</ol>
+    </div>`;
 }
 
-/** @param {string[]} labels @returns {[number, string][]} */
-const numberedLabels = (labels) => labels.map((label, index) => [index, `${index} ${label}`]);
-
-/**
- * @param {Focus} focus @param {Page} page its `cell` is in rows of the model; with no key, the one that is read most
- * @param {(place: Partial<Place>) => void} onPick @param {() => void} onMove is called when the cell is changed here
- */
-export function inside(focus, page, onPick, onMove) {
-  /** @type {ShownHead | null} */
-  let shown = null;
-  const inquiry = new Inquiry(/** @type {CellScene} */ ({ model: "", text: "" }), route("arithmetic"), draw);
-  const queries = select(say("inside.query"), (/** @type {number} */ query) => move({ query }));
-  const keys = select(say("inside.key"), (/** @type {number} */ key) => move({ key }));
-  const [body, instead, worked] = [h(".drawn"), h(".instead.drawn"), h("div")];
-  fill(worked, h(".row", queries, "→", keys), whyOld(worked, inquiry), body);
-
-  /** @param {{query?: number, key?: number}} fields */
-  function open(fields) {
-    page.cell = { query: 1, key: null, ...page.cell, ...fields };
-    inquiry.ask({ ...present(shown).scene, ...page.cell });
-    if (inquiry.current) draw();
-  }
-
-  /** @param {{query?: number, key?: number}} fields */
-  function move(fields) {
-    open(fields);
-    onMove();
-  }
-
-  function draw() {
-    if (!shown || !inquiry.shown || inquiry.state !== "current") return;
-    const cell = inquiry.shown.answer;
-    const numbersOpen = body.querySelector("details[open]") !== null;
-    queries.set(cell.query, numberedLabels(cell.queries));
-    keys.set(cell.key, numberedLabels(cell.keys));
-    fill(
-      body,
-      h("p.note", say("inside.of", { place: shown.title })),
-      modelOf(shown.scene.model).can.rotary && h("p.note", say("inside.rotary")),
-      normsNotice(shown, cell),
-      cell.merged && h("p.notice", say("inside.pieces")),
-      h("ol.stages", scoreStages(cell, numbersOpen), weightStages(cell), mixStage(cell, shown)),
-    );
-    focus.rest({
+/** The page's `cell` is in rows of the model; with no key, it is the one that is read most. @param {ViewProps<ShownHead>} props */
+function Cell({ explorer: { page, focus }, shown }) {
+  const chosen = page.cell ?? { query: 1, key: null };
+  const reply = useAnswer("arithmetic", shown.scene, chosen);
+  const [cell, answered] = [reply.answer, useRef(shown)];
+  if (reply.current) answered.current = shown;
+  const working = useMemo(
+    () => cell && html`<${Working} cell=${cell} shown=${answered.current} />`,
+    [cell, answered.current],
+  );
+  useResting(
+    focus,
+    cell && {
       query: { side: cell.sides.queries, rows: [cell.query] },
       key: { side: cell.sides.keys, rows: [cell.key] },
-    });
-  }
+    },
+  );
+  /** @param {"query" | "key"} field @param {string[]} labels */
+  const picker = (field, labels) => html`
+    <${Select} name=${say(`inside.${field}`)} value=${cell?.[field]} options=${labels.map((label, index) => [index, `${index} ${label}`])}
+      onChange=${(/** @type {number} */ index) => (page.cell = { ...chosen, [field]: index })} />`;
+  return html`
+    <div ...${marked(reply)}>
+      ${cell && html`<div class="row">${picker("query", cell.queries)}→${picker("key", cell.keys)}</div>`}
+      <${WhyOld} reply=${reply} />${working}
+    </div>`;
+}
 
-  /**
-   * A mean's cell, or rollout's, has no arithmetic of its own, and another cell's number must not stand in for it.
-   * @param {ShownHead} next
-   */
-  function show(next) {
-    shown = next;
-    const { scene, maps } = next;
-    showIf(scene.head !== null, worked);
-    showIf(scene.head === null, instead);
-    if (scene.head !== null) return open({});
-    inquiry.withdraw();
-    const heads = maps.columns.map(
-      (head) => head !== null && button(`${say("head")} ${head}`, () => onPick({ head }), "small"),
-    );
-    fill(instead, h("p", say(maps.measure === "rollout" ? "inside.of_rollout" : "inside.of_mean")), h(".row", heads));
-  }
-
-  onTheme(worked, draw);
-  return { element: h(".inside", worked, instead), show, withdraw: () => inquiry.withdraw() };
+/** A mean's cell, or rollout's, has no arithmetic, and another cell's must not stand in for it. @param {ViewProps<ShownHead>} props */
+export function Inside(props) {
+  const [{ pick }, { scene, maps }] = [props.explorer, props.shown];
+  const heads = maps.columns.map(
+    (head) =>
+      head !== null && html`<${Button} class="small" onClick=${() => pick({ head })}>${say("head")} ${head}<//>`,
+  );
+  const instead = html`
+    <div class="instead drawn">
+      <p>${say(maps.measure === "rollout" ? "inside.of_rollout" : "inside.of_mean")}</p><div class="row">${heads}</div>
+    </div>`;
+  return html`<div class="inside">${scene.head === null ? instead : html`<${Cell} ...${props} />`}</div>`;
 }

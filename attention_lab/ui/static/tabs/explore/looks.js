@@ -7,6 +7,8 @@ import { say } from "../../core/settings.js";
 
 /** A first column that takes this much of the rows' weight is an attention sink. */
 const SINK = 0.5;
+/** The mean share of a row that earns a head the name of a habit. */
+const HABIT = 0.45;
 
 /** @typedef {{row: number, column: number, weight: number}} Look */
 
@@ -19,7 +21,7 @@ export function lookOf({ columns, values }, row) {
 }
 
 /** A whole word of some length makes a better example than a piece, a full stop or "I". @param {string} label */
-const plainness = (label) => (/^\p{L}+$/u.test(label) ? Math.min(label.length, 3) : 0.1);
+const plainness = (label) => (/^\p{L}+$/u.test(label) ? Math.min(label.length, 4) : 0.1);
 
 /** The row that makes the best example: one word that looks hard at another. @param {Matrix<Axis>} matrix */
 export function clearestLook(matrix) {
@@ -48,4 +50,31 @@ export function lookInWords({ rows, columns }, { row, column, weight }) {
 export function hasSink({ rows, columns, values }) {
   const firsts = range(rows.groups.length).map((row) => values[row * columns.groups.length]);
   return columns.groups[0].pieces[0] === 0 && firsts.length > 2 && sum(firsts.slice(1)) >= SINK * (firsts.length - 1);
+}
+
+/**
+ * What a head does in this text, in one word, and how clearly, from 0 to 1.
+ * @param {Matrix<Axis>} matrix @returns {{name: "previous" | "next" | "self" | "rests" | "picks" | "spreads", strength: number}}
+ */
+export function habitOf(matrix) {
+  const [{ rows, columns, values }, across] = [matrix, matrix.columns.groups.length];
+  const everyRow = range(rows.groups.length);
+  /** The mean weight on the column that each row names. @param {(row: number) => number} columnOf */
+  const share = (columnOf) =>
+    sum(
+      everyRow.map((row) => (columnOf(row) >= 0 && columnOf(row) < across ? values[row * across + columnOf(row)] : 0)),
+    ) / everyRow.length;
+  /** @param {number} by */
+  const shifted = (by) => (rows.side === columns.side ? share((row) => row + by) : 0);
+  const rests = Math.max(...range(across).map((column) => share(() => column)));
+  const habits = /** @type {const} */ ([
+    ["previous", shifted(-1)],
+    ["next", shifted(1)],
+    ["self", shifted(0)],
+    ["rests", rests],
+  ]);
+  const [name, strength] = habits.reduce((best, habit) => (habit[1] > best[1] ? habit : best));
+  if (strength >= HABIT) return { name, strength };
+  const sharpness = sum(everyRow.map((row) => lookOf(matrix, row).weight)) / everyRow.length;
+  return sharpness >= HABIT ? { name: "picks", strength: sharpness } : { name: "spreads", strength: 0.7 - sharpness };
 }

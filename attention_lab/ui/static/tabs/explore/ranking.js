@@ -3,39 +3,37 @@
 /** @import { Place } from "../../core/types.js" */
 /** @import { Shown } from "./types.js" */
 import { largest } from "../../core/arrays.js";
-import { h } from "../../core/dom.js";
-import { placeName } from "../../core/format.js";
+import { fixed, isolated, labelName, placeName, signed } from "../../core/format.js";
 import { signedScale } from "../../core/matrices.js";
 import { say } from "../../core/settings.js";
-import { button } from "../../widgets/controls.js";
+import { html } from "../../vendor/preact.js";
+import { Button } from "../../widgets/controls.js";
 
 const LISTED = 3;
-
-/** What decides the model's pass. The head on show and the view do not. @param {Shown} shown */
-export function passOf({ scene: { model, text, target, pair, picture, writing, intervention } }) {
-  return { model, text, target, pair, picture, writing, intervention };
-}
 
 /** One colour means one number in every kind of attention. @param {Record<string, number[][]>} heads */
 export const scaleFor = (heads) => signedScale(largest(Object.values(heads).flat(2)) || 1);
 
+/** A token of the answer as it is, or a label in the page's language. @param {Shown} shown @param {string} label */
+export const contender = ({ data }, label) => isolated(data.outcome.steps.length ? label : labelName(label));
+
 /**
  * The heads with the largest numbers, whatever their kind or sign, each as a button that goes to it.
- * @param {Record<string, number[][]>} heads @param {(value: number) => string} written
- * @param {(place: Place) => void} onPick
+ * @param {{heads: Record<string, number[][]>, onPick: (place: Place) => void, unsigned?: boolean}} props
  */
-export function strongest(heads, written, onPick) {
+export function Strongest({ heads, onPick, unsigned }) {
   const kinds = /** @type {Kind[]} */ (Object.keys(heads));
   const every = kinds.flatMap((kind) =>
     heads[kind].flatMap((values, layer) => values.map((value, head) => ({ place: { kind, layer, head }, value }))),
   );
   const listed = every.sort((a, b) => Math.abs(b.value) - Math.abs(a.value)).slice(0, LISTED);
-  /** @param {(typeof every)[number]} entry */
-  function item({ place, value }) {
-    const kind = kinds.length > 1 ? `${say(`kind.${place.kind}`)} ` : "";
-    const jump = button(`${kind}${place.layer}.${place.head}`, () => onPick(place), "textual");
-    jump.title = jump.dataset.id = placeName(place);
-    return h("span", jump, " ", written(value));
-  }
-  return h("p.note.strongest", h("span", say("trace.strongest")), listed.map(item));
+  const items = listed.map(
+    ({ place, value }) => html`
+      <span>
+        <${Button} class="textual" title=${placeName(place)} onClick=${() => onPick(place)}>
+          ${kinds.length > 1 && `${say(`kind.${place.kind}`)} `}${place.layer}.${place.head}
+        <//>${" "}${(unsigned ? fixed : signed)(value, 2)}
+      </span>`,
+  );
+  return html`<p class="note strongest"><span>${say("trace.strongest")}</span>${items}</p>`;
 }

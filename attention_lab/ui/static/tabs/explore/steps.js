@@ -1,15 +1,15 @@
 /** The output, one step at a time: what could have come next, and what was read. */
-/** @import { Axis, Outcome } from "../../core/api.js" */
-/** @import { Focus } from "../../core/focus.js" */
-/** @import { Matrix, Page } from "../../core/types.js" */
-/** @import { ShownHead } from "./one-head.js" */
+/** @import { Outcome } from "../../core/api.js" */
+/** @import { Page } from "../../core/types.js" */
+/** @import { ShownHead, ViewProps } from "./types.js" */
 import { clamped } from "../../core/arrays.js";
-import { fill, h } from "../../core/dom.js";
-import { groupOf, light, spotAt, touched } from "../../core/focus.js";
+import { groupOf, spotAt, touched, useResting } from "../../core/focus.js";
 import { fixed, isolated, percent } from "../../core/format.js";
+import { classes } from "../../core/hooks.js";
 import { modelOf, say } from "../../core/settings.js";
-import { onTheme, swatch } from "../../core/theme.js";
-import { bar, button } from "../../widgets/controls.js";
+import { swatch } from "../../core/theme.js";
+import { html } from "../../vendor/preact.js";
+import { Bar, Button } from "../../widgets/controls.js";
 
 const SO_FAR = 30;
 
@@ -19,99 +19,67 @@ export function stepOf({ steps, prompt }, page) {
   return clamped(page.step ?? (prompt ? last : 0), 0, last);
 }
 
-/** @param {Outcome} outcome @param {number} step @param {((rival: string | null) => void) | null} onRival */
-function choiceAt({ steps, tokens, edited, follows_new }, step, onRival) {
+/** @param {ViewProps<ShownHead> & {step: number}} props */
+function Candidates({ explorer, shown: { scene, data }, step }) {
+  const { steps, tokens, edited, follows_new } = data.outcome;
   const { label, p, candidates } = steps[step];
   const chosen = candidates.findIndex(([text, share]) => text === label && share === p);
   /** @param {string} text @param {number} share @param {boolean} taken */
   function candidate(text, share, taken) {
-    const [style, content] = [taken ? "chosen" : "", [h("bdi", text), bar(share), h("span", percent(share, 1))]];
-    if (!onRival) return h(`.candidate.${style}`, content);
-    const onclick = () => onRival(text === label ? null : text);
-    return h(`button.candidate.${style}`, { type: "button", title: say("push.hint.rival"), onclick }, content);
+    const onClick = () => explorer.askWhy({ step, rival: text === label ? null : text });
+    const asking = modelOf(scene.model).can.attribution && { type: "button", title: say("push.hint.rival"), onClick };
+    return html`
+      <${asking ? "button" : "div"} class=${classes("candidate", taken && "chosen")} ...${asking}>
+        <bdi>${text}</bdi><${Bar} share=${share} /><span>${percent(share, 1)}</span>
+      <//>`;
   }
   const before = tokens.target.slice(0, step + 1).slice(-SO_FAR);
-  return [
-    h(
-      "p.so-far",
-      step >= SO_FAR && "… ",
-      before.map((token) => [h("bdi", token), " "]),
-      h("mark", label),
-    ),
-    edited && !follows_new && h("p.note", say("steps.edited")),
-    h("h4", say("steps.candidates")),
-    candidates.map(([text, share], index) => candidate(text, share, index === chosen)),
-    chosen < 0 && candidate(label, p, true),
-  ];
+  return html`
+    <p class="so-far">${step >= SO_FAR && "… "}${before.map((token) => html`<bdi>${token}</bdi>${" "}`)}<mark>${label}</mark></p>
+    ${edited && !follows_new && !scene.target && html`<p class="note">${say("steps.edited")}</p>`}
+    <h4>${say("steps.candidates")}</h4>
+    ${candidates.map(([text, share], index) => candidate(text, share, index === chosen))}
+    ${chosen < 0 && candidate(label, p, true)}`;
 }
 
-/**
- * The heatmap's own row, so that the two cannot disagree.
- * @param {Matrix<Axis>} matrix @param {number} row @param {boolean} shares @param {Focus} focus
- */
-function wordsRead({ columns, values, mask, scale, approximate, underMask }, row, shares, focus) {
-  return columns.groups.map(({ label }, column) => {
+/** The heatmap's own row, so that the two cannot disagree. @param {ViewProps<ShownHead> & {step: number}} props */
+function WordsRead({ explorer: { focus }, shown: { scene, maps, matrix, title }, step }) {
+  const [{ rows, columns, values, mask, scale, approximate, underMask }, row] = [matrix, groupOf(matrix.rows, step)];
+  if (scene.kind !== "cross" || row < 0)
+    return html`<p class="note">${say(scene.kind === "cross" ? "steps.row_hidden" : "steps.choose_cross")}</p>`;
+  const [lit, { label: word, pieces }] = [touched(columns, focus.now.key), rows.groups[row]];
+  const words = columns.groups.map(({ label }, column) => {
     const cell = row * columns.groups.length + column;
-    const number = `${approximate ? "≈" : ""}${shares ? percent(values[cell]) : fixed(values[cell], 2)}`;
-    const properties = { style: swatch(scale, values[cell]), ...focus.source({ key: spotAt(columns, column) }) };
-    return h(
-      "span.word",
-      properties,
-      h("bdi", label),
-      h("small", mask?.[cell] || underMask ? number : say("value.blocked")),
-    );
+    const number = `${approximate ? "≈" : ""}${maps.measure === "weights" ? percent(values[cell]) : fixed(values[cell], 2)}`;
+    return html`
+      <span class=${classes("word", lit.includes(column) && "lit")} style=${swatch(scale, values[cell])}
+        ...${focus.source({ key: spotAt(columns, column) })}>
+        <bdi>${label}</bdi><small>${mask?.[cell] || underMask ? number : say("value.blocked")}</small>
+      </span>`;
   });
+  return html`
+    <h4>${say("steps.reads", { place: title })}</h4>
+    <div class="words">${words}</div>
+    ${pieces.length > 1 && html`<p class="note">${say("steps.whole_word", { word: isolated(word) })}</p>`}`;
 }
 
-/**
- * @param {Focus} focus @param {Page} page its `step` is the one on show
- * @param {() => void} onMove is called when that changes
- * @param {(step: number, rival: string | null) => void} onRival
- */
-export function steps(focus, page, onMove, onRival) {
-  /** @type {ShownHead | null} */
-  let shown = null;
-  /** @type {HTMLElement[]} */
-  let words = [];
-  const [counter, body] = [h("b", { ariaLive: "polite" }), h(".steps-body.drawn")];
-  const [back, next] = [button("←", () => go(-1)), button("→", () => go(1))];
-  [back.ariaLabel, next.ariaLabel] = [say("steps.back"), say("steps.next")];
-  const element = h(".steps", h(".stepper", back, counter, next), body);
-
-  /** @param {ShownHead} head @param {number} step */
-  function reading({ scene, data, maps, matrix, title }, step) {
-    const row = groupOf(matrix.rows, step);
-    words = scene.kind === "cross" && row >= 0 ? wordsRead(matrix, row, maps.measure === "weights", focus) : [];
-    if (!("cross" in data.kinds)) return null;
-    if (!words.length) return h("p.note", say(scene.kind === "cross" ? "steps.row_hidden" : "steps.choose_cross"));
-    const { label, pieces } = matrix.rows.groups[row];
-    const joins = pieces.length > 1 && h("p.note", say("steps.whole_word", { word: isolated(label) }));
-    return [h("h4", say("steps.reads", { place: title })), h(".words", words), joins];
-  }
-
-  /** @param {number} by */
-  function go(by) {
-    if (!shown || element.hidden) return;
-    const { outcome } = shown.data;
-    const last = outcome.steps.length - 1;
-    const step = clamped(stepOf(outcome, page) + by, 0, last);
-    const { attribution } = modelOf(shown.scene.model).can;
-    page.step = step;
-    counter.textContent = say("steps.counter", { step, last });
-    [back.ariaDisabled, next.ariaDisabled] = [String(step === 0), String(step === last)];
-    fill(body, choiceAt(outcome, step, attribution ? (rival) => onRival(step, rival) : null), reading(shown, step));
-    if (by) onMove();
-    focus.rest({ query: { side: "target", rows: [step] } });
-  }
-
-  /** @param {ShownHead} head */
-  function show(head) {
-    shown = head;
-    go(0);
-  }
-
-  element.addEventListener("keydown", ({ key }) => ({ ArrowLeft: back, ArrowRight: next })[key]?.click());
-  focus.watch(({ key }) => shown && light(words, touched(shown.matrix.columns, key)));
-  onTheme(element, () => go(0));
-  return { element, show };
+/** @param {ViewProps<ShownHead>} props */
+export function Steps(props) {
+  const [{ page, focus }, { outcome, kinds }] = [props.explorer, props.shown.data];
+  const [step, last] = [stepOf(outcome, page), outcome.steps.length - 1];
+  /** @param {number} [by] */
+  const go = (by = 0) => (page.step = clamped(step + by, 0, last));
+  useResting(focus, { query: { side: "target", rows: [step] } });
+  return html`
+    <div class="steps" onKeyDown=${(/** @type {KeyboardEvent} */ { key }) => go({ ArrowLeft: -1, ArrowRight: 1 }[key])}>
+      <div class="stepper">
+        <${Button} aria-label=${say("steps.back")} aria-disabled=${step === 0} onClick=${() => go(-1)}>←<//>
+        <b aria-live="polite">${say("steps.counter", { step, last })}</b>
+        <${Button} aria-label=${say("steps.next")} aria-disabled=${step === last} onClick=${() => go(1)}>→<//>
+      </div>
+      <div class="steps-body drawn">
+        <${Candidates} ...${props} step=${step} />
+        ${"cross" in kinds && html`<${WordsRead} ...${props} step=${step} />`}
+      </div>
+    </div>`;
 }

@@ -1,17 +1,31 @@
-import type { EveryHead, KindOfHeads } from "../../core/api.js";
-import type { SceneInquiry } from "../../core/scene.js";
-import type { Caption, FullScene, Page, Place, Scale, View } from "../../core/types.js";
+import type { Axis, EveryHead, KindOfHeads } from "../../core/api.js";
+import type { Caption, FullScene, Matrix, Place, Reply, Scale } from "../../core/types.js";
+import type { ComponentChildren } from "../../vendor/preact.js";
+import type { Explorer } from "./explorer.js";
 
 /** One answer holds every head, so the head on show is no part of the question. */
 export type Input = Omit<FullScene, keyof Place>;
-export type Exploring = SceneInquiry<Input, EveryHead>;
 
-export interface RankingOptions {
-  page: Page;
-  /** Has the grid drawn again, which calls `show`. */
-  onAnswer(): void;
-  onPick(place: Place): void;
+/** Everything on Explore, its link and its files are drawn from one of these. */
+export interface Shown {
+  /** The question that is answered, with the head on show. */
+  scene: FullScene;
+  /** The same for a view that depends neither on the head nor on how maps are drawn. It says which answer is meant. */
+  question: Omit<Input, "view"> & { view: { new_answer: boolean } };
+  data: EveryHead;
+  /** Those of `scene.kind`. */
+  maps: KindOfHeads;
+  /** For a file: the head, and whether it is off. */
+  title: string;
+  /** For a file: the view's options, the model, the input and the edits. */
+  details: Caption;
 }
+
+/** With the picked head's own numbers. */
+export type ShownHead = Shown & { matrix: Matrix<Axis>; change: Matrix<Axis> | null };
+
+/** What each of Explore's views is given. */
+export type ViewProps<What = Shown> = { explorer: Explorer; shown: What };
 
 /** Numbers for the heads of the kind on show, and what a saved grid says of them. */
 export interface Colouring {
@@ -23,21 +37,5 @@ export interface Colouring {
   giver?: string;
 }
 
-/** A question that colours the grid. Its element stands under the grid. */
-export interface Ranking extends View {
-  /** Asks about that Scene. Null unless the answer to it is there. */
-  show(shown: Shown): Colouring | null;
-  withdraw(): void;
-}
-
-/** Everything on Explore, its link and its files are drawn from one of these. */
-export interface Shown {
-  scene: FullScene;
-  data: EveryHead;
-  /** Those of `scene.kind`. */
-  maps: KindOfHeads;
-  /** For a file: the head, and whether it is off. */
-  title: string;
-  /** For a file: the view's options, the model, the input and the edits. */
-  details: Caption;
-}
+/** A question that colours the grid, once it is answered. Its `account` stands under the grid. */
+export type Ranking = { reply: Reply; colouring?: Colouring; account: ComponentChildren };

@@ -17,9 +17,8 @@ const MOST_LABELLED = 64 * 64;
 
 /** One outline for each run of covered cells in a row. @param {Box} box @param {(index: number) => boolean} covered */
 function hatching({ down, across }, covered) {
-  // They start with a gap, because Plotly would drop a trace with no points, and could not redraw it.
   /** @type {(number | null)[][]} */
-  const [x, y] = [[null], [null]];
+  const [x, y] = [[], []];
   for (let row = 0; row < down; row++) {
     for (let column = 0; column < across; column++) {
       if (!covered(row * across + column)) continue;
@@ -32,15 +31,25 @@ function hatching({ down, across }, covered) {
   return { x, y, fillpattern: { fgcolor: theme().faint } };
 }
 
+/**
+ * Which rows or columns get a label, and its text. Numbered ones get round numbers that are well apart.
+ * @param {Axis | Numbered} axis @param {number} step the least number of cells from one label to the next
+ * @returns {[number, string][]}
+ */
+export function labelsAlong(axis, step) {
+  if ("groups" in axis)
+    return axis.groups.flatMap(({ label }, index) => (index % step ? [] : [[index, shortened(label)]]));
+  const least = Math.max(axis.count > 8 ? 3 * step : step, axis.count / 10);
+  const round =
+    [1, 2, 5, 10].map((each) => each * 10 ** Math.floor(Math.log10(least))).find((each) => each >= least) ?? 1;
+  return range(Math.ceil(axis.count / round)).map((index) => [index * round, String(index * round)]);
+}
+
 /** @param {Axis | Numbered} axis @param {number} step @param {number} size */
 function ticks(axis, step, size) {
-  if ("count" in axis) return { tickfont: { size }, tickformat: "d", ...(axis.count <= 8 && { dtick: 1 }) };
-  const tickvals = range(axis.groups.length).filter((index) => index % step === 0);
-  return {
-    tickvals,
-    ticktext: tickvals.map((index) => plain(shortened(axis.groups[index].label))),
-    tickfont: { size },
-  };
+  const labels = labelsAlong(axis, step);
+  const [tickvals, ticktext] = [labels.map(([index]) => index), labels.map(([, text]) => plain(text))];
+  return { visible: true, tickvals, ticktext, tickfont: { size } };
 }
 
 /** @template Cell @param {Box} box @param {(index: number, row: number, column: number) => Cell} cell */
@@ -57,15 +66,15 @@ function joinedColumns({ values }, { down, across, joined }) {
   return { z, x0: (joined - 1) / 2, dx: joined };
 }
 
-/** The numbers that are printed in large cells. @param {Matrix} matrix @param {Box} box */
-function printed({ values, mask, scale, flags, approximate }, box) {
-  if (box.cellWidth < 28 * box.scale || box.cellHeight < 20 * box.scale || flags || approximate) return {};
+/** The number that is printed in each cell, or null if the cells are too small. @param {Matrix} matrix @param {Box} box */
+export function printed({ values, mask, scale, flags, approximate }, box) {
+  if (box.cellWidth < 28 * box.scale || box.cellHeight < 20 * box.scale || flags || approximate) return null;
   const text = grid(box, (index) => {
     const size = Math.abs(values[index]);
     if ((mask && !mask[index]) || size < 0.05 * scale.high) return "";
     return size >= 0.995 ? fixed(values[index], size < 9.95 ? 1 : 0) : fixed(values[index], 2).replace("0.", ".");
   });
-  return { text, texttemplate: "%{text}", textfont: { size: box.scale * (box.cellWidth < 38 * box.scale ? 11 : 13) } };
+  return { text, size: box.scale * (box.cellWidth < 38 * box.scale ? 11 : 13) };
 }
 
 /** @param {Matrix} matrix @param {Box} box */
@@ -78,14 +87,15 @@ function hovering(matrix, box) {
   };
 }
 
-/** @param {Matrix} matrix @param {Box} box @returns {Plot} */
+/**
+ * The cells alone. Text is most of Plotly's work, so on the page it is HTML (labels.js), and only a file has Plotly's.
+ * @param {Matrix} matrix @param {Box} box @returns {Plot}
+ */
 export function figureOf(matrix, box) {
-  const { rows, columns, values, mask, partly, scale } = matrix;
+  const { values, mask, partly, scale } = matrix;
   const [cells, blocked, partlyBlocked] = settings.heatmap.data;
   /** @param {number} index */
   const isBlocked = (index) => Boolean(mask && !mask[index]);
-  /** @param {number} index */
-  const isPartly = (index) => Boolean(partly?.[index]);
   const stops = stopsOf(scale);
   const gap = Math.min(box.cellWidth, box.cellHeight) >= 14 ? 1 : 0;
   const numbers =
@@ -96,46 +106,51 @@ export function figureOf(matrix, box) {
     merged(cells, {
       ...numbers,
       ...hovering(matrix, box),
-      ...printed(matrix, box),
-      ...{ zmin: scale.low, zmax: scale.high, xgap: gap, ygap: gap, showscale: !matrix.flags },
+      ...{ zmin: scale.low, zmax: scale.high, xgap: gap, ygap: gap, showscale: false },
       colorscale: stops.map((colour, index) => [index / (stops.length - 1), colour]),
-      colorbar: { tickfont: { size: 12 * box.scale } },
     }),
     merged(blocked, hatching(box, isBlocked)),
-    merged(partlyBlocked, hatching(box, isPartly)),
+    merged(
+      partlyBlocked,
+      hatching(box, (index) => Boolean(partly?.[index])),
+    ),
   ];
   const layout = merged(settings.heatmap.layout, {
     width: box.width,
     height: box.height,
     margin: { l: box.left, t: box.top, r: box.right, b: 8 },
-    xaxis: {
-      ...ticks(columns, box.columnStep, box.fontSize),
-      range: [-0.5, box.across - 0.5],
-      ticklabelshift: box.slanted ? -5 : 0,
-      tickangle: "count" in columns ? 0 : box.slanted ? -45 : -90,
-    },
-    yaxis: { ...ticks(rows, box.rowStep, box.fontSize), range: [box.down - 0.5, -0.5] },
+    xaxis: { visible: false, range: [-0.5, box.across - 0.5] },
+    yaxis: { visible: false, range: [box.down - 0.5, -0.5] },
   });
-  return { data, layout };
+  return { data: data.slice(0, data.findLastIndex(({ x }) => !Array.isArray(x) || x.length) + 1), layout };
 }
 
-/** For a file. On the page the axes' titles are HTML. @param {Matrix} matrix @param {Box} box */
+/** The whole figure, for a file. @param {Matrix} matrix @param {Box} box */
 export function heatmapDrawing(matrix, box) {
   const side = Math.max(8, (520 - box.width) / 2);
-  const { data, layout } = figureOf(matrix, box);
+  const [{ data, layout }, numbers] = [figureOf(matrix, box), printed(matrix, box)];
+  data[0] = merged(data[0], {
+    ...(numbers && { text: numbers.text, texttemplate: "%{text}", textfont: { size: numbers.size } }),
+    showscale: !matrix.flags,
+    colorbar: { tickfont: { size: 12 * box.scale } },
+  });
   /** @param {string} text @param {Attributes} place */
   const title = (text, place) => ({
-    text: plain(text),
-    showarrow: false,
-    xref: "paper",
-    yref: "paper",
-    font: { color: theme().faint },
+    ...{ text: plain(text), showarrow: false, xref: "paper", yref: "paper", font: { color: theme().faint } },
     ...place,
   });
-  const annotations = [
-    title(matrix.columnTitle, { x: 0.5, y: 1, yanchor: "top", yshift: box.top }),
-    title(matrix.rowTitle, { x: 0, y: 0.5, xanchor: "left", xshift: -box.left, textangle: -90 }),
-  ];
-  const margin = { l: box.left + side, r: box.right + side, b: 16 };
-  return plotDrawing({ data, layout: merged(layout, { annotations, margin }) }, box.width + 2 * side, box.height + 8);
+  const labelled = merged(layout, {
+    annotations: [
+      title(matrix.columnTitle, { x: 0.5, y: 1, yanchor: "top", yshift: box.top }),
+      title(matrix.rowTitle, { x: 0, y: 0.5, xanchor: "left", xshift: -box.left, textangle: -90 }),
+    ],
+    margin: { l: box.left + side, r: box.right + side, b: 16 },
+    xaxis: {
+      ...ticks(matrix.columns, box.columnStep, box.fontSize),
+      ticklabelshift: box.slanted ? -5 : 0,
+      tickangle: "count" in matrix.columns ? 0 : box.slanted ? -45 : -90,
+    },
+    yaxis: ticks(matrix.rows, box.rowStep, box.fontSize),
+  });
+  return plotDrawing({ data, layout: labelled }, box.width + 2 * side, box.height + 8);
 }

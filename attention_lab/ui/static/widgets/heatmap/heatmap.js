@@ -2,24 +2,26 @@
 /** @import { Axis } from "../../core/api.js" */
 /** @import { Caption, CellAt, Child, Matrix, Numbered, Page, Spots } from "../../core/types.js" */
 /** @import { Box } from "./layout.js" */
-/** @import { ComponentChildren, Signal } from "../../vendor/preact.js" */
+/** @import { Signal } from "../../vendor/preact.js" */
 
 import { present, range } from "../../core/arrays.js";
 import { fill, h, onResize, showIf } from "../../core/dom.js";
 import { Focus, spotAt, touched } from "../../core/focus.js";
 import { isolated } from "../../core/format.js";
-import { classes, useElement, useLatest, useStable, useWidth } from "../../core/hooks.js";
+import { classes, useElement, useStable, useWidth } from "../../core/hooks.js";
 import { labelAt, lengthOf, sameMatrix, valueText } from "../../core/matrices.js";
 import { reactive } from "../../core/reactive.js";
 import { say } from "../../core/settings.js";
 import { fontFamily, onTheme, theme, typeScale } from "../../core/theme.js";
-import { html, useLayoutEffect, useMemo, useRef, useSignal, useState } from "../../vendor/preact.js";
+import { html, render, useLayoutEffect, useMemo, useRef, useSignal, useState } from "../../vendor/preact.js";
 import { Toggle } from "../controls.js";
-import { plot } from "../plot.js";
+import { plot, usePlotElement } from "../plot.js";
 import { FigureMenu, figureMenu } from "../saving.js";
+import { Explained } from "../terms.js";
 import { figureOf, heatmapDrawing } from "./figure.js";
+import { Labels } from "./labels.js";
 import { layOut, layOutFile } from "./layout.js";
-import { listen } from "./pointer.js";
+import { listen, usePointer } from "./pointer.js";
 import { spanText, WindowSliders, windowOn, zoomWindow } from "./zoom.js";
 
 const MOST_IN_TABLE = 64;
@@ -117,7 +119,8 @@ export function heatmap({
     () => [[say(table.hidden ? "heatmap.table" : "heatmap.no_table"), toggleTable]],
   );
   const element = h(".heatmap", frame, h(".under", readout, zooming.zoom, options), zooming.controls, table);
-  fill(frame, canvas, rowTitle, columnTitle, rowBand, columnBand, stroke);
+  const texts = h("div");
+  fill(frame, canvas, texts, rowTitle, columnTitle, rowBand, columnBand, stroke);
 
   function asDrawing() {
     const { matrix } = present(drawn);
@@ -192,6 +195,7 @@ export function heatmap({
     readOut();
     light(focus.now);
     plot(canvas, figureOf(matrix, box));
+    render(html`<${Labels} matrix=${matrix} box=${box} />`, texts);
   }
 
   /** @param {Matrix} matrix @param {Caption} saved what a file of it says */
@@ -223,6 +227,9 @@ export function headedHeatmap(options, style = "") {
 }
 
 // COMPONENTS
+
+/** @param {string} text */
+const titled = (text) => html`<${Explained} text=${text} names=${["query", "key"]} />`;
 
 /** The numbers, for a screen reader or for reading off. @param {{matrix: Matrix, title: string}} props */
 function NumberTable({ matrix, title }) {
@@ -271,14 +278,13 @@ function Readout({ matrix, joined, pointed: { value: cell } }) {
  * @param {Focus} [props.focus]
  * @param {[Page, string]} [props.kept] for a map of tokens, the page that keeps its zoom, and under which name
  * @param {number} [props.height] the most that it may take
- * @param {(title: string) => ComponentChildren} [props.titled] what to make of an axis's title
  * @param {boolean} [props.blocking] whether a press paints
  * @param {(cells: CellAt[], matrix: Matrix) => void} [props.onCells] gets cells of that matrix
  */
-export function Heatmap({ name, caption, height = 380, titled = String, blocking = false, onCells, ...props }) {
+export function Heatmap({ name, caption, height = 380, blocking = false, onCells, ...props }) {
   const own = useMemo(() => ({ focus: new Focus(), page: reactive(/** @type {Page} */ ({})) }), []);
   const { focus = own.focus, kept: [page, id] = [own.page, ""] } = props;
-  const [element, frame, canvas] = [useElement(), useElement(), useElement()];
+  const [element, frame, canvas] = [useElement(), useElement(), usePlotElement()];
   const [pointed, stroke] = [useSignal(/** @type {CellAt | null} */ (null)), useSignal(/** @type {CellAt[]} */ ([]))];
   const [width, whole, centre] = [useWidth(element), useStable(props.matrix, sameMatrix), page.zooms?.[id]];
   const [asTable, setAsTable] = useState(false);
@@ -295,6 +301,7 @@ export function Heatmap({ name, caption, height = 380, titled = String, blocking
   useLayoutEffect(() => {
     if (width) plot(canvas.current, figureOf(matrix, box));
   }, [box, theme()]);
+  const labels = useMemo(() => width > 0 && html`<${Labels} matrix=${matrix} box=${box} />`, [box]);
 
   /** @param {CellAt | null} cell */
   function point(cell) {
@@ -307,16 +314,13 @@ export function Heatmap({ name, caption, height = 380, titled = String, blocking
     if (!spans) aimed.current = cells[0].map((index) => Math.max(0, index));
     onCells?.(cells, matrix);
   }
-  const latest = useLatest({ box, blocking, point, act });
-  useLayoutEffect(() => {
-    listen(frame.current, {
-      box: () => latest.current.box,
-      blocking: () => latest.current.blocking,
-      point: (cell) => latest.current.point(cell),
-      act: (cells) => latest.current.act(cells),
-      preview: (cells) => (stroke.value = cells),
-    });
-  }, []);
+  usePointer(frame, {
+    box: () => box,
+    blocking: () => blocking,
+    point,
+    act,
+    preview: (cells) => (stroke.value = cells),
+  });
 
   /** @param {number[] | null} to */
   const zoom = (to) => (page.zooms = { ...page.zooms, [id]: to && [to[0], to[1]] });
@@ -332,6 +336,7 @@ export function Heatmap({ name, caption, height = 380, titled = String, blocking
       <div ref=${frame} class="frame drawn" tabindex="0" role="application" aria-label="${name}. ${say("heatmap.keys")}"
         style=${width ? size : {}}>
         <div ref=${canvas} class="plot" aria-hidden="true" />
+        ${labels}
         <div class="axis-title rows"><span>${titled(matrix.rowTitle)}</span></div>
         <div class="axis-title columns"><span>${titled(matrix.columnTitle)}</span></div>
         <${Marks} matrix=${matrix} box=${box} focus=${focus} stroke=${stroke} />

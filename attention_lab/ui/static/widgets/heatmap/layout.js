@@ -1,13 +1,15 @@
-/** Where a heatmap's cells and labels go. The margins are set here, not by Plotly, so a pointer maps to a cell. */
+/** Where a heatmap's cells and labels go. The margins are set here, not by Plotly, so that a pointer maps to a cell. */
 /** @import { Axis } from "../../core/api.js" */
 /** @import { CellAt, Matrix, Numbered } from "../../core/types.js" */
 import { lengthOf } from "../../core/matrices.js";
 
 const TITLE = 20;
-const COLOUR_BAR = 52;
-const MINUS_SIGN = 8;
+const COLOUR_BAR = { page: 34, file: 60 };
 const LONGEST_LABEL = 14;
-const READABLE = 12;
+/** The least room that a label needs, in which it is set smaller. */
+const READABLE = 11;
+/** Up to this many rows, a map grows taller than it was asked to be, rather than lose labels. */
+const MOST_GROWN = { rows: 40, height: 13 };
 const ZOOMED_CELL = 16;
 
 /** @typedef {ReturnType<typeof layOut>} Box */
@@ -16,7 +18,8 @@ const ZOOMED_CELL = 16;
  */
 /**
  * `scale` multiplies the type, and `measure` gives a label's width at a size of type.
- * @typedef {{width: number, height: number, scale: number, measure: (label: string, size: number) => number}} Room
+ * @typedef {{width: number, height: number, scale: number, measure: (label: string, size: number) => number,
+ *   file?: boolean}} Room
  */
 
 /** @param {string} label */
@@ -45,23 +48,24 @@ function inWholePixels(cellWidth) {
  * @param {Room} room
  * @param {Matrix} [whole]
  */
-export function layOut(matrix, { width, height, scale, measure }, whole = matrix) {
+export function layOut(matrix, { width, height, scale, measure, file }, whole = matrix) {
   const [down, across] = [lengthOf(matrix.rows), lengthOf(matrix.columns)];
   const [rowLabels, columnLabels] = ["groups" in matrix.rows, "groups" in matrix.columns];
-  const [margin, right, readable] = [TITLE, COLOUR_BAR + (matrix.scale.low < 0 ? MINUS_SIGN : 0), READABLE].map(
-    (length) => length * scale,
-  );
+  const [margin, bar, readable] = [TITLE, COLOUR_BAR[file ? "file" : "page"], READABLE].map((length) => length * scale);
   const labels = [labelsOf(whole.rows), labelsOf(whole.columns)];
   const fontSize = scale * (width < 400 * scale || labels.some(({ length }) => length > 18) ? 12 : 14);
   const [rowRoom, columnRoom] = labels.map((each) =>
     Math.ceil(Math.max(...each.map((label) => measure(label, fontSize)))),
   );
   const left = margin + rowRoom + 10;
+  // The last slanted label leans out over the colour bar.
+  const leaning = Math.max(bar, 0.72 * measure(labels[1].at(-1) ?? "", fontSize));
+  const slanted = columnLabels && matrix === whole && (width - left - leaning) / across >= 18 * scale;
+  const right = slanted ? leaning : bar;
   const wide = width - left - right;
-  const slanted =
-    columnLabels && matrix === whole && Math.min(wide / across, (height - 80 * scale) / down) >= 18 * scale;
   const top = margin + 12 + (columnLabels ? columnRoom * (slanted ? 0.72 : 1) + 4 : readable);
-  const tall = height - top - 8;
+  const needed = rowLabels && matrix === whole && down <= MOST_GROWN.rows ? down * MOST_GROWN.height * scale : 0;
+  const tall = Math.max(needed, height - top - 8);
   let [cellWidth, cellHeight] = [wide / across, tall / down];
   if (columnLabels) {
     // Cells are square while there is room, and stretch when that leaves more labels readable.
@@ -91,7 +95,13 @@ export function layOutFile(matrix, measure) {
   const [height, width] = [matrix.rows, matrix.columns].map(
     (axis) => 340 + lengthOf(axis) * ("groups" in axis ? 17 : 2),
   );
-  return layOut(matrix, { width: Math.max(900, width), height: Math.max(760, height), scale: 1.3, measure });
+  return layOut(matrix, {
+    width: Math.max(900, width),
+    height: Math.max(760, height),
+    scale: 1.3,
+    measure,
+    file: true,
+  });
 }
 
 /**

@@ -2,6 +2,8 @@
 /** @import { CellAt } from "../../core/types.js" */
 /** @import { Cells } from "./layout.js" */
 import { clamped } from "../../core/arrays.js";
+import { useLatest } from "../../core/hooks.js";
+import { useLayoutEffect } from "../../vendor/preact.js";
 import { cellAt } from "./layout.js";
 
 /** @type {Record<string, CellAt>} */
@@ -112,3 +114,24 @@ export function listen(frame, surface) {
   });
   frame.addEventListener("keyup", ({ key }) => key === "Shift" && stroke.finish(true));
 }
+
+/** Listens on `frame` for as long as the component lasts, with its last `surface`. @param {{current: HTMLElement}} frame @param {Surface} surface */
+export function usePointer(frame, surface) {
+  const latest = useLatest(surface);
+  useLayoutEffect(() => {
+    listen(frame.current, {
+      box: () => latest.current.box(),
+      blocking: () => latest.current.blocking(),
+      point: (cell) => latest.current.point(cell),
+      preview: (cells) => latest.current.preview(cells),
+      act: (cells) => latest.current.act(cells),
+    });
+    return () => latest.current.point(null);
+  }, []);
+}
+
+/** The layout of a picture that fills `frame` with patches. @param {HTMLElement} frame @param {{rows: number, columns: number}} size */
+export const patchesIn = (frame, { rows, columns }) => ({
+  ...{ left: 0, top: 0, margin: 0, slanted: false, down: rows, across: columns },
+  ...{ cellWidth: frame.clientWidth / columns, cellHeight: frame.clientHeight / rows },
+});

@@ -1,0 +1,44 @@
+/** The text of a heatmap on the page: its labels, the numbers in its cells, and its colour bar. */
+/** @import { Matrix } from "../../core/types.js" */
+/** @import { Box } from "./layout.js" */
+import { fixed } from "../../core/format.js";
+import { stopsOf, swatch } from "../../core/theme.js";
+import { html } from "../../vendor/preact.js";
+import { labelsAlong, printed } from "./figure.js";
+
+/** @param {number} value */
+const short = (value) =>
+  Number.isInteger(value) || Math.abs(value) >= 10 ? fixed(value, 0) : fixed(value, Math.abs(value) < 1 ? 2 : 1);
+
+/** @param {{matrix: Matrix, box: Box}} props */
+export function Labels({ matrix, box }) {
+  const { left, top, cellWidth, cellHeight, rowStep, columnStep, fontSize } = box;
+  const [x, y] = [
+    (/** @type {number} */ at) => `${left + (at + 0.5) * cellWidth}px`,
+    (/** @type {number} */ at) => `${top + (at + 0.5) * cellHeight}px`,
+  ];
+  /** @param {number} room between two labels */
+  const type = (room) => ({ fontSize: `${Math.min(fontSize, Math.floor(room))}px` });
+  const lean = "count" in matrix.columns ? "level" : box.slanted ? "slanted" : "upright";
+  const rows = labelsAlong(matrix.rows, rowStep).map(
+    ([at, text]) => html`<bdi class="ytick" data-at=${at} style=${{ top: y(at) }}>${text}</bdi>`,
+  );
+  const columns = labelsAlong(matrix.columns, columnStep).map(
+    ([at, text]) => html`<bdi class="xtick" data-at=${at} style=${{ left: x(at) }}>${text}</bdi>`,
+  );
+  const numbers = printed(matrix, box);
+  const cells = numbers?.text.flatMap((texts, row) =>
+    texts.flatMap((text, column) => {
+      const { color } = swatch(matrix.scale, matrix.values[row * box.across + column]);
+      return text ? html`<span style=${{ left: x(column), top: y(row), color }}>${text}</span>` : [];
+    }),
+  );
+  const bar = { left: `${left + box.across * cellWidth}px`, "--stops": stopsOf(matrix.scale).join() };
+  return html`
+    <div class="row-labels" aria-hidden="true" style=${"count" in matrix.rows ? type(fontSize) : type(rowStep * cellHeight)}>${rows}</div>
+    <div class="column-labels ${lean}" aria-hidden="true" style=${lean === "level" ? type(fontSize) : type(columnStep * cellWidth)}>${columns}</div>
+    <div class="cell-numbers" aria-hidden="true" style=${{ fontSize: `${numbers?.size}px` }}>${cells}</div>
+    <div class="colour-bar" aria-hidden="true" hidden=${matrix.flags} style=${bar}>
+      <span>${short(matrix.scale.high)}</span><i /><span>${short(matrix.scale.low)}</span>
+    </div>`;
+}
