@@ -52,7 +52,7 @@ def test_a_page_that_cannot_start_says_so(browser, address):
 
 def test_only_the_pages_own_files_are_served(user, address, tmp_path):
     (tmp_path / "notes.txt").write_text("private")
-    assert user.page.request.get(f"{address}_lab/core/dom.js").ok
+    assert user.page.request.get(f"{address}_lab/core/store.js").ok
     for path in (
         "_lab/examples.json",
         "_lab/%2e%2e/examples.json",

@@ -15,13 +15,6 @@ export class Focus {
     return this.#now.value;
   }
 
-  /** @param {(spots: Spots) => void} listener */
-  watch(listener) {
-    let first = true;
-    this.#now.subscribe((spots) => first || listener(spots));
-    first = false;
-  }
-
   /** @param {Spots | null} spots */
   hover(spots) {
     this.#hovered.value = spots;
@@ -73,8 +66,3 @@ export const axisOf = (side, labels, shift = 0) => ({
   shift,
   groups: labels.map((label, index) => ({ label, pieces: [index] })),
 });
-
-/** Gives the class "lit" to the elements at those indices. @param {Element[]} elements @param {number[]} indices */
-export function light(elements, indices) {
-  for (const [index, element] of elements.entries()) element.classList.toggle("lit", indices.includes(index));
-}

@@ -104,12 +104,6 @@ export async function ask(name, request, unwanted) {
   return { error: say("error.unreachable"), lost: true };
 }
 
-/**
- * For an Inquiry that one handler answers.
- * @template {keyof Api} Name @param {Name} name @returns {Line<Question<Name>, Answer<Name>>}
- */
-export const route = (name) => ({ send: (question, signal) => ask(name, question, signal), whenBack });
-
 /** All the answers, or the first failure. @template Data @param {Result<Data>[]} results @returns {Result<Data[]>} */
 export const together = (results) =>
   results.find((result) => "error" in result) ?? {

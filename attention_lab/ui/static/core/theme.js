@@ -25,17 +25,7 @@ new MutationObserver(() => {
   if (lastLook === look()) return;
   lastLook = look();
   changes.value = {};
-  for (const element of document.querySelectorAll("[data-themed]")) element.dispatchEvent(new Event("theme"));
 }).observe(document.body, { attributeFilter: ["class"] });
-
-/**
- * Calls `redraw` when the colours or the size of the type change, for as long as `element` is on the page.
- * @param {HTMLElement} element @param {() => void} redraw
- */
-export function onTheme(element, redraw) {
-  element.dataset.themed = "";
-  element.addEventListener("theme", () => redraw());
-}
 
 /** @param {Scale} scale */
 export const stopsOf = (scale) => (scale.low < 0 ? theme().diverging : theme().sequential);

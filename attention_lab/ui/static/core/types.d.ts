@@ -44,7 +44,6 @@ export interface TabProps {
   link: Signal<(() => object | null) | null>;
   report(message: string): void;
   startLesson(id: string): void;
-  printLesson(id: string): void;
 }
 
 /** How an Exchange reaches whoever answers it. The signal says that the answer is no longer wanted. */
@@ -60,38 +59,8 @@ export type EditedScene = Pick<FullScene, "model" | "text" | "intervention"> & P
 /** A head; with `head` null, a layer's mean. */
 export type Place = { kind: Kind; layer: number; head: number | null };
 
-/** What is open or chosen on a tab. Views read and write it in place, and it is the `page` of the tab's link. */
+/** What is open or chosen on a tab. Each field is a signal (core/reactive.js), and the whole is the `page` of the tab's link. */
 export type Page = Partial<LinkState["page"]>;
-
-/** What a tab, or a section of one, is built from. */
-export interface Given {
-  scene: object | null;
-  page: Page;
-  report(message: string): void;
-  startLesson(id: string): void;
-  printLesson(id: string): void;
-}
-
-export interface View {
-  element: HTMLElement;
-}
-
-export interface Tab extends View {
-  /** The Scene on show, for the link. Null while the next is on its way. */
-  scene?(): object | null;
-  /** Called when the user comes back to it. */
-  resume?(): void;
-}
-
-export type Child = Node | View | string | false | null | undefined | Child[];
-
-type TagOf<Selector> = Selector extends `${infer Tag}.${string}` ? Tag : Selector;
-export type ElementOf<Selector> =
-  TagOf<Selector> extends keyof HTMLElementTagNameMap ? HTMLElementTagNameMap[TagOf<Selector>] : HTMLDivElement;
-export type Properties<Target> = Partial<Omit<Target, "style" | "dataset">> & {
-  style?: Record<string, string | number>;
-  dataset?: Record<string, string | number>;
-};
 
 /** Places in a sentence, or rows of the model. They differ only where a row carries the token that it predicts. */
 export type Spot = { side: Side; tokens?: number[]; rows?: number[] };

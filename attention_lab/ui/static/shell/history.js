@@ -57,8 +57,6 @@ export function recorder(root, stateNow) {
     note();
   }
 
-  new MutationObserver(note).observe(root, { subtree: true, attributeFilter: ["data-state"] });
-  for (const type of ["click", "change", "keyup", "pointerup"]) root.addEventListener(type, note, true);
   for (const type of ["submit", "focusout"]) root.addEventListener(type, confirm, true);
   root.addEventListener("input", onInput, true);
   return { note, record, beginRestoring };

@@ -1,7 +1,6 @@
 /** Lines of the running code. */
 /** @import { Excerpt } from "../core/api.js" */
 
-import { h } from "../core/dom.js";
 import { html } from "../vendor/preact.js";
 
 /** Only the lit lines, with one on either side. @param {Excerpt} whole @returns {Excerpt} */
@@ -10,16 +9,6 @@ export function aroundLit({ file, first, lines }) {
   const start = Math.max(0, lit.indexOf(true) - 1);
   return { file, first: first + start, lines: lines.slice(start, lit.lastIndexOf(true) + 2) };
 }
-
-/** @param {Excerpt} source */
-export function excerpt({ file, first, lines }) {
-  const spans = lines.map(([text, lit], index) =>
-    h(`span.${lit ? "lit" : ""}`, { dataset: { line: first + index } }, `${text}\n`),
-  );
-  return h("figure.code", h("figcaption", file), h("pre", spans));
-}
-
-// COMPONENTS
 
 /** @param {{source: Excerpt}} props */
 export function Code({ source: { file, first, lines } }) {

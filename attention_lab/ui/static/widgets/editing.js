@@ -1,156 +1,18 @@
 /** The controls with which a Scene is edited. They show what is asked. */
 /** @import { Stack, Tokens } from "../core/api.js" */
-/** @import { SceneInquiry } from "../core/scene.js" */
 /** @import { CellAt, EditedScene, Matrix, Page, Place } from "../core/types.js" */
 /** @import { Store } from "../core/store.js" */
 
 import { namedEdits } from "../core/captions.js";
-import { fill, h, showIf } from "../core/dom.js";
 import { isEdited, paint, toggleKeys, UNEDITED, withPositions } from "../core/edits.js";
 import { useElement } from "../core/hooks.js";
 import { modelOf, say } from "../core/settings.js";
 import { html, useRef } from "../vendor/preact.js";
-import { Button, button, Segments, Slider, segments, slider, Toggle, toggle } from "./controls.js";
+import { Button, Segments, Slider, Toggle } from "./controls.js";
 
 const TEMPERATURES = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20];
 /** @type {Stack[]} */
 const STACKS = ["encoder", "decoder"];
-
-/**
- * Inspect or Block, and what a click on a heatmap means in Block. `root` has the class "blocking" meanwhile.
- * @template {EditedScene} Asked @template Data
- * @param {HTMLElement} root @param {SceneInquiry<Asked, Data>} inquiry @param {Page} page @param {() => void} onChange
- */
-export function modes(root, inquiry, page, onChange) {
-  const mode = segments(say("mode"), (/** @type {boolean} */ on) => {
-    set(on);
-    onChange();
-  });
-  const scope = segments(say("scope"), (/** @type {boolean} */ on) => {
-    page.everywhere = on;
-  });
-
-  /** @param {boolean} blocking */
-  function set(blocking) {
-    page.blocking = blocking;
-    draw();
-  }
-
-  function draw() {
-    const blocking = Boolean(page.blocking);
-    mode.set(blocking, [
-      [false, say("mode.inspect")],
-      [true, say("mode.block")],
-    ]);
-    scope.set(Boolean(page.everywhere), [
-      [false, say("scope.head")],
-      [true, say("scope.everywhere")],
-    ]);
-    root.classList.toggle("blocking", blocking);
-    showIf(blocking, scope);
-  }
-
-  /**
-   * Edits the model for those cells of a picture of `place`.
-   * @param {CellAt[]} cells @param {Matrix} matrix @param {Place} place @param {boolean} causal
-   */
-  function apply(cells, { rows, columns }, place, causal) {
-    if (!("groups" in rows && "groups" in columns)) return;
-    const [row, column] = cells[0];
-    if (row < 0) return inquiry.edit((edits) => toggleKeys(edits, place.kind, columns.groups[column].pieces));
-    const touched = column < 0 ? columns.groups.map((_, index) => [row, index]) : cells;
-    const pairs = touched
-      .flatMap(([r, c]) =>
-        rows.groups[r].pieces.flatMap((query) => columns.groups[c].pieces.map((key) => [query, key])),
-      )
-      .filter(([query, key]) => !causal || key <= query);
-    if (pairs.length) inquiry.edit((edits) => paint(edits, place, Boolean(page.everywhere), pairs));
-  }
-
-  mode.element.classList.add("mode");
-  draw();
-  return { element: h(".row", mode, scope), apply, set };
-}
-
-/** @template {EditedScene} Asked @template Data @param {SceneInquiry<Asked, Data>} inquiry */
-export function positionSwitches(inquiry) {
-  const switches = STACKS.map((stack) => {
-    const control = toggle(say(`knob.positions.${stack}`), (on) =>
-      inquiry.adjust((edits) => withPositions(edits, stack, on)),
-    );
-    inquiry.watch(() => {
-      const { can, layers } = modelOf(inquiry.asked.model);
-      control.set(!inquiry.asked.intervention.positions_off.includes(stack));
-      showIf(can.movable_positions && stack in layers, control);
-    });
-    return control;
-  });
-  return { element: h(".row", switches) };
-}
-
-/**
- * The edits that apply to the whole model: positions, scaling and temperature.
- * @template {EditedScene} Asked @template Data @param {SceneInquiry<Asked, Data>} inquiry
- */
-export function knobs(inquiry) {
-  const scaling = toggle(say("knob.scaling"), (on) => inquiry.adjust((edits) => ({ ...edits, scaling: on })));
-  const temperature = slider(say("knob.temperature"), TEMPERATURES, (value) =>
-    inquiry.adjust((edits) => ({ ...edits, temperature: value }), "temperature"),
-  );
-  inquiry.watch(() => {
-    const { model, intervention } = inquiry.asked;
-    showIf(modelOf(model).can.scaled, scaling);
-    scaling.set(intervention.scaling);
-    temperature.set(intervention.temperature);
-  });
-  return { element: h(".knobs", positionSwitches(inquiry), h(".row", scaling, temperature)) };
-}
-
-/** @template {EditedScene} Asked @template Data @param {SceneInquiry<Asked, Data>} inquiry */
-export function undoButton(inquiry, style = "") {
-  const element = button(say("undo"), () => inquiry.undo(), `small.${style}`);
-  inquiry.watch(() => {
-    element.ariaDisabled = String(!inquiry.canUndo);
-  });
-  return element;
-}
-
-/**
- * The edits, each with a way to take it back. `hint` says how to make a first one.
- * @template {EditedScene} Asked @template Data
- * @param {SceneInquiry<Asked, Data>} inquiry @param {(answer: Data) => Tokens} tokensOf
- */
-export function chips(inquiry, tokensOf, hint = "") {
-  const [title, list] = [h("h3"), h("ul.chip-list", { tabIndex: 0, ariaLabel: say("edits") })];
-  const [undo, reset] = [undoButton(inquiry), button(say("reset"), () => inquiry.adjust(() => UNEDITED), "small")];
-
-  /** @param {ReturnType<typeof namedEdits>[number]} edit */
-  function chip({ text, remove }) {
-    function onclick() {
-      inquiry.adjust(remove);
-      undo.focus({ preventScroll: true });
-    }
-    return h(
-      "li",
-      h("span", text),
-      h("button", { type: "button", ariaLabel: say("chip.remove", { text }), onclick }, "×"),
-    );
-  }
-
-  inquiry.watch(() => {
-    const { asked, shown, cleared } = inquiry;
-    // An example's edits name tokens that have not come yet.
-    if (!shown || (inquiry.state === "working" && !inquiry.takesEdits)) return;
-    const [edited, listed] = [isEdited(asked.intervention), namedEdits(asked, tokensOf(shown.answer))];
-    const note = cleared ? say("edits.cleared") : !edited && `${say("edits.none")} ${hint}`;
-    title.textContent = listed.length ? `${say("edits")} (${listed.length})` : say("edits");
-    fill(list, listed.map(chip), note && h("li.none", note));
-    reset.ariaDisabled = String(!edited);
-  });
-  return { element: h(".chips", h(".heading", title, undo, reset), list) };
-}
-
-// COMPONENTS
 
 /** @typedef {Store<any, any> & {asked: EditedScene}} AnyStore */
 

@@ -1,18 +1,18 @@
 /** The model's answer, and with edits the answer before them. */
 /** @import { Outcome } from "../core/api.js" */
+/** @import { Focus } from "../core/focus.js" */
 /** @import { Page, Place } from "../core/types.js" */
 /** @import { FunctionComponent } from "../vendor/preact.js" */
 
-import { h, refill } from "../core/dom.js";
-import { axisOf, Focus, light, touched } from "../core/focus.js";
+import { axisOf, touched } from "../core/focus.js";
 import { labelName, percent, placeName, signed } from "../core/format.js";
 import { classes, useChange, useElement } from "../core/hooks.js";
 import { signedScale } from "../core/matrices.js";
 import { remember, remembered } from "../core/memory.js";
 import { say } from "../core/settings.js";
-import { onTheme, swatch } from "../core/theme.js";
+import { swatch } from "../core/theme.js";
 import { html, signal, useLayoutEffect } from "../vendor/preact.js";
-import { Bar, Button, bar, button, Toggle, toggle } from "./controls.js";
+import { Bar, Button, Toggle } from "./controls.js";
 import { PaintedAnswer } from "./painting.js";
 
 const LONG_ANSWER = 90;
@@ -24,58 +24,6 @@ const WARNINGS = ["english_only", "capitals", "unknown_words", "caption_form", "
 
 /** @param {Words} words */
 export const joined = (words) => words.map(([word]) => word).join("");
-
-/**
- * A gloss is an attribute, so that the answer is copied without it.
- * @param {Words} words @param {"mark" | "del"} [tag] for those that changed @param {Outcome["glosses"]} [glosses]
- */
-export function markedWords(words, tag = "mark", glosses = null) {
-  if (!words.length) return h("em", say("outcome.nothing"));
-  return words.map(([part, changed]) => {
-    const word = part.trim();
-    const gloss = glosses && Object.hasOwn(glosses, word) ? glosses[word] : "";
-    const text = changed ? h(tag, word) : word;
-    const dataset = { gloss: gloss ?? say("gloss.unknown") };
-    return [
-      part.slice(0, part.indexOf(word)),
-      gloss === "" ? text : h(`span.glossed.${gloss ? "" : "unknown"}`, { dataset }, text),
-    ];
-  });
-}
-
-/** @param {Outcome} outcome @param {Outcome["glosses"]} glosses */
-function answerLine({ edited, before, after, given, prompt, labels, steps, notices }, glosses) {
-  if (!after.length && !before.length && !labels.length && !steps.length) return h("p.note", say("outcome.no_answer"));
-  const changed = [...before, ...after].some(([, marked]) => marked);
-  /** @param {Words} words @returns {Words} */
-  const named = (words) => (labels.length && words.length === 1 ? [[labelName(words[0][0]), words[0][1]]] : words);
-  return h(
-    `p.answer.${joined(changed ? [...before, ...after] : after).length > LONG_ANSWER ? "long" : ""}`,
-    { ariaLive: "polite" },
-    given && h("span.tag", say("outcome.own")),
-    prompt && h("span.prompt", prompt.length > PROMPT_END ? `…${prompt.slice(-PROMPT_END)}` : prompt, changed && " "),
-    changed && [
-      h("span.was", { dataset: { label: say("outcome.before") } }, markedWords(named(before), "del", glosses)),
-      h("span.arrow", " → "),
-    ],
-    h("span.now", markedWords(named(after), "mark", glosses)),
-    edited && !changed && h("span.tag", say(notices.sees_future ? "outcome.forced" : "outcome.same")),
-  );
-}
-
-/** @param {Outcome} outcome @param {((label: string) => void) | null} onLabel */
-function labelBars({ labels, edited }, onLabel) {
-  /** @param {string} label */
-  function name(label) {
-    const text = h("bdi", labelName(label));
-    const properties = { title: say("push.hint"), dataset: { id: `label-${label}` }, onclick: () => onLabel?.(label) };
-    return onLabel ? h("button.label", { ...properties, type: "button" }, text) : text;
-  }
-  const bars = labels.map(({ label, p, before }) =>
-    h(".label-bar", name(label), bar(p), h("span", edited && `${percent(before, 1)} → `, h("b", percent(p, 1)))),
-  );
-  return h(".labels", bars);
-}
 
 /** @param {Outcome} outcome */
 function aboutTokens({ edited, given, follows_new }) {
@@ -89,104 +37,6 @@ const points = (change) => signed(100 * change, Math.abs(change) < 0.095 ? 1 : 0
 
 /** A link's choice holds for its view; otherwise this browser's. @param {Page} page */
 export const wantsGlosses = (page) => page.glosses ?? remembered("glosses") !== "off";
-
-/**
- * @param {object} options
- * @param {Page} options.page
- * @param {Focus} [options.focus]
- * @param {(step: number) => void} [options.onStep]
- * @param {(label: string) => void} [options.onLabel]
- * @param {(place: Place) => void} [options.onJump] goes to the later head that changed most
- * @param {boolean} [options.notices]
- */
-export function outcomeView({ page, focus = new Focus(), onStep, onLabel, onJump, notices = true }) {
-  /** @type {Outcome | null} */
-  let shown = null;
-  /** @type {HTMLElement[]} */
-  let chips = [];
-  let traceable = false;
-  const element = h(".outcome.drawn");
-  const glossing = toggle(say("gloss.switch"), (on) => {
-    remember("glosses", on ? "on" : "off");
-    for (const each of document.querySelectorAll(".outcome")) each.dispatchEvent(new Event("glosses"));
-  });
-  glossing.input.dataset.id = "glosses";
-  glossing.element.title = say("gloss.about");
-
-  /** @param {Outcome["steps"][number]} token @param {number} step */
-  function tokenChip({ label, p, before }, step) {
-    const change =
-      shown?.edited && h("small.change", { style: swatch(signedScale(1), p - before) }, points(p - before));
-    const title = shown?.edited
-      ? say("outcome.token_moved", { before: percent(before, 1), now: percent(p, 1) })
-      : percent(p, 1);
-    const properties = {
-      title: traceable ? `${title}. ${say("push.hint")}` : title,
-      dataset: { id: `step-${step}` },
-      ...focus.source({ query: { side: "target", tokens: [step + 1] } }),
-    };
-    const content = [h("bdi", label), h("span", h("small", percent(p)), change)];
-    if (!onStep) return h("span.token", properties, content);
-    return h("button.token", { ...properties, type: "button", onclick: () => onStep(step) }, content);
-  }
-
-  /** @param {Outcome} outcome */
-  function pointer({ edited, later }) {
-    if (!edited || !onJump) return null;
-    if (!later) return h("p.note", say("outcome.no_later"));
-    const jump = button(placeName(later), () => onJump(later), "textual");
-    jump.dataset.id = "later";
-    return h(
-      "p.note.later",
-      say("outcome.later"),
-      " ",
-      jump,
-      " ",
-      say("outcome.moved", { share: percent(later.moved) }),
-    );
-  }
-
-  function draw() {
-    if (!shown) return;
-    const { labels, glosses, prompt } = shown;
-    const about = aboutTokens(shown);
-    if (glosses) page.glosses = wantsGlosses(page);
-    glossing.set(wantsGlosses(page));
-    chips = shown.steps.map(tokenChip);
-    const row = h(".token-row", { role: "group", ariaLabel: about, ...(!onStep && { tabIndex: 0 }) }, chips);
-    const strip = chips.length
-      ? h(".token-strip", h("span.about", about), row)
-      : labelBars(shown, (traceable && onLabel) || null);
-    const line = answerLine(shown, wantsGlosses(page) ? glosses : null);
-    refill(
-      element,
-      h(`.main.${labels.length > 2 ? "many" : ""}`, line, strip),
-      h(
-        ".aside",
-        notices && Object.values(shown.notices).map((notice) => h("p.notice", notice)),
-        pointer(shown),
-        glosses && glossing,
-      ),
-    );
-    if (prompt) row.scrollLeft = row.scrollWidth;
-  }
-
-  /** @param {Outcome} outcome @param {boolean} [tracing] whether a click on it can ask why */
-  function show(outcome, tracing = false) {
-    [shown, traceable] = [outcome, tracing];
-    draw();
-  }
-
-  focus.watch(({ query }) => light(chips, touched(axisOf("target", chips.map(String), 1), query)));
-  element.addEventListener("glosses", () => {
-    page.glosses = null;
-    draw();
-  });
-  onTheme(element, draw);
-  return { element, show };
-}
-
-// COMPONENTS
 
 /** @typedef {{onWord: (start: number, old: boolean) => void, isChosen: (start: number, old: boolean) => boolean}} WordPress `start` counts the characters before the word, less spaces */
 

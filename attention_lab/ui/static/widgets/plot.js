@@ -1,12 +1,11 @@
 /** plotly.js, from ui/vendor/, and the charts that Python builds for it. */
 /** @import { Attributes, Caption, Drawing, Plot } from "../core/types.js" */
 
-import { h, onResize } from "../core/dom.js";
 import { isolated } from "../core/format.js";
 import { useElement, useStable, useWidth } from "../core/hooks.js";
-import { onTheme, theme, typeScale } from "../core/theme.js";
+import { theme, typeScale } from "../core/theme.js";
 import { html, useLayoutEffect } from "../vendor/preact.js";
-import { FigureMenu, figureMenu } from "./saving.js";
+import { FigureMenu } from "./saving.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false };
 
@@ -58,42 +57,6 @@ export async function plotDrawing({ data, layout }, width, height) {
   const svg = await Plotly.toImage(whole, { format: "svg", width, height, imageDataOnly: true });
   return { width, height, content: [new DOMParser().parseFromString(svg, "image/svg+xml").documentElement] };
 }
-
-/** Shows a figure that Python built, and keeps it in step with the width and the theme. @param {string} name */
-export function chart(name, height = 280) {
-  /** @type {Plot} */
-  let figure = { data: [], layout: {} };
-  /** @type {Caption} */
-  let caption = [];
-  const canvas = h(".chart.drawn", { role: "img", ariaLabel: name, style: { "min-height": `${height / 16}rem` } });
-  /** @param {Attributes} layout */
-  const laidOut = (layout) => ({ data: structuredClone(figure.data), layout: merged(figure.layout, layout) });
-  const asDrawing = () => plotDrawing(laidOut({ margin: { l: 80, r: 30, t: 44, b: 64 } }), 900, 500);
-
-  function draw() {
-    if (caption.length && canvas.clientWidth)
-      plot(canvas, laidOut({ width: canvas.clientWidth, height: height * typeScale() }));
-  }
-
-  /** @param {Plot} next @param {Caption} [details] what a saved file says under the name */
-  function show(next, details = []) {
-    [figure, caption] = [next, [name, ...details]];
-    draw();
-  }
-
-  onResize(canvas, draw);
-  onTheme(canvas, draw);
-  return {
-    element: h(
-      ".figure",
-      canvas,
-      figureMenu(() => caption, asDrawing),
-    ),
-    show,
-  };
-}
-
-// COMPONENTS
 
 /**
  * A figure that Python built, in step with the width and the theme. A saved file says `details` under the name.

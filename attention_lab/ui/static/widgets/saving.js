@@ -3,12 +3,10 @@
 /** @import { Actions } from "./controls.js" */
 
 import { present } from "../core/arrays.js";
-import { h } from "../core/dom.js";
-import { useElement, useLatest } from "../core/hooks.js";
 import { say } from "../core/settings.js";
 import { fontFamily, theme } from "../core/theme.js";
-import { html, useLayoutEffect } from "../vendor/preact.js";
-import { Menu, menu } from "./controls.js";
+import { html } from "../vendor/preact.js";
+import { Menu } from "./controls.js";
 
 const PNG_SCALE = 3;
 /** Browsers refuse a canvas with many more pixels than this. */
@@ -19,12 +17,12 @@ const LEAST_WIDTH = 560;
 export function download(title, ending, content) {
   const name = (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["figure"]).join("-").slice(0, 80);
   const href = URL.createObjectURL(content);
-  h("a", { href, download: `${name}.${ending}` }).click();
+  Object.assign(document.createElement("a"), { href, download: `${name}.${ending}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
 /**
- * An SVG element. As with `h`, text only ever enters as a text node.
+ * An SVG element. Text only ever enters as a text node.
  * @param {string} tag
  * @param {Record<string, string | number>} attributes
  * @param {(Element | string | false)[]} children
@@ -64,74 +62,27 @@ function asSvg([title, ...details], drawing) {
   return new XMLSerializer().serializeToString(root).replace(/[\u2068\u2069]|[^\P{Cc}\t\n\r]/gu, "");
 }
 
-/** @param {string} svg */
-async function asImage(svg, alt = "") {
-  const image = h("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt });
-  await image.decode();
-  return image;
-}
-
-/** By a figure's menu. @type {WeakMap<Element, {caption: () => Caption, draw: () => Drawing | Promise<Drawing>}>} */
-const figures = new WeakMap();
-
-/** The figure that a menu saves, with its caption as text. Null while nothing is drawn. @param {Element} figureMenu */
-export async function stillOf(figureMenu) {
-  const { caption, draw } = present(figures.get(figureMenu));
-  const [title, ...details] = caption().filter(Boolean);
-  if (!title) return null;
-  const image = await asImage(asSvg([""], await draw()), title);
-  return h("figure", image, h("figcaption", h("b", title), " ", details.join(" · ")));
-}
-
 /** @param {string} svg @returns {Promise<Blob>} */
 async function asPng(svg) {
-  const image = await asImage(svg);
+  const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
+  await image.decode();
   const scale = Math.min(PNG_SCALE, Math.sqrt(MOST_PIXELS / (image.width * image.height)));
-  const canvas = h("canvas", { width: scale * image.width, height: scale * image.height });
+  const canvas = document.createElement("canvas");
+  [canvas.width, canvas.height] = [scale * image.width, scale * image.height];
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   return present(await new Promise((done) => canvas.toBlob(done)));
 }
-
-/**
- * @param {() => Caption} caption of what is drawn now; empty while nothing is
- * @param {() => Drawing | Promise<Drawing>} draw @param {() => Actions} [more]
- */
-export function figureMenu(caption, draw, more = () => []) {
-  /** @param {"svg" | "png"} ending */
-  async function save(ending) {
-    const lines = caption();
-    if (!lines.length) return;
-    const svg = asSvg(lines, await draw());
-    download(lines[0], ending, ending === "png" ? await asPng(svg) : new Blob([svg], { type: "image/svg+xml" }));
-  }
-  /** @type {Actions} */
-  const formats = [
-    [say("save.svg"), () => save("svg")],
-    [say("save.png"), () => save("png")],
-  ];
-  const { element, summary } = menu("", () => [...formats, ...more()], "icon.save");
-  summary.ariaLabel = summary.title = say("save.figure");
-  element.classList.add("figure-menu");
-  figures.set(element, { caption, draw });
-  return { element };
-}
-
-// COMPONENTS
 
 /**
  * The arrow that saves a figure, and offers any `more` actions.
  * @param {{caption: Caption, draw: () => Drawing | Promise<Drawing>, more?: Actions}} props
  */
 export function FigureMenu({ caption, draw, more = [] }) {
-  const [element, latest] = [useElement(), useLatest({ caption, draw })];
-  useLayoutEffect(() => {
-    figures.set(element.current, { caption: () => latest.current.caption, draw: () => latest.current.draw() });
-  }, []);
   /** @param {"svg" | "png"} ending */
   async function save(ending) {
     const svg = asSvg(caption, await draw());
     download(caption[0], ending, ending === "png" ? await asPng(svg) : new Blob([svg], { type: "image/svg+xml" }));
   }
   const actions = [[say("save.svg"), () => save("svg")], [say("save.png"), () => save("png")], ...more];
-  return html`<${Menu} ref=${element} class="figure-menu" button="icon save" title=${say("save.figure")} actions=${actions} />`;
+  return html`<${Menu} class="figure-menu" button="icon save" title=${say("save.figure")} actions=${actions} />`;
 }

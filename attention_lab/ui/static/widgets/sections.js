@@ -1,56 +1,16 @@
 /** A tab's sections. Each is built when it is first opened. */
-/** @import { Given, Page, Tab } from "../core/types.js" */
+/** @import { Page } from "../core/types.js" */
 /** @import { Reply, TabProps } from "../core/types.js" */
 /** @import { ComponentChildren, FunctionComponent } from "../vendor/preact.js" */
 
-import { keysOf, present } from "../core/arrays.js";
-import { h, showIf } from "../core/dom.js";
+import { keysOf } from "../core/arrays.js";
 import { classes } from "../core/hooks.js";
 import { say } from "../core/settings.js";
 import { html, useMemo } from "../vendor/preact.js";
-import { named, Segments, segments } from "./controls.js";
+import { named, Segments } from "./controls.js";
 import { marked } from "./why-old.js";
 
 /** @typedef {NonNullable<Page["section"]>} Section */
-
-/**
- * @param {string} tab
- * @param {Partial<Record<Section, (given: Given) => Tab>>} makers
- * @param {Given} given
- * @returns {Tab}
- */
-export function sections(tab, makers, given) {
-  const [{ page }, names] = [given, keysOf(makers)];
-  const first = page.section && names.includes(page.section) ? page.section : names[0];
-  /** @type {Map<Section, Tab>} */
-  const built = new Map();
-  const picker = segments(say(`tab.${tab}`), open);
-  const body = h("div");
-
-  /** @param {Section} name */
-  function open(name) {
-    const known = built.get(name);
-    const section = known ?? present(makers[name])(name === first ? given : { ...given, scene: null });
-    page.section = name;
-    built.set(name, section);
-    if (!known) body.append(section.element);
-    for (const each of built.values()) showIf(each === section, each);
-    known?.resume?.();
-  }
-
-  const current = () => built.get(page.section ?? first);
-  picker.set(first, named(`${tab}.section`, names));
-  open(first);
-  return {
-    element: h("div", h(".toolbar.sections", picker), body),
-    get scene() {
-      return current()?.scene;
-    },
-    resume: () => current()?.resume?.(),
-  };
-}
-
-// COMPONENTS
 
 /**
  * The root of every tab. With a `reply`, all that is drawn in it fades while that is old.

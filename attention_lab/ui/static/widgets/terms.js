@@ -1,7 +1,6 @@
 /** Words that explain themselves where they stand, to a mouse, a finger or the keyboard. */
 /** @import { ComponentChildren } from "../vendor/preact.js" */
 import { clamped } from "../core/arrays.js";
-import { h } from "../core/dom.js";
 import { say, settings } from "../core/settings.js";
 import { html, render, useMemo } from "../vendor/preact.js";
 
@@ -133,17 +132,3 @@ export function explainMarker(label, at) {
   if (name) explain(name, at);
   return name !== undefined;
 }
-
-// OLD FACTORIES
-
-/** @param {string} name @param {string} text */
-export function term(name, text) {
-  const { onkeydown, ...properties } = explaining(name);
-  const element = h("span", { ...properties, dataset: { id: name } }, text);
-  element.addEventListener("keydown", onkeydown);
-  return element;
-}
-
-/** @param {string} text @param {string[]} [names] */
-export const explained = (text, names) =>
-  stretchesOf(text, names).map(({ words, name }) => (name ? term(name, words) : words));

@@ -1,7 +1,6 @@
 /** A whole map at one pixel a cell. Hundreds of these draw in the time of one Plotly figure. */
 /** @import { Matrix } from "../core/types.js" */
 
-import { h } from "../core/dom.js";
 import { useElement } from "../core/hooks.js";
 import { colours, isDark } from "../core/theme.js";
 import { html, useLayoutEffect } from "../vendor/preact.js";
@@ -10,7 +9,7 @@ import { html, useLayoutEffect } from "../vendor/preact.js";
  * @param {Pick<Matrix, "values" | "mask" | "scale">} matrix @param {number[]} shape ends in its rows and columns
  * @param {HTMLCanvasElement} [canvas] one to draw over
  */
-export function thumbnail({ values, mask, scale }, shape, canvas = h("canvas")) {
+export function thumbnail({ values, mask, scale }, shape, canvas = document.createElement("canvas")) {
   const [height, width] = shape.slice(-2);
   const image = new ImageData(width, height);
   const { data } = image;
@@ -28,8 +27,6 @@ export function thumbnail({ values, mask, scale }, shape, canvas = h("canvas")) 
   canvas.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
   return canvas;
 }
-
-// COMPONENTS
 
 /** @param {{matrix: Pick<Matrix, "values" | "mask" | "scale">, shape: number[]}} props */
 export function Thumbnail({ matrix, shape }) {

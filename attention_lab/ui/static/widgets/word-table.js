@@ -1,13 +1,11 @@
 /** A table of words, each coloured by a number from 0 to 1. */
 /** @import { Caption, Drawing } from "../core/types.js" */
 
-import { present } from "../core/arrays.js";
-import { fill, h } from "../core/dom.js";
 import { useElement } from "../core/hooks.js";
 import { UNIT } from "../core/matrices.js";
-import { onTheme, swatch } from "../core/theme.js";
+import { swatch } from "../core/theme.js";
 import { html, useLayoutEffect } from "../vendor/preact.js";
-import { FigureMenu, figureMenu, s } from "./saving.js";
+import { FigureMenu, s } from "./saving.js";
 
 const [LETTER, ROW] = [8.5, 38];
 
@@ -39,42 +37,6 @@ function asDrawing({ corner, columns, rows }) {
   });
   return { width: x + 8, height: (rows.length + 1) * ROW + 8, content: [...names, ...drawn] };
 }
-
-/** @param {WordCell} cell */
-const cellOf = ({ word, value, number, marked }) =>
-  h(`td.${marked ? "marked" : ""}`, { style: swatch(UNIT, value) }, h("bdi", word), h("small", number));
-
-/** @param {string} name */
-export function wordTable(name) {
-  /** @type {{words: Words, caption: Caption} | null} */
-  let shown = null;
-  const table = h("table.drawn");
-  const scroller = h("div", { tabIndex: 0, role: "group", ariaLabel: name }, table);
-  const saving = figureMenu(
-    () => shown?.caption ?? [],
-    () => asDrawing(present(shown).words),
-  );
-  const element = h(".word-table", scroller, saving);
-
-  function draw() {
-    if (!shown) return;
-    const { corner, columns, rows } = shown.words;
-    const headings = [corner, ...columns].map((text) => h("th", { scope: "col" }, h("bdi", text)));
-    const body = rows.map((row) => h("tr", h("th", { scope: "row" }, row.name), row.cells.map(cellOf)));
-    fill(table, h("thead", h("tr", headings)), h("tbody", body));
-  }
-
-  /** @param {Words} words @param {Caption} caption */
-  function show(words, caption) {
-    shown = { words, caption };
-    draw();
-  }
-
-  onTheme(element, draw);
-  return { element, show, scrollToEnd: () => scroller.scrollTo({ left: scroller.scrollWidth }) };
-}
-
-// COMPONENTS
 
 /** With `atEnd`, it opens on its last columns. @param {{name: string, words: Words, caption: Caption, atEnd?: boolean}} props */
 export function WordTable({ name, words, caption, atEnd }) {

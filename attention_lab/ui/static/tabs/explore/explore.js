@@ -97,7 +97,7 @@ export function View(tab) {
     <${TabPanel} ref=${explorer.root} tab=${tab} reply=${store.reply}
       class=${classes(page.calm && "calm", page.blocking && "blocking", can.light && "follows-typing")}>
       <${Tour} ...${tab} />
-      <${SentenceBar} store=${store} active=${tab.active} any offers=${everyModel}
+      <${SentenceBar} store=${store} active=${tab.active} offers=${everyModel}
         fieldsFor=${(/** @type {Input} */ input, /** @type {boolean} */ typed) => following(store, input, typed)}>
         ${can.reads === "picture" && html`<${Pictures} store=${store} report=${report} />`}
         ${!page.calm && extras}

@@ -22,7 +22,11 @@ export const DEFAULT_VIEW = {
   new_answer: false,
 };
 /** What goes with a sentence until the user adds to it. */
-export const PLAIN = { target: null, pair: null, writing: { new_tokens: 1, temperature: 0, top_k: 50, top_p: 1, seed: 0 } };
+export const PLAIN = {
+  target: null,
+  pair: null,
+  writing: { new_tokens: 1, temperature: 0, top_k: 50, top_p: 1, seed: 0 },
+};
 
 /** @param {Shown} shown */
 export const hasPushes = ({ scene, data: { outcome } }) =>

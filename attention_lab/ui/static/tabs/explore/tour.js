@@ -3,12 +3,12 @@
  * changes nothing there. While it runs, it hides whatever follows it.
  */
 /** @import { OfferedModel, Story } from "../../core/api.js" */
-/** @import { Given, TabProps } from "../../core/types.js" */
+/** @import { TabProps } from "../../core/types.js" */
 import { useAnswer } from "../../core/asking.js";
 import { useElement } from "../../core/hooks.js";
 import { remember, remembered } from "../../core/memory.js";
 import { modelOf, say, settings } from "../../core/settings.js";
-import { html, render, signal, useLayoutEffect, useState } from "../../vendor/preact.js";
+import { html, signal, useLayoutEffect, useState } from "../../vendor/preact.js";
 import { Bar, Button } from "../../widgets/controls.js";
 import { opening } from "../../widgets/sentence-bar.js";
 import { StoryCaption, StoryPicture } from "../../widgets/story/story.js";
@@ -107,15 +107,3 @@ export function Tour({ page, startLesson }) {
 export const TourButton = () =>
   settings.models.some(canShow) &&
   html`<${Button} class="textual tour-opener" onClick=${() => (running.value = true)}>${say("tour.start")}<//>`;
-
-/** For Explore, until that is a component. @param {HTMLElement} _root @param {Given} given @param {unknown[]} _rest */
-export function tour(_root, given, ..._rest) {
-  const [host, opener] = [document.createElement("div"), document.createElement("span")];
-  running.value = false;
-  host.className = "tour-host";
-  queueMicrotask(() => {
-    render(html`<${Tour} ...${given} />`, host);
-    render(html`<${TourButton} />`, opener);
-  });
-  return { elements: [host], opener, show: (/** @type {unknown} */ _shown) => {} };
-}

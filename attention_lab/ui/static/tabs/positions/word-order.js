@@ -81,7 +81,7 @@ function verdictOn(gap) {
 
 /** @param {TabProps} tab */
 export function WordOrder(tab) {
-  const store = useStore(tab, "two_orders", () => start(firstModel(false)), { alsoTokens: ({ other }) => other });
+  const store = useStore(tab, "two_orders", () => start(firstModel()), { alsoTokens: ({ other }) => other });
   const { asked, reply } = store;
   const [{ layers, heads, examples }, first] = [modelOf(asked.model), reply.answer?.sentences[0].outcome];
 

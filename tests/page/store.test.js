@@ -8,38 +8,39 @@ import {
   UNEDITED,
   withHeadsOff,
 } from "../../attention_lab/ui/static/core/edits.js";
-import { SceneInquiry } from "../../attention_lab/ui/static/core/scene.js";
+import { Store } from "../../attention_lab/ui/static/core/store.js";
 import { dice, LOST, StandIn } from "./stand-in.js";
 
 /** Each text's tokens have positions of their own, so an edit tells which text it was made on. */
 const POSITIONS = { a: 1, b: 2, "too long": 3 };
 const honestly = ({ text }) => (text === "too long" ? { error: text } : { data: text });
 const hide = (position) => (edits) => toggleKeys(edits, "encoder", [position]);
+const RULES = { asRead: (_, text) => text.trim(), promptLength: () => 4 };
 const headOff = (edits) => toggleHeads(edits, "cross", 0, [1]);
 
 async function begin(fields = {}) {
   const server = new StandIn();
-  const inquiry = new SceneInquiry({ model: "m", text: "a", intervention: UNEDITED, ...fields }, server, () => {});
+  const store = new Store({ model: "m", text: "a", intervention: UNEDITED, ...fields }, server, RULES);
   const settle = async () => {
     while (server.out.length) await server.reply(honestly);
   };
-  inquiry.ask();
+  store.ask();
   await settle();
-  return { server, inquiry, settle };
+  return { server, store, settle };
 }
 
 test("whatever happens, a click on a picture edits only the text that the picture is of", async () => {
   let edited = 0;
   for (let seed = 0; seed < 300; seed++) {
-    const [pick, { server, inquiry }, boxes] = [dice(seed), await begin(), { model: "m", text: "a" }];
+    const [pick, { server, store }, boxes] = [dice(seed), await begin(), { model: "m", text: "a" }];
     const moves = [
-      () => inquiry.draft(Object.assign(boxes, { text: pick(Object.keys(POSITIONS)) })),
-      () => inquiry.ask(Object.assign(boxes, { text: pick(Object.keys(POSITIONS)) })),
-      () => inquiry.ask(Object.assign(boxes, { model: pick(["m", "m", "other"]) })),
-      () => inquiry.edit(hide(POSITIONS[inquiry.shown.answer])),
-      () => inquiry.edit(hide(POSITIONS[inquiry.shown.answer])),
-      () => inquiry.adjust(headOff),
-      () => inquiry.undo(),
+      () => store.draft(Object.assign(boxes, { text: pick(Object.keys(POSITIONS)) })),
+      () => store.ask(Object.assign(boxes, { text: pick(Object.keys(POSITIONS)) })),
+      () => store.ask(Object.assign(boxes, { model: pick(["m", "m", "other"]) })),
+      () => store.edit(hide(POSITIONS[store.reply.answer])),
+      () => store.edit(hide(POSITIONS[store.reply.answer])),
+      () => store.adjust(headOff),
+      () => store.undo(),
       () => server.reply(honestly),
       () => server.reply(honestly),
       () => server.reply(LOST),
@@ -47,7 +48,7 @@ test("whatever happens, a click on a picture edits only the text that the pictur
     ];
     for (let move = 0; move < 60; move++) {
       await pick(moves)();
-      const { model, text, intervention } = inquiry.asked;
+      const { model, text, intervention } = store.asked;
       edited += intervention.hidden.length;
       assert.deepEqual({ model, text }, boxes, `seed ${seed}, move ${move}`);
       for (const { position } of intervention.hidden)
@@ -58,55 +59,66 @@ test("whatever happens, a click on a picture edits only the text that the pictur
 });
 
 test("an old picture takes no edit, but a quick second click on the same tokens counts", async () => {
-  const { server, inquiry } = await begin();
-  inquiry.edit(hide(1));
-  inquiry.edit(hide(2));
-  assert.equal(inquiry.asked.intervention.hidden.length, 2);
+  const { server, store } = await begin();
+  store.edit(hide(1));
+  store.edit(hide(2));
+  assert.equal(store.asked.intervention.hidden.length, 2);
   for (const _ of "12") await server.reply(LOST);
-  inquiry.edit(hide(3));
-  assert.deepEqual([inquiry.state, inquiry.asked.intervention.hidden.length], ["offline", 2]);
+  store.edit(hide(3));
+  assert.deepEqual([store.reply.state, store.asked.intervention.hidden.length], ["offline", 2]);
 });
 
 test("a refused text costs no edits, and an answered one says what it cost until the next edit", async () => {
-  const { inquiry, settle } = await begin();
-  inquiry.edit(hide(1));
-  inquiry.edit(headOff);
+  const { store, settle } = await begin();
+  store.edit(hide(1));
+  store.edit(headOff);
   await settle();
-  const { intervention } = inquiry.asked;
-  inquiry.ask({ text: "too long" });
+  const { intervention } = store.asked;
+  store.ask({ text: "too long" });
   await settle();
-  inquiry.ask({ text: "a" });
+  store.ask({ text: "a" });
   assert.deepEqual(
-    [inquiry.state, inquiry.asked.intervention, inquiry.canUndo, inquiry.cleared],
+    [store.reply.state, store.asked.intervention, store.canUndo, store.cleared],
     ["current", intervention, true, false],
   );
   for (const text of ["b", "bb", "a"]) {
-    inquiry.ask({ text });
+    store.ask({ text });
     await settle();
   }
-  assert.deepEqual([inquiry.asked.intervention, inquiry.cleared], [headOff(UNEDITED), true]);
-  inquiry.adjust(headOff);
-  assert.equal(inquiry.cleared, false);
+  assert.deepEqual([store.asked.intervention, store.cleared], [headOff(UNEDITED), true]);
+  store.adjust(headOff);
+  assert.equal(store.cleared, false);
 });
 
 test("one gesture is one step of undo, and another model starts with no edits", async () => {
-  const { inquiry } = await begin();
-  inquiry.adjust(headOff);
-  for (const temperature of [2, 3]) inquiry.adjust((edits) => ({ ...edits, temperature }), "temperature");
-  inquiry.undo();
-  assert.deepEqual(inquiry.asked.intervention, headOff(UNEDITED));
-  inquiry.ask({ model: "other" });
-  assert.deepEqual([inquiry.asked.intervention, inquiry.canUndo], [UNEDITED, false]);
+  const { store } = await begin();
+  store.adjust(headOff);
+  for (const temperature of [2, 3]) store.adjust((edits) => ({ ...edits, temperature }), "temperature");
+  store.undo();
+  assert.deepEqual(store.asked.intervention, headOff(UNEDITED));
+  store.ask({ model: "other" });
+  assert.deepEqual([store.asked.intervention, store.canUndo], [UNEDITED, false]);
 });
 
-test("a GPT keeps its hidden tokens as it writes on, and loses them when it goes back", async () => {
+test("a GPT that goes back loses only the edits of the tokens that it takes back", async () => {
   const writing = (new_tokens) => ({ writing: { new_tokens, temperature: 0, top_k: 50, seed: 0 } });
-  const { inquiry } = await begin(writing(2));
-  inquiry.edit(hide(1));
-  inquiry.ask(writing(3));
-  assert.equal(inquiry.asked.intervention.hidden.length, 1);
-  inquiry.ask(writing(2));
-  assert.equal(inquiry.asked.intervention.hidden.length, 0);
+  const { store, settle } = await begin(writing(1));
+  const hidden = () => store.asked.intervention.hidden.map(({ position }) => position);
+  store.edit(hide(1));
+  for (const count of [2, 1, 3]) store.ask(writing(count));
+  await settle();
+  assert.deepEqual([hidden(), store.canUndo, store.cleared], [[1], true, false]);
+  for (const position of [4, 5]) store.edit(hide(position));
+  store.ask(writing(2));
+  assert.deepEqual([hidden(), store.cleared], [[1, 4], true]);
+});
+
+test("a space at the end of the text costs no edit", async () => {
+  const { store, settle } = await begin();
+  store.edit(hide(1));
+  store.ask({ text: "a " });
+  await settle();
+  assert.deepEqual([store.asked.intervention, store.canUndo], [hide(1)(UNEDITED), true]);
 });
 
 test("a stroke cuts, lifts when it starts on a cut, and adds nothing under a hidden token", () => {

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Inquiry } from "../../attention_lab/ui/static/core/inquiry.js";
+import { UNEDITED } from "../../attention_lab/ui/static/core/edits.js";
+import { Store } from "../../attention_lab/ui/static/core/store.js";
+import { effect } from "../../attention_lab/ui/static/vendor/preact.js";
 import { dice, LOST, StandIn } from "./stand-in.js";
 
 const TEXTS = ["a", "b", "c", "too long"];
@@ -9,85 +11,99 @@ const honestly = (question) => (question.text === "too long" ? { error: "too lon
 
 function begin() {
   const [server, screen] = [new StandIn(), {}];
-  const inquiry = new Inquiry({ text: "a", words: false }, server, (answer) => Object.assign(screen, { answer }));
-  inquiry.watch(() => Object.assign(screen, { state: inquiry.state, message: inquiry.failure?.error }));
-  inquiry.ask();
-  return { server, screen, inquiry };
+  const store = new Store({ text: "a", words: false, intervention: UNEDITED }, server);
+  effect(() => {
+    const { answer, state, failure } = store.reply;
+    Object.assign(screen, { answer: answer ?? undefined, state, message: failure?.error });
+  });
+  store.ask();
+  return { server, screen, store };
 }
 
 test("through any typing, clicks and late, lost or refused replies, what is current answers the boxes", async () => {
   const met = new Set();
   for (let seed = 0; seed < 300; seed++) {
-    const [pick, { server, screen, inquiry }, boxes] = [dice(seed), begin(), { text: "a", words: false }];
+    const [pick, { server, screen, store }, boxes] = [dice(seed), begin(), { text: "a", words: false }];
     const change = (fields) => Object.assign(boxes, fields);
     const moves = [
-      () => inquiry.draft(change({ text: pick(TEXTS) })),
-      () => inquiry.ask(change({ text: pick(TEXTS) })),
-      () => inquiry.ask(change({ words: !boxes.words })),
+      () => store.draft(change({ text: pick(TEXTS) })),
+      () => store.ask(change({ text: pick(TEXTS) })),
+      () => store.ask(change({ words: !boxes.words })),
       () => server.reply(honestly),
       () => server.reply(honestly),
       () => server.reply(LOST),
       () => server.reply(() => ({ error: "busy", again: true })),
       () => server.comeBack(),
-      () => inquiry.withdraw(),
     ];
     for (let move = 0; move < 60; move++) {
       await pick(moves)();
       const where = `seed ${seed}, move ${move}`;
       met.add(screen.state);
-      assert.deepEqual(inquiry.asked, boxes, where);
-      assert.equal(screen.state, inquiry.state, where);
-      assert.equal(screen.answer, inquiry.shown ? answerTo(inquiry.shown.question) : undefined, where);
-      if (screen.state !== "idle") assert.equal(screen.state === "current", screen.answer === answerTo(boxes), where);
+      assert.deepEqual(store.asked, { ...boxes, intervention: UNEDITED }, where);
+      assert.equal(screen.answer, store.reply.question ? answerTo(store.reply.question) : undefined, where);
+      assert.equal(screen.state === "current", screen.answer === answerTo(boxes), where);
       if (screen.state === "working") assert.equal(server.out.length, 1, where);
       if (["refused", "offline"].includes(screen.state)) assert.ok(screen.message, where);
       assert.ok(server.out.length <= 1, where);
     }
-    inquiry.ask();
+    store.ask();
     while (server.out.length) await server.reply(honestly);
     assert.equal(screen.state, boxes.text === "too long" ? "refused" : "current", `seed ${seed}`);
   }
-  assert.deepEqual([...met].sort(), ["current", "idle", "offline", "refused", "typed", "working"]);
+  assert.deepEqual([...met].sort(), ["current", "offline", "refused", "typed", "working"]);
 });
 
 test("a refusal's message stays while other controls change, and goes when the box is mended", async () => {
-  const { server, screen, inquiry } = begin();
+  const { server, screen, store } = begin();
   await server.reply(honestly);
-  inquiry.ask({ text: "too long" });
+  store.ask({ text: "too long" });
   await server.reply(honestly);
-  inquiry.ask({ words: true });
+  store.ask({ words: true });
   assert.deepEqual(screen, { answer: "a false", state: "working", message: "too long" });
   await server.reply(honestly);
   assert.deepEqual(screen, { answer: "a false", state: "refused", message: "too long" });
-  inquiry.ask({ text: "b" });
+  store.ask({ text: "b" });
   await server.reply(honestly);
   assert.deepEqual(screen, { answer: "b true", state: "current", message: undefined });
 });
 
 test("a lost question is asked again when the server is back, but a draft is not", async () => {
-  const { server, screen, inquiry } = begin();
+  const { server, screen, store } = begin();
   await server.reply(LOST);
   await server.comeBack();
   await server.reply(honestly);
   assert.equal(screen.answer, "a false");
-  inquiry.ask({ text: "b" });
+  store.ask({ text: "b" });
   await server.reply(LOST);
-  inquiry.draft({ text: "c" });
+  store.draft({ text: "c" });
   await server.comeBack();
   assert.deepEqual([screen.state, server.out.length], ["typed", 0]);
 });
 
 test("a late answer is never drawn, its request is called off, and only the newest question follows it", async () => {
-  const { server, screen, inquiry } = begin();
-  for (const text of ["b", "c"]) inquiry.ask({ text });
+  const { server, screen, store } = begin();
+  for (const text of ["b", "c"]) store.ask({ text });
   assert.ok(server.out[0].signal.aborted);
   await server.reply(honestly);
   assert.deepEqual([screen.answer, server.out.map(({ question }) => question.text)], [undefined, ["c"]]);
 });
 
 test("a request that was called off and is wanted again is not reported as lost", async () => {
-  const { server, screen, inquiry } = begin();
-  for (const text of ["b", "a"]) inquiry.ask({ text });
+  const { server, screen, store } = begin();
+  for (const text of ["b", "a"]) store.ask({ text });
   await server.reply(LOST);
   assert.deepEqual([screen.state, screen.message], ["working", undefined]);
+});
+
+test("a request that hangs is sent again when it is asked for again, but not one that has just gone out", async (t) => {
+  const { server, screen, store } = begin();
+  store.ask();
+  assert.ok(!server.out[0].signal.aborted);
+  const later = performance.now() + 5000;
+  t.mock.method(performance, "now", () => later);
+  store.ask();
+  assert.ok(server.out[0].signal.aborted);
+  await server.reply(LOST);
+  await server.reply(honestly);
+  assert.equal(screen.answer, "a false");
 });
