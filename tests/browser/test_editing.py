@@ -170,7 +170,17 @@ def test_positions_and_scaling_switch_off_with_a_word_about_surprise(user, trans
     expect(user, translator, "decoder", 1, 1, positions_off=["encoder"], scaling=False)
 
 
+def test_an_example_edit_stays_on_a_model_that_the_stored_examples_do_not_name(user, translator):
+    user.click("summary:text-is('Try an edit')")
+    user.button(say("try.hide"))
+    assert user.state["scene"]["model"] == "translator" and user.chips == ["have hidden"]
+    assert (
+        user.answer == translator.run("I have seen the dog.", lab.Intervention(hidden=[lab.Key("encoder", 2)])).output
+    )
+
+
 def test_every_one_click_example_changes_the_answer(user):
+    user.select("Model", "translator-2")
     for example in json.loads(EXAMPLES.read_bytes())["edits"]:
         user.click("summary:text-is('Try an edit')")
         user.button(say(f"try.{example['id']}"))

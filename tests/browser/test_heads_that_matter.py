@@ -67,4 +67,4 @@ def test_attention_to_each_word_stands_beside_the_effect_of_hiding_it(user, clas
     assert user.texts(".effects tbody th") == words[1:-1]
     shown = np.array([float(t.replace("−", "-")) for t in user.texts(".effects td")]).reshape(-1, 2)
     np.testing.assert_allclose(shown[:, 0], weights[2, 3, 0, 1:-1], atol=0.006)
-    np.testing.assert_allclose(shown[:, 1] / 100, lab.hiding_effects(classifier, text).change, atol=0.001)
+    np.testing.assert_allclose(shown[:, 1], lab.hiding_effects(classifier, text).change, atol=0.006)

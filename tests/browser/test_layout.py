@@ -29,10 +29,10 @@ def test_explore_fits_a_projector(user):
 
 def test_figures_follow_the_theme_and_a_choice_of_theme_is_remembered(visit):
     user = visit(color_scheme="dark")
-    label = user.tab.locator(".one-head .xtick text").first
+    label = user.tab.locator(".one-head .xtick").first
 
     def brightness():
-        return int(label.evaluate("text => getComputedStyle(text).fill").removeprefix("rgb(").split(",")[0])
+        return int(label.evaluate("text => getComputedStyle(text).color").removeprefix("rgb(").split(",")[0])
 
     assert brightness() > 200
     user.page.get_by_role("button", name="Switch between light and dark").click()

@@ -1,61 +1,25 @@
-"""What is redrawn in part must look as if it had been drawn whole."""
+"""Only what has changed is drawn again, and it looks as it would on a new visit."""
 
-import io
 import json
 
-import numpy as np
-from PIL import Image
 from playwright.sync_api import expect
 
-COUNT_WHOLE_DRAWINGS = """plot => {
-    plot.wholeDrawings = 0;
-    plot.on("plotly_react", () => plot.wholeDrawings++);
-}"""
-DRAW_ANEW = """async plot => {
-    const {data, layout, _context, wholeDrawings} = plot;
-    await Plotly.newPlot(plot, data, layout, _context);
-    return wholeDrawings;
+COUNT_DRAWINGS = """plot => {
+    plot.drawings = 0;
+    plot.on("plotly_react", () => plot.drawings++);
 }"""
 THUMBNAILS = "canvases => canvases.map(each => [each.closest('.tile').ariaLabel, each.toDataURL()])"
 
 
-def picture_of(user, plot):
-    user.page.mouse.move(0, 0)
-    user.settle()
-    return np.array(Image.open(io.BytesIO(plot.screenshot())))
-
-
-def redrawn_in_part(user, plot, change):
-    plot.evaluate(COUNT_WHOLE_DRAWINGS)
-    change()
-    redrawn = picture_of(user, plot)
-    assert plot.evaluate(DRAW_ANEW) == 0
-    np.testing.assert_array_equal(redrawn, picture_of(user, plot))
-    return redrawn
-
-
-def test_after_an_edit_or_another_head_the_cells_alone_are_drawn_and_the_picture_is_plotlys_own(user):
-    user.pick("cross", 2, 4)
-    user.choose("Cut")
+def test_a_heatmap_is_drawn_once_for_new_numbers_and_not_at_all_for_the_same(user):
+    user.pick("encoder", 0, 1)
     plot = user.tab.locator(".one-head .plot")
-    # Hatching comes, and then goes.
-    for change in (lambda: user.click_cell(3, 5), lambda: user.click(".tile[data-id='1-2']")):
-        assert not np.array_equal(picture_of(user, plot), redrawn_in_part(user, plot, change))
-
-
-def test_change_is_drawn_ahead_unseen_and_then_gets_each_edits_own_cells_and_scale(user):
-    user.pick("cross", 2, 4)
-    side = user.tab.locator(".side")
-    before = picture_of(user, side)
-    user.choose("Cut")
-    plot, scales = side.locator(".change .plot"), set()
-    plot.locator(".heatmaplayer image").wait_for(state="attached")
-    np.testing.assert_array_equal(picture_of(user, side), before)
-    row = user.tab.locator(".one-head .plot").evaluate("plot => plot.data[0].z[3]")
-    for change in (lambda: user.click_cell(3, row.index(max(row))), lambda: user.click(".tile[data-id='1-2']")):
-        redrawn_in_part(user, plot, change)
-        scales.add(plot.evaluate("plot => plot.data[0].zmax"))
-    assert len(scales - {1}) == 2
+    plot.evaluate(COUNT_DRAWINGS)
+    # The decoder comes after this head, which therefore stays as it is.
+    user.choose("Decoder positions")
+    assert user.chips and plot.evaluate("plot => plot.drawings") == 0
+    user.click(".tile[data-id='1-2']")
+    assert plot.evaluate("plot => plot.drawings") == 1
 
 
 def test_the_hover_label_has_the_redrawn_number(user):

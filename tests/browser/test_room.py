@@ -64,7 +64,7 @@ def test_no_tab_has_a_serious_accessibility_fault(user, scheme):
 
 def test_presenter_mode_has_larger_type_and_cells_still_answer_to_their_own_clicks(user):
     def sizes():
-        labels = (".guide", ".one-head .xtick text")
+        labels = (".guide", ".one-head .xtick")
         return np.array(
             [user.tab.locator(each).first.evaluate("e => parseFloat(getComputedStyle(e).fontSize)") for each in labels]
         )

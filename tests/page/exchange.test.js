@@ -77,7 +77,7 @@ test("a lost question is asked again when the server is back, but a draft is not
   await server.reply(LOST);
   store.draft({ text: "c" });
   await server.comeBack();
-  assert.deepEqual([screen.state, server.out.length], ["typed", 0]);
+  assert.deepEqual([screen.state, server.out.map(({ question }) => question.text)], ["typed", ["b"]]);
 });
 
 test("a late answer is never drawn, its request is called off, and only the newest question follows it", async () => {

@@ -1,6 +1,6 @@
 /** The line to Python. */
 /** @import { Progress, Reply, Api } from "./api.js" */
-/** @import { Answer, Line, Question, Result } from "./types.js" */
+/** @import { Answer, Question, Result } from "./types.js" */
 import { remembered } from "./memory.js";
 import { say, settings } from "./settings.js";
 

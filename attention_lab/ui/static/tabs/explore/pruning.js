@@ -1,4 +1,5 @@
 /** How many heads the output can spare. */
+/** @import { Edits } from "../../core/types.js" */
 /** @import { ViewProps } from "./types.js" */
 import { sceneLines } from "../../core/captions.js";
 import { withHeadsOff } from "../../core/edits.js";
@@ -9,10 +10,16 @@ import { Drawer } from "../../widgets/drawer.js";
 import { Chart } from "../../widgets/plot.js";
 import { useDrawerAnswer } from "./drawer-answer.js";
 
+/** @param {Edits} edits @returns {Edits} */
+const allOn = (edits) => ({ ...edits, heads_off: [], mean_ablation: false });
+
 /** The page's `seed` is that of the random order. @param {ViewProps} props */
 export function Pruning(props) {
   const [{ store, page }, seed] = [props.explorer, props.explorer.page.seed ?? 0];
-  const { reply, found, of, drawer } = useDrawerAnswer(props, "prune", "pruning", { seed });
+  const { question } = props.shown;
+  // The curves start from every head on, so switching some off asks nothing new, unless the answer on show is theirs.
+  const intervention = question.view.new_answer ? question.intervention : allOn(question.intervention);
+  const { reply, found, of, drawer } = useDrawerAnswer(props, "prune", "pruning", { seed, intervention });
   if (!found) return html`<${Drawer} ...${drawer} />`;
   const [{ order, figure }, { ranked, random }] = [found, found.breaks];
   // The heads on the curve are those of the sentence in the box only when both have caught up.
@@ -27,8 +34,8 @@ export function Pruning(props) {
   const when = (count) => (count === null ? say("prune.never") : say("prune.at", { count, total: order.length }));
   const verdict =
     ranked === 0 ? say("prune.already") : say("prune.verdict", { ranked: when(ranked), random: when(random) });
-  const allOn = { ...of.scene, intervention: { ...of.scene.intervention, heads_off: [], mean_ablation: false } };
-  const details = [...sceneLines(allOn, of.data.outcome.tokens), say("caption.seed", reply.question ?? {})];
+  const scene = { ...of.scene, intervention: allOn(of.scene.intervention) };
+  const details = [...sceneLines(scene, of.data.outcome.tokens), say("caption.seed", reply.question ?? {})];
   return html`
     <${Drawer} ...${drawer}>
       <div class="beside">

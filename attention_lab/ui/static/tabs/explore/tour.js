@@ -26,7 +26,7 @@ const canShow = ({ can }) => can.textbook;
 /** Returns the user's last sentence, or an example if that was for a model that the tour cannot show. */
 function firstInput() {
   const { model, text } = opening(canShow);
-  return { model, text: opening(true).model === model ? text : modelOf(model).examples.sentences[0] };
+  return { model, text: opening(() => true).model === model ? text : modelOf(model).examples.sentences[0] };
 }
 
 /** It is offered once, and again only to one who has changed the language instead of answering. */
