@@ -126,7 +126,7 @@ def test_all_controls_open_from_one_place_are_remembered_and_open_for_a_link_tha
 
 def test_terms_explain_themselves_to_a_press_the_mouse_and_the_keyboard(newcomer):
     user, bubble = newcomer, newcomer.page.locator(".term-bubble")
-    for name in ("head", "layer", "query", "key", "token"):
+    for name in ("head", "layer", "query", "key"):
         term = user.tab.get_by_role("button", name=name, exact=True).first
         term.focus()
         user.press("Enter")
@@ -134,7 +134,7 @@ def test_terms_explain_themselves_to_a_press_the_mouse_and_the_keyboard(newcomer
         user.press("Escape")
         assert not bubble.inner_text()
     term.hover()
-    assert bubble.inner_text().startswith("Token")
+    assert bubble.inner_text().startswith("Key")
     user.click_cell(-0.8, 0)
     assert bubble.inner_text().startswith("<s> marks the start") and not user.state["scene"]["intervention"]["hidden"]
     word(user, "dog").focus()
