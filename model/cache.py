@@ -18,7 +18,7 @@ class KeyValues:
     def append(
         self, k: Float[Tensor, "batch head key d_k"], v: Float[Tensor, "batch head key d_k"]
     ) -> tuple[Tensor, Tensor]:
-        """Returns all that it then holds."""
+        """Add the newest keys and values, and return all that it then holds."""
         self.k = k if self.k is None else torch.cat([self.k, k], dim=2)
         self.v = v if self.v is None else torch.cat([self.v, v], dim=2)
         return self.k, self.v
@@ -30,7 +30,7 @@ class KeyValues:
 
 @dataclass
 class Cache:
-    """Belongs to one translation. It has seen `length` target tokens, and both dictionaries are by layer."""
+    """One translation's keys and values, by layer. It has seen `length` target tokens."""
 
     length: int = 0
     decoder: defaultdict[int, KeyValues] = field(default_factory=lambda: defaultdict(KeyValues))

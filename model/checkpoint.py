@@ -46,7 +46,7 @@ def write_atomically(path: Path, content: bytes, overwrite: bool = True) -> None
 
 
 def save_checkpoint(folder: Path, model: Transformer, tokenizer: Tokenizer) -> None:
-    """Weights are stored in half precision, with a note of the tokenizer and sizes they belong to."""
+    """Save a model in half precision, with a note of the tokenizer and sizes that its weights belong to."""
     folder.mkdir(parents=True, exist_ok=True)
     weights = {name: tensor.detach().cpu().half().contiguous() for name, tensor in model.state_dict().items()}
     config = {"format_version": FORMAT_VERSION, **asdict(model.config)}
@@ -56,7 +56,7 @@ def save_checkpoint(folder: Path, model: Transformer, tokenizer: Tokenizer) -> N
 
 
 def load_checkpoint(folder: Path, device: torch.device) -> tuple[Translator | Classifier, Tokenizer]:
-    """The model comes back in float32 and in evaluation mode, so dropout is off."""
+    """Return the model, in float32 and with dropout off, and its tokenizer."""
     for name in (CONFIG, WEIGHTS, TOKENIZER):
         if not (folder / name).is_file():
             raise CheckpointError(f"{folder / name} is missing.")

@@ -11,13 +11,13 @@ from .transformer import Translator
 
 
 def length_limit(source_length: int, max_length: int) -> int:
-    """The most tokens to write. A damaged model may never write </s>, and no translation is this much longer."""
+    """Return the most tokens to write. A damaged model may never write </s>, and no translation is this much longer."""
     return min(2 * source_length + 10, max_length)
 
 
 @torch.no_grad()
 def greedy_decode(model: Translator, source: Int[Tensor, "batch source"]) -> list[list[int]]:
-    """The tokens written for each source. They end with EOS, unless the length limit cut them off."""
+    """Return the tokens written for each source. They end with EOS, unless the length limit cut them off."""
     memory, source_mask, cache = model.encode(source), padding_mask(source), Cache()
     limits = [length_limit(length, model.config.max_length) for length in (source != PAD).sum(dim=1).tolist()]
 

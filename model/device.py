@@ -10,7 +10,7 @@ from .errors import InputError
 
 
 def pick_device(name: str = "auto") -> torch.device:
-    """The default takes the first that works of CUDA, MPS (Apple's GPU) and the CPU. Any other name must work."""
+    """Return the device of that name. "auto" takes the first that works of CUDA, MPS (Apple's GPU) and the CPU."""
     gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())] if torch.cuda.is_available() else []
     gpus += ["mps"] if torch.backends.mps.is_available() else []
     wanted = {"cuda": "cuda:0"}.get(name.lower(), name.lower())
@@ -33,7 +33,7 @@ def pick_device(name: str = "auto") -> torch.device:
 
 @cache
 def _fault_of(device: str) -> str | None:
-    """PyTorch calls a GPU available even if this build has no code for it. Only running something tells."""
+    """Return what goes wrong in a trial on it, if anything. PyTorch calls a GPU available even with no code for it."""
     x = torch.linspace(-1, 1, 32, device="cpu").view(4, 8)
     try:
         there = x.to(device)

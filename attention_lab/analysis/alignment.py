@@ -27,7 +27,7 @@ class Alignment:
 
     @property
     def links(self) -> list[tuple[int, int]]:
-        """Each target word with the source word that it reads most, if it may read any."""
+        """Return each target word with the source word that it reads most, if it may read any."""
         return [(index, int(row.argmax())) for index, row in enumerate(self.weights) if row.any()]
 
     @property
@@ -36,7 +36,8 @@ class Alignment:
 
 
 def word_alignment(run: Run, layer: int | None = None, rows: Rows = "read") -> Alignment:
-    """Cross attention at the step that reads a target word, averaged over one layer's heads (Chen et al. 2020).
+    """Return which source word each target word translates. It is the cross attention at the step that reads
+    a target word, averaged over one layer's heads (Chen et al. 2020).
 
     The paper takes the third layer of six, so the default is the last of the lower half. A shallow model
     may align far better with `rows="predicted"` and its top layer: `alignment_accuracy` measures that.

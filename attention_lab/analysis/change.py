@@ -15,7 +15,7 @@ _PART = re.compile(rf"\s*(?:[{UNSPACED}]|[^\s{PUNCTUATION}{UNSPACED}]+|[{PUNCTUA
 
 
 def marked_words(before: str, after: str) -> tuple[list[tuple[str, bool]], list[tuple[str, bool]]]:
-    """Each text cut into words and punctuation, with True beside those that the other lacks at that place.
+    """Return each text cut into words and punctuation, with True beside those that the other lacks at that place.
 
     A part keeps the space before it, so the parts join up to the text again.
     """
@@ -30,7 +30,7 @@ def marked_words(before: str, after: str) -> tuple[list[tuple[str, bool]], list[
 
 
 def most_changed_head(run: Run) -> tuple[Head, float] | None:
-    """Of the heads computed after the first edit, the one whose weights moved most, and the share of a row's
+    """Return, of the heads computed after the first edit, the one whose weights moved most, and the share of a row's
     weight that moved, on average. None if there is no edit, or no later head that is on moved.
     """
     if run.before is None:
@@ -63,7 +63,7 @@ def most_changed_head(run: Run) -> tuple[Head, float] | None:
 
 
 def _in_order(run: Run) -> list[tuple[Kind, int]]:
-    """Every attention, in the order that the forward pass computes them."""
+    """Return every attention, in the order that the forward pass computes them."""
     layers = {kind: range(len(attention.on)) for kind, attention in run.attention.items()}
     order: list[tuple[Kind, int]] = [("encoder", layer) for layer in layers.get("encoder", ())]
     for layer in layers.get("decoder", ()):

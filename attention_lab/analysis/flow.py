@@ -6,13 +6,13 @@ from attention_lab.runs.run import Attention, Floats, Run
 
 
 def layer_mean(values: Floats, attention: Attention) -> Floats:
-    """[layer, query, key]: the mean over the heads that are on, or over all of them where none is."""
+    """Return the mean over the heads that are on, or over all where none is, as [layer, query, key]."""
     counted = (attention.on | ~attention.on.any(axis=1, keepdims=True)).astype(np.float32)
     return np.einsum("lh,lhqk->lqk", counted / counted.sum(axis=1, keepdims=True), values)
 
 
 def rollout(run: Run) -> Floats:
-    """[layer, query, key]: each input token's share in the encoder, after each layer (Abnar and Zuidema 2020).
+    """Return each input token's share after each encoder layer, as [layer, query, key] (Abnar and Zuidema 2020).
 
     A head that is off passes nothing on, so it counts as zeros.
     """
@@ -26,11 +26,11 @@ def rollout(run: Run) -> Floats:
 
 
 def written_values(attention: Attention) -> Floats:
-    """[layer, head, key, d_model]: value[k] W_O, what a head adds to a query that gives key k all its weight."""
+    """Return value[k] W_O as [layer, head, key, d_model]: what a head adds to a query that reads key k alone."""
     details = attention.arithmetic
     return details.v @ details.w_o * attention.on[..., None, None]
 
 
 def norm_weighted(attention: Attention) -> Floats:
-    """[layer, head, query, key]: weight × ‖value W_O‖ (Kobayashi et al. 2020). Needs `details=True`."""
+    """Return weight × ‖value W_O‖ as [layer, head, query, key] (Kobayashi et al. 2020). It needs `details=True`."""
     return attention.weights * np.linalg.norm(written_values(attention), axis=-1)[:, :, None, :]

@@ -23,7 +23,7 @@ def _english() -> dict[str, str]:
 
 
 def gloss(word: str) -> str | None:
-    """None if the list lacks the word, or a part between its hyphens. Empty for what has no letters."""
+    """Return a German word's English: "" if it has no letters, and None if the list lacks it or a hyphenated part."""
     parts = [_english().get(part) or _english().get(part.lower()) for part in WORD.findall(word)]
     if None in parts:
         return None

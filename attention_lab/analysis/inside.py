@@ -15,7 +15,7 @@ from .words import merge, words_of
 
 @dataclass(frozen=True, eq=False)
 class Inside:
-    """`products`, `dot` and the properties are worked out here. All the rest is what the forward pass computed."""
+    """The arithmetic of one cell. `products`, `dot` and the properties are worked out here, from the pass's numbers."""
 
     q: Floats
     k: Floats
@@ -72,7 +72,7 @@ class WordCell:
 
 
 def inside(run: Run, kind: str, layer: int, head: int, query: int, key: int) -> Inside:
-    """Needs a run made with `details=True`, unless it is a long one that has its queries and keys."""
+    """Return the arithmetic of one cell. The run must have `details=True`, or be a long one."""
     # To `pick`, None means "any"; to NumPy it would mean a new axis.
     place = {"layer": layer, "head": head, "query": query, "key": key}
     attention = run.pick(kind, **{axis: whole(axis, index) for axis, index in place.items()})
@@ -97,7 +97,9 @@ def inside(run: Run, kind: str, layer: int, head: int, query: int, key: int) -> 
 
 
 def word_cell(run: Run, kind: str, layer: int, head: int, query: int, key: int, shift: int = 0) -> WordCell:
-    """Of the words that hold those two pieces. With a `shift` of 1, a row stands for the token that it predicts."""
+    """Return the weights between the words that hold two pieces. With `shift` 1, a row is the token that it
+    predicts.
+    """
     attention = run.pick(kind, layer=layer, head=head, query=query, key=key)
     queries = run.target[shift:] if shift and run.target else attention.queries
     row = next(word for word in words_of(queries) if query in word.pieces)

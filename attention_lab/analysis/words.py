@@ -40,14 +40,14 @@ def pieces_of(sentence: Sentence) -> list[Group]:
 
 
 def _own_start(piece: Piece, text: str) -> int:
-    """A piece that starts a word also spans the gap before it, with any marks that the tokenizer dropped there."""
+    """Return where a piece's own text starts. One that begins a word also spans the gap before it."""
     if piece.label == SPACE:
         return piece.end
     return max((chunk.start() for chunk in _CHUNK.finditer(text, piece.start, piece.end)), default=piece.start)
 
 
 def _unspaced_ends(sentence: Sentence) -> set[int]:
-    """Where no space shows the words, each token is one. A character keeps its bytes and its marks together."""
+    """Return where words end in a script with no spaces: after each token that completes a character."""
     text = sentence.text
     edges = {edge.start() for edge in _UNSPACED_EDGE.finditer(text)}
     within = {at for piece in sentence.pieces for at in range(piece.start + 1, piece.end)}
@@ -55,7 +55,7 @@ def _unspaced_ends(sentence: Sentence) -> set[int]:
 
 
 def words_of(sentence: Sentence) -> list[Group]:
-    """Every piece is in exactly one word. A special token is a word by itself."""
+    """Group the pieces into words. Each piece is in exactly one, and a special token is a word by itself."""
     text = sentence.text
     spaced = {*(m.end() for m in _CHUNK.finditer(text)), *(m.start() for m in _TRAILING.finditer(text))}
     ends = sorted(spaced if text.isascii() else spaced | _unspaced_ends(sentence))
@@ -81,7 +81,7 @@ def _membership(groups: list[Group], pieces: int) -> Floats:
 
 
 def merge(weights: Floats, queries: list[Group], keys: list[Group]) -> Floats:
-    """Sums over a key's pieces and averages over a query's (Clark et al. 2019), so rows keep their sum."""
+    """Return weights by word: summed over a key's pieces, and averaged over a query's (Clark et al. 2019)."""
     if all(len(group.pieces) == 1 for group in (*queries, *keys)):
         if (len(queries), len(keys)) == weights.shape[-2:]:
             return weights
@@ -91,11 +91,11 @@ def merge(weights: Floats, queries: list[Group], keys: list[Group]) -> Floats:
 
 
 def merge_mask(mask: Flags, queries: list[Group], keys: list[Group]) -> Flags:
-    """A word may look at another if any of their pieces may."""
+    """Return the mask by word. A word may look at another if any of their pieces may."""
     return merge(mask, queries, keys) > 0  # type: ignore[arg-type]
 
 
 def by_word(attention: Attention) -> tuple[Floats, list[str], list[str]]:
-    """[layer, head, query word, key word] weights, the query words and the key words."""
+    """Return the weights as [layer, head, query word, key word], the query words and the key words."""
     queries, keys = words_of(attention.queries), words_of(attention.keys)
     return merge(attention.weights, queries, keys), [word.label for word in queries], [word.label for word in keys]

@@ -24,7 +24,7 @@ TOLERANCE = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Attribution:
-    """In logits. A positive part pushes for the answer, and a negative one for the rival."""
+    """What each part adds to the answer's lead, in logits. A negative part pushes for the rival."""
 
     heads: dict[str, Floats]
     """By kind, [layer, head]. An encoder that feeds a decoder has no direct path, and so is not here."""
@@ -58,7 +58,7 @@ def attribution(
     progress: Progress | None = None,
     **given: Any,
 ) -> Attribution:
-    """Direct logit attribution (Elhage et al. 2021). For a list of texts, it is the mean.
+    """Return each part's direct push on the answer (Elhage et al. 2021). For a list of texts, it is the mean.
 
     `step` counts as the Run's `steps` do. By default it is the answer's first, `answer` is the token that the Run
     has there, and `rival` is the likeliest other.

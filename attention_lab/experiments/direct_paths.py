@@ -107,7 +107,9 @@ class DirectPaths(TorchFunctionMode):
         return self._with_bias(centred * scale * (1 if weight is None else weight), bias)
 
     def _after_the_layers(self, name: str, func: Callable[..., Any], args: Any, kwargs: Mapping[str, Any]) -> Any:
-        """BERT's output network has an activation f, which is held as the factor f(x) / x. CLIP's has a cosine."""
+        """Make one call of the output network linear: an activation f is held as the factor f(x) / x, a
+        cosine's lengths too.
+        """
         if name in ACTIVATIONS:
             x = args[0].detach()
             return args[0] * torch.where(x == 0, 0, func(x.clone(), *args[1:], **kwargs) / x)

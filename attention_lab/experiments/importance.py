@@ -19,7 +19,7 @@ def head_importance(
     progress: Progress | None = None,
     **given: Any,
 ) -> dict[str, Floats]:
-    """By kind, [layer, head]: |d loss / d gate|, with a gate of 1 on each head's output (Michel et al. 2019).
+    """Return |d loss / d gate| by kind, as [layer, head], for a gate of 1 on each head's output (Michel et al. 2019).
 
     The loss is the negative log-probability of the unedited output, or of `target`; or a number itself.
     A head that is off gets 0. For a list of texts, it is the mean.

@@ -16,7 +16,7 @@ SHOWN_WORDS = 8
 
 @dataclass(frozen=True, eq=False)
 class Induction:
-    """Both scores are [layer, head]."""
+    """How much each head acts as an induction head and as a previous-token head, both as [layer, head]."""
 
     induction: Floats
     """The mean of weight[i, i - n + 1] over the second copy (Olsson et al. 2022)."""
@@ -27,7 +27,7 @@ class Induction:
 
 
 def induction_scores(model: BaseRunner, count: int = 50, seed: int = 0) -> Induction:
-    """On `count` random tokens given twice, after the token that starts a text."""
+    """Score every head on `count` random tokens given twice, after the token that starts a text."""
     if model.can.answers != "continuation" or not hasattr(model, "reader"):
         raise InputError(say("error.gpt_only"))
     reader = model.reader

@@ -21,7 +21,7 @@ ROWS_AT_ONCE = 1024
 
 @dataclass(frozen=True, eq=False)
 class Lens:
-    """All but `read` are [layer][position], after that layer of the stack that answers. A label has one position."""
+    """What the model would say after each layer. All but `read` are [layer][position]; a label has one position."""
 
     read: list[str]
     """The token at each position."""
@@ -49,7 +49,9 @@ def _shortcut(task: Task, layers: range) -> Listener:
 
 @torch.no_grad()
 def logit_lens(model: BaseRunner, text: Any, intervention: Intervention = UNEDITED, **given: Any) -> Lens:
-    """Each layer's output through all that follows the last layer (nostalgebraist 2020)."""
+    """Send each layer's output through all that follows the last layer, and read off the answer
+    (nostalgebraist 2020).
+    """
     model.require("logit_lens")
     task = model.prepare_unanswered(text, **given)
     model.check(task, intervention)

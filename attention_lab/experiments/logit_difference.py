@@ -40,7 +40,7 @@ class LogitDifference:
 
 
 def answer_steps(model: BaseRunner, task: Task) -> range:
-    """A GPT's steps before these predict the tokens of the text that it was given."""
+    """Return the steps of the answer. A GPT's steps before these predict the text that it was given."""
     count = len(model.answers.rows(task))
     if not count:
         raise InputError(say("error.no_answer"))
@@ -48,7 +48,7 @@ def answer_steps(model: BaseRunner, task: Task) -> range:
 
 
 def checked_step(model: BaseRunner, task: Task, step: int | None) -> int:
-    """By default, the answer's first."""
+    """Return `step` if it is in range, or for None the answer's first step."""
     steps = answer_steps(model, task)
     if step is not None and not 0 <= whole("step", step) < steps.stop:
         raise InputError(say("error.range", name="step", value=step, low=0, high=steps.stop - 1))
@@ -56,7 +56,7 @@ def checked_step(model: BaseRunner, task: Task, step: int | None) -> int:
 
 
 def _likeliest_first(logits: Tensor) -> Iterator[int]:
-    """The first few are nearly always enough, and sorting a whole vocabulary is slow."""
+    """Yield the choices by falling logit. It sorts the first hundred first, since a whole vocabulary is slow."""
     early = logits >= logits.topk(min(len(logits), 100)).values[-1]
     for part in (early, ~early):
         ids = part.nonzero()[:, 0]
@@ -66,7 +66,7 @@ def _likeliest_first(logits: Tensor) -> Iterator[int]:
 def logit_difference(
     model: BaseRunner, task: Task, step: int, logits: Tensor, answer: Choice | None, rival: Choice | None
 ) -> LogitDifference:
-    """`logits` are that step's. By default the answer is the likeliest, and the rival the likeliest of the rest."""
+    """Set an answer against a rival in one step's `logits`. By default they are the likeliest and the runner-up."""
     likeliest = list(islice(_likeliest_first(logits), CANDIDATES))
 
     def candidate(index: int) -> Candidate:

@@ -16,14 +16,16 @@ FOR_EACH = ("target", "pair", "answer", "rival", "step")
 
 
 def are_many(text: Any) -> bool:
-    """A list of ids is one text, and so is a list of messages."""
+    """Whether this is a list of texts. A list of ids is one text, and so is a list of messages."""
     return isinstance(text, list | tuple) and not any(isinstance(each, Integral | Mapping) for each in text)
 
 
 def each_input(
     text: Any, given: Mapping[str, Any], progress: Progress | None, sweep: tuple[int, int] = (0, 1)
 ) -> Iterator[tuple[Any, Mapping[str, Any]]]:
-    """Each text with its keywords. For work that goes over them more than once, `sweep` is which time, of how many."""
+    """Yield each text with its keywords. If the work goes over them several times, `sweep` is (which time, of
+    how many).
+    """
     texts = text if are_many(text) else [text]
     if not texts:
         raise InputError(say("error.no_sentences"))

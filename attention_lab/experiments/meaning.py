@@ -39,7 +39,7 @@ def nearest_words(
     count: int = 5,
     **given: Any,
 ) -> Nearest:
-    """`word` is a word of the text, or a token's position. `stack` is by default the one that reads the text."""
+    """Return the words nearest to a word, or a token's position, at each depth. `stack` is by default the text's."""
     stack = _stack(model, stack)
     return _nearest(model, stack, _vectors(model, text, word, intervention, stack, given), count)
 
@@ -54,7 +54,7 @@ def compare_word(
     stack: str | None = None,
     count: int = 5,
 ) -> WordComparison:
-    """How two texts pull the same word apart. `other` is run with those edits that fit any text."""
+    """Measure how two texts pull the same word apart. `other` is run with those edits that fit any text."""
     stack = _stack(model, stack)
     first = _vectors(model, text, word, intervention, stack, {})
     second = _vectors(model, other, word, intervention.without_places, stack, {})
@@ -75,7 +75,9 @@ def _stack(model: BaseRunner, stack: str | None) -> str:
 def _vectors(
     model: BaseRunner, text: str, word: str | int, intervention: Intervention, stack: str, given: dict[str, Any]
 ) -> Tensor:
-    """[depth, d_model], as the mean over the word's tokens. The first is from the table, with no position added."""
+    """Return a word's [depth, d_model], as the mean of its tokens. Depth 0 is the table's row, with no
+    position added.
+    """
     task = model.prepare_unanswered(text, **given)
     model.check(task, intervention)
     sentence = task.axes[stack][0]

@@ -47,7 +47,7 @@ def prune(
     progress: Progress | None = None,
     **given: Any,
 ) -> tuple[PruningCurve, PruningCurve]:
-    """The curve from the least important head upward, and the curve for a random order.
+    """Switch heads off one by one, and return two curves: least important first, and in a random order.
 
     Importance is measured once, before any head is pruned. The decoder keeps its causal mask, as it does
     whenever it writes. For a list of texts, importance and the curves are means.
@@ -71,7 +71,7 @@ def prune(
 
 
 def pruning_orders(importance: Mapping[str, Floats], seed: int) -> tuple[list[Head], list[Head]]:
-    """Every head: from the least important upward, and at random."""
+    """Return two orders of every head: from the least important upward, and at random."""
     scored = {
         Head(cast(Kind, kind), layer, head): value
         for kind, values in importance.items()
@@ -82,7 +82,7 @@ def pruning_orders(importance: Mapping[str, Floats], seed: int) -> tuple[list[He
 
 @torch.no_grad()
 def _curve(model: BaseRunner, task: Task, intervention: Intervention, order: list[Head]) -> list[list[float]]:
-    """The probability, and 1 where the output is intact."""
+    """Return two lists by the number of heads off: the output's probability, and 1 where it is intact."""
     gates = {
         kind: torch.ones(len(order) + 1, shape.layer, shape.head, device="cpu") for kind, shape in task.shapes.items()
     }

@@ -24,7 +24,7 @@ OFFSETS = {"previous": -1, "self": 0, "next": 1}
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """For one kind of attention."""
+    """How often each head of one kind of attention plays each role."""
 
     shares: dict[str, Floats]
     """By role, [layer, head]: the share of rows whose largest weight is on the key that the role names."""
@@ -42,7 +42,7 @@ class Roles:
 def head_roles(
     model: BaseRunner, sentences: Iterable[str] | None = None, *, progress: Progress | None = None
 ) -> dict[str, Roles]:
-    """By kind. The roles are "previous", "self", "next", "special" and "aligned".
+    """Measure each head's roles, by kind: "previous", "self", "next", "special" and "aligned".
 
     "aligned" needs known word pairs, so only an English-German translator on the built-in sentences gets it.
     """
@@ -54,7 +54,7 @@ def head_roles(
 
 
 def measure_roles(runs: Iterable[tuple[Run, Pairs]]) -> dict[str, Roles]:
-    """Each run comes with its (source word, target word) pairs, if any are known."""
+    """Count the roles over some runs. Each comes with its (source word, target word) pairs, if any are known."""
     hits: dict[str, dict[str, list[Flags]]] = defaultdict(lambda: defaultdict(list))
     count = 0
     for run, pairs in runs:
@@ -79,7 +79,7 @@ def measure_roles(runs: Iterable[tuple[Run, Pairs]]) -> dict[str, Roles]:
 
 
 def _reads_its_source(cross: Attention, source: str, target: str) -> Flags:
-    """[layer, head, 1]: whether the step that writes the target word's first piece reads the source word most."""
+    """Return [layer, head, 1], True where the step that starts the target word reads the source word most."""
     source_pieces = next(word.pieces for word in words_of(cross.keys) if word.label == source)
     step = next(word.pieces[0] for word in words_of(cross.queries) if word.label == target) - 1
     return np.isin(cross.weights[:, :, [step]].argmax(axis=-1), source_pieces)

@@ -30,26 +30,28 @@ def _weight(model: BaseRunner, *endings: str) -> Floats:
 
 
 def added_table(model: BaseRunner) -> Scheme:
-    """Our sinusoids, or BERT's or GPT-2's learned rows."""
+    """Return the table that is added to the embeddings: our sinusoids, or BERT's or GPT-2's learned rows."""
     table = _weight(model, "embedding.encoding", "position_embeddings.weight", "wpe.weight")[:LENGTH]
     return Scheme(table, cosines(table))
 
 
 def patch_table(model: BaseRunner) -> Scheme:
-    """ViT's rows, without the one for [CLS]."""
+    """Return ViT's table of positions, without the row for [CLS]."""
     table = _weight(model, "position_embeddings")[0, 1:]
     return Scheme(table, cosines(table))
 
 
 def relative_bias(model: BaseRunner) -> Scheme:
-    """T5's encoder. The table is [head, key - query], from -(LENGTH / 2) up."""
+    """Return the bias of T5's encoder. The table is [head, key - query], from -(LENGTH / 2) up."""
     module = next(each for each in model.module.modules() if getattr(each, "has_relative_attention_bias", False))
     bias = module.compute_bias(LENGTH + 1, LENGTH + 1)[0].cpu().numpy()  # type: ignore[operator]
     return Scheme(bias[:, LENGTH // 2], bias[:, :LENGTH, :LENGTH])
 
 
 def rotary(model: BaseRunner) -> Scheme:
-    """The cosine of each pair's angle, and layer 0's scores for one word over and over: there only position differs."""
+    """Return the cosine of each pair's angle, and layer 0's scores for one repeated word, where only position
+    differs.
+    """
     angles = torch.outer(torch.arange(LENGTH), torch.tensor(_weight(model, "rotary_emb.inv_freq")))
     details = model.run("A" + " the" * LENGTH, details=True).attention["decoder"].arithmetic
     return Scheme(angles.cos().numpy(), details.scores[0, :, -LENGTH:, -LENGTH:])

@@ -19,7 +19,7 @@ ROUNDING = 1e-6
 
 
 class SharedRows(TorchFunctionMode):
-    """It compares the rows themselves, so it needs to know nothing about the model."""
+    """A mode in which a matrix product skips the rows that equal the first copy's. It knows nothing of the model."""
 
     def __init__(self, copies: int) -> None:
         super().__init__()

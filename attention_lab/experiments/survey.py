@@ -19,7 +19,7 @@ Pairs = list[tuple[str, str]]
 
 
 def survey(model: BaseRunner) -> Iterator[tuple[Run, Pairs]]:
-    """Each input's run with its known word pairs. Only a model that translates English to German gets any pairs.
+    """Yield each input's run with its known word pairs. Only an English-German translator gets any pairs.
 
     Sentences over the model's limit are left out: the user did not type them, and cannot shorten them.
     """

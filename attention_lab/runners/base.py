@@ -85,7 +85,7 @@ class BaseRunner(ABC):
         stream: Stream | None = None,
         **given: Any,
     ) -> Run:
-        """`details` keeps Q, K, V, scores and the rest, and `states` the hidden states and the logits.
+        """Run the model on a text. `details` keeps Q, K, V and the rest, and `states` the hidden states and the logits.
 
         `progress` and `stream` follow the unedited run. docs/api.md has each model's other keywords.
         """
@@ -230,7 +230,9 @@ class BaseRunner(ABC):
 
     @contextmanager
     def _passing(self, listeners: Sequence[Listener]) -> Iterator[None]:
-        """The caller's autocast is for their own training. A module that enters it by itself still has it."""
+        """Enter the listeners, and leave the caller's autocast. A module that enters autocast by itself still
+        has it.
+        """
         device = self.device.type
         with listening(*listeners), torch.autocast(device, torch.bfloat16, enabled=False):
             yield

@@ -18,7 +18,7 @@ ROUNDING = 0.02
 
 
 def show(weights: Any, tokens: Iterable[str], key_tokens: Iterable[str] | None = None) -> Run:
-    """A Run that draws itself in a notebook, and that `lab.save` takes.
+    """Make a Run of anyone's weights. It draws itself in a notebook, and `lab.save` takes it.
 
     `weights` is [layer, head, query, key], [head, query, key], [query, key], or Hugging Face's `attentions`:
     a [1, head, query, key] for each layer, or `generate`'s, which has those for each step.
@@ -75,7 +75,7 @@ def _is_stepwise(weights: Any) -> bool:
 
 
 def _joined(steps: Sequence[np.ndarray], cross: bool) -> np.ndarray:
-    """The first step has the prompt's rows, and each later one adds its last row. Its keys end at that row's token."""
+    """Join `generate`'s steps into one map. The first has the prompt's rows, and each later one adds a row."""
     prompt = steps[0].shape[-2]
     rows = prompt + len(steps) - 1
     joined = np.zeros((*steps[0].shape[:-2], rows, steps[0].shape[-1] if cross else rows), dtype=np.float32)

@@ -36,7 +36,7 @@ def load(
     *,
     tokenizer: Any = None,
 ) -> BaseRunner:
-    """A bundled model's name, a folder, a Hugging Face name, or a Hugging Face model that is already in memory.
+    """Open a bundled model, a folder, a Hugging Face name, or a Hugging Face model that is already in memory.
 
     For a folder named "translator", write "./translator". `report(done, total)` follows a download, in bytes.
     `accelerate` is quicker, and takes more memory. `tokenizer` is for a model in memory.
@@ -65,7 +65,7 @@ def _open(name: Any, device: str, report: Report | None, accelerate: bool) -> Ba
 
 
 def _adopt(model: Any, tokenizer: Any, device: str) -> "HubRunner":
-    """With "auto", it stays on the device that it is on."""
+    """Open a Hugging Face model that is in memory. With "auto", it stays on the device that it is on."""
     if type(model).__name__ == "OptimizedModule":
         # torch.compile has put the model inside a module of its own.
         (model,) = model.children()
@@ -91,7 +91,9 @@ def locate(name: str | PathLike[str], report: Report | None = None) -> Path:
 
 
 def is_hub_folder(folder: Path) -> bool:
-    """A config that cannot be read counts as ours, whose loader then names the fault."""
+    """Whether it is a Hugging Face model's. A config that cannot be read counts as ours, whose loader names
+    the fault.
+    """
     try:
         return "model_type" in json.loads((folder / "config.json").read_bytes())
     except (OSError, ValueError, TypeError):

@@ -11,7 +11,7 @@ MAX_CHARACTERS, LONGEST_TOKEN = 20_000, 20
 
 
 def typed_text(text: str, limit: int, role: str = "source") -> str:
-    """Without the space around it. `role` says which box it came from, and `limit` is in tokens, for the message."""
+    """Return the text trimmed, or refuse it. `role` names its box and `limit` is in tokens, both for the message."""
     what = say(f"role.{role}")
     if not isinstance(text, str):
         raise InputError(say("error.not_text", what=what, type=type(text).__name__))

@@ -21,7 +21,7 @@ Projection = tuple[Tensor, Tensor | None]
 
 
 def as_array(tensor: Tensor) -> np.ndarray:
-    """NumPy has no bfloat16, and a Run is float32 whatever the model is."""
+    """Return the tensor for a Run, whose numbers are float32 whatever the model's are."""
     return (tensor.detach().float() if tensor.is_floating_point() else tensor).cpu().numpy()
 
 

@@ -24,7 +24,9 @@ def _check_choice(name: str, value: object, choices: object) -> None:
 
 
 def whole(name: str, value: object) -> int:
-    """As a plain int: NumPy's would sort differently, wrap around, and not go into JSON."""
+    """Return `value` as a plain int, or refuse it. NumPy's would sort differently, wrap around, and not go
+    into JSON.
+    """
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise InputError(say("error.whole", name=name, value=repr(value)))
     return int(value)
@@ -140,7 +142,7 @@ _LISTS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Intervention:
-    """Frozen and hashable. The order of a list and its repeats make no difference."""
+    """The edits to make in one run. It is hashable, and the order of a list and its repeats make no difference."""
 
     heads_off: Sequence[Head] = ()
     blocked: Sequence[Cell] = ()
@@ -195,7 +197,7 @@ class Intervention:
 
     @property
     def without_places(self) -> "Intervention":
-        """Cells, keys and patches fit one text, so they cannot carry over to another."""
+        """These edits without cells, keys and patches, which fit one text and cannot carry over to another."""
         return replace(self, blocked=(), hidden=(), patches=())
 
     @property
@@ -207,7 +209,7 @@ class Intervention:
 
     @property
     def while_writing(self) -> "Intervention":
-        """While writing there is no future to see, so the causal mask holds whether or not it was removed."""
+        """These edits with the causal mask back on, since a model that is writing has no future to see."""
         return replace(self, masks=[m for m in self.masks if m.stack != "decoder"]) if self.sees_future else self
 
 

@@ -12,7 +12,7 @@ from .attention import Attention
 
 @dataclass(frozen=True, eq=False)
 class Painting:
-    """Step row × columns + column of the decoder paints that patch."""
+    """A painted picture. The decoder paints the patch in (row, column) at step row × columns + column."""
 
     codes: NDArray[np.int64]
     """[row, column]: each patch's number in the codebook."""

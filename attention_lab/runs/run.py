@@ -56,7 +56,7 @@ Axes = Mapping[str, tuple[Sentence, Sentence]]
 
 
 def axes_of(source: Sentence, target: Sentence | None) -> Axes:
-    """A decoder reads all of the target but its last token."""
+    """Return the queries and keys of each kind of attention. A decoder reads all of the target but its last token."""
     read = {"source": source} if target is None else {"source": source, "target": target[:-1]}
     return {kind: (read[queries], read[keys]) for kind, (queries, keys) in SIDES.items() if queries in read}
 
@@ -139,6 +139,6 @@ class Run:
         return Run.draw(self)
 
     def pick(self, kind: str, **indices: int | None) -> Attention:
-        """That kind of attention, once `layer`, `head`, `query` and `key` are known to be in range."""
+        """Return that kind of attention, or refuse a `layer`, `head`, `query` or `key` that is out of range."""
         check_place({name: each.shape for name, each in self.attention.items()}, kind, **indices)
         return self.attention[kind]

@@ -65,7 +65,7 @@ class Sentence:
 
 
 def piece_label(piece: str) -> str:
-    """ "▁cat" is "cat". A piece that carries on from the one before it, such as "ly", is "·ly"."""
+    """Return a piece's label: "▁cat" is "cat", and one that carries on a word, such as "ly", is "·ly"."""
     if (byte := _BYTE.fullmatch(piece)) and 0x20 < int(byte[1], 16) < 0x7F:
         piece = chr(int(byte[1], 16))
     if piece.startswith("▁"):
@@ -74,7 +74,7 @@ def piece_label(piece: str) -> str:
 
 
 def _character_labels(tokens: Sequence["Token"]) -> dict[int, str]:
-    """Labels such as "К 1/2" for the bytes that spell a character with no piece of its own."""
+    """Return labels such as "К 1/2" for the bytes that spell a character with no piece of its own."""
     characters: list[dict[int, int]] = []
     for index, token in enumerate(tokens):
         if (match := _BYTE.fullmatch(token.piece)) and (byte := int(match[1], 16)) >= 0x80:

@@ -109,7 +109,7 @@ def attend(
 
 
 def _for_each_head(q: Tensor, k: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
-    """With grouped keys, neighbouring query heads share one head of keys and values."""
+    """Repeat grouped keys and values, so that each query head has those that it shares with its neighbours."""
     group = q.size(1) // k.size(1)
     return (k, v) if group == 1 else (k.repeat_interleave(group, dim=1), v.repeat_interleave(group, dim=1))
 

@@ -29,7 +29,7 @@ def choose(config: Any, architecture: str) -> type["Bert"] | None:
 
 
 def label_names(config: Any) -> list[str]:
-    """ "POSITIVE" is "positive", as with our own classifier. A model that we trained keeps the user's spelling."""
+    """Return the labels, with "POSITIVE" as "positive". A model that we trained keeps the user's spelling."""
     names = [config.id2label[index] for index in range(config.num_labels)]
     ours = hasattr(config, "trained_length")
     return unique([name.lower() if name.isupper() and not ours else name for name in names])
@@ -70,7 +70,7 @@ class BertClassifier(Classifier, Bert):
 
 
 class BertMaskedLM(Bert):
-    """A step for each [MASK]. `probabilities` are the first one's, over the whole vocabulary."""
+    """Fills in each [MASK], as one step. `probabilities` are the first one's, over the whole vocabulary."""
 
     maker, last_resort = "AutoModelForMaskedLM", True
     can = Capabilities(purpose="fill", answers="blanks", accepts=("pair",))

@@ -26,7 +26,7 @@ REPLY_TOKENS = 128
 
 
 def choose(config: Any, architecture: str) -> type["Gpt"] | None:
-    """One that was trained with another head, such as a classifier's, would write with an output layer it never had."""
+    """Take any decoder but one trained with another head: that would write with an output layer it never had."""
     from transformers import MODEL_FOR_CAUSAL_LM_MAPPING
 
     writes = architecture.partition("For")[2] in ("", "CausalLM", "ConditionalGeneration")
@@ -35,7 +35,7 @@ def choose(config: Any, architecture: str) -> type["Gpt"] | None:
 
 
 class Gpt(Generator):
-    """The target is the text and then what was written, so with one new token the rows are the text's own."""
+    """Runs a decoder. Its target is the text and then what it wrote, so with one new token the rows are the text's."""
 
     maker = "AutoModelForCausalLM"
     can = Capabilities(purpose="continue", answers="continuation", accepts=tuple(BOUNDS))
@@ -46,7 +46,7 @@ class Gpt(Generator):
             self.can = replace(self.can, purpose="chat", chats=True)
 
     def prepare_unanswered(self, text: Any, **given: Any) -> Task:
-        """No row reads the one new token, so any will do."""
+        """Return a Task without writing. No row reads the one new token, so any will stand in for it."""
         if any(value is not None for value in given.values()):
             return self.prepare(text, **given)
         self._catch_up()

@@ -17,7 +17,7 @@ from .runner import HubRunner
 
 
 def adopt(model: Any, given: Any, device: torch.device | None) -> HubRunner:
-    """`given` is a tokenizer, an image processor, or one that holds both. With no `device`, it is the model's."""
+    """Return a runner that follows the model. `given` is a tokenizer, an image processor, or one that holds both."""
     name = model.name_or_path or type(model).__name__
     if not all(each.is_floating_point() and not each.is_meta for each in model.parameters()):
         raise InputError(say("hf.not_plain", name=name))
@@ -45,7 +45,7 @@ def adopt(model: Any, given: Any, device: torch.device | None) -> HubRunner:
         )
 
     def follow() -> None:
-        """Numbers that are float32 and on the device already are shared. Others are copied."""
+        """Take the user's weights as they now are. Float32 ones on the device are shared, and others are copied."""
         now = dict(_tensors(model, remove_duplicate=False))
         for mine, place in followed:
             theirs = now[place].detach()
@@ -62,7 +62,7 @@ def _tensors(model: nn.Module, **options: Any) -> list[tuple[str, torch.Tensor]]
 
 
 def _twin(model: Any) -> Any:
-    """Modules and settings of its own, around the same numbers: it takes no more memory."""
+    """Return a copy with modules and settings of its own around the same numbers, so it takes no more memory."""
     twin = deepcopy(model, {id(each): nn.Parameter(each.detach(), requires_grad=False) for each in model.parameters()})
     for config in (module.config for module in twin.modules() if isinstance(module, transformers.PreTrainedModel)):
         config.output_attentions, config.output_hidden_states, config.return_dict = False, False, True
@@ -79,7 +79,7 @@ def _wanted_class(family: type[HubRunner], config: Any) -> type:
 
 
 def _with_head(family: type[HubRunner], body: Any, name: str) -> Any:
-    """`AutoModel` loads no output layer. Where that is the embedding matrix again, nothing is lost."""
+    """Give an `AutoModel` its output layer, if that is the embedding matrix again. Otherwise refuse it."""
     with torch.device("meta"):
         whole = _wanted_class(family, body.config)(body.config)
     if isinstance(body, type(whole.base_model)):
@@ -91,7 +91,9 @@ def _with_head(family: type[HubRunner], body: Any, name: str) -> Any:
 
 
 def _part(model: Any, given: Any, attribute: str, kind: type, maker: Any) -> Any:
-    """The user's, or else the one from where the model came. A copy, as calling a tokenizer changes its settings."""
+    """Return a copy of the user's tokenizer or processor, whose settings a call would change, or else load
+    the model's.
+    """
     if isinstance(part := getattr(given, attribute, given), kind):
         return deepcopy(part)
     missing = InputError(say("hf.give_tokenizer", name=model.name_or_path or type(model).__name__))

@@ -15,7 +15,7 @@ from .attention import current_pass
 
 
 def hook_layers(model: Any) -> None:
-    """A stack's layers are the members of a ModuleList that is inside no other."""
+    """Put the hooks on. A stack's layers are taken to be the members of a ModuleList that is inside no other."""
     from transformers.pytorch_utils import Conv1D
 
     # A copy of another runner's model has the hooks already.
@@ -47,7 +47,7 @@ def _layers(module: nn.Module) -> list[nn.Module]:
 
 
 def _multiply(module: Any, x: Tensor) -> Tensor:
-    """GPT-2's Conv1D is a Linear that stores its matrix the other way round."""
+    """Apply a Linear, or GPT-2's Conv1D, which stores its matrix the other way round, by the quicker kernel."""
     if current_pass() is None:
         return type(module).forward(module, x)
     return quick_linear(x, module.weight if isinstance(module, nn.Linear) else module.weight.T, module.bias)

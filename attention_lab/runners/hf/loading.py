@@ -50,7 +50,7 @@ def read_part(maker: Any, folder: Path, name: str, **options: Any) -> Any:
 
 
 def load_weights(maker: Any, folder: Path, name: str, **options: Any) -> tuple[Any, set[str]]:
-    """The model, and the weights that the folder lacks: transformers makes those up, and only logs it."""
+    """Return the model, and the weights that the folder lacks: transformers makes those up, and only logs it."""
     wanted = {"use_safetensors": True, "dtype": torch.float32, "attn_implementation": "eager"}
     model, found = read_part(maker, folder, name, output_loading_info=True, **wanted | options)
     return model, set(found["missing_keys"])

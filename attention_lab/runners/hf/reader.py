@@ -27,7 +27,9 @@ class Encoded(NamedTuple):
 
 
 class Reader:
-    """`limit` is the most tokens in a text, and `size` the number of tokens that the model has a row for."""
+    """Turns text into a Sentence of up to `limit` tokens, and back. `size` is how many tokens the model has
+    rows for.
+    """
 
     def __init__(self, tokenizer: Any, limit: int, name: str, size: int | None = None) -> None:
         self.tokenizer, self.limit, self._name, self._size = tokenizer, limit, name, size or len(tokenizer)
@@ -42,13 +44,13 @@ class Reader:
         self._anchor = tokenizer("a", add_special_tokens=False)["input_ids"][-1]
 
     def silence(self, ends: set[int]) -> None:
-        """A chat model may end its answer with other tokens than its tokenizer's last."""
+        """Leave these end tokens out of answers. A chat model may end with others than its tokenizer's last."""
         self._silent |= ends & self._special
 
     def read(
         self, text: str, pair: str | None = None, role: str = "source", framed: bool = True
     ) -> tuple[Sentence, list[int] | None]:
-        """The sentence, and for a model that tells the two of a pair apart, the number of each token's.
+        """Return the sentence and, for a model that tells the two of a pair apart, which each token belongs to.
 
         The text is not trimmed: to GPT-2 a last newline is a token like any other. Unless `framed`, the
         tokenizer adds no tokens of its own.
@@ -70,7 +72,7 @@ class Reader:
         return Sentence(whole, spelled(pieces, whole)), types
 
     def written(self, before: Sentence, ids: Sequence[int]) -> Sentence:
-        """`before`, and then tokens that the model wrote."""
+        """Return `before` followed by tokens that the model wrote."""
         ends = [self.decode(before.ids, ids[:count]) for count in range(len(ids) + 1)]
         text = before.text + ends[-1]
         edges = list(accumulate((len(before.text) + len(commonprefix([each, ends[-1]])) for each in ends), max))  # noqa: RUF071
@@ -78,7 +80,7 @@ class Reader:
         return Sentence(text, before.pieces + spelled(pieces, text), before.turns)
 
     def decode(self, before: Sequence[int], ids: Sequence[int]) -> str:
-        """What `ids` add to the text of `before`, a leading space included."""
+        """Return what `ids` add to the text of `before`, a leading space included."""
         context, shown = ([token for token in each if token not in self._silent] for each in (before[-8:], ids))
         return self._added(context, shown) if context else str(self.tokenizer.decode(shown))
 

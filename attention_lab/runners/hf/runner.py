@@ -33,7 +33,9 @@ TRIAL_TEXT = "a cat on a mat"
 
 
 class HubRunner(BaseRunner):
-    """A family's file has a subclass, and a function `choose(config, architecture)` that gives it or None."""
+    """Runs a Hugging Face model. A family's file has a subclass, and a `choose(config, architecture)` that
+    returns it.
+    """
 
     maker: ClassVar[str]
     """The name of the class of transformers that loads its weights. A family's file does not import transformers,
@@ -78,7 +80,7 @@ class HubRunner(BaseRunner):
         return super().version
 
     def editor(self, task: Task, intervention: Intervention, gates: Mapping[str, Tensor] | None = None) -> Editor:
-        """Nothing is padded here, so an encoder's mask is the model's own window, which no edit lifts."""
+        """Return the editor, with the padding mask on: nothing is padded, so any mask is the model's own window."""
         return super().editor(task, replace(intervention, padding_mask=True), gates)
 
     def check(self, task: Task, intervention: Intervention) -> None:
@@ -120,7 +122,7 @@ class HubRunner(BaseRunner):
         return Reader(tokenizer, limit, self.name, self.module.config.get_text_config().vocab_size)
 
     def _kind(self, path: str) -> str:
-        """The kind of attention that a module at this path would compute."""
+        """Return the kind of attention that a module at this path would compute."""
         return "encoder"
 
     def _trial_ids(self) -> Tensor:
@@ -130,7 +132,9 @@ class HubRunner(BaseRunner):
     def _trial_inputs(self) -> Mapping[str, Any]: ...
 
     def _take_over(self, trial: Recorder) -> None:
-        """A model whose attention does anything that ours does not is refused: its pictures would be wrong."""
+        """Give the model our attention function, and refuse it if that changes its output: its pictures would
+        be wrong.
+        """
         inputs = self._trial_inputs()
         self.module.set_attn_implementation("eager")
         expected = self.module(**inputs)[0]
@@ -191,14 +195,14 @@ def _linear_inputs(model: nn.Module) -> Iterator[list[tuple[nn.Module, Tensor]]]
 
 
 def _reader_of(heads: Tensor, given: list[tuple[nn.Module, Tensor]]) -> Any:
-    """W_O is the one layer that was given the heads side by side. With a gate or a norm in between, there is none."""
+    """Return W_O: the one layer that was given the heads side by side. With a gate or a norm in between, None."""
     joined = heads.transpose(1, 2).flatten()
     readers = {module for module, x in given if torch.equal(x.flatten(), joined)}
     return readers.pop() if len(readers) == 1 else None
 
 
 def first_position(model: nn.Module) -> int:
-    """RoBERTa and its kin number their positions from after the padding token's."""
+    """Return the number of a text's first position. RoBERTa and its kin start after the padding token's."""
     tables = (module for path, module in model.named_modules() if path.endswith("position_embeddings"))
     return sum(at + 1 for table in tables if (at := getattr(table, "padding_idx", None)) is not None)
 
@@ -213,7 +217,7 @@ def first_line(error: Exception) -> str:
 
 
 def unique(labels: list[str]) -> list[str]:
-    """ImageNet has two classes named "crane", and a vocabulary has pieces that read alike."""
+    """Add its number to any label that repeats. ImageNet has two classes named "crane"."""
     seen: dict[str, None] = {}
     for index, label in enumerate(labels):
         seen[f"{label} ({index})" if label in seen else label] = None

@@ -36,7 +36,7 @@ class Span(AnswerType):
         return task.source.pieces[choice].label
 
     def chosen(self, task: Task, logits: Tensor) -> Sequence[int]:
-        """The likeliest pair that ends after it starts, and is not too long."""
+        """Return the likeliest pair that ends after it starts, and is not too long."""
         pairs = (logits[0, :, None] + logits[1]).cpu()
         fits = torch.ones_like(pairs, dtype=torch.bool).triu().tril(LONGEST_SPAN - 1)
         return divmod(int(pairs.masked_fill(~fits, -torch.inf).argmax()), len(pairs))

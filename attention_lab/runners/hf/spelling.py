@@ -38,7 +38,7 @@ def sentence_of(tokens: list[str]) -> Sentence:
 
 
 def _bytes_of(tokens: list[str]) -> list[bytes] | None:
-    """What each token adds to the text, if they bear the marks of a tokenizer."""
+    """Return what each token adds to the text, if they bear the marks of a tokenizer."""
     joined = "".join(tokens)
     if "▁" in joined:
         ones = map(_ONE_BYTE.fullmatch, tokens)
@@ -59,7 +59,7 @@ def _utf8(text: str) -> bytes:
 
 
 def visible(piece: str, continues: bool) -> str:
-    """As for our own pieces: "cat" starts a word, and "·ly" carries one on."""
+    """Return a piece's label, as for our own: "cat" starts a word, and "·ly" carries one on."""
     shown = piece.replace("\n", "↵").replace("\t", "⇥").strip()
     return f"·{shown}" if continues and shown[:1].isalnum() else shown or SPACE
 
@@ -69,7 +69,7 @@ def continues_word(text: str, start: int) -> bool:
 
 
 def spelled(pieces: list[Piece], text: str) -> tuple[Piece, ...]:
-    """Labels such as "🙂 1/2" for the tokens that each hold only some of a character's bytes."""
+    """Give labels such as "🙂 1/2" to the tokens that each hold only some of a character's bytes."""
     found: list[Piece] = []
     for partial, run in groupby(pieces, lambda piece: BROKEN in piece.label):
         if not partial:

@@ -28,7 +28,7 @@ class Tags(Label):
         return [at for at, piece in enumerate(task.source.pieces) if not piece.special]
 
     def strength(self, logits: Tensor, chosen: Sequence[int]) -> Tensor:
-        """Most words have no tag, and would drown out those that do."""
+        """Return the mean log-odds of the tagged tokens. Most have no tag, and would drown them out."""
         tagged = [step for step, choice in enumerate(chosen) if self.names[choice] != UNTAGGED]
         return self.log_odds(logits, chosen)[..., tagged or slice(None)].mean(dim=-1)
 

@@ -27,7 +27,7 @@ class Vit(Classifier):
 
     @cached_property
     def labels(self) -> list[str]:  # type: ignore[override]
-        """An ImageNet label is a list of names for one thing."""
+        """Each class's first name. An ImageNet label is a list of names for one thing."""
         names = self.module.config.id2label
         return unique([names[index].split(",")[0] for index in range(len(names))])
 

@@ -20,25 +20,25 @@ Pixels = NDArray[np.uint8]
 
 
 def cut(pixels: Pixels, side: int) -> Pixels:
-    """[height, width, 3] to [patch, side, side, 3], in reading order."""
+    """Cut [height, width, 3] into [patch, side, side, 3], in reading order."""
     rows, columns = pixels.shape[0] // side, pixels.shape[1] // side
     return pixels.reshape(rows, side, columns, side, 3).swapaxes(1, 2).reshape(-1, side, side, 3)
 
 
 def join(patches: Pixels, columns: int) -> Pixels:
-    """The reverse of `cut`."""
+    """Put patches together into a picture: the reverse of `cut`."""
     side = patches.shape[1]
     return patches.reshape(-1, columns, side, side, 3).swapaxes(1, 2).reshape(-1, columns * side, 3)
 
 
 def nearest(points: np.ndarray, centres: np.ndarray) -> NDArray[np.intp]:
-    """For each point, the index of the centre at the least squared distance."""
+    """Return, for each point, the index of the centre at the least squared distance."""
     points, centres = (each.reshape(len(each), -1).astype(np.float64) for each in (points, centres))
     return ((centres**2).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1)
 
 
 def code_word(code: int) -> str:
-    """How the tokenizer spells a picture token."""
+    """Return how the tokenizer spells a picture token."""
     return f"#{code}"
 
 
@@ -60,7 +60,7 @@ class Codebook:
         return join(self.patches[list(codes)], self.columns)
 
     def save(self, folder: Path) -> None:
-        """The patches lie side by side in one picture, which anyone can open."""
+        """Write the codebook. Its patches lie side by side in one picture, which anyone can open."""
         across = next(n for n in range(math.isqrt(len(self)), len(self) + 1) if len(self) % n == 0)
         sheet = io.BytesIO()
         Image.fromarray(join(self.patches, across)).save(sheet, "PNG", optimize=True)
@@ -72,12 +72,12 @@ class Codebook:
 
 
 def paints(folder: Path) -> bool:
-    """Either file will do, so that the lack of the other is an error and not another kind of model."""
+    """Whether the folder is a painter's. Either file will do, so that a missing one is reported as missing."""
     return (folder / FILE).exists() or (folder / SHEET).exists()
 
 
 def read_codebook(folder: Path) -> Codebook | None:
-    """None for a model that does not paint."""
+    """Return the folder's codebook, or None for a model that does not paint."""
     if not paints(folder):
         return None
     path = folder / FILE

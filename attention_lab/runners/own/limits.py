@@ -17,7 +17,7 @@ _LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """They are measured by whoever made the model. Without that, no notice is given."""
+    """A model's weaknesses, as measured by whoever made it. Without them, no notice is given."""
 
     reads_capitals: bool = True
     lower_capitals: bool = False
@@ -53,7 +53,7 @@ def read_limits(folder: Path) -> Limits:
 
 
 def without_capitals(text: str, tokenizer: Tokenizer) -> str:
-    """In lower case if most words are in capitals, or else only its common words. NASA stays, and so do the offsets."""
+    """Lower the whole text if most words are in capitals, or else only its common words. NASA and the offsets stay."""
 
     def common(word: str) -> bool:
         return sum(not token.special for token in tokenizer.read(word)) == 1

@@ -99,7 +99,7 @@ def twin(module: Any, pack: bool = False) -> Any:
 
 
 def has_hooks(model: nn.Module) -> bool:
-    """A twin calls no hooks, so a model that has any must be run itself."""
+    """Whether the model has any hook. A twin calls none, so such a model must be run itself."""
     return any(held for module in model.modules() for name, held in vars(module).items() if name.endswith("_hooks"))
 
 

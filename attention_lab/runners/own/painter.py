@@ -45,7 +45,7 @@ MOST_NAMED, MOST_LETTERS = 5, 20
 
 
 def painter_capabilities(config: Config) -> Capabilities:
-    """The tabs that take a textbook model show its answer as words."""
+    """Return a painter's record. It is not `textbook`, because the tabs that take those show the answer as words."""
     can = capabilities_of(config)
     return replace(can, purpose="painter", answers="painting", accepts=("target",), textbook=False)
 
@@ -83,11 +83,11 @@ class Painter(Runner):
 
     @property
     def words(self) -> list[str]:
-        """All that it knows."""
+        """Every word that it knows."""
         return sorted(self._word_tokens)
 
     def _read(self, text: str) -> Sentence:
-        """Capitals and punctuation make no difference."""
+        """Read a caption word by word. Capitals and punctuation make no difference."""
         text = typed_text(text, self.config.max_length)
         bare = "".join(" " if unicodedata.category(each)[0] in "PZC" else each for each in text)
         found = [(self._word_tokens.get(word[0].lower(), UNK), *word.span()) for word in re.finditer(r"\S+", bare)]
@@ -143,7 +143,7 @@ class Painter(Runner):
         return self._with_caption_doubts(replace(run, painting=painting))
 
     def _with_caption_doubts(self, run: Run) -> Run:
-        """The notice of unknown words says all that the one about other languages would."""
+        """Add the notices about a caption. The one about unknown words replaces the one about other languages."""
         run = replace(run, notices={name: text for name, text in run.notices.items() if name != "english_only"})
         text, subjects = run.source.text, self.limits.subjects
         unknown = list(dict.fromkeys(text[each.start : each.end] for each in run.source.pieces if each.id == UNK))

@@ -207,7 +207,7 @@ class Runner(BaseRunner):
 
 
 def _with_real_divisor(attention: Attention) -> Attention:
-    """Dropping the division by √d_k from model/ is the first thing that a student tries, so the divisor is measured."""
+    """Return it with the divisor measured, since dropping √d_k from model/ is the first thing that a student tries."""
     if not (details := attention.details):
         return attention
     dots, scores = (float(np.abs(each).max()) for each in (details.q[0] @ details.k[0].mT, details.scores[0]))
