@@ -123,6 +123,7 @@ def test_attribution_is_each_parts_output_through_the_last_norm(gpt):
         designs.FixedGPT,
         styles.GPT,
         lambda: styles.Classifier(attention=styles.HeadByHead, outputs=1),
+        lambda: with_own_norms(designs.NoForward()),
     ],
 )
 def test_the_parts_sum_to_the_lead_in_other_designs(make):

@@ -40,8 +40,8 @@ class ModelFile:
         self.name = f"{self.path.name}:{self.function}"
         self.error: str | None = None
         """Why the latest save gave no model. `model` is then the last good one."""
-        self.saves = 0
-        """How many saves it has tried to build."""
+        self.builds = 1
+        """How many models it has built."""
         self._modules: dict[str, Path] = {}
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self.model = self._build()
@@ -51,10 +51,9 @@ class ModelFile:
         if all(_stamp(path) == stamp for path, stamp in self._stamps.items()):
             return False
         try:
-            self.model, self.error = self._build(), None
+            self.model, self.error, self.builds = self._build(), None, self.builds + 1
         except InputError as error:
             self.error = str(error)
-        self.saves += 1
         return True
 
     def _build(self) -> BaseRunner:

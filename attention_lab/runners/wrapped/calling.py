@@ -43,6 +43,10 @@ class Callee:
     fixed: tuple[int, ...] = ()
     """The only length that each side may have, if there is one. Shorter ids are padded."""
     pads: tuple[int | None, ...] = (None, None)
+    cuts_last: bool = False
+    """Whether it drops the last token of its target by itself, and so is given one more."""
+    words: int | None = None
+    """The size of its vocabulary, by which the logits are known among several outputs."""
     output_layer: str | None = None
     """The name of a part that `forward` leaves its caller to apply."""
     training: bool = False
@@ -79,6 +83,10 @@ class Callee:
             if isinstance(each, MaskForm | None) and MASK_NAME.search(slot[1])
         ]
 
+    def requires(self, slot: Slot) -> bool:
+        parameter = self.methods[slot[0]][slot[1]]
+        return parameter.default is parameter.empty and "*" not in str(parameter)
+
     def giving(self, slot: Slot, argument: Argument) -> "Callee":
         return replace(self, arguments={**self.arguments, slot: argument})
 
@@ -92,12 +100,12 @@ class Callee:
             # A tensor made in inference mode could stay in a cache of the user's, and break their next backward pass.
             with torch.inference_mode(False), torch.set_grad_enabled(gradients):
                 result = self._run(twins, ids, lengths)
-        except InputError:
+        except (InputError, MemoryError):
             raise
         except Exception as error:
             shapes = ", ".join(str(list(each.shape)) for each in ids)
             raise CallFailed(say("wrap.failed", name=self.name, shapes=shapes, error=describe(error))) from error
-        if (output := _output(result)) is None:
+        if (output := _output(result, self.words)) is None:
             raise InputError(say("wrap.no_tensor", name=self.name, type=type(result).__name__))
         return output
 
@@ -109,15 +117,14 @@ class Callee:
             for name, parameter in parameters.items():
                 argument = self.arguments.get((method, name))
                 value = _first(result) if isinstance(argument, Memory) else self._value(argument, ids, real)
-                required = parameter.default is parameter.empty and "*" not in str(parameter)
-                if required or argument is not None:
+                if self.requires((method, name)) or argument is not None:
                     if parameter.default is parameter.empty and parameter.kind < parameter.KEYWORD_ONLY:
                         args.append(value)
                     else:
                         kwargs[name] = value
             function = twins(self.call) if self.call else module if method == "forward" else getattr(module, method)
             result = function(*args, **kwargs)
-        return getattr(module, self.output_layer)(_output(result)) if self.output_layer else result
+        return getattr(module, self.output_layer)(_output(result, None)) if self.output_layer else result
 
     def _real(self, side: int, ids: Tensor, lengths: Sequence[int] | None) -> np.ndarray:
         """Return [batch, length], False for padding. A target's padding comes last, so it needs no mask."""
@@ -149,6 +156,8 @@ class Callee:
             return ids.clone()
         if self.fixed and not self.takes_strings:
             ids = nn.functional.pad(ids, (0, self.fixed[side] - ids.size(1)), value=self.pads[side] or 0)
+        if self.cuts_last and side == self.inputs - 1:
+            ids = torch.cat([ids, ids[:, -1:]], dim=1)
         ids = (ids.T if self.tokens_first else ids).clone(memory_format=torch.contiguous_format)
         return self.feed(side, ids) if self.feed else ids
 
@@ -158,14 +167,16 @@ def _first(result: Any) -> Any:
     return result[0] if isinstance(result, tuple) else result
 
 
-def _output(result: Any) -> Tensor | None:
+def _output(result: Any, words: int | None) -> Tensor | None:
     """Find the logits in nanoGPT's (logits, loss), in (loss, logits), and in Hugging Face's records."""
     if isinstance(result, Tensor):
-        return result if result.is_floating_point() and result.ndim else None
+        return torch.atleast_1d(result) if result.is_floating_point() else None
     if not isinstance(result, Mapping | tuple | list):
-        return _output(getattr(result, "logits", ()))
+        return _output(getattr(result, "logits", ()), words)
     parts = [result.get("logits"), *result.values()] if isinstance(result, Mapping) else result
-    return next((each for each in parts if isinstance(each, Tensor) and _output(each) is not None), None)
+    found = [each for each in parts if isinstance(each, Tensor) and each.is_floating_point() and each.ndim]
+    scoring = [each for each in found if each.size(-1) == words != each.shape[-2:][0] and each.ndim < 4]
+    return next(iter(scoring or found), None)
 
 
 def _unregistered(root: nn.Module) -> Iterator[tuple[str, nn.Module | nn.Parameter]]:

@@ -51,6 +51,7 @@ def opened(
     """Survey a call that runs. `writes` says whether a model with one input predicts each next token."""
     inputs = read_inputs(ran, vocabularies)
     callee = replace(ran.callee, pads=tuple(each.pads[0] if len(each.pads) == 1 else None for each in inputs))
+    callee = replace(callee, words=None if labels else inputs[-1].size)
     trials = [
         callee.ids(*(side.ordinary(count, seed) for seed, (side, count) in enumerate(zip(inputs, each, strict=True))))
         for each in ran.lengths

@@ -1,5 +1,6 @@
 """Runs a wrapped module."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -40,6 +41,7 @@ PURPOSES = {
 }
 OWN_TOKEN = "⟨+⟩"
 """The label of a token that the model adds to the text, such as a learned [CLS]."""
+_serials = itertools.count()
 
 
 class WrappedRunner(BaseRunner):
@@ -54,6 +56,8 @@ class WrappedRunner(BaseRunner):
         self.module, self.name, self.sizes = self.callee.module, self.callee.name, self.layout.sizes
         self.source, self.vocabulary = self.inputs[0], self.inputs[-1].vocabulary
         self._patches = self.callee.feed if isinstance(self.callee.feed, Patches) else None
+        self._serial = next(_serials)
+        """A file that is saved again can give the same weights with other code."""
         self._states, self._lacks = find_abilities(self.layout)
         answers = self.output.answers
         accepts = {"text": ("target",), "continuation": tuple(BOUNDS)}.get(answers, ())
@@ -90,7 +94,7 @@ class WrappedRunner(BaseRunner):
 
     @property
     def version(self) -> int:
-        return hash(tuple(map(fingerprint, [self.module, *self.callee.unregistered.values()])))
+        return hash((self._serial, *map(fingerprint, [self.module, *self.callee.unregistered.values()])))
 
     @cached_property
     def labels(self) -> Sequence[str]:  # type: ignore[override]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import permutations
+from itertools import islice, permutations
 from typing import Any
 
 import torch
@@ -82,7 +82,14 @@ def running_call(callee: Callee, marks: Sequence[int]) -> Attempt:
 
 def _changes(failed: Attempt) -> Iterator[tuple[Callee, Lengths]]:
     callee, lengths = failed.callee, failed.lengths
-    # Until a mask has been passed, a missing one is the likeliest cause.
+    # One line may need two masks, so that neither alone gets any further.
+    if (
+        len(missing := [slot for slot in callee.mask_slots if callee.arguments[slot] is None and callee.requires(slot)])
+        > 1
+    ):
+        forms = [mask_forms(name, kinds_suggested_by(name, callee.inputs)[0], False) for _, name in missing]
+        for together in islice(zip(*forms, strict=False), 0, None, 5):
+            yield replace(callee, arguments={**callee.arguments, **dict(zip(missing, together, strict=True))}), lengths
     for slot, given in sorted(callee.arguments.items(), key=lambda item: item[1] is not None):
         if slot in callee.mask_slots and (failed.calls or given is None):
             for kind in kinds_suggested_by(slot[1], callee.inputs)[: callee.inputs]:
@@ -139,6 +146,14 @@ def as_strings(vocabularies: Sequence[Vocabulary], side: int, ids: Tensor) -> li
     return [vocabularies[side].spell(row).text for row in ids.tolist()]
 
 
+def as_one_string(vocabularies: Sequence[Vocabulary], side: int, ids: Tensor) -> str:
+    return as_strings(vocabularies, side, ids)[0]
+
+
+def without_batch(side: int, ids: Tensor) -> Tensor:
+    return ids[0]
+
+
 def as_one_hot(vocabularies: Sequence[Vocabulary], side: int, ids: Tensor) -> Tensor:
     return nn.functional.embedding(ids, torch.eye(vocabularies[side].size or 0, device=ids.device))
 
@@ -146,7 +161,8 @@ def as_one_hot(vocabularies: Sequence[Vocabulary], side: int, ids: Tensor) -> Te
 def other_feeds(callee: Callee, vocabularies: Sequence[Vocabulary]) -> Iterator[Callee]:
     """Yield the ways to give text to a module that does not take ids."""
     if all(each.size or each.reads_any_text for each in vocabularies):
-        yield replace(callee, feed=partial(as_strings, vocabularies), takes_strings=True)
+        for feed in (as_strings, as_one_string):
+            yield replace(callee, feed=partial(feed, vocabularies), takes_strings=True)
         if any(
             isinstance(each, nn.Linear) and each.in_features == vocabularies[0].size for each in callee.module.modules()
         ):

@@ -31,7 +31,7 @@ OPTIONAL_TARGET = re.compile(r"^(tgt|trg|target|dec|decoder)(_(input_)?(ids?|in|
 def guesses(module: nn.Module, call: Callable[..., Any] | None) -> Iterator[Callee]:
     """Yield each way to hand the module its source and its target, the likeliest first. No mask is passed yet."""
     if call or type(module).forward is not nn.Module.forward:
-        parameters = _parameters(call or module.forward)
+        parameters = _parameters(call) if call else _with_torchs_masks(module, _parameters(module.forward))
         if call and not 1 <= len(_required(parameters) or list(parameters)[:1]) <= 2:
             raise InputError(say("wrap.call_arguments", names=", ".join(parameters)))
         for names in _token_names(parameters):
@@ -67,6 +67,14 @@ def unknown_arguments(callee: Callee) -> list[str]:
 
 def _parameters(function: Callable[..., Any]) -> Parameters:
     return inspect.signature(function.forward if isinstance(function, nn.Module) else function).parameters
+
+
+def _with_torchs_masks(module: nn.Module, parameters: Parameters) -> Parameters:
+    """A `forward` with **kwargs and one of torch's Transformers inside passes its masks on under torch's names."""
+    passes_on = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    inner = next((each for each in module.modules() if isinstance(each, nn.Transformer | nn.TransformerEncoder)), None)
+    masks = {name: each for name, each in _parameters(inner).items() if "mask" in name} if inner and passes_on else {}
+    return {**parameters, **{name: each for name, each in masks.items() if name not in parameters}}
 
 
 def _required(parameters: Parameters) -> list[str]:

@@ -1,4 +1,4 @@
-"""A copy of the user's module for one pass, which shares its weights and nothing else.
+"""A copy of the user's module for one pass, which shares its weights.
 
 The copy has its own `training` flag, attributes and hooks, so the user can go on training the module in another
 thread. It is made anew for each pass, so it is never out of date.
@@ -19,6 +19,7 @@ from .lines import is_the_users
 
 MOST_ITEMS = 256
 """A longer list or dict is data, such as a vocabulary, and is shared without a look inside."""
+MOST_NUMBERS = 20_000
 _PLAIN = (bool, int, float, str, type(None), Tensor)
 
 
@@ -70,12 +71,10 @@ class Twins:
             elif isinstance(value, dict | list | set) and len(value) <= MOST_ITEMS:
                 held[name] = (self(value) if value else value).copy()
             elif name != "_compiled_call_impl":
-                held[name] = self(value)
+                held[name] = _own_copy(name, self(value))
+        twin._buffers.update({name: _own_copy(name, each) for name, each in twin._buffers.items()})
         held["training"] = self.training
         held |= {name: MethodType(function, twin) for name, function in _methods_to_replace(type(module)).items()}
-        if self.training:
-            # In training mode a norm counts its batches in a buffer.
-            twin._buffers.update({name: each.clone() for name, each in twin.named_buffers(recurse=False)})
         if isinstance(twin, nn.TransformerEncoder) and not self.training:
             _zero_padding_as_nested_tensors_do(twin)
         return twin
@@ -137,6 +136,13 @@ def _zero_padding_as_nested_tensors_do(encoder: nn.TransformerEncoder) -> None:
         return output.masked_fill(padding[..., None], 0) if at_the_end else output
 
     encoder.layers[-1].register_forward_hook(zeroed, with_kwargs=True)
+
+
+def _own_copy(name: str, value: Any) -> Any:
+    """A pass may write to a buffer, as a norm does to count its batches. A large one is a constant or a cache."""
+    if type(value) is not Tensor or value.requires_grad or (value.numel() > MOST_NUMBERS and "cache" not in name):
+        return value
+    return torch.empty_like(value).copy_(value)
 
 
 def _holds_a_module(value: Any) -> bool:

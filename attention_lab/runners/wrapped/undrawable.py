@@ -17,6 +17,11 @@ class Undrawable(BaseRunner):
     def __init__(self, module: nn.Module, flaw: NotBetweenTokens) -> None:
         self.module, self.flaw, self.sizes = module, flaw, {}
 
+    @property
+    def version(self) -> int:
+        """Its bug is in its code, whatever its weights are."""
+        return hash(str(self.flaw))
+
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError(str(self.flaw))
 

@@ -18,7 +18,7 @@ from .opening import NoTarget, marks_for, opened
 from .operations import RandomForZeros, Repeatable
 from .pictures import taking_pictures
 from .runner import WrappedRunner
-from .searching import UNEQUAL, Attempt, attempt, other_feeds, running_call
+from .searching import UNEQUAL, Attempt, attempt, other_feeds, running_call, without_batch
 from .signatures import example_call, guesses, unknown_arguments
 from .survey import NotBetweenTokens
 from .twin import uncompiled
@@ -90,7 +90,8 @@ def _attempts(module: nn.Module, call: Any, vocabularies: Sequence[Vocabulary], 
     """Yield the best try at each way of calling the module, the likeliest way first."""
     callees, looked_up = list(guesses(module, call)), False
     for callee in callees if not transform else ():
-        for each in (callee, replace(callee, tokens_first=True)):
+        ways = [{}, {"tokens_first": True}, {"feed": without_batch}, {"cuts_last": True}]
+        for each in (replace(callee, **way) for way in ways):  # type: ignore[arg-type]
             yield (ran := running_call(each, marks_for(each, vocabularies)))
             looked_up |= bool(ran.watched.lookups) or not ran.failure
     for callee in callees if not looked_up else ():
