@@ -29,7 +29,7 @@ LESSONS = {
     "same_projection": "02-one-head",
     "target_not_shifted": "07-causal-mask",
     **dict.fromkeys(("ignores_source", "random_in_eval", "softmax_twice", "unused_layers"), "10-find-the-bug"),
-    **dict.fromkeys(("gradients_not_cleared", "not_in_optimiser"), "10-find-the-bug"),
+    **dict.fromkeys(("gradients_not_cleared", "not_in_optimiser", "no_gradients"), "10-find-the-bug"),
 }
 USUAL_ADDRESS = "http://127.0.0.1:7860/"
 _lessons = cache(read_lessons)

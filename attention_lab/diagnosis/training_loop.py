@@ -72,14 +72,18 @@ class _Loop(Mode):
             self._before_backward()
         return operation.run()
 
-    def before_step(self, optimiser: Optimizer, *_: Any) -> None:
+    def before_step(self, optimiser: Optimizer, args: Any, kwargs: Any) -> None:
         held = {id(each) for group in optimiser.param_groups for each in group["params"]}
-        if get_ident() == self._thread:
+        if get_ident() == self._thread and held & set(map(id, self._parameters.values())):
             self._steps, self._step_line = self._steps + 1, users_line()
             self._optimised |= held
             self._stepped_with |= {
                 name: size for name, size in self._gradients().items() if id(self._parameters[name]) in held
             }
+            # With a closure, the backward pass comes inside the step.
+            if not self._stepped_with and self._losses and not args[1:] and not kwargs.get("closure"):
+                picture = Grid.of("gradients", [[0.0]] * 3, True, [*self._parameters], [""])
+                self._add(Finding("no_gradients", "empty_step", {}, self._step_line, picture))
 
     def finish(self) -> None:
         """A parameter counts as left out only at the end, since a loop may have several optimisers."""

@@ -241,6 +241,14 @@ class ValidLengths(Translating):
         return self.logits(source, target, lengths, torch.arange(1, target.size(1) + 1)[None], lengths)
 
 
+class ShiftsItsTarget(Translating):
+    def forward(self, src, trg):
+        return self.logits(src, trg[:, :-1], real(src), past(trg[:, :-1]), real(src))
+
+    def usual(self, source, target):
+        return self(source, F.pad(target, (0, 1), value=END))
+
+
 class FixedTranslator(Translating):
     lengths = (FIXED, FIXED - 1)
 
@@ -425,6 +433,15 @@ class TorchTranslator(nn.Module):
         return self(source.T, target.T, None, future, source == PAD, None, source == PAD).transpose(0, 1)
 
 
+class PassesMasksOn(TorchTranslator):
+    def forward(self, src, tgt, **masks):
+        return self.generator(self.transformer(*(self.words(each.T).transpose(0, 1) for each in (src, tgt)), **masks))
+
+    def usual(self, source, target):
+        masks = dict.fromkeys(("src_key_padding_mask", "memory_key_padding_mask"), source == PAD)
+        return self(source.T, target.T, tgt_mask=~lower_triangle(target.size(1)), **masks).transpose(0, 1)
+
+
 class TorchLanguageModel(nn.Module):
     """It keeps the layer that its encoder was copied from, and remembers its mask."""
 
@@ -500,6 +517,7 @@ BUGS = {
     **dict.fromkeys(Classifying.__subclasses__(), IN_LAYERS | PADDED),
     Vision: IN_LAYERS,
     TorchTranslator: ANYWHERE | CAUSAL | PADDED,
+    PassesMasksOn: ANYWHERE,
     TorchLanguageModel: ANYWHERE | CAUSAL,
     TorchClassifier: ANYWHERE | PADDED | {"batch_first": "batch_mixed"},
     FoldedHeads: ANYWHERE | {"tiled": "batch_mixed"},

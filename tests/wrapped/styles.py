@@ -241,17 +241,6 @@ class Translator(nn.Module):
         return self.generator(self.decoder(target, causal, memory, real | (self.bug == "no_cross_padding")))
 
 
-class Annotated(Translator):
-    """Masks are arguments, and the output layer is applied from outside."""
-
-    def forward(self, src, tgt, src_mask, tgt_mask):
-        return self.decoder(tgt, tgt_mask, self.encoder(src, src_mask), src_mask)
-
-    def call(self, src, tgt):
-        masks = (src != PAD)[:, None, None], (tgt != PAD)[:, None, None] & lower_triangle(tgt.size(1))
-        return F.log_softmax(self.generator(self(src, tgt, *masks)), dim=-1)
-
-
 class Classifier(nn.Module):
     def __init__(self, pooling="mean", attention=Matmul, bug=None, outputs=3, positions=True):
         super().__init__()

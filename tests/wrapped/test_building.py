@@ -79,7 +79,7 @@ def test_a_save_builds_the_model_again_and_a_broken_one_keeps_the_last():
     neighbour.write_text(source.replace('"unscaled": 1,', ""))
     assert (file.refresh(), file.error, lab.diagnose(file.model)) == (True, None, [])
     Path("my work/mine.py").unlink()
-    assert file.refresh() and "FileNotFoundError" in file.error
+    assert file.refresh() and file.error == "There is no file mine.py."
 
 
 @pytest.mark.parametrize(

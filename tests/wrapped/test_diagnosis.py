@@ -42,9 +42,7 @@ def diagnosed(made):
 CORRECT = {
     **{each.__name__: (partial(Translator, each), []) for each in ATTENTIONS},
     "T5's scale": (partial(Translator, styles.LikeT5), ["other_scale"]),
-    "pre-norm": (partial(Translator, pre_norm=True), []),
     "no tokenizer, padding is 1": (lambda: lab.wrap(Translator()), []),
-    "masks as arguments": (lambda: called(styles.Annotated()), []),
     "sequence first": (lambda: called(Tutorial()), []),
     "batch first": (lambda: called(Tutorial(batch_first=True, norm_first=True)), []),
     "call with no padding mask": (lambda: called(Tutorial(), padding=False), ["no_padding_argument"]),

@@ -15,9 +15,10 @@ def test_the_notebook_finds_its_bug_and_then_learns_to_translate(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     notebook = nbformat.read(ROOT / "examples" / "find-the-bug.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, timeout=600).execute()
-    *_, broken, mended, _, looked, edited = (cell.outputs for cell in notebook.cells if cell.cell_type == "code")
+    *_, broken, mended, loop, _, looked, edited = (cell.outputs for cell in notebook.cells if cell.cell_type == "code")
     assert re.match(r"Findings: 1\s+heads_mixed.*Attention.merge", broken[0].data["text/plain"], re.DOTALL)
     assert mended[0].data["text/plain"].startswith("No finding.")
+    assert re.match(r"Findings: 2\s+target_not_shifted.*gradients_not_cleared", loop[0].data["text/plain"], re.DOTALL)
     assert looked[0].text == "le chat noir voit le chien blanc\n"
     assert "<iframe" in looked[1].data["text/html"]
     before, after = zip(

@@ -37,6 +37,8 @@ def train(module, way=None, steps=4):
             ignored = -100 if way == "padding" else PAD
             loss = F.cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=ignored)
         loss.backward()
+        if way == "cleared_early":
+            module.zero_grad()
         for optimiser in optimisers if way != "accumulating" or step % 2 else ():
             optimiser.step()
             if way != "never_cleared":
@@ -55,6 +57,7 @@ def model(request):
         ("padding", "padding_in_loss", "F.cross_entropy("),
         ("softmax", "softmax_twice", "F.cross_entropy("),
         ("never_cleared", "gradients_not_cleared", "loss.backward()"),
+        ("cleared_early", "no_gradients", "optimiser.step()"),
         ("left_out", "not_in_optimiser", "optimiser.step()"),
     ],
 )

@@ -196,6 +196,12 @@ def test_a_tokenizer_of_the_users_own_is_asked_and_its_table_names_the_tokens():
     assert lab.wrap(Classifier(), SimpleNamespace(stoi=table)).run("a b").source.ids == [4, 5]
 
 
+def test_a_module_with_no_batch_axis_opens():
+    module = Custom(lambda x: (x @ x.t() / WIDTH**0.5).softmax(dim=1) @ x)
+    expected = module(torch.tensor([4, 5])).softmax(dim=1).amax(dim=1).tolist()
+    assert [step.probability for step in lab.wrap(module, WORDS).run("a b").steps] == pytest.approx(expected)
+
+
 def test_a_word_outside_the_vocabulary_gets_a_notice():
     model = lab.wrap(Translator(), WORDS)
     assert model.run("a zebra", target="gnu").notices["outside_vocabulary"].endswith(": zebra, gnu")

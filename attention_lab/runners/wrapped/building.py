@@ -3,6 +3,7 @@
 import linecache
 import re
 import sys
+import threading
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -42,19 +43,21 @@ class ModelFile:
         """Why the latest save gave no model. `model` is then the last good one."""
         self.builds = 1
         """How many models it has built."""
+        self._building = threading.Lock()
         self._modules: dict[str, Path] = {}
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self.model = self._build()
 
     def refresh(self) -> bool:
         """Build the model again if one of its files has changed, and say whether one had."""
-        if all(_stamp(path) == stamp for path, stamp in self._stamps.items()):
-            return False
-        try:
-            self.model, self.error, self.builds = self._build(), None, self.builds + 1
-        except InputError as error:
-            self.error = str(error)
-        return True
+        with self._building:
+            if all(_stamp(path) == stamp for path, stamp in self._stamps.items()):
+                return False
+            try:
+                self.model, self.error, self.builds = self._build(), None, self.builds + 1
+            except InputError as error:
+                self.error = str(error)
+            return True
 
     def _build(self) -> BaseRunner:
         # The stamps are taken first, so that a save during the build is not missed.
@@ -88,6 +91,8 @@ class ModelFile:
         # Dataclasses and pickle look a class's module up by its name.
         sys.modules[name] = module = ModuleType(name)
         module.__file__ = str(self.path)
+        if not self.path.is_file():
+            raise InputError(say("build.no_file", path=self.path.name))
         exec(compile(self.path.read_bytes(), self.path, "exec"), vars(module))
         return module
 

@@ -1,4 +1,4 @@
-"""Tries each way of calling a module until one shows attention between its tokens and gives an answer."""
+"""Finds out all about one call of a module that runs: its attention, its masks, its output and its own tokens."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -143,7 +143,8 @@ def _own_tokens(
             moved = (recorded(callee, layout.sites, changed)[values] - seen[values]).abs().amax(dim=(0, 1, 3))
             first = int((moved if isinstance(callee.feed, Patches) else (moved != 0).int()).argmax()) - at
             # A model that shifts its input would have every label wrong.
-            if first > (0 if side else 2 if callee.takes_strings else layout.extra) and not layout.scrambles:
+            most = 0 if side else 2 if callee.takes_strings else layout.extra
+            if (first > most and not layout.scrambles) or (callee.cuts_last and not moved.any()):
                 raise InputError(say("wrap.shifted", line=sites[0].line))
         places.append(0 if layout.scrambles and first > layout.extra else first)
     leading, length = places[0], ids[0].size(1)
