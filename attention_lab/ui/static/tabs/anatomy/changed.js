@@ -97,7 +97,7 @@ export function Changed(tab) {
     structure && litFor(structure, picked),
     reply.question ? modelOf(reply.question.model).name : "",
   ];
-  const offered = settings.models.filter(({ id }) => SUGGESTED.includes(id));
+  const offered = SUGGESTED.flatMap((name) => settings.models.filter(({ id }) => id === name));
   const suggested = offered.map(
     ({ id, name }) => html`<${Button} onClick=${() => store.ask({ model: id })}>${name}<//>`,
   );

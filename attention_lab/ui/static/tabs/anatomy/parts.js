@@ -17,7 +17,7 @@ import { Tokens } from "./stop.js";
 function Modules({ modules }) {
   const rows = modules.map(
     ({ name, type, given, result, parameters }) => html`<tr>
-      <th scope="row"><code>${name}</code> ${type}</th>
+      <th scope="row"><code title=${name}>${name.replace(/^.*\.\d+\./, "")}</code> ${type}</th>
       <td><code class="shape">${shapeText(given)}</code> → <code class="shape">${shapeText(result)}</code></td>
       <td>${grouping(parameters)}</td>
     </tr>`,

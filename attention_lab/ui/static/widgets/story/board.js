@@ -10,7 +10,7 @@ import { Bars } from "../bars.js";
 import { STEPS } from "./telling.js";
 
 /** In rem: the column of the lanes' names, the narrowest word, and one letter. */
-const [NAMES, NARROWEST, LETTER] = [9.5, 3.25, 0.62];
+const [NAMES, NARROWEST, LETTER] = [9.25, 2.9, 0.56];
 /** An arc of less weight than this has no number on it. */
 const LABELLED = 0.1;
 
@@ -26,7 +26,7 @@ const IN_PLAY = {
 };
 
 /** @param {string} label */
-const roomFor = (label) => Math.max(NARROWEST, LETTER * label.length + 1);
+const roomFor = (label) => Math.max(NARROWEST, LETTER * label.length + 0.9);
 
 /** In cross attention the query is no word of the sentence, so it gets a place before them. @param {Story} story @param {Row} row */
 const labelsOf = ({ kind, keys }, { word }) => (kind === "cross" ? [word, ...keys] : keys);

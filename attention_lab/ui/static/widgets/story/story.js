@@ -12,7 +12,7 @@ import { CloseUp } from "./close-up.js";
 import { captionOf, rowOf } from "./telling.js";
 
 /** In rem: the close-up with the gap beside it, and an upright board with every lane. */
-const [CLOSE_UP, ALL_LANES] = [22, 42];
+const [CLOSE_UP, ALL_LANES] = [20.5, 42];
 
 /** @param {{story: Story, query: number, step: Step}} props */
 export function StoryCaption({ story, query, step }) {
