@@ -5,8 +5,10 @@ import { s } from "./saving.js";
 
 const MARGIN = 12;
 const COPIED = ["stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin", "opacity"];
-const FONT = ["font-size", "font-weight", "font-style", "text-anchor"];
+const FONT = ["font-size", "font-weight", "font-style"];
 const SIDES = /** @type {const} */ (["Top", "Right", "Bottom", "Left"]);
+
+/** The file's top left corner, in the window. @typedef {{x: number, y: number}} Origin */
 
 /** Slide programs know neither color-mix() nor color(), so a canvas works each colour out. */
 const pixel = present(document.createElement("canvas").getContext("2d", { willReadFrequently: true }));
@@ -26,11 +28,20 @@ function paint(name, colour, strength = 1) {
 const attributes = (style, names) =>
   Object.fromEntries(names.map((name) => [name, style.getPropertyValue(name).replaceAll("px", "")]));
 
+/** @param {number} length */
+const rounded = (length) => Math.round(4 * length) / 4;
+
+/** @param {Element | Range} part @param {Origin} origin */
+function boundsOf(part, origin) {
+  const { x, y, width, height } = part.getBoundingClientRect();
+  return new DOMRect(...[x - origin.x, y - origin.y, width, height].map(rounded));
+}
+
 /** Returns a copy of an SVG element that carries the stylesheet's rules as attributes. @param {Element} element @returns {Element} */
 function styled(element) {
   const [style, copy] = [getComputedStyle(element), /** @type {Element} */ (element.cloneNode())];
   const own = {
-    ...attributes(style, element.tagName === "text" ? [...COPIED, ...FONT] : COPIED),
+    ...attributes(style, element.tagName === "text" ? [...COPIED, ...FONT, "text-anchor"] : COPIED),
     ...paint("fill", style.fill, Number(style.fillOpacity)),
     ...paint("stroke", style.stroke, Number(style.strokeOpacity)),
   };
@@ -42,59 +53,48 @@ function styled(element) {
   return copy;
 }
 
-/** @param {SVGSVGElement} svg */
-function placed(svg) {
+/** @param {SVGSVGElement} svg @param {Origin} origin */
+function placed(svg, origin) {
   const { a, d, e, f } = present(svg.getScreenCTM());
-  return s("g", { transform: `matrix(${a} 0 0 ${d} ${e} ${f})` }, ...styled(svg).children);
+  const transform = `matrix(${a.toFixed(4)} 0 0 ${d.toFixed(4)} ${rounded(e - origin.x)} ${rounded(f - origin.y)})`;
+  return s("g", { transform }, ...styled(svg).children);
 }
 
-/** Returns an element's background and borders. @param {Element} element @param {CSSStyleDeclaration} style */
-function box(element, style) {
-  const { x, y, width, height, right, bottom } = element.getBoundingClientRect();
+/** Returns an element's background and borders. @param {DOMRect} bounds @param {CSSStyleDeclaration} style */
+function box({ x, y, width, height, right, bottom }, style) {
   const rx = Math.min(Number.parseFloat(style.borderTopLeftRadius), height / 2);
-  const widths = SIDES.map((side) => Number.parseFloat(style[`border${side}Width`]));
-  /** @param {number} side */
-  const pen = (side) => ({
-    ...paint("stroke", style[`border${SIDES[side]}Color`]),
-    "stroke-width": widths[side],
-    "stroke-dasharray": style.borderTopStyle === "dashed" ? "4 3" : "none",
-  });
-  const [fill, framed] = [paint("fill", style.backgroundColor), widths.every(Boolean)];
+  const pens = SIDES.map((side) => ({
+    ...paint("stroke", style[`border${side}Color`]),
+    "stroke-width": Number.parseFloat(style[`border${side}Width`]),
+    "stroke-dasharray": style[`border${side}Style`] === "dashed" ? "4 3" : "none",
+  }));
+  const [fill, framed] = [paint("fill", style.backgroundColor), pens.every((pen) => pen["stroke-width"])];
+  if (framed) return [s("rect", { x, y, width, height, rx, ...fill, ...pens[0] })];
   const corners = [`${x},${y}`, `${right},${y}`, `${right},${bottom}`, `${x},${bottom}`];
   return [
-    (framed || fill.fill !== "none") && s("rect", { x, y, width, height, rx, ...fill, ...(framed && pen(0)) }),
-    ...widths.map(
-      (wide, side) =>
-        !framed && wide > 0 && s("path", { d: `M${corners[side]}L${corners[(side + 1) % 4]}`, ...pen(side) }),
+    fill.fill !== "none" && s("rect", { x, y, width, height, rx, ...fill }),
+    ...pens.map(
+      (pen, side) =>
+        pen["stroke-width"] > 0 && s("path", { d: `M${corners[side]}L${corners[(side + 1) % 4]}`, ...pen }),
     ),
   ];
 }
 
 /**
  * The file's font may be narrower than the page's, so a line is held by the end that the page aligns.
- * @param {string} text @param {{left: number, right: number, top: number, bottom: number}} at @param {CSSStyleDeclaration} style
+ * @param {string} text @param {DOMRect} bounds @param {CSSStyleDeclaration} style
  */
 function line(text, { left, right, top, bottom }, style) {
   const anchor = style.textAlign === "center" ? "middle" : /right|end/.test(style.textAlign) ? "end" : "start";
   const x = { start: left, middle: (left + right) / 2, end: right }[anchor];
-  const y = (top + bottom) / 2 + 0.35 * Number.parseFloat(style.fontSize);
-  return s(
-    "text",
-    {
-      x,
-      y,
-      ...attributes(style, FONT),
-      "text-anchor": anchor,
-      "text-decoration": style.textDecorationLine,
-      ...paint("fill", style.color),
-    },
-    text,
-  );
+  const y = rounded((top + bottom) / 2 + 0.35 * Number.parseFloat(style.fontSize));
+  const font = { ...attributes(style, FONT), "text-anchor": anchor, "text-decoration": style.textDecorationLine };
+  return s("text", { x, y, ...font, ...paint("fill", style.color) }, text);
 }
 
-/** Returns a text, line by line as the page has wrapped it. @param {Text} node @param {CSSStyleDeclaration} style */
-function lines(node, style) {
-  /** @type {{start: number, range: Range, top: number}[]} */
+/** Returns a range for each line into which the page has wrapped a text. @param {Text} node */
+function linesOf(node) {
+  /** @type {{range: Range, top: number}[]} */
   const found = [];
   for (const { 0: word, index = 0 } of node.data.matchAll(/[^\s-]+-?|-/g)) {
     const range = new Range();
@@ -102,24 +102,23 @@ function lines(node, style) {
     range.setEnd(node, index + word.length);
     const [{ top }, last] = [range.getBoundingClientRect(), found.at(-1)];
     if (last && Math.abs(last.top - top) < 4) last.range.setEnd(node, range.endOffset);
-    else found.push({ start: index, range, top });
+    else found.push({ range, top });
   }
-  return found.map(({ range }) => line(range.toString(), range.getBoundingClientRect(), style));
+  return found.map(({ range }) => range);
 }
 
-/** @param {Element} element @returns {(Element | false)[]} */
-function shapes(element) {
-  const style = getComputedStyle(element);
+/** @param {Element} element @param {Origin} origin @returns {(Element | false)[]} */
+function shapes(element, origin) {
+  const [style, bounds] = [getComputedStyle(element), boundsOf(element, origin)];
   if (style.display === "none" || style.visibility === "hidden" || element.matches(".unsaved, .figure-menu")) return [];
-  if (element instanceof SVGSVGElement) return [placed(element)];
-  const inside =
-    element instanceof HTMLInputElement
-      ? [line(element.value, element.getBoundingClientRect(), style)]
-      : [...element.childNodes].flatMap(
-          /** @returns {(Element | false)[]} */ (child) =>
-            child instanceof Element ? shapes(child) : child instanceof Text ? lines(child, style) : [],
-        );
-  const all = [...box(element, style), ...inside];
+  if (element instanceof SVGSVGElement) return [placed(element, origin)];
+  const all = box(bounds, style);
+  if (element instanceof HTMLInputElement) all.push(line(element.value, bounds, style));
+  for (const child of element.childNodes) {
+    if (child instanceof Element) all.push(...shapes(child, origin));
+    if (child instanceof Text)
+      all.push(...linesOf(child).map((range) => line(String(range), boundsOf(range, origin), style)));
+  }
   return style.opacity === "1" ? all : [s("g", { opacity: style.opacity }, ...all)];
 }
 
@@ -131,9 +130,6 @@ function shapes(element) {
 export function outlineOf(element) {
   for (const each of element.getAnimations({ subtree: true })) each.finish();
   const { x, y } = element.getBoundingClientRect();
-  return {
-    width: element.scrollWidth + 2 * MARGIN,
-    height: element.scrollHeight + MARGIN,
-    content: [s("g", { transform: `translate(${MARGIN - x} ${-y})` }, ...shapes(element))],
-  };
+  const content = shapes(element, { x: x - MARGIN, y });
+  return { width: element.scrollWidth + 2 * MARGIN, height: element.scrollHeight + MARGIN, content };
 }

@@ -132,6 +132,13 @@ export function Tables({ page }) {
     return html`<td><input type="text" autocomplete="off" aria-label=${name} aria-invalid=${!isValid(text)} value=${text} onInput=${onInput} /></td>`;
   }
 
+  const changes = PARTS.flatMap(([name]) =>
+    mapped(
+      numbers[name],
+      (value, row, column) => value !== START[name][row][column] && `${boxName(name, row, column)} = ${short(value)}`,
+    ).flat(),
+  );
+  const details = [`${say("hand.query")} “${tokens()[row]}”`, numbers.causal && say("hand.causal"), ...changes];
   const inputs = PARTS.map(
     ([name, part]) =>
       html`<${Table} name=${name} part=${part} cells=${mapped(numbers[name], (...cell) => box(name, ...cell))} />`,
@@ -143,7 +150,7 @@ export function Tables({ page }) {
       <${Button} class="small" onClick=${() => (page.hand = undefined)}>${say("reset")}<//>
     </div>
     <p>${say("hand.about")}</p>
-    <${Diagram} caption=${[say("hand.title")]}>
+    <${Diagram} caption=${[say("hand.title"), details.filter(Boolean).join(" · ")]}>
       <div class="hand-stages">${inputs}</div>
       <${WhyOld} reply=${reply} />
       ${reply.answer && html`<div class="drawn"><${Stages} worked=${reply.answer} row=${row} /></div>`}

@@ -105,7 +105,7 @@ export function Changed(tab) {
     <${SentenceBar} store=${store} active=${tab.active} offers=${offers} />
     <${WhyOld} reply=${reply} floating />
     <div class="card changed">
-      <${Diagram} caption=${[say("anatomy.section.changed")]} class=${classes("figures drawn", picked === "stacks" && "gone")}>
+      <${Diagram} caption=${[say("anatomy.section.changed"), structure ? `${say(`changed.${picked}`)} · “${reply.question?.text}”` : ""]} class=${classes("figures drawn", picked === "stacks" && "gone")}>
         <${Named} name=${say("changed.paper")} design=${PAPER}><${Figure} layout=${paperFigure()} lit=${lit?.paper ?? []} /><//>
         ${structure && html`<${Named} name=${name} design=${structure.design}><${Figure} layout=${stackLayout(structure)} lit=${lit?.model} /><//>`}
       <//>

@@ -14,6 +14,7 @@ export function everyToken({ store, question, answer, page, caption }) {
   const [{ kind, layer, block }, { layers, heads }] = [asked, modelOf(question.model)];
   const steps = INNER[boxAround(block)] ?? [];
   return {
+    title: blockTitle(asked),
     place: { kind, layer, box: boxAround(block) },
     onPick: (/** @type {StopPlace} */ place) =>
       store.ask({ kind: place.kind, layer: place.layer, block: blockIn(place) }),

@@ -82,7 +82,8 @@ export function Transport({ journey, walk, index, live, onStop }) {
 /** @param {{journey: Journey, halt: Halt, caption: Caption, onWord: (word: number) => void}} props */
 export function HaltView({ journey, halt, caption, onWord }) {
   const told = { story: journey.story, query: journey.word, step: halt.step };
-  if (halt.step) return html`<${StoryCaption} ...${told} /><${StoryPicture} ...${told} onQuery=${onWord} />`;
+  if (halt.step)
+    return html`<${StoryCaption} ...${told} /><${StoryPicture} ...${told} about=${caption} onQuery=${onWord} />`;
   const why = whyOf(journey, halt);
   return html`
     <p class="why drawn" aria-live="polite"><${Explained} text=${why} /></p>

@@ -66,15 +66,15 @@ export function OneHead(tab) {
     store.ask(place);
   }
 
-  /** @param {Story} story */
-  function told(story) {
+  /** @param {Story} story @param {typeof asked} question */
+  function told(story, { model, text }) {
     const query = word !== null && word < story.queries.length ? word : story.query;
     return html`
       <div class="card story-card">
         <${Steps} step=${step} onStep=${(/** @type {Step} */ step) => go({ step })}
           onEnd=${() => Object.assign(page, { arrows: page.arrows ?? UNMOVED, section: "hand" })} />
         <${StoryCaption} story=${story} query=${query} step=${step} />
-        <${StoryPicture} story=${story} query=${query} step=${step} onQuery=${(/** @type {number} */ word) => go({ word })} />
+        <${StoryPicture} story=${story} query=${query} step=${step} about=${[modelOf(model).name, `“${text}”`]} onQuery=${(/** @type {number} */ word) => go({ word })} />
         <p class="note">${say("story.tap")}</p>
       </div>
       <${WhichHead} story=${story} asked=${asked} onChange=${pickHead} />`;
@@ -83,6 +83,6 @@ export function OneHead(tab) {
   return html`<section ...${marked(reply, "anatomy-section")}>
     <${SentenceBar} store=${store} active=${active} fieldsFor=${fieldsFor} />
     <${WhyOld} reply=${reply} floating=${Boolean(reply.answer)} />
-    ${reply.answer && told(reply.answer)}
+    ${reply.answer && told(reply.answer, reply.question)}
   </section>`;
 }

@@ -39,6 +39,7 @@ export function oneWord({ store, question, answer: journey, page, caption }, act
       html`<button type="button" class="word" aria-pressed=${word === journey.word} data-id="word-${word}" onClick=${() => onWord(word)}><bdi>${label}</bdi></button>`,
   );
   return {
+    title: `${stopTitle(journey, halt)} · “${journey.source[journey.word][0]}”`,
     place: halt,
     onPick,
     flowing: flowingAt(journey, halt),

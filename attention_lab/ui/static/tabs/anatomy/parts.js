@@ -37,7 +37,7 @@ export function Parts({ structure, page, caption, onLayer }) {
   const last = say("structure.last", { word: isolated(present(tokens.at(-1))[0]) });
   return html`
     <div class="card figure-card">
-      <${Diagram} caption=${caption} class="drawn">
+      <${Diagram} caption=${[...caption, partName(part, design)]} class="drawn">
         <${Figure} layout=${stackLayout(structure)} lit=${[String(index)]} onPick=${(/** @type {string} */ id) => (page.part = Number(id))} />
       <//>
     </div>

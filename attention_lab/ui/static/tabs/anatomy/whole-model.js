@@ -44,10 +44,10 @@ function send({ following, word, ...scene }, signal) {
 
 /**
  * The paper's figure, and the panel beside it.
- * @param {Shown<Journey | OpenedBlock> & {place: StopPlace, onPick: (place: StopPlace) => void, onMode: () => void,
+ * @param {Shown<Journey | OpenedBlock> & {title: string, place: StopPlace, onPick: (place: StopPlace) => void, onMode: () => void,
  *   marks?: (layout: ReturnType<typeof paperLayout>) => unknown, flowing?: string, tools: unknown, children: unknown}} props
  */
-function Panels({ store, question, answer, caption, place, onPick, onMode, marks, flowing, tools, children }) {
+function Panels({ store, question, answer, caption, title, place, onPick, onMode, marks, flowing, tools, children }) {
   const [{ layers }, panel] = [modelOf(question.model), useElement()];
   const layout = paperLayout(layers);
   /** @param {string} id */
@@ -63,7 +63,7 @@ function Panels({ store, question, answer, caption, place, onPick, onMode, marks
   ];
   return html`
     <div class="card figure-card">
-      <${Diagram} caption=${caption}>
+      <${Diagram} caption=${[title, caption.join(" · ")]}>
         <${Figure} layout=${layout} lit=${[boxId(place)]} onPick=${pick} flowing=${flowing}>${marks?.(layout)}<//>
       <//>
       <p class="note drawn">

@@ -60,7 +60,7 @@ function Stops({ onLeave, onLesson }) {
       stop === "look"
         ? html`<${Told} title=${say("tour.look.title")} text=${say("tour.look", { look: lookOf(story, rowOf(story, told.query)) })} />`
         : html`<${StoryCaption} ...${told} step=${stop} />`;
-    return html`${caption}<${StoryPicture} ...${told} step=${stop === "look" ? null : stop} onQuery=${setWord} />`;
+    return html`${caption}<${StoryPicture} ...${told} step=${stop === "look" ? null : stop} about=${[`“${input.text}”`]} onQuery=${setWord} />`;
   }
 
   const isLast = index === STOPS.length - 1;

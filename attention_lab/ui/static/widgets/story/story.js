@@ -1,5 +1,6 @@
 /** One step of the story of one head: what is said, the board, and the step's arithmetic. */
 /** @import { Story } from "../../core/api.js" */
+/** @import { Caption } from "../../core/types.js" */
 /** @import { Step } from "./telling.js" */
 import { placeName } from "../../core/format.js";
 import { useElement, useWidth } from "../../core/hooks.js";
@@ -24,10 +25,10 @@ export function StoryCaption({ story, query, step }) {
 }
 
 /**
- * With no `step`, only the arcs between the words are drawn.
- * @param {{story: Story, query: number, step: Step | null, onQuery: (query: number) => void}} props
+ * With no `step`, only the arcs between the words are drawn. `about` names the model and the text in a saved file.
+ * @param {{story: Story, query: number, step: Step | null, about: Caption, onQuery: (query: number) => void}} props
  */
-export function StoryPicture({ story, query, step, onQuery }) {
+export function StoryPicture({ story, query, step, about, onQuery }) {
   const element = useElement();
   const width = useWidth(element);
   const [tapped, tap] = useState(/** @type {{story: Story, query: number, key: number} | null} */ (null));
@@ -47,7 +48,7 @@ export function StoryPicture({ story, query, step, onQuery }) {
   );
   return html`<div ref=${element} class="story">
     ${story.kind === "cross" && html`<div class="askers" role="group" aria-label=${say("story.asker")}><span>${say("story.asker")}</span>${askers}</div>`}
-    <${Diagram} caption=${[title, placeName(story)]} class="drawn stage ${beside ? "beside" : ""}">
+    <${Diagram} caption=${[title, [placeName(story), ...about].join(" · ")]} class="drawn stage ${beside ? "beside" : ""}">
       <${Board} ...${{ story, row, step, chosen, upright, narrow, onQuery }} onChoose=${(/** @type {number} */ key) => tap({ story, query, key })} />
       ${step && html`<${CloseUp} ...${{ story, row, step, chosen }} />`}
     <//>
