@@ -60,7 +60,7 @@ function placed(svg, origin) {
   return s("g", { transform }, ...styled(svg).children);
 }
 
-/** Returns an element's background and borders. @param {DOMRect} bounds @param {CSSStyleDeclaration} style */
+/** Returns an element's background and borders. @param {DOMRect} bounds @param {CSSStyleDeclaration} style @returns {(Element | false)[]} */
 function box({ x, y, width, height, right, bottom }, style) {
   const rx = Math.min(Number.parseFloat(style.borderTopLeftRadius), height / 2);
   const pens = SIDES.map((side) => ({

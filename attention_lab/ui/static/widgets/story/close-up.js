@@ -103,5 +103,4 @@ const VIEWS = {
 };
 
 /** @param {Props} props */
-export const CloseUp = (props) =>
-  html`<div class="close-up" key=${props.step}><${VIEWS[props.step]} ...${props} /></div>`;
+export const CloseUp = (props) => html`<div class="close-up"><${VIEWS[props.step]} ...${props} /></div>`;
