@@ -1,7 +1,6 @@
 """The engine: an input and an Intervention become a Run, in the same way for every model."""
 
 import threading
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import Any
 
 import torch
 from cachetools import LRUCache
-from torch import Tensor, nn
+from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError, Listener, listening
@@ -20,38 +19,22 @@ from attention_lab.runs.ranges import check_intervention
 from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Sentence
 
-from .answers import AnswerType, with_notice
-from .capabilities import Capabilities
+from .answers import with_notice
 from .editing import Editor, StandIns, heads_on
+from .family import Family
 from .fingerprint import fingerprint
 from .live import Live, Progress, Stream
 from .reading import has_foreign_script
-from .recording import Projection, Recorder, as_array
-from .transcript import Transcript
+from .recording import Recorder, as_array
 
 AT_ONCE, REMEMBERED = 32, 256
 
 
-class BaseRunner(ABC):
-    """Runs one model. It is safe to share between threads: a request stores nothing on the model.
+class BaseRunner(Family):
+    """Runs one model. It is safe to share between threads: a request stores nothing on the model."""
 
-    A family of models sets `module`, `can`, `answers` and `sizes`, and gives the abstract methods at the end.
-    """
-
-    module: nn.Module
-    """The model, for the lab's own code, which only reads it."""
-    can: Capabilities
-    answers: AnswerType = AnswerType()
-    sizes: Mapping[str, tuple[int, int]]
-    """Layers and heads, by kind of attention."""
-    labels: Sequence[str] = ()
-    """What its probabilities are over, where they are over the same things for every input."""
-    examples: tuple[str, ...] = ()
-    """Texts that it can read, if it cannot read just any."""
     shared = True
     """Whether anyone else holds the module, and so may change it at any time. `lab.load` of a name makes it False."""
-    _kept_names: Sequence[str] = ("weights", "mask")
-    """What a Run's attention is made from."""
     _remembered: LRUCache[Prompt, tuple[int, ...]] | None = None
     _remembering = threading.Lock()
 
@@ -383,53 +366,7 @@ class BaseRunner(ABC):
         unfinished = bool((prompt.source or run.source.turns) and prompt.ends) and written[-1] not in prompt.ends
         return with_notice(replace(run, output=self._spell(prompt, written)), "cut_off", unfinished, count=len(written))
 
-    # What a family of models gives.
-
-    @abstractmethod
-    def _prepare(self, text: Any, *args: Any, **given: Any) -> Task:
-        """Read the input and the keywords that `can.accepts` lists."""
-
-    @abstractmethod
-    def _forward(self, task: Task, copies: int) -> Tensor:
-        """Call the model once on `copies` of the task, so that it reaches the tap. Return [copy, row, choice]."""
-
-    @abstractmethod
-    def projection(self, kind: str, layer: int) -> Projection:
-        """Return that attention's W_O and its bias."""
-
-    def embeddings(self, stack: str) -> tuple[Tensor, Callable[[int], str]]:
-        """Return that stack's [token, d_model] table, and what gives a token's label. Only where `can.states`."""
-        raise NotImplementedError
-
-    def _read(self, text: str) -> Sentence:
-        """Return the source's tokens. Only for a model that writes."""
-        raise NotImplementedError
-
-    def _write(self, prompt: Prompt) -> Iterable[int]:
-        """Write an answer, by giving `generating.generate` a step. Only for a model that writes."""
-        raise NotImplementedError
-
-    def _spell(self, prompt: Prompt, written: Sequence[int]) -> str:
-        """Return those tokens as text. Only for a model that writes."""
-        raise NotImplementedError
-
-    def _sentence(self, start: Sentence, written: Sequence[int]) -> Sentence:
-        """Return `start` and then those tokens. Only for a model that writes."""
-        raise NotImplementedError
-
-    def _resumed(self, earlier: Recorder | None, rows: int) -> Transcript:
-        """Return a Transcript. A model that can may go on from the first `rows` of an `earlier` recording."""
-        return Transcript(self._kept_names)
-
-    def _prepare_together(self, texts: Sequence[Any]) -> Mapping[int, tuple[Task, Recorder | None]]:
-        """A model that is quicker in batches returns, by their places, the tasks that it has done so, as recorded."""
-        return {}
-
     def _catch_up(self) -> None:
         """Before each request, drop or renew whatever was made from a model that may have changed since."""
         if self.shared:
             self.forget()
-
-    def _finished(self, run: Run, task: Task) -> Run:
-        """Return the Run with this family's own notices, or refuse it."""
-        return run
