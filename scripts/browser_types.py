@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from typing_extensions import is_typeddict
 
 from attention_lab.analysis.alignment import Rows
-from attention_lab.exports.page import SavedRun
+from attention_lab.exports.page import SavedRun, SavedTextPage
 from attention_lab.payloads.axes import Side
 from attention_lab.payloads.packing import FieldsOf, Packed
 from attention_lab.payloads.view import Measure
@@ -115,7 +115,7 @@ def browser_types() -> str:
         for name, (_, reply) in sorted(signatures.items())
     )
     aliases = "\n".join(f"export type {name} = {types.spelled(alias)};" for name, alias in ALIASES.items())
-    for record in (Envelope, Reply, SavedRun):
+    for record in (Envelope, Reply, SavedRun, SavedTextPage):
         types.name(record)
     interfaces = [types.interfaces[name] for name in sorted(types.interfaces)]
     return "\n\n".join([HEADING, f"export interface Api {{\n{routes}}}", aliases, *interfaces]) + "\n"

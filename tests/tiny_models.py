@@ -80,6 +80,16 @@ def _bytes(path, pairs, framed=False):
     return transformers.GPT2Tokenizer(vocabulary, merges, unk_token="</s>", bos_token="</s>", eos_token="</s>")
 
 
+def _chat(path, pairs):
+    """GPT-2's kind, with a chat template."""
+    tokenizer = _bytes(path, pairs)
+    tokenizer.chat_template = (
+        "{% for m in messages %}<s>{{ m.role }}\n{{ m.content | trim }}</s>\n{% endfor %}"
+        "{% if add_generation_prompt %}<s>assistant\n{% endif %}"
+    )
+    return tokenizer
+
+
 def _word_ends(path, pairs):
     """CLIP's kind."""
     letters = sorted(pre_tokenizers.ByteLevel.alphabet())
@@ -129,6 +139,7 @@ TOKENIZERS = {
     "words": _words,
     "bytes": _bytes,
     "framed bytes": lambda *given: _bytes(*given, framed=True),
+    "chat": _chat,
     "word ends": _word_ends,
     "byte fallback": _byte_fallback,
     "sentinels": _sentinels,

@@ -13,6 +13,7 @@ from typing import Annotated, cast
 
 from typing_extensions import TypedDict
 
+from attention_lab.analysis.shading import is_continuation
 from attention_lab.figures.theme import PLOTLY
 from attention_lab.locales import language, page_messages, say
 from attention_lab.model import InputError
@@ -23,6 +24,9 @@ from attention_lab.payloads.packing import FieldsOf, Payload, encoded
 from attention_lab.payloads.view import View
 from attention_lab.runs.intervention import Intervention, Kind
 from attention_lab.runs.run import Run
+
+from .tables import weight_count
+from .text import HeadsShown, SavedText, saved_text
 
 STATIC = Path(__file__).parents[1] / "ui" / "static"
 FONT_FILE = "fonts/inter.woff2"
@@ -50,6 +54,14 @@ class SavedRun(TypedDict):
     glosses: bool
 
 
+class SavedTextPage(TypedDict):
+    """What static/export/text.js draws."""
+
+    settings: SavedSettings
+    text: SavedText
+    intervention: Annotated[Payload, FieldsOf(Intervention)]
+
+
 def run_html(
     run: Run,
     place: tuple[str, int, int | None] | None = None,
@@ -58,14 +70,16 @@ def run_html(
     answer: Outcome | None = None,
 ) -> str:
     """It opens on `place`, a kind, layer and head, as `view` draws it. `answer` stands in for the Run's own."""
-    count = sum(each.weights.size for each in run.attention.values())
+    count = weight_count(run)
+    if is_continuation(run) and (run.source.turns or count > MOST_WEIGHTS):
+        return text_html(run, place[1:] if place else (None, None))
     if count > MOST_WEIGHTS:
         raise InputError(say("error.html_size", count=count, limit=MOST_WEIGHTS))
     view, small, foreign = view or View(), count <= MOST_EXACT, run.task is None
     packing = {"most_cells": 10 * MOST_WEIGHTS, "exact_cells": MOST_EXACT if small else 0}
     has_words = view.words or (small and not foreign and not run.picture)
     data: SavedRun = {
-        "settings": {**drawing_settings(), "messages": page_messages(language())},
+        "settings": _settings(),
         "pieces": all_heads(run, view.model_copy(update={"words": False}), **packing),
         "words": all_heads(run, view.model_copy(update={"words": True}), **packing) if has_words else None,
         "outcome": None if foreign else answer or outcome(run),
@@ -75,12 +89,31 @@ def run_html(
         "view": view.model_dump(),
         "glosses": glosses,
     }
+    return _page("export/start.js", data, _plotly())
+
+
+def text_html(run: Run, shown: HeadsShown) -> str:
+    """Return a GPT's text, shaded by what its reply reads. It needs no Plotly."""
+    data: SavedTextPage = {
+        "settings": _settings(),
+        "text": saved_text(run, shown),
+        "intervention": asdict(run.intervention),
+    }
+    return _page("export/text.js", data)
+
+
+def _settings() -> SavedSettings:
+    return {**drawing_settings(), "messages": page_messages(language())}
+
+
+def _page(entry: str, data: object, plotly: str = "") -> str:
     return Template((STATIC / "export" / "page.html").read_text(encoding="utf-8")).substitute(
         language=language(),
         title=html.escape(say("title")),
         styles=styles("export/export.css").replace(FONT_FILE, _font()),
-        modules=json.dumps({"imports": _modules("export/start.js")}),
-        plotly=_plotly(),
+        modules=json.dumps({"imports": _modules(entry)}),
+        entry=entry,
+        plotly=plotly,
         data=_zipped(json.dumps(data).encode()),
     )
 

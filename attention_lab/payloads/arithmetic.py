@@ -58,10 +58,19 @@ class Arithmetic(TypedDict):
 
 
 def cell_arithmetic(
-    run: Run, kind: str, layer: int, head: int, query: int, key: int, view: View, scaled: bool
+    run: Run,
+    kind: str,
+    layer: int,
+    head: int,
+    query: int,
+    key: int,
+    view: View,
+    scaled: bool,
+    listed: list[int] | None = None,
 ) -> Arithmetic:
-    """`scaled` is whether the model divides its scores at all."""
+    """`scaled` is whether the model divides its scores at all. With `listed`, lists by key have only those keys."""
     cell, attention = inside(run, kind, layer, head, query, key), run.attention[kind]
+    listed = listed or list(range(len(attention.keys)))
     maps = Maps(run, kind, view)
     words = (
         word_cell(run, kind, layer, head, query, key, maps.shift) if view.words and maps.measure != "scores" else None
@@ -69,9 +78,9 @@ def cell_arithmetic(
     return {
         "head": head,
         "query": query,
-        "key": key,
+        "key": listed.index(key),
         "queries": run.target[1:].labels if maps.shift and run.target else attention.query_tokens,
-        "keys": attention.key_tokens,
+        "keys": [attention.keys.pieces[each].label for each in listed],
         "sides": sides_of(kind),
         "q": cell.q.tolist(),
         "k": cell.k.tolist(),
@@ -80,16 +89,18 @@ def cell_arithmetic(
         "divisor": cell.divisor,
         "divided": cell.divided,
         "scale": _scale(cell, run.intervention, scaled),
-        "position_bias": None if attention.arithmetic.position_bias is None else cell.position_bias,
-        "scores": cell.scores.tolist(),
-        "mask": cell.mask.tolist(),
+        "position_bias": cell.position_bias
+        if attention.details and attention.details.position_bias is not None
+        else None,
+        "scores": cell.scores[listed].tolist(),
+        "mask": cell.mask[listed].tolist(),
         "blind": cell.blind,
         "top": cell.top,
-        "powers": cell.powers.tolist(),
+        "powers": cell.powers[listed].tolist(),
         "total": cell.total,
-        "weights": cell.weights.tolist(),
-        "values": pack_floats(cell.values),
-        "parts": pack_floats(cell.parts),
+        "weights": cell.weights[listed].tolist(),
+        "values": pack_floats(cell.values[listed]),
+        "parts": pack_floats(cell.parts[listed]),
         "output": cell.output.tolist(),
         "on": cell.on,
         "merged": _merged(words) if words and words.weights.size > 1 else None,

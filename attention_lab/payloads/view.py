@@ -24,6 +24,8 @@ class View(Strict):
     importance: bool = False
     new_answer: bool = False
     """Whether the page's maps follow the answer after the edits, where they can, and not the one before."""
+    as_text: bool | None = None
+    """Whether a GPT's Run is shown as shaded text, in place of its maps. With None, its length decides."""
 
     @property
     def needs_details(self) -> bool:

@@ -1,7 +1,7 @@
 """A link's state: a tab, its Scene and the place in a lesson. A lesson's step is one too.
 
-The address holds "#2." and then that JSON, deflated (zlib), in URL-safe base64 with no padding. Version 1 is the same
-with fewer fields of Page.
+The address holds "#3." and then that JSON, deflated (zlib), in URL-safe base64 with no padding. Versions 1 and 2 are
+the same with fewer fields.
 """
 
 import base64
@@ -30,6 +30,7 @@ from .tabs.anatomy.experiments import Arrows, HandRequest
 from .tabs.anatomy.journey import Box
 from .tabs.anatomy.meaning import MeaningScene
 from .tabs.anatomy.story import StoryStep
+from .tabs.chat import Heads, Span
 from .tabs.families import SchemeName
 from .tabs.gpt.byte_pairs import TokensScene
 from .tabs.gpt.rotary import RotaryScene
@@ -38,7 +39,7 @@ from .tabs.positions import EncodingRequest, OrderScene
 from .tabs.tracing import Contenders
 from .tabs.train import TaskName, VariantName
 
-LINK_VERSION = 2
+LINK_VERSION = 3
 MOST_CHARACTERS, MOST_BYTES = 30_000, 2_000_000
 SCENES: dict[str, type[Scene]] = {"explore": Scene, "anatomy": BlockScene, "positions": OrderScene, "masks": MaskScene}
 SECTION_SCENES: dict[tuple[str, str | None], type[Scene]] = {
@@ -57,6 +58,7 @@ Section = Literal[
     "model", "meaning", "hand", "scaling", "cost", "live", "replay", "break", "encoding", "order", "schemes",
     "tokens", "sampling", "cache", "groups", "rotary", "story", "changed",
 ]  # fmt: skip
+DrawerName = Literal["prune", "align", "hide", "compare", "lens", "families", "sources", "strongest"]
 
 
 class OpenCell(Strict):
@@ -69,6 +71,18 @@ class OpenCell(Strict):
 class ChosenAlignment(Strict):
     layer: Index
     rows: Rows
+
+
+class TextChoice(Heads):
+    """What is chosen where a GPT's Run is shown as text."""
+
+    span: Span | None = None
+    """The tokens whose reading is shaded. None is the whole reply."""
+    source: Span | None = None
+    """The tokens that are underlined, and by which the heads are coloured."""
+    side: Literal["heads", "sources", "map", "inside", "examples"] = "heads"
+    zoom: tuple[Index, Index] | None = None
+    """The cell of the map by sentence that is open."""
 
 
 class FollowedWord(Strict):
@@ -126,11 +140,12 @@ class Page(Strict):
     contenders: Contenders | None = None
     """Of the push that colours the grid."""
     sorted: bool = False
-    drawers: list[Literal["prune", "align", "hide", "compare", "lens", "families"]] = Field(default=[], max_length=6)
+    drawers: list[DrawerName] = Field(default=[], max_length=8)
     seed: Index = 0
     """Of pruning's random order."""
     alignment: ChosenAlignment | None = None
     compared: str | None = None
+    text: TextChoice | None = None
     journey: FollowedWord | None = None
     """Without it, a scene of Anatomy shows its block's tensors."""
     part: Index | None = None
@@ -230,6 +245,9 @@ def read_state(given: object) -> LinkState:
         if checked.intervention.masks or not checked.intervention.padding_mask:
             raise InputError(say("error.scene_masks"))
         scene = checked.model_dump(mode="json", exclude={"intervention": {"masks", "padding_mask"}})
+        # A link or a lesson that knows nothing of shaded text was made on the maps, and opens on them.
+        if not (checked.chat or state.page.text or "as_text" in checked.view.model_fields_set):
+            scene["view"]["as_text"] = False
     return state.model_dump(mode="json") | {
         "scene": scene,
         "page": state.page.model_dump(mode="json", exclude_unset=True),

@@ -1,6 +1,6 @@
 """What the browser may ask for. Every field is checked and bounded before a model sees it."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
@@ -37,6 +37,23 @@ class Writing(Strict):
     seed: int = 0
 
 
+class Message(Strict):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class Chat(Strict):
+    """What comes before the user's last message, which is the Scene's text."""
+
+    system: str = ""
+    """If it is blank, the template may put in its own."""
+    earlier: tuple[Message, ...] = ()
+
+    def messages(self, last: str) -> list[dict[str, str]]:
+        system = [{"role": "system", "content": self.system}] if self.system.strip() else []
+        return [*system, *(each.model_dump() for each in self.earlier), {"role": "user", "content": last}]
+
+
 class Scene(Request):
     """The runner bounds the texts and the edits' indices, so that its messages can name the limits."""
 
@@ -47,6 +64,8 @@ class Scene(Request):
     pair: str | None = None
     picture: Name | None = None
     """A sample's name, or an upload's id."""
+    chat: Chat | None = None
+    """With None, even a chat model gets the text with no template."""
     writing: Writing = Writing()
     intervention: Intervention = Field(default_factory=Intervention)
     kind: Kind = "encoder"

@@ -40,7 +40,7 @@ def test_a_link_that_a_release_made_opens_whole(host, sample):
         (link({"tab": "explore", "scene": SCENE | {"layer": -1}}), "damaged"),
         (link({"tab": "explore", "scene": SCENE | {"intervention": {"padding_mask": False}}}), "damaged"),
         (link({"tab": "explore", "page": {"side": "<img>"}}), "damaged"),
-        (link({"tab": "explore"}, "3"), "newer"),
+        (link({"tab": "explore"}, "4"), "newer"),
         (link(b" " * 5_000_000), "too large"),
         ("1." + "A" * 40_000, "too large"),
     ],

@@ -1,12 +1,17 @@
 """Scenes become Runs. The latest are kept, so that an edit or another view of the same input costs little."""
 
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import psutil
 
 from attention_lab.locales import language
 from attention_lab.runners.base import BaseRunner
+from attention_lab.runners.live import Progress
 from attention_lab.runs.run import Run
 from attention_lab.ui.scene import Scene
 
@@ -15,11 +20,20 @@ from .models import OfferedModels
 from .pictures import Pictures
 
 MOST_BYTES, MOST_RUNS = min(2e9, psutil.virtual_memory().total / 4), 400
+STOP_SECONDS = 3
+"""How long `stop` waits for the next token."""
+
+Value = TypeVar("Value")
+
+
+class _Stopped(Exception):
+    """The reply was cut short, so it is not the one that was asked for."""
 
 
 class KeptRuns:
     def __init__(self, models: OfferedModels, pictures: Pictures) -> None:
         self._models, self._pictures, self.cache = models, pictures, Cache(MOST_BYTES, MOST_RUNS)
+        self._stops: dict[Hashable, Future[int]] = {}
 
     def inputs(self, scene: Scene) -> tuple[BaseRunner, Any, dict[str, Any]]:
         """Return the model, and the first argument and keywords of its `run`."""
@@ -29,18 +43,76 @@ class KeptRuns:
             given |= dict(scene.writing)
         if "captions" in model.can.accepts:
             given["captions"] = tuple(caption for caption in scene.text.split(";") if caption.strip())
-        return (
-            model,
-            self._pictures.named(scene.picture) if model.can.reads == "picture" else scene.text,
-            given,
-        )
+        if model.can.reads == "picture":
+            return model, self._pictures.named(scene.picture), given
+        return model, scene.chat.messages(scene.text) if scene.chat else scene.text, given
 
-    def of(self, scene: Scene, details: bool = False, pad_to: int | None = None) -> Run:
+    def of(self, scene: Scene, details: bool = False, pad_to: int | None = None, along_new: bool = False) -> Run:
+        """Return the Scene's Run. With `along_new`, its maps follow the answer that the edited model writes."""
         model, first, given = self.inputs(scene)
-        key = scene.model, model.version, scene.text, scene.picture, *given.items(), pad_to, details, language()
+        key = self._key(scene, details, pad_to)
         before = self.cache.get(key, lambda: model.run(first, details=details, pad_to=pad_to, **given))
         if not (edits := scene.intervention):
             return before
         # Kept apart, so that `before` is counted once, and is freed when its own turn comes.
-        edited = self.cache.get((key, edits), lambda: replace(model.edit(before, edits), before=None))
+        edited = self.cache.get(
+            (key, edits, along_new), lambda: replace(model.edit(before, edits, along_new=along_new), before=None)
+        )
         return replace(edited, before=before)
+
+    def streamed(self, scene: Scene, progress: Progress, stream: Callable[[str], object]) -> Run:
+        """Return `of(scene, along_new=True)`, and tell how far the text is read and the reply as it grows."""
+        model, first, given = self.inputs(scene)
+        key, edits = self._key(scene), scene.intervention
+
+        def written(write: Callable[..., Run], shown: bool) -> Run:
+            stop = None
+
+            def go_on(reply: str) -> bool:
+                nonlocal stop
+                stream(reply)
+                return (stop := self._stops.pop((key, edits), None)) is not None
+
+            run = write(progress=progress, stream=go_on if shown else None)
+            if stop:
+                stop.set_result(self._keep_stopped(scene, run))
+                raise _Stopped
+            return replace(run, before=None)
+
+        # Others may be waiting for the very reply that one visitor has stopped.
+        while True:
+            with suppress(_Stopped):
+                before = self.cache.get(key, partial(written, partial(model.run, first, **given), not edits))
+                if not edits:
+                    return before
+                edit = partial(model.edit, before, edits, along_new=True)
+                return replace(self.cache.get((key, edits, True), partial(written, edit, True)), before=before)
+
+    def stop(self, scene: Scene) -> int | None:
+        """End the reply that is being streamed, and return its number of tokens. None if none is being written."""
+        stop = self._stops.setdefault(key := (self._key(scene), scene.intervention), Future())
+        try:
+            return stop.result(STOP_SECONDS)
+        except TimeoutError:
+            return None
+        finally:
+            self._stops.pop(key, None)
+
+    def derived(self, scene: Scene, name: Hashable, make: Callable[[], Value]) -> Value:
+        """Return something that is worked out from the Scene's Run, and keep it under `name`."""
+        return self.cache.get((self._key(scene), scene.intervention, "derived", name), make)
+
+    def _key(self, scene: Scene, details: bool = False, pad_to: int | None = None) -> Hashable:
+        model, _, given = self.inputs(scene)
+        texts = scene.text, scene.chat, scene.picture
+        return scene.model, model.version, *texts, *given.items(), pad_to, details, language()
+
+    def _keep_stopped(self, scene: Scene, run: Run) -> int:
+        """Keep the Run for the Scene that asks for only so many tokens, so that the text is not read again."""
+        assert run.task and run.task.prompt and run.task.answer
+        count = len(run.task.answer)
+        if not scene.intervention:
+            shorter = scene.model_copy(update={"writing": scene.writing.model_copy(update={"new_tokens": count})})
+            prompt, keywords = replace(run.task.prompt, count=count), {**run.task.keywords, "new_tokens": count}
+            self.cache.keep(self._key(shorter), replace(run, task=replace(run.task, prompt=prompt, keywords=keywords)))
+        return count

@@ -82,6 +82,8 @@ class OfferedModel(ModelDescription):
 
 class ExampleEdits(TypedDict):
     edits: list[dict[str, Any]]
+    conversations: list[str]
+    """Texts with a question, for a chat model."""
 
 
 class LessonSummary(TypedDict):
@@ -205,7 +207,7 @@ def settings(host: Host, key: object = None, request: Request | None = None) -> 
         **drawing_settings(),
         "models": sorted(models, key=lambda each: order.index(each["group"])),
         "transformers": has_transformers(),
-        "examples": {"edits": stored_examples()["edits"]},
+        "examples": {"edits": stored_examples()["edits"], "conversations": stored_examples()["conversations"]},
         "samples": list(SAMPLES),
         "upload_bytes": MOST_UPLOAD_BYTES,
         "replays": [id for id, folder in host.folders.items() if (folder / REPLAY).exists()],

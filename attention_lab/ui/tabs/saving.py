@@ -4,8 +4,8 @@ from typing import ClassVar, Literal
 
 from typing_extensions import TypedDict
 
-from attention_lab.exports.page import MOST_WEIGHTS, run_html
-from attention_lab.exports.tables import map_csv, run_npz
+from attention_lab.exports.page import MOST_WEIGHTS, run_html, text_html
+from attention_lab.exports.tables import map_csv, reply_csv, run_npz, weight_count
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.payloads.maps import Maps
@@ -13,12 +13,18 @@ from attention_lab.payloads.packing import encoded
 from attention_lab.ui.scene import Request, Scene
 from attention_lab.ui.serving.host import Handler, Host
 
+from .chat import Heads, followed
+
 
 class ExportScene(Scene):
     format: Literal["csv", "npz", "html"]
     caption: str = ""
     """What the page calls the head on show, for the corner of a CSV."""
     glosses: bool = True
+
+
+class TextExportScene(ExportScene):
+    heads: Heads = Heads()
 
 
 class Upload(Request):
@@ -44,7 +50,7 @@ def export(host: Host, scene: ExportScene) -> Exported:
         queries, keys = ([group.label for group in groups] for groups in (maps.queries, maps.keys))
         values = maps.head(scene.layer, scene.head)[0]
         return {"content": encoded(map_csv(values, queries, keys, scene.caption))}
-    if (count := sum(each.weights.size for each in run.attention.values())) > MOST_WEIGHTS:
+    if (count := weight_count(run)) > MOST_WEIGHTS:
         raise InputError(say("error.html_size", count=count, limit=MOST_WEIGHTS))
     if scene.format == "npz":
         return {"content": encoded(run_npz(run))}
@@ -52,8 +58,19 @@ def export(host: Host, scene: ExportScene) -> Exported:
     return {"content": encoded(page.encode())}
 
 
+def export_text(host: Host, scene: TextExportScene) -> Exported:
+    """Each format has the rows that wrote the reply. The other rows of a long text would take gigabytes."""
+    run, layer, head = followed(host, scene), scene.heads.layer, scene.heads.head
+    run.pick("decoder", layer=layer, head=head)
+    if scene.format == "csv":
+        return {"content": encoded(reply_csv(run, layer, head, scene.caption))}
+    if scene.format == "npz":
+        return {"content": encoded(run_npz(run, reply_only=True))}
+    return {"content": encoded(text_html(run, (layer, None if layer is None else head)).encode())}
+
+
 def upload(host: Host, request: Upload) -> Uploaded:
     return {"picture": host.pictures.add(request.content)}
 
 
-ROUTES: dict[str, Handler] = {"export": export, "upload": upload}
+ROUTES: dict[str, Handler] = {"export": export, "export_text": export_text, "upload": upload}

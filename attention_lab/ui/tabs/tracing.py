@@ -149,7 +149,7 @@ def _listed(heads: dict[str, Floats]) -> ByKind:
 def _check_length(host: Host, scene: Scene, limit: int) -> None:
     if host.model(scene.model).can.light:
         return
-    count = max(max(each.weights.shape[2:]) for each in host.run(scene).attention.values())
+    count = max(max(each.shape[2:]) for each in host.run(scene).attention.values())
     if count > limit:
         raise InputError(say("error.trace_size", count=count, limit=limit))
 

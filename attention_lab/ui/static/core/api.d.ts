@@ -8,12 +8,15 @@ export interface Api {
   byte_pairs: { request: TokensScene; reply: Merges };
   cell_weights: { request: RankedScene; reply: RankedCell };
   compared: { request: Scene; reply: Compared };
+  continuation: { request: Scene; reply: Continuation };
   cost: { request: CostRequest; reply: Costs };
   encoding: { request: EncodingRequest; reply: Encoding };
   every_head: { request: Scene; reply: EveryHead };
   every_mask: { request: EveryMaskScene; reply: Record<string, MaskCard> };
   export: { request: ExportScene; reply: Exported };
+  export_text: { request: TextExportScene; reply: Exported };
   family_masks: { request: FamilyRequest; reply: Record<string, AppliedMask> };
+  head_examples: { request: HeadRequest; reply: StrongCells };
   hiding: { request: LongScene; reply: Hiding };
   induction: { request: SurveyRequest; reply: Induction };
   journey: { request: JourneyScene; reply: Journey };
@@ -41,9 +44,14 @@ export interface Api {
   scaling: { request: Request; reply: Scaling };
   scheme: { request: SchemeRequest; reply: Scheme };
   settings: { request: Request; reply: Settings };
+  shading: { request: ShadingScene; reply: Shading };
+  sources: { request: SourcesScene; reply: RankedSources };
   start_toy: { request: Start; reply: LiveToy };
+  stop_writing: { request: StopScene; reply: StoppedReply };
   story: { request: Scene; reply: Story };
   structure: { request: Scene; reply: ModelStructure };
+  text_cell: { request: TextCellScene; reply: TextCell };
+  text_map: { request: MapScene; reply: TextMap };
   toy_frames: { request: Live; reply: LiveToy };
   toys: { request: Recorded; reply: Toys };
   two_orders: { request: OrderScene; reply: TwoOrders };
@@ -125,6 +133,11 @@ export interface Arrows {
   v: number[][] | null;
 }
 
+export interface AsText {
+  text: TextRun;
+  model: ModelDescription;
+}
+
 export interface Attendance {
   here: number;
   following: number;
@@ -148,6 +161,7 @@ export interface BlockScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -181,6 +195,7 @@ export interface CacheScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -238,6 +253,7 @@ export interface CellScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -254,6 +270,11 @@ export interface CellWeights {
   heads: Record<string, number[][]>;
 }
 
+export interface Chat {
+  system?: string;
+  earlier?: Message[];
+}
+
 export interface ChosenAlignment {
   layer: number;
   rows: Rows;
@@ -268,6 +289,10 @@ export interface Contenders {
   step?: number;
   answer?: string | null;
   rival?: string | null;
+}
+
+export interface Continuation {
+  shown: AsText | EveryHead;
 }
 
 export interface CostRequest {
@@ -335,6 +360,7 @@ export interface EveryMaskScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Stack;
@@ -348,6 +374,7 @@ export interface EveryMaskScene {
 
 export interface ExampleEdits {
   edits: Record<string, any>[];
+  conversations: string[];
 }
 
 export interface Examples {
@@ -369,6 +396,7 @@ export interface ExportScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -433,6 +461,18 @@ export interface HeadPlace {
   head: number | null;
 }
 
+export interface HeadRequest {
+  model: string;
+  kind: Kind;
+  layer: number;
+  head: number;
+}
+
+export interface Heads {
+  layer?: number | null;
+  head?: number | null;
+}
+
 export interface Hiding {
   label: string;
   words: Axis;
@@ -478,6 +518,7 @@ export interface JourneyScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -607,12 +648,29 @@ export interface LongScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
   layer?: number;
   head?: number | null;
   view?: View;
+}
+
+export interface MapScene {
+  model: string;
+  text: string;
+  target?: string | null;
+  pair?: string | null;
+  picture?: string | null;
+  chat?: Chat | null;
+  writing?: Writing;
+  intervention?: Intervention;
+  kind?: Kind;
+  layer?: number;
+  head?: number | null;
+  view?: View;
+  zoom?: [number, number] | null;
 }
 
 export interface Mask {
@@ -634,6 +692,7 @@ export interface MaskScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Stack;
@@ -658,6 +717,7 @@ export interface MeaningScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -703,6 +763,11 @@ export interface Merges {
   texts: MergedText[];
   rules: MergeRule[];
   all_rules: number;
+}
+
+export interface Message {
+  role: "user" | "assistant";
+  content: string;
 }
 
 export interface ModelDescription {
@@ -842,6 +907,7 @@ export interface OrderScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -927,10 +993,11 @@ export interface Page {
   rank: "none" | "importance" | "entropy" | "distance" | "induction" | "cell" | "push" | "patching";
   contenders: Contenders | null;
   sorted: boolean;
-  drawers: ("prune" | "align" | "hide" | "compare" | "lens" | "families")[];
+  drawers: ("prune" | "align" | "hide" | "compare" | "lens" | "families" | "sources" | "strongest")[];
   seed: number;
   alignment: ChosenAlignment | null;
   compared: string | null;
+  text: TextChoice | null;
   journey: FollowedWord | null;
   part: number | null;
   change: "stacks" | "order" | "norm" | "feed" | "positions" | "keys" | null;
@@ -984,6 +1051,7 @@ export interface PatchingScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -1011,6 +1079,7 @@ export interface PruningScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -1026,6 +1095,7 @@ export interface PushScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -1061,6 +1131,7 @@ export interface RankedScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -1069,6 +1140,21 @@ export interface RankedScene {
   view?: View;
   query: number;
   key: number;
+}
+
+export interface RankedSource {
+  text: string;
+  drop: number;
+  attention: number;
+  tokens: [number, number];
+  typed: TypedPlace | null;
+}
+
+export interface RankedSources {
+  sources: RankedSource[];
+  by_words: boolean;
+  notice: string | null;
+  answer: string;
 }
 
 export interface Recorded {
@@ -1149,6 +1235,7 @@ export interface RotaryScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -1178,6 +1265,19 @@ export interface SavedSettings {
   messages: Record<string, string>;
 }
 
+export interface SavedText {
+  run: TextRun;
+  places: ([number | null, number | null])[];
+  shown: number;
+  rows: PackedHalves;
+}
+
+export interface SavedTextPage {
+  settings: SavedSettings;
+  text: SavedText;
+  intervention: Intervention;
+}
+
 export interface Scaling {
   keys: number;
   figures: Record<string, Figure>;
@@ -1189,6 +1289,7 @@ export interface Scene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -1235,6 +1336,29 @@ export interface Settings {
   join_password: string | null;
 }
 
+export interface Shading {
+  weights: PackedFloats;
+  heads: number[][];
+}
+
+export interface ShadingScene {
+  model: string;
+  text: string;
+  target?: string | null;
+  pair?: string | null;
+  picture?: string | null;
+  chat?: Chat | null;
+  writing?: Writing;
+  intervention?: Intervention;
+  kind?: Kind;
+  layer?: number;
+  head?: number | null;
+  view?: View;
+  heads?: Heads;
+  span?: [number, number] | null;
+  towards?: [number, number] | null;
+}
+
 export interface ShownFinding {
   name: string;
   message: string;
@@ -1245,6 +1369,21 @@ export interface ShownFinding {
 export interface Sides {
   queries: Side;
   keys: Side;
+}
+
+export interface SourcesScene {
+  model: string;
+  text: string;
+  target?: string | null;
+  pair?: string | null;
+  picture?: string | null;
+  chat?: Chat | null;
+  writing?: Writing;
+  intervention?: Intervention;
+  kind?: Kind;
+  layer?: number;
+  head?: number | null;
+  view?: View;
 }
 
 export interface Start {
@@ -1278,6 +1417,25 @@ export interface Stop {
   weights?: number[];
 }
 
+export interface StopScene {
+  model: string;
+  text: string;
+  target?: string | null;
+  pair?: string | null;
+  picture?: string | null;
+  chat?: Chat | null;
+  writing?: Writing;
+  intervention?: Intervention;
+  kind?: Kind;
+  layer?: number;
+  head?: number | null;
+  view?: View;
+}
+
+export interface StoppedReply {
+  tokens: number | null;
+}
+
 export interface Story {
   kind: Kind;
   layer: number;
@@ -1304,6 +1462,19 @@ export interface StoryPlace {
   word: number | null;
 }
 
+export interface StrongCell {
+  tokens: string[];
+  row: number[];
+  query: number | null;
+  key: number;
+  labels: [string, string];
+  weight: number;
+}
+
+export interface StrongCells {
+  examples: StrongCell[];
+}
+
 export interface SurveyRequest {
   model: string;
 }
@@ -1313,6 +1484,84 @@ export interface Tally {
   counts: number[] | null;
   mine: number | null;
   full: boolean;
+}
+
+export interface TextCell {
+  cell: Arithmetic;
+  listed: number[];
+  other_keys: number;
+  other_powers: number;
+  sharing: number[];
+}
+
+export interface TextCellScene {
+  model: string;
+  text: string;
+  target?: string | null;
+  pair?: string | null;
+  picture?: string | null;
+  chat?: Chat | null;
+  writing?: Writing;
+  intervention?: Intervention;
+  kind?: Kind;
+  layer?: number;
+  head?: number | null;
+  view?: View;
+  span?: [number, number] | null;
+  query?: number | null;
+  key?: number | null;
+}
+
+export interface TextChoice {
+  layer: number | null;
+  head: number | null;
+  span: [number, number] | null;
+  source: [number, number] | null;
+  side: "heads" | "sources" | "map" | "inside" | "examples";
+  zoom: [number, number] | null;
+}
+
+export interface TextExportScene {
+  model: string;
+  text: string;
+  target?: string | null;
+  pair?: string | null;
+  picture?: string | null;
+  chat?: Chat | null;
+  writing?: Writing;
+  intervention?: Intervention;
+  kind?: Kind;
+  layer?: number;
+  head?: number | null;
+  view?: View;
+  format: "csv" | "npz" | "html";
+  caption?: string;
+  glosses?: boolean;
+  heads?: Heads;
+}
+
+export interface TextMap {
+  queries: Axis;
+  keys: Axis;
+  values: PackedFloats;
+  mask: PackedFlags;
+  zoomed: boolean;
+}
+
+export interface TextRun {
+  tokens: string[];
+  labels: string[];
+  words: number[];
+  special: number[];
+  sinks: number[];
+  written: number;
+  steps: WrittenToken[];
+  reply: string;
+  before: string | null;
+  ended: boolean;
+  on: boolean[][];
+  has_maps: boolean;
+  notices: string[];
 }
 
 export interface Theme {
@@ -1340,6 +1589,7 @@ export interface TokensScene {
   target?: string | null;
   pair?: string | null;
   picture?: string | null;
+  chat?: Chat | null;
   writing?: Writing;
   intervention?: Intervention;
   kind?: Kind;
@@ -1384,6 +1634,12 @@ export interface TwoOrders {
   gap: OrderGap | null;
 }
 
+export interface TypedPlace {
+  box: number;
+  start: number;
+  end: number;
+}
+
 export interface Upload {
   content: string;
 }
@@ -1406,6 +1662,7 @@ export interface View {
   rows?: Rows;
   importance?: boolean;
   new_answer?: boolean;
+  as_text?: boolean | null;
 }
 
 export interface Vote {
@@ -1455,6 +1712,11 @@ export interface WritingStep {
   computed: number;
   seconds: number;
   kept_bytes: number;
+}
+
+export interface WrittenToken {
+  p: number;
+  candidates: [string, number][];
 }
 
 export interface WrittenTwice {

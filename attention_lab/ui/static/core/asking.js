@@ -19,10 +19,11 @@ const lineTo = (handler) => ({
  * whole, and so cannot leave a field out. With no question it asks nothing, and its Reply is "idle".
  * @template {keyof Api} Name @template {object} Asked @template {Partial<Question<Name>>} [Own={}]
  * @param {Name} handler @param {Asked | null | false | undefined} question @param {Own} [own]
+ * @param {Line<any, Answer<Name>>["send"]} [send] how to reach the handler, for one that streams
  * @returns {Reply<Asked & Own, Answer<Name>>}
  */
-export function useAnswer(handler, question, own) {
-  const exchange = useMemo(() => new Exchange(lineTo(handler)), [handler]);
+export function useAnswer(handler, question, own, send) {
+  const exchange = useMemo(() => new Exchange(lineTo(send ?? handler)), [handler]);
   useLayoutEffect(() => () => exchange.want(null), [exchange]);
   const asked = question ? { ...question, ...own } : null;
   exchange.want(asked);

@@ -107,10 +107,13 @@ export function editsLine(scene, tokens) {
   return texts.length ? say("caption.edits", { edits: texts.join("; ") }) : "";
 }
 
+/** The start and the end of a long text. @param {string} text */
+const shortened = (text) => text.replace(/^(.{200}).{200,}(.{200})$/su, "$1 … $2");
+
 /** The model, its input and the edits. @param {EditedScene} scene @param {Tokens} tokens @returns {Caption} */
 export function sceneLines(scene, tokens) {
   const { model, text, pair, target, picture, writing } = scene;
-  const texts = [text, pair].filter(Boolean).map((each) => `“${each}”`);
+  const texts = [text, pair].flatMap((each) => (each ? `“${shortened(each)}”` : []));
   return [
     [modelOf(model).name, picture?.startsWith("upload-") ? say("picture.yours") : picture, ...texts]
       .filter(Boolean)

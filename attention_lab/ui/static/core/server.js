@@ -31,21 +31,42 @@ let server;
 /** @type {Promise<void> | null} */
 let returning = null;
 
+/** @typedef {(news: Pick<Reply, "progress" | "part">) => void} Listener */
+
+/**
+ * Passes on each line of a stream as it comes, and returns the last, which is the reply itself.
+ * @param {Response} response @param {Listener} listener @returns {Promise<Reply | null>}
+ */
+async function followed({ body }, listener) {
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let chunk = await reader?.read(); chunk?.value !== undefined; chunk = await reader?.read()) {
+    const lines = (unfinished + chunk.value).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const reply of lines.map((line) => JSON.parse(line))) {
+      if (!reply.progress && !reply.part) return reply;
+      news.loading(null);
+      listener(reply);
+    }
+  }
+  return null;
+}
+
 /**
  * Null if no whole reply came.
- * @param {keyof Api} name @param {object} request @param {AbortSignal} [signal]
+ * @param {keyof Api} name @param {object} request @param {AbortSignal} [signal] @param {Listener} [listener]
  * @returns {Promise<Reply | null>}
  */
-async function post(name, request, signal) {
+async function post(name, request, signal, listener) {
   const languages = [remembered("language"), ...navigator.languages].filter(Boolean);
   const [password, key] = [remembered("password"), remembered("key")];
-  const body = JSON.stringify({ name, request, languages, password, key, visitor: VISITOR });
+  const body = JSON.stringify({ name, request, languages, password, key, visitor: VISITOR, stream: Boolean(listener) });
   const headers = { "content-type": "application/json" };
   const response = await fetch(ADDRESS, { method: "POST", headers, body, signal }).catch(() => null);
   // A proxy answers for a server that is down.
   if (!response || response.status > 500) return null;
   /** @type {Reply | null} */
-  const reply = await response.json().catch(() => null);
+  const reply = await (listener ? followed(response, listener) : response.json()).catch(() => null);
   if (!reply && !response.ok) {
     return {
       error: settings.messages?.[response.status === 413 ? "error.too_large" : "error.fault"] ?? response.statusText,
@@ -84,17 +105,18 @@ export async function askSettings() {
  * Calls a handler of ui/. While its model loads, asks again, until `unwanted` says to stop.
  * @template {keyof Api} Name
  * @param {Name} name @param {Question<Name>} request @param {AbortSignal} [unwanted]
+ * @param {Listener} [listener] gets the progress and the parts that the handler tells of on its way
  * @returns {Promise<Result<Answer<Name>>>}
  */
-export async function ask(name, request, unwanted) {
+export async function ask(name, request, unwanted, listener) {
   const [cut, graceOver] = [new AbortController(), pause(GRACE)];
   unwanted?.addEventListener("abort", () => graceOver.then(() => cut.abort()));
-  let reply = await post(name, request, cut.signal);
+  let reply = await post(name, request, cut.signal, listener);
   if (reply?.loading) {
     while (reply?.loading && !unwanted?.aborted) {
       news.loading(reply.loading);
       await pause(LOADING_POLL);
-      reply = await post(name, request, cut.signal);
+      reply = await post(name, request, cut.signal, listener);
     }
     news.loading(null);
   }

@@ -125,6 +125,11 @@ export class Store {
     if (past.length) this.#set({ ...this.asked, intervention: past.at(-1) }, past.slice(0, -1));
   }
 
+  /** Calls off the request that is out. What is asked stays, as if it had not been submitted. */
+  giveUp() {
+    this.#exchange.insist(null);
+  }
+
   /** No more answers are wanted. */
   close() {
     this.#exchange.want(null);

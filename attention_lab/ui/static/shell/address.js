@@ -4,7 +4,7 @@
 import { remember } from "../core/memory.js";
 import { ask } from "../core/server.js";
 
-const VERSION = 2;
+const VERSION = 3;
 const MOST_CHARACTERS = 30000;
 
 /** @typedef {Pick<LinkState, "tab"> & Partial<Omit<LinkState, "page">> & {page?: Page}} State */
@@ -49,7 +49,7 @@ export async function linkTo(state) {
  * @param {State} state
  */
 export function weightOf({ tab, scene, page, lesson }) {
-  const { model, text, target, pair, picture, other, choice, intervention } = scene ?? {};
+  const { model, text, target, pair, picture, chat, other, choice, intervention } = scene ?? {};
   const edits = intervention && { ...intervention, temperature: intervention.temperature === 1 };
-  return JSON.stringify([tab, page?.handout, lesson, model, text, target, pair, picture, other, choice, edits]);
+  return JSON.stringify([tab, page?.handout, lesson, model, text, target, pair, picture, chat, other, choice, edits]);
 }

@@ -48,7 +48,7 @@ export function recorder(root, stateNow) {
 
   /** @param {Event} event */
   function onInput({ target }) {
-    [typing, confirmed] = [target instanceof HTMLInputElement && target.type === "text", false];
+    [typing, confirmed] = [target instanceof Element && target.matches("input[type=text], textarea"), false];
   }
 
   /** Enter, or leaving the box, ends the draft, though its answer may be yet to come. */

@@ -6,7 +6,7 @@ import { range } from "../core/arrays.js";
 import { grouping } from "../core/format.js";
 import { classes, useElement } from "../core/hooks.js";
 import { say } from "../core/settings.js";
-import { html, useRef, useState } from "../vendor/preact.js";
+import { html, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
 
 /** Values with their labels. @template Value @typedef {[Value, string][]} Options */
 
@@ -131,20 +131,30 @@ export function Slider({ name, stops, value, onChange, exact }) {
  * A text box that answers to Enter. A phone's keyboard needs the form around it. `onText` gets every change, a
  * composing keyboard's too.
  * @param {{name: string, value: string, onText: (text: string, submitted: boolean) => void, submit?: string,
- *   placeholder?: string, button?: string, list?: string}} props
+ *   placeholder?: string, button?: string, list?: string, lines?: boolean}} props `lines` makes it keep line breaks
  */
-export function TextBox({ name, value, onText, submit = say("run"), placeholder = name, button: buttonStyle, list }) {
+export function TextBox({ name, value, onText, submit = say("run"), placeholder = name, button, list, lines }) {
   const input = /** @type {{current: HTMLInputElement}} */ (useElement());
   /** @param {Event} event */
   function onSubmit(event) {
     event.preventDefault();
     onText(input.current.value, true);
   }
+  // A text that was not typed here shows its end, where the question is.
+  useLayoutEffect(() => {
+    if (lines && document.activeElement !== input.current) input.current.scrollTop = input.current.scrollHeight;
+  }, [value, lines]);
+  /** A phone's keyboard has no Shift and Enter, so there Enter starts a new line. @param {KeyboardEvent} event */
+  function onKeyDown(event) {
+    const submits = event.key === "Enter" && !event.shiftKey && !event.isComposing;
+    if (submits && !matchMedia("(hover: none) and (max-width: 640px)").matches) onSubmit(event);
+  }
+  const own = lines ? { rows: value.includes("\n") ? 4 : 1, onKeyDown } : { type: "text", list };
   return html`
     <form class="text-box" onSubmit=${onSubmit}>
-      <input ref=${input} type="text" aria-label=${name} placeholder=${placeholder} autocomplete="off" dir="auto"
-        autocapitalize="off" list=${list} value=${value} onInput=${() => onText(input.current.value, false)} />
-      <button class=${classes("button", buttonStyle)}>${submit}</button>
+      <${lines ? "textarea" : "input"} ref=${input} aria-label=${name} placeholder=${placeholder} autocomplete="off" dir="auto"
+        autocapitalize="off" value=${value} onInput=${() => onText(input.current.value, false)} ...${own} />
+      <button class=${classes("button", button)}>${submit}</button>
     </form>`;
 }
 

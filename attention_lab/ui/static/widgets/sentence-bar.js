@@ -18,6 +18,16 @@ let latest = null;
 /** The user's own last sentence. It stays among the examples when one of those takes its place. */
 let lastTyped = "";
 
+/** A longer text is cut short in the menu of examples, and is not handed on to other tabs. */
+const LONGEST_SENTENCE = 300;
+
+/** @param {string} text */
+const isSentence = (text) => text.length <= LONGEST_SENTENCE && !text.trim().includes("\n");
+
+/** A question about a text is at its end. @param {string} text */
+const inBrief = (text) =>
+  isSentence(text) ? text : `${[...text].slice(0, 24).join("")}… ${text.trim().split("\n").at(-1)?.slice(-60)}`;
+
 /** @param {string} model */
 const readsText = (model) => modelOf(model).can.reads === "text";
 
@@ -76,6 +86,8 @@ const foreignTo = (text, offers) => (latest?.text === text && !offers(modelOf(la
  * @param {(input: Input, typed: boolean) => Partial<Asked>} [props.fieldsFor] what changes with the model or sentence
  * @param {Offers} [props.offers] by default, the models that run `model/`
  * @param {(input: Input) => Input} [props.takes] gives what this tab shows for another tab's sentence
+ * @param {(model: string) => string[]} [props.examplesOf]
+ * @param {boolean} [props.lines] whether the box keeps line breaks
  * @param {ComponentChildren} [props.children] further controls
  */
 export function SentenceBar({
@@ -84,10 +96,12 @@ export function SentenceBar({
   fieldsFor = Object,
   offers = isTextbook,
   takes = (input) => input,
+  examplesOf = (model) => modelOf(model).examples.sentences,
+  lines,
   children,
 }) {
   const [{ model, text }, element] = [store.asked, useElement()];
-  const [{ reads, accepts }, examples] = [modelOf(model).can, modelOf(model).examples.sentences];
+  const [{ reads, accepts }, examples] = [modelOf(model).can, examplesOf(model)];
   const [foreign, setForeign] = useState(foreignTo(text, offers));
   /** @param {Input} input */
   const choose = (input) => store.ask(fieldsFor(input, false));
@@ -102,7 +116,7 @@ export function SentenceBar({
   function onModel(next) {
     const keeps = text.trim() && !examples.includes(text) && readsText(model) && readsText(next);
     setForeign(null);
-    choose({ model: next, text: keeps ? text : modelOf(next).examples.sentences[0] });
+    choose({ model: next, text: keeps ? text : examplesOf(next)[0] });
   }
 
   // A tab takes up a sentence that was run on another, unless that would cost anything that was made here.
@@ -117,14 +131,14 @@ export function SentenceBar({
   useLayoutEffect(() => {
     const taken = latest?.model === model && takes(latest).text === text;
     const onShow = active && !element.current.closest("[inert]");
-    if (onShow && store.reply.current && reads === "text" && !taken) latest = { model, text };
+    if (onShow && store.reply.current && reads === "text" && !taken && isSentence(text)) latest = { model, text };
   }, [store.reply.current, model, text]);
 
   const texts = new Set(lastTyped && lastTyped !== text ? [lastTyped, ...examples] : examples);
   const box = html`
-    <${TextBox} name=${say("sentence")} value=${text} onText=${onText} button="primary"
+    <${TextBox} name=${say("sentence")} value=${text} onText=${onText} button="primary" lines=${lines}
       placeholder=${sayFor(model, "sentence.placeholder")} />
-    <${Menu} name=${say("examples")} actions=${[...texts].map((each) => [each, () => choose({ model, text: each })])} />`;
+    <${Menu} name=${say("examples")} actions=${[...texts].map((each) => [inBrief(each), () => choose({ model, text: each })])} />`;
   return html`
     <div ref=${element} class="sentence-bar">
       <${ModelPicker} value=${model} onChange=${onModel} offers=${offers} />

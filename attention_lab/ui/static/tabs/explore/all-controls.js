@@ -12,6 +12,8 @@ import { ModelAnswer } from "../../widgets/outcome.js";
 import { Explained } from "../../widgets/terms.js";
 import { Alignment } from "./alignment.js";
 import { AllHeads } from "./all-heads.js";
+import { HeadExamplesDrawer } from "./chat/head-examples.js";
+import { SourcesDrawer } from "./chat/sources.js";
 import { Compare } from "./compare.js";
 import { textsOf } from "./explorer.js";
 import { ExportMenu } from "./export-menu.js";
@@ -97,6 +99,8 @@ export function AllControls(props) {
       <${OneHead} ...${props} head=${head} exact=${exact} waiting=${waiting} />
       <div class="card side">${head && html`<${SidePanel} explorer=${explorer} shown=${head} />`}</div>
     </div>
+    ${can.reads === "text" && !["nothing", "painting"].includes(can.answers) && html`<${SourcesDrawer} store=${store} question=${shown.question} page=${page} />`}
+    ${can.reads === "text" && html`<${HeadExamplesDrawer} model=${scene.model} place=${scene} page=${page} />`}
     ${can.logit_lens && html`<${Lens} ...${props} />`}
     ${can.textbook && html`<${Pruning} ...${props} />`}
     ${"cross" in data.kinds && !data.outcome.painting && html`<${Alignment} ...${props} />`}

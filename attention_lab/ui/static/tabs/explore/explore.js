@@ -1,11 +1,10 @@
 /** Explore: every head of one input, and the edits that change them. */
-/** @import { EveryHead } from "../../core/api.js" */
-/** @import { Store } from "../../core/store.js" */
 /** @import { FullScene, TabProps } from "../../core/types.js" */
-/** @import { Input } from "./types.js" */
+/** @import { Exploring, Input } from "./types.js" */
 import { useStore } from "../../core/asking.js";
 import { classes, useChange } from "../../core/hooks.js";
 import { remember, remembered } from "../../core/memory.js";
+import { ask } from "../../core/server.js";
 import { modelOf, say } from "../../core/settings.js";
 import { effect, html, untracked, useLayoutEffect, useMemo } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
@@ -13,6 +12,9 @@ import { TabPanel } from "../../widgets/sections.js";
 import { opening, SentenceBar } from "../../widgets/sentence-bar.js";
 import { WhyOld } from "../../widgets/why-old.js";
 import { AllControls } from "./all-controls.js";
+import { conversationFor, examplesOf, unstopped } from "./chat/conversation.js";
+import { TextView } from "./chat/text-view.js";
+import { BeingWritten, isWriting, streaming } from "./chat/writing.js";
 import { ExampleEdits } from "./example-edits.js";
 import { DEFAULT_VIEW, Explorer, PLAIN } from "./explorer.js";
 import { Findings } from "./findings.js";
@@ -30,12 +32,22 @@ const opensCalm = ({ scene, page }) =>
 /**
  * What else changes with the model or the sentence. A second text belongs to the first as it is typed on, but not to an
  * example.
- * @param {Store<Input, EveryHead>} store @param {{model: string, text: string}} input @param {boolean} typed
+ * @param {Exploring} store @param {{model: string, text: string}} input @param {boolean} typed
  * @returns {Partial<Input>}
  */
 function following({ asked, reply }, input, typed) {
   const { reads } = modelOf(input.model).can;
-  if (!typed) return { ...input, ...PLAIN, picture: reads === "picture" ? asked.picture : null };
+  if (!typed) {
+    const picture = reads === "picture" ? asked.picture : null;
+    return {
+      ...input,
+      ...PLAIN,
+      picture,
+      view: { ...asked.view, as_text: null },
+      ...conversationFor(input, PLAIN.writing, asked),
+    };
+  }
+  if (asked.chat) return { ...input, writing: unstopped(asked.writing) };
   const known = [asked, reply.question].find((each) => each?.text.trim() === input.text.trim());
   // The caption on show is one of those in the box.
   const target = reads === "picture" && input.text !== asked.text ? null : asked.target;
@@ -50,15 +62,29 @@ function useExplorer(tab) {
     [],
   );
   /** @returns {Input} */
-  const usual = () => ({ ...PLAIN, picture: null, view: page.calm ? CALM_VIEW : DEFAULT_VIEW, ...opening(everyModel) });
-  /** @type {Store<Input, EveryHead>} */
-  const store = useStore(tab, "every_head", usual, {
+  function usual() {
+    const first = opening(everyModel);
+    if (first.text === modelOf(first.model).examples.sentences[0]) first.text = examplesOf(first.model)[0];
+    const view = page.calm ? CALM_VIEW : DEFAULT_VIEW;
+    return { ...PLAIN, picture: null, view, ...first, ...conversationFor(first, PLAIN.writing) };
+  }
+  const writer = useMemo(() => streaming("continuation"), []);
+  /** @param {Input} question @param {AbortSignal} unwanted */
+  async function send(question, unwanted) {
+    if (modelOf(question.model).can.answers !== "continuation") return ask("every_head", question, unwanted);
+    const result = await writer.send(question, unwanted);
+    return "data" in result ? { data: result.data.shown } : result;
+  }
+  /** @type {Exploring} */
+  const store = useStore(tab, send, usual, {
+    alsoTokens: ({ chat }) => chat,
     fromLink: ({ kind, layer, head, ...input }) => input,
     toLink: (question) => explorer.shown?.scene ?? question,
-    promptLength: ({ outcome }) => (outcome.prompt ? outcome.tokens.source.length : 0),
+    promptLength: (answer) =>
+      "text" in answer ? answer.text.written : answer.outcome.prompt ? answer.outcome.tokens.source.length : 0,
   });
   /** @type {Explorer} */
-  const explorer = useMemo(() => new Explorer(store, page), []);
+  const explorer = useMemo(() => new Explorer(store, page, writer.news), []);
   useLayoutEffect(() => {
     const { kind, layer = 0, head = null } = /** @type {Partial<FullScene>} */ (tab.scene ?? {});
     if (kind) explorer.arriveAt({ kind, layer, head }, page.side);
@@ -76,7 +102,8 @@ export function View(tab) {
   const explorer = useExplorer(tab);
   const [{ store, shown }, { page, report }] = [explorer, tab];
   const [target, pair] = [useSecondText(store, "target"), useSecondText(store, "pair")];
-  const { can } = modelOf(store.asked.model);
+  const [{ can }, { question, answer }] = [modelOf(store.asked.model), store.reply];
+  const run = answer && "text" in answer && answer.text;
   // Cells are cut in the old answer's rows, which stay as they are from one edit to the next.
   useChange(
     page.blocking,
@@ -88,16 +115,17 @@ export function View(tab) {
     page.calm = !page.calm;
     if (!page.calm) return;
     page.blocking = false;
-    explorer.changeView({ ...CALM_VIEW, new_answer: store.asked.view.new_answer });
+    explorer.changeView({ ...CALM_VIEW, new_answer: store.asked.view.new_answer, as_text: store.asked.view.as_text });
   }
 
   const extras = html`
     ${can.textbook && html`<${ExampleEdits} explorer=${explorer} />`}${target.opener}${pair.opener}`;
   return html`
     <${TabPanel} ref=${explorer.root} tab=${tab} reply=${store.reply}
-      class=${classes(page.calm && "calm", page.blocking && "blocking", can.light && "follows-typing")}>
+      class=${classes(page.calm && !run && "calm", page.blocking && "blocking", can.light && "follows-typing")}>
       <${Tour} ...${tab} />
-      <${SentenceBar} store=${store} active=${tab.active} offers=${everyModel}
+      <${SentenceBar} store=${store} active=${tab.active} offers=${everyModel} examplesOf=${examplesOf}
+        lines=${can.answers === "continuation"}
         fieldsFor=${(/** @type {Input} */ input, /** @type {boolean} */ typed) => following(store, input, typed)}>
         ${can.reads === "picture" && html`<${Pictures} store=${store} report=${report} />`}
         ${!page.calm && extras}
@@ -106,9 +134,11 @@ export function View(tab) {
       ${target.box}${pair.box}
       ${can.accepts.includes("new_tokens") && html`<${Writing} explorer=${explorer} />`}
       <${Findings} model=${store.asked.model} startLesson=${tab.startLesson} />
-      <${WhyOld} reply=${store.reply} floating />
+      ${!run && isWriting(store) && html`<${BeingWritten} store=${store} news=${explorer.news} />`}
+      ${!isWriting(store) && html`<${WhyOld} reply=${store.reply} floating />`}
       <div class="results">
         ${shown && html`<${page.calm ? FirstScreen : AllControls} explorer=${explorer} shown=${shown} report=${report} />`}
+        ${run && html`<${TextView} explorer=${explorer} question=${question} run=${run} report=${report} />`}
         <${TourButton} />
       </div>
     <//>`;

@@ -1,8 +1,9 @@
 /** Explore's state: its store, the head on show, and the moves that more than one of its views can make. */
 /** @import { EveryHead, Kind } from "../../core/api.js" */
-/** @import { Store } from "../../core/store.js" */
 /** @import { Page, Place } from "../../core/types.js" */
-/** @import { Input, Shown } from "./types.js" */
+/** @import { Signal } from "../../vendor/preact.js" */
+/** @import { News } from "./chat/writing.js" */
+/** @import { Exploring, Input, Shown } from "./types.js" */
 import { same } from "../../core/arrays.js";
 import { headName, optionsLine, sceneLines } from "../../core/captions.js";
 import { toggleKeys } from "../../core/edits.js";
@@ -20,11 +21,13 @@ export const DEFAULT_VIEW = {
   rows: "predicted",
   importance: false,
   new_answer: false,
+  as_text: null,
 };
 /** What goes with a sentence until the user adds to it. */
 export const PLAIN = {
   target: null,
   pair: null,
+  chat: null,
   writing: { new_tokens: 1, temperature: 0, top_k: 50, top_p: 1, seed: 0 },
 };
 
@@ -79,8 +82,9 @@ export class Explorer {
   /** @type {{model: string, text: string, place: Place, side: Page["side"]} | null} */
   #arriving = null;
 
-  /** @param {Store<Input, EveryHead>} store @param {Page} page */
-  constructor(store, page) {
+  /** @param {Exploring} store @param {Page} page @param {Signal<News>} news of the reply that is being written */
+  constructor(store, page, news) {
+    this.news = news;
     this.store = store;
     this.page = page;
   }
@@ -102,6 +106,10 @@ export class Explorer {
     if (!answer) return;
     batch(() => {
       describeModel(question.model, answer.model);
+      if ("text" in answer) {
+        [this.#shown.value, this.#arriving] = [null, null];
+        return;
+      }
       if (question.model === before?.scene.model) this.#followOn(before, question, answer);
       else this.#begin(answer, before !== null);
       if (arriving?.model === question.model && arriving.text === question.text) {
@@ -116,7 +124,7 @@ export class Explorer {
   /** @param {Partial<Place>} place */
   pick = (place) => {
     const { question, answer } = this.store.reply;
-    if (!answer) return;
+    if (!answer || "text" in answer) return;
     this.#choose(place, answer);
     this.#shown.value = shownOf(question, answer, { kind: this.#kind, ...this.#heads[this.#kind] });
   };

@@ -1,6 +1,6 @@
 /** The Run on show, as a file. */
 /** @import { ExportScene } from "../../core/api.js" */
-/** @import { Explorer } from "./explorer.js" */
+/** @import { ViewProps } from "./types.js" */
 import { bytesOf } from "../../core/arrays.js";
 import { ask } from "../../core/server.js";
 import { say } from "../../core/settings.js";
@@ -12,21 +12,34 @@ import { download } from "../../widgets/saving.js";
 /** @type {ExportScene["format"][]} */
 const FORMATS = ["html", "csv", "npz"];
 
-/** @param {{explorer: Explorer, report: (message: string) => void}} props */
-export function ExportMenu({ explorer, report }) {
+/**
+ * @param {object} props
+ * @param {"export" | "export_text"} props.handler
+ * @param {Omit<ExportScene, "format">} props.asked
+ * @param {string[]} props.caption
+ * @param {string} props.words the start of the keys that name the formats
+ * @param {(message: string) => void} props.report
+ */
+export function SaveMenu({ handler, asked, caption, words, report }) {
   const [busy, setBusy] = useState(false);
   /** @param {ExportScene["format"]} format */
   async function save(format) {
-    if (!explorer.shown) return;
-    const { scene, title, details } = explorer.shown;
-    const caption = [title, ...details].join(" | ").replace(/[\u2068\u2069]/g, "");
     setBusy(true);
-    const result = await ask("export", { ...scene, format, caption, glosses: wantsGlosses(explorer.page) });
+    const result = await ask(handler, {
+      ...asked,
+      format,
+      caption: caption.join(" | ").replace(/[\u2068\u2069]/g, ""),
+    });
     setBusy(false);
-    const name = format === "csv" ? `${title} ${details[0]}` : `attention ${scene.text}`;
+    const name = format === "csv" ? `${caption[0]} ${caption[1]}` : `attention ${asked.text}`;
     if ("error" in result) report(result.error);
     else download(name, format, new Blob([bytesOf(result.data.content)]));
   }
-  const actions = FORMATS.map((format) => [say(`export.${format}`), () => save(format)]);
+  const actions = FORMATS.map((format) => [say(`${words}.${format}`), () => save(format)]);
   return html`<${Menu} name=${say("export")} actions=${actions} busy=${busy} />`;
 }
+
+/** @param {ViewProps & {report: (message: string) => void}} props */
+export const ExportMenu = ({ explorer, shown: { scene, title, details }, report }) => html`
+  <${SaveMenu} handler="export" asked=${{ ...scene, glosses: wantsGlosses(explorer.page) }} caption=${[title, ...details]}
+    words="export" report=${report} />`;

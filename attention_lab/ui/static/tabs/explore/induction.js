@@ -20,7 +20,7 @@ export function FindInduction({ explorer }) {
     if (!current || !answer) return;
     const [flat, heads] = [answer.scores.flat(), answer.scores[0].length];
     const best = flat.indexOf(Math.max(...flat));
-    store.ask({ text: answer.text, ...PLAIN });
+    store.ask({ text: answer.text, ...PLAIN, view: { ...store.asked.view, as_text: false } });
     explorer.arriveAt({ kind: "decoder", layer: Math.floor(best / heads), head: best % heads }, "lines");
   }, [current]);
   function seek() {

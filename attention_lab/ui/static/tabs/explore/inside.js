@@ -1,5 +1,6 @@
 /** The arithmetic of one cell, from q and k to the head's output. analysis/inside.py works out every number. */
 /** @import { Arithmetic } from "../../core/api.js" */
+/** @import { FullScene } from "../../core/types.js" */
 /** @import { ShownHead, ViewProps } from "./types.js" */
 import { at, largest } from "../../core/arrays.js";
 import { useAnswer } from "../../core/asking.js";
@@ -63,8 +64,8 @@ function scoreStages({ q, k, products, dot, divisor, divided, scale, position_bi
   ];
 }
 
-/** @param {Arithmetic} cell */
-function weightStages({ keys, key, scores, mask, blind, top, powers, total, weights, merged }) {
+/** @param {Arithmetic} cell @param {string} others */
+function weightStages({ keys, key, scores, mask, blind, top, powers, total, weights, merged }, others) {
   const heading = [say("inside.key"), say("value.scores"), say("inside.power"), say("value.weights")];
   const rows = keys.map((label, i) => [
     html`<bdi>${label}</bdi>`,
@@ -75,7 +76,8 @@ function weightStages({ keys, key, scores, mask, blind, top, powers, total, weig
   const softmax = html`
     <p class="result">${number("power", powers[key])} ÷ ${number("total", total)} = ${number("weight", weights[key])}</p>
     <p class="note">${say("inside.top", { top: exactly(top) })}</p>
-    ${table(heading, rows, key)}`;
+    ${table(heading, rows, key)}
+    <p class="note">${others}</p>`;
   return [
     stage("mask", html`<p>${say(blind ? "inside.blind" : mask[key] ? "inside.allowed" : "inside.blocked")}</p>`),
     !blind && stage("softmax", softmax),
@@ -87,8 +89,8 @@ function weightStages({ keys, key, scores, mask, blind, top, powers, total, weig
   ];
 }
 
-/** @param {Arithmetic} cell @param {ShownHead} shown */
-function mixStage({ keys, key, weights, values, parts, output, on }, { scene }) {
+/** @param {Arithmetic} cell @param {FullScene} scene */
+function mixStage({ keys, key, weights, values, parts, output, on }, scene) {
   const replaced = on
     ? isPatched(scene) && "inside.patched"
     : scene.intervention.mean_ablation
@@ -107,6 +109,10 @@ function mixStage({ keys, key, weights, values, parts, output, on }, { scene }) 
   );
 }
 
+/** `others` tells of the keys that the cell does not list. @param {{cell: Arithmetic, scene: FullScene, others?: string}} props */
+export const Stages = ({ cell, scene, others = "" }) =>
+  html`<ol class="stages">${scoreStages(cell)}${weightStages(cell, others)}${mixStage(cell, scene)}</ol>`;
+
 /** @param {{cell: Arithmetic, shown: ShownHead}} props */
 function Working({ cell, shown }) {
   const { scene, maps, matrix, title } = shown;
@@ -123,7 +129,7 @@ function Working({ cell, shown }) {
       ${modelOf(scene.model).can.rotary && html`<p class="note">${say("inside.rotary")}</p>`}
       ${norms && html`<p class="notice">${say("inside.norms", { value: norms })}</p>`}
       ${cell.merged && html`<p class="notice">${say("inside.pieces")}</p>`}
-      <ol class="stages">${scoreStages(cell)}${weightStages(cell)}${mixStage(cell, shown)}</ol>
+      <${Stages} cell=${cell} scene=${scene} />
     </div>`;
 }
 

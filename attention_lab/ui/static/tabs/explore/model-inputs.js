@@ -1,4 +1,5 @@
 /** What a model takes beside its text: a target, a second sentence, a picture, or a way to go on writing. */
+/** @import { AsText, EveryHead } from "../../core/api.js" */
 /** @import { Explorer } from "./explorer.js" */
 /** @import { Input } from "./types.js" */
 import { clamped } from "../../core/arrays.js";
@@ -8,6 +9,7 @@ import { modelOf, say, sayFor, settings } from "../../core/settings.js";
 import { html, useRef, useState } from "../../vendor/preact.js";
 import { Button, Captioned, named, Select, Slider, TextBox } from "../../widgets/controls.js";
 import { typeInto } from "../../widgets/sentence-bar.js";
+import { ChatControls, ChatSwitch } from "./chat/conversation.js";
 import { FindInduction, hasInduction } from "./induction.js";
 
 const MOST_NEW_TOKENS = 64;
@@ -48,13 +50,18 @@ export function useSecondText(store, field) {
   return { opener, box: text !== null && box };
 }
 
+/** @param {EveryHead | AsText} answer */
+const writtenIn = (answer) =>
+  "text" in answer
+    ? answer.text.steps.length
+    : answer.outcome.tokens.target.length - answer.outcome.tokens.source.length;
+
 /** @param {{explorer: Explorer}} props */
 export function Writing({ explorer }) {
   const { store, page } = explorer;
-  const [{ model, text, writing }, { current, state, question, answer }] = [store.asked, store.reply];
-  const tokens = current && answer?.outcome.tokens;
+  const [{ model, text, writing, chat }, { current, state, question, answer }] = [store.asked, store.reply];
   // Fewer than were asked for, once the model has ended its text.
-  const written = tokens ? tokens.target.length - tokens.source.length : writing.new_tokens;
+  const written = current && answer ? writtenIn(answer) : writing.new_tokens;
   const ended = written < writing.new_tokens;
   /** @param {Partial<Input["writing"]>} fields */
   const change = (fields) => store.ask({ writing: { ...writing, ...fields } });
@@ -69,6 +76,10 @@ export function Writing({ explorer }) {
       onChange=${(/** @type {number} */ value) => change({ [name]: value })} />`;
   const again = html`<${Button} onClick=${() => change({ seed: writing.seed + 1 })}>${say("writing.again")}<//>`;
   const sampling = [slider("temperature", TEMPERATURES), writing.temperature > 0 && [slider("top_k", TOP_KS), again]];
+  const template = !page.calm && html`<${ChatSwitch} store=${store} />`;
+  if (chat)
+    return html`<div class="toolbar writing"><${ChatControls} store=${store} />${!page.calm && sampling}${template}</div>`;
+  const asText = html`<${Button} onClick=${() => explorer.changeView({ as_text: true })}>${say("text.as_text")}<//>`;
   return html`
     <div class="toolbar writing">
       <${Button} class="primary" aria-disabled=${ended || writing.new_tokens === MOST_NEW_TOKENS} onClick=${() => step(1)}>
@@ -76,7 +87,7 @@ export function Writing({ explorer }) {
       <//>
       <${Button} aria-disabled=${written <= 1} onClick=${() => step(-1)}>${say("writing.back")}<//>
       ${ended && html`<span class="note ended">${say("writing.ended")}</span>`}
-      ${!page.calm && [sampling, hasInduction(model) && html`<${FindInduction} explorer=${explorer} />`]}
+      ${!page.calm && [sampling, template, explorer.shown?.data.outcome.prompt && asText, hasInduction(model) && html`<${FindInduction} explorer=${explorer} />`]}
     </div>`;
 }
 
@@ -120,7 +131,12 @@ export function Pictures({ store, report }) {
     <${Captioned} caption=${say(name)}>
       <${Select} name=${say(name)} value=${value} options=${options} onChange=${(/** @type {string} */ next) => store.ask({ [field]: next })} />
     <//>`;
-  const outcome = modelOf(model).can.accepts.includes("captions") && question?.model === model && answer?.outcome;
+  const outcome =
+    modelOf(model).can.accepts.includes("captions") &&
+    question?.model === model &&
+    answer &&
+    "outcome" in answer &&
+    answer.outcome;
   return html`
     <div class="toolbar pictures" aria-busy=${busy}>
       ${choice("picture.sample", "picture", picture, [...named("sample", settings.samples), ...uploads])}

@@ -1,10 +1,26 @@
-import type { Axis, EveryHead, KindOfHeads } from "../../core/api.js";
-import type { Caption, FullScene, Matrix, Place, Reply, Scale } from "../../core/types.js";
+import type { AsText, Axis, EveryHead, KindOfHeads, TextRun } from "../../core/api.js";
+import type { Store } from "../../core/store.js";
+import type { Caption, FullScene, Matrix, Page, Place, Reply, Scale } from "../../core/types.js";
 import type { ComponentChildren } from "../../vendor/preact.js";
 import type { Explorer } from "./explorer.js";
 
 /** One answer holds every head, so the head on show is no part of the question. */
 export type Input = Omit<FullScene, keyof Place>;
+
+/** A conversation or a long text is answered as text, with no maps. */
+export type Exploring = Store<Input, EveryHead | AsText>;
+
+export type TextChoice = Required<NonNullable<Page["text"]>>;
+
+/** What each view of a text is given. `question` is the one that `run` answers, and `details` are for a file. */
+export interface TextProps {
+  explorer: Explorer;
+  question: Input;
+  run: TextRun;
+  choice: TextChoice;
+  choose(fields: Partial<TextChoice>): void;
+  details: Caption;
+}
 
 /** Everything on Explore, its link and its files are drawn from one of these. */
 export interface Shown {

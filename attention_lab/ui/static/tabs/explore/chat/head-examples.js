@@ -1,0 +1,54 @@
+/** Where one head is strongest over a set of texts. That describes a head whose role has no name. */
+/** @import { StrongCell } from "../../../core/api.js" */
+/** @import { Page, Place } from "../../../core/types.js" */
+import { useAnswer } from "../../../core/asking.js";
+import { percent, placeName } from "../../../core/format.js";
+import { UNIT } from "../../../core/matrices.js";
+import { say } from "../../../core/settings.js";
+import { swatch } from "../../../core/theme.js";
+import { html, useMemo } from "../../../vendor/preact.js";
+import { Drawer, isOpen } from "../../../widgets/drawer.js";
+import { Progress, streaming } from "./writing.js";
+
+/** A token with less weight than this is not shaded. */
+const FAINT = 0.03;
+
+/** @param {string} model @param {Place | false} place */
+export function useHeadExamples(model, place) {
+  const { news, send } = useMemo(() => streaming("head_examples"), []);
+  const question = place && place.head !== null && { model, kind: place.kind, layer: place.layer, head: place.head };
+  return { news, reply: useAnswer("head_examples", question, {}, send) };
+}
+
+/** @param {StrongCell} example */
+function exampleOf({ tokens, row, query, labels, weight }) {
+  /** @param {string} text @param {number} index */
+  const token = (text, index) => [
+    text.match(/^\s*/)?.[0],
+    html`<span data-marks=${index === query ? "chosen" : ""} style=${row[index] >= FAINT && swatch(UNIT, row[index])}>${text.trimStart() || (index === query && "␣")}</span>`,
+  ];
+  return html`
+    <li>
+      <p class="cell"><bdi class="as-query">${labels[0]}</bdi> → <bdi class="as-key">${labels[1]}</bdi> ${percent(weight)}</p>
+      <p dir="auto">${tokens.map(token)}</p>
+    </li>`;
+}
+
+/** @param {{examples: ReturnType<typeof useHeadExamples>}} props */
+export function HeadExamples({ examples: { news, reply } }) {
+  if (reply.state === "idle") return html`<p class="note">${say("text.one_head")}</p>`;
+  if (reply.state === "working") return html`<${Progress} news=${news} name=${say("strongest.working")} />`;
+  if (!reply.answer || !reply.current) return null;
+  const { examples } = reply.answer;
+  return html`
+    <div class="head-examples drawn">
+      <p class="note">${say(examples.length ? "strongest.about" : "strongest.none", { place: placeName(reply.question) })}</p>
+      <ul>${examples.map(exampleOf)}</ul>
+    </div>`;
+}
+
+/** @param {{model: string, place: Place, page: Page}} props */
+export function HeadExamplesDrawer({ model, place, page }) {
+  const examples = useHeadExamples(model, isOpen(page, "strongest") && place);
+  return html`<${Drawer} name="strongest" page=${page} reply=${examples.reply}><${HeadExamples} examples=${examples} /><//>`;
+}
