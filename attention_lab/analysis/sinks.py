@@ -6,7 +6,7 @@ from attention_lab.runs.attention import Attention
 
 SAMPLED_ROWS, FEWEST_ROWS = 48, 4
 LEAST_SHARE, NEARBY = 0.1, 3
-"""A sink takes at least this share of a layer's attention, from rows that are more than NEARBY positions away from it."""
+"""A sink takes at least this share of a layer's attention, from rows more than NEARBY positions away."""
 
 
 def find_sinks(attention: Attention) -> list[int]:

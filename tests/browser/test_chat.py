@@ -68,7 +68,10 @@ def assert_shaded(root, run, row):
 def test_the_text_is_shaded_by_what_the_chosen_words_read(student, model):
     run = model.run(ASKED, new_tokens=64)
     attention, written = run.attention["decoder"], len(run.source)
-    assert TEXT.replace("\n\n", "\n") in student.texts(".given")[0].replace("↵", "") and reply_of(student) == run.output.split()
+    assert (
+        TEXT.replace("\n\n", "\n") in student.texts(".given")[0].replace("↵", "")
+        and reply_of(student) == run.output.split()
+    )
     assert "".join(student.texts(".given .template")).replace("↵", "").startswith("<s>user")
     assert_shaded(student.tab, run, attention.rows(range(written - 1, attention.shape.query)).mean(axis=(0, 1, 2)))
 
