@@ -158,6 +158,7 @@ export function LessonEditor({ draft, lesson, viewNow }) {
         <${Button} class="small" onClick=${() => draft.set({ open: false })}>${say("editor.close")}<//>
         <input ref=${chooser} type="file" accept=".json,application/json" hidden onChange=${openFile} />
       </div>
+      <p class=${message.style || "note"} role="status">${message.text}</p>
       <div class="lesson-fields">
         <${Field} name=${say("editor.title")} value=${file.title} onText=${(/** @type {string} */ title) => draft.change({ title })} />
         <${Field} name=${say("editor.about")} value=${file.about} onText=${(/** @type {string} */ about) => draft.change({ about })} />
@@ -179,6 +180,5 @@ export function LessonEditor({ draft, lesson, viewNow }) {
         }
       </div>
       ${count > 0 && html`<${StepForm} draft=${draft} lesson=${lesson} withView=${withView} />`}
-      <p class=${message.style || "note"} role="status">${message.text}</p>
     </section>`;
 }

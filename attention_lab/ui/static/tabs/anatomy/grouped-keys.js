@@ -20,8 +20,8 @@ function Wiring({ found: { groups }, page, caption }) {
   /** @param {number[]} heads @param {number} index */
   const group = (heads, index) => html`
     <button type="button" class="key-group" aria-pressed=${page.group === index} onClick=${() => (page.group = index)}>
-      <span>${heads.map((head) => html`<span class="as-query">Q ${head}</span>`)}</span>
-      <span><span class="as-key">K ${index}</span><span class="as-value">V ${index}</span></span>
+      <span>${heads.map((head) => html`<span class="as-query">Q${head}</span>`)}</span>
+      <span><span class="as-key">K${index}</span><span class="as-value">V${index}</span></span>
     </button>`;
   return html`
     <${Diagram} caption=${[title, ...caption]} class="drawn"><h3>${title}</h3><div class="key-groups">${groups.map(group)}</div><//>`;

@@ -19,7 +19,7 @@ function Picture({ state, tab }) {
   // A tab whose scene is refused goes on to another, which must not be printed in its place.
   if (error) return html`<p class="alert">${say("handout.no_picture", { error })}</p>`;
   return html`
-    <div class="printed" inert aria-busy=${!opened}>
+    <div class="printed" inert aria-busy=${!opened} data-side=${state.page.side}>
       ${opened && html`<${opened.View} ...${opened.props} active />`}
     </div>`;
 }
