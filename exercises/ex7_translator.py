@@ -1,28 +1,32 @@
-"""Exercise 7: train an English-German translator, and look inside it (section 5).
+"""Exercise 7: assemble an English-German translator from your own parts, and train it (figure 1, and section 5).
 
 1. Download deu-eng.zip from https://www.manythings.org/anki/ and put its deu.txt beside this file.
    The sentences are by the volunteers of tatoeba.org, under CC BY 2.0 FR.
-2. Write `read_pairs`, `split` and `train_command`. Then `python ex7_translator.py` writes train.tsv and test.tsv.
-3. Run your command in this folder. Then score the model on sentences that it has never seen:
-
-       attention-lab evaluate --model my-translator test.tsv
-
-4. Write `strongest_links` and `head_effects`, and run this file again to see them on your model.
-   `attention-lab --model my-translator` opens it in the browser.
-
-The checker brings its own data and a small practice model, so only its last part has to wait for your training.
+2. Fill in the four blanks. The checker brings its own data, so only its last part has to wait for your training.
+3. `python ex7_translator.py` trains for a few minutes on a CPU, and writes my-translator.safetensors.
+   Hand that in too, with the exercises that this one imports.
+4. `attention-lab --model ex7_translator.py:build` opens your model in the browser.
 
     attention-lab check ex7_translator.py
 """
 
-import math  # noqa: F401
-import random  # noqa: F401
+import random
 from pathlib import Path
 
-import attention_lab as lab
-from attention_lab.runners.base import BaseRunner
+import torch
+from ex1_positions import positional_encoding  # noqa: F401
+from ex4_masks import padding_mask  # noqa: F401
+from ex5_encoder import Encoder  # noqa: F401
+from ex6_decoder import Decoder  # noqa: F401
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+
+from attention_lab.homework.projects.trained import load, save
+from attention_lab.model import BOS, EOS, PAD, Config, Tokenizer, pad_batch  # noqa: F401
 
 HERE = Path(__file__).parent
+TRAINED = HERE / "my-translator.safetensors"
+MOST_WORDS, STEPS, BATCH = 6, 1500, 64
 Pair = tuple[str, str]
 
 
@@ -45,53 +49,72 @@ def split(pairs: list[Pair], share: float, seed: int) -> tuple[list[Pair], list[
     raise NotImplementedError
 
 
-def train_command() -> str:
-    """The command, as you would type it, that trains a translator on train.tsv into the folder my-translator.
+class Translator(nn.Module):
+    def __init__(self, config: Config) -> None:
+        """Make an `nn.Embedding`, your `Encoder`, your `Decoder`, and an `nn.Linear` from d_model to the vocabulary.
 
-    Read `attention-lab train --help`. The tiny preset suits a laptop; the larger ones translate better.
+        Both languages share the `config.vocab_size` tokens.
+        """
+        super().__init__()
+        raise NotImplementedError
+
+    def forward(
+        self, source: Int[Tensor, "batch source"], target: Int[Tensor, "batch target"]
+    ) -> Float[Tensor, "batch target vocab_size"]:
+        """Return the logits of the token that follows each token of `target`.
+
+        Embed each side and add its positions. Encode the source, and decode the target against that memory.
+        """
+        raise NotImplementedError
+
+
+def train_step(
+    model: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    source: Int[Tensor, "batch source"],
+    target: Int[Tensor, "batch target"],
+) -> float:
+    """Take one step down the mean cross entropy, and return that loss.
+
+    A row of `target` is BOS, the German, EOS, and then PAD. The model is given each token and is scored on the next
+    one. Padding does not count.
     """
     raise NotImplementedError
 
 
-def strongest_links(model: BaseRunner, english: str, german: str, layer: int) -> list[tuple[str, str]]:
-    """For each row of cross attention: (its German token, the English token that has the most weight in it).
-
-    Average over the heads of `layer`, and keep special tokens. `model.run(english, target=german)` gives a run,
-    and `run.attention["cross"]` has `weights` [layer, head, query, key], `query_tokens` and `key_tokens`.
-    """
-    raise NotImplementedError
-
-
-def head_effects(model: BaseRunner, english: str, german: str, layer: int) -> list[float]:
-    """For each cross-attention head of `layer`: log P(german) with that head alone off, minus log P(german).
-
-    P(german) is the product of `step.probability` over `run.steps`; use the natural logarithm. To switch a head off,
-    give `model.run` a second argument, `lab.Intervention(heads_off=[lab.Head("cross", layer, head)])`.
-    The shape of the weights tells you how many heads there are.
-    """
-    raise NotImplementedError
+def build() -> tuple[nn.Module, Tokenizer]:
+    return load(TRAINED, Translator)
 
 
 def main() -> None:
-    if not (HERE / "my-translator").exists():
-        train, test = split(read_pairs(HERE / "deu.txt"), share=0.01, seed=0)
-        for name, pairs in {"train.tsv": train, "test.tsv": test}.items():
-            (HERE / name).write_text("".join(f"{english}\t{german}\n" for english, german in pairs), encoding="utf-8")
-        print(f"{len(train)} pairs to train on, {len(test)} to test on. Now run:\n{train_command()}")
-        return
-    model = lab.load(HERE / "my-translator")
-    english, german = "I have seen the dog.", "Ich habe den Hund gesehen."
-    run = model.run(english)
-    print(run.output)
-    for layer in range(len(run.attention["cross"].weights)):
-        print(f"Layer {layer}:", strongest_links(model, english, german, layer))
-        print("  with a head off:", [round(effect, 2) for effect in head_effects(model, english, german, layer)])
+    if TRAINED.exists():
+        raise SystemExit(f"{TRAINED.name} is already there. Delete it to train again.")
+    pairs = [pair for pair in read_pairs(HERE / "deu.txt") if len(pair[0].split()) <= MOST_WORDS]
+    train, test = split(pairs, share=0.01, seed=0)
+    tokenizer = Tokenizer.train([text for pair in train[::4] for text in pair], vocab_size=2000)
+    config = Config(vocab_size=len(tokenizer), d_model=64, n_heads=4, d_ff=128, encoder_layers=2, decoder_layers=2)
+    model = Translator(config)
+    optimiser = torch.optim.Adam(model.parameters())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, max_lr=5e-3, total_steps=STEPS, pct_start=0.1)
+    for step in range(1, STEPS + 1):
+        sides = zip(*random.choices(train, k=BATCH), strict=True)
+        loss = train_step(model, optimiser, *(pad_batch(list(map(tokenizer.encode, side))) for side in sides))
+        schedule.step()
+        if step % 100 == 0:
+            print(f"Step {step} of {STEPS}: loss {loss:.2f}", flush=True)
+    save(TRAINED, model.eval(), config, tokenizer)
+    for english, _ in test[-5:]:
+        source, written = torch.tensor([tokenizer.encode(english)]), [BOS]
+        while written[-1] != EOS and len(written) < 30:
+            written.append(int(model(source, torch.tensor([written]))[0, -1].argmax()))
+        print(english, "→", tokenizer.decode(written))
 
 
 if __name__ == "__main__":
     main()
 
 # Questions
-# 1. "gesehen" means "seen", and comes last. Which row looks at "seen": its own, or the one before it? Why?
-# 2. Is the head with the neatest picture also the one whose loss hurts most?
-# 3. Split the pairs at random instead, and train again. How does BLEU move, and is that model better?
+# 1. Open your model, and translate "I have seen the dog." Which row of cross attention looks at "seen": that of
+#    "gesehen", or the one before it? Why?
+# 2. Switch heads off, one at a time. Is the head with the neatest picture also the one whose loss hurts most?
+# 3. Take the positions out, and train again. Which sentences suffer?

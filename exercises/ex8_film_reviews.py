@@ -1,19 +1,11 @@
-"""Exercise 8: fine-tune BERT on film reviews (Devlin et al. 2019, https://arxiv.org/abs/1810.04805).
-
-BERT is an encoder that has already learned English by filling in hidden words. Fine-tuning puts a small
-classifier on its first token, and nudges all the weights. It needs `pip install transformers`.
+"""Exercise 8: turn your encoder into a classifier, and train it on film reviews.
 
 1. Download the Large Movie Review Dataset (Maas et al. 2011) from https://ai.stanford.edu/~amaas/data/sentiment/
-   and unpack it beside this file, so that aclImdb/train and aclImdb/test are here.
-2. Write `read_reviews`, `split` and `train_command`. Then `python ex8_film_reviews.py` writes train.tsv, valid.tsv
-   and test.tsv into the folder reviews. With no GPU, set MOST_REVIEWS to about 2000 first.
-3. Run your command in this folder. Choose settings by valid.tsv, and use the test set once, at the end:
-
-       attention-lab evaluate --model my-bert reviews/test.tsv
-
-4. Write `first_token_weights` and `word_effects`, and run this file again to see them on your model.
-
-The checker brings its own data and a small practice model, so only its last part has to wait for your training.
+   and unpack it beside this file, so that aclImdb/train is here.
+2. Fill in the four blanks. The checker brings its own data, so only its last part has to wait for your training.
+3. `python ex8_film_reviews.py` trains for a few minutes on a CPU, and writes my-reviewer.safetensors.
+   Hand that in too, with the exercises that this one imports.
+4. `attention-lab --model ex8_film_reviews.py:build` opens your model in the browser.
 
     attention-lab check ex8_film_reviews.py
 """
@@ -21,11 +13,21 @@ The checker brings its own data and a small practice model, so only its last par
 import random
 from pathlib import Path
 
+import torch
+from ex1_positions import positional_encoding  # noqa: F401
+from ex4_masks import padding_mask  # noqa: F401
+from ex5_encoder import Encoder  # noqa: F401
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+
 import attention_lab as lab
-from attention_lab.runners.base import BaseRunner
+from attention_lab.homework.projects.trained import load, save
+from attention_lab.model import PAD, Config, Tokenizer, pad_batch  # noqa: F401
 
 HERE = Path(__file__).parent
-MOST_REVIEWS = 25_000
+TRAINED = HERE / "my-reviewer.safetensors"
+LABELS = ("negative", "positive")
+MOST_TOKENS, STEPS, BATCH = 96, 2000, 32
 Review = tuple[str, str]
 
 
@@ -47,56 +49,61 @@ def split(reviews: list[Review], share: float, seed: int) -> tuple[list[Review],
     raise NotImplementedError
 
 
-def train_command() -> str:
-    """The command, as you would type it, that fine-tunes google-bert/bert-base-uncased into the folder my-bert.
+class Classifier(nn.Module):
+    def __init__(self, config: Config) -> None:
+        """Make an `nn.Embedding`, your `Encoder`, and an `nn.Linear` from d_model to `len(config.labels)`."""
+        super().__init__()
+        raise NotImplementedError
 
-    It trains a classifier on reviews/train.tsv, and validates on reviews/valid.tsv. Read `attention-lab train --help`.
-    Keep the rate small, and the epochs few. Reviews are long, so `--max-length` trades accuracy for time.
-    """
+    def forward(self, ids: Int[Tensor, "batch length"]) -> Float[Tensor, "batch label"]:
+        """Return a logit for each label.
+
+        Embed, add the positions, and encode. Then take the mean of the real tokens' vectors, without the padding.
+        """
+        raise NotImplementedError
+
+
+def train_step(
+    model: nn.Module, optimiser: torch.optim.Optimizer, ids: Int[Tensor, "batch length"], labels: Int[Tensor, "batch"]
+) -> float:
+    """Take one step down the mean cross entropy, and return that loss."""
     raise NotImplementedError
 
 
-def first_token_weights(model: BaseRunner, text: str) -> list[tuple[str, float]]:
-    """For each token, special ones too: (the token, the weight that the first token's query gives it).
-
-    Take the last layer, and average over its heads. `model.run(text).attention["encoder"]` has `weights`
-    [layer, head, query, key] and `key_tokens`.
-    """
-    raise NotImplementedError
-
-
-def word_effects(model: BaseRunner, text: str) -> list[tuple[str, float]]:
-    """For each word of `text.split()`: (the word, P(positive) without it, minus P(positive) of the whole text).
-
-    Delete one word at a time, and join the others with spaces. `model.run(text).probabilities` is a dict by label.
-    """
-    raise NotImplementedError
+def build() -> object:
+    return lab.wrap(*load(TRAINED, Classifier), labels=LABELS)
 
 
 def main() -> None:
-    if not (HERE / "my-bert").exists():
-        train, valid = split(read_reviews(HERE / "aclImdb" / "train"), share=0.05, seed=0)
-        # A few reviews are in both halves of the download.
-        seen = {text for text, _ in train + valid}
-        test = [(text, label) for text, label in read_reviews(HERE / "aclImdb" / "test") if text not in seen]
-        (HERE / "reviews").mkdir(exist_ok=True)
-        for name, reviews in {"train.tsv": train, "valid.tsv": valid, "test.tsv": test}.items():
-            kept = random.Random(0).sample(sorted(reviews), min(len(reviews), MOST_REVIEWS))
-            lines = "".join(f"{text}\t{label}\n" for text, label in kept)
-            (HERE / "reviews" / name).write_text(lines, encoding="utf-8")
-            print(f"reviews/{name}: {len(kept)} reviews")
-        print(f"Now run:\n{train_command()}")
-        return
-    model = lab.load(HERE / "my-bert")
-    text = "The film was not good, although the music was lovely."
-    print(model.run(text).probabilities)
-    print("Weights:", [(token, round(float(weight), 2)) for token, weight in first_token_weights(model, text)])
-    print("Effects:", [(word, round(effect, 2)) for word, effect in word_effects(model, text)])
+    if TRAINED.exists():
+        raise SystemExit(f"{TRAINED.name} is already there. Delete it to train again.")
+    train, valid = split(read_reviews(HERE / "aclImdb" / "train"), share=0.02, seed=0)
+    tokenizer = Tokenizer.train([text for text, _ in train[::10]], vocab_size=4000)
+
+    def tensors(reviews: list[Review]) -> tuple[Tensor, Tensor]:
+        """A review's verdict is often at its end, so that is the part to keep."""
+        ids = pad_batch([tokenizer.encode(text)[-MOST_TOKENS:] for text, _ in reviews])
+        return ids, torch.tensor([LABELS.index(label) for _, label in reviews])
+
+    config = Config(
+        vocab_size=len(tokenizer), d_model=32, n_heads=2, d_ff=64, encoder_layers=1, decoder_layers=0, labels=LABELS
+    )
+    model = Classifier(config)
+    optimiser = torch.optim.Adam(model.parameters())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, max_lr=1e-2, total_steps=STEPS, pct_start=0.1)
+    for step in range(1, STEPS + 1):
+        loss = train_step(model, optimiser, *tensors(random.choices(train, k=BATCH)))
+        schedule.step()
+        if step % 100 == 0:
+            print(f"Step {step} of {STEPS}: loss {loss:.2f}", flush=True)
+    save(TRAINED, model.eval(), config, tokenizer)
+    ids, labels = tensors(valid)
+    print(f"Right on {(model(ids).argmax(-1) == labels).float().mean():.0%} of {len(valid)} unseen reviews")
 
 
 if __name__ == "__main__":
     main()
 
 # Questions
-# 1. Is the word with the most weight also the word whose deletion matters most? Try ten sentences of your own.
-# 2. Train with `--preset tiny` instead of `--from`, on the same reviews. How much was BERT's pre-training worth?
+# 1. Open your model. Is the word with the most weight also the word that matters most when you hide it?
+# 2. Does it understand "not good"? Compare it with a BERT that you fine-tune: see `attention-lab train --help`.

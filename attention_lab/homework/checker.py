@@ -1,100 +1,170 @@
-"""From a file to a report on each of its parts."""
+"""From a file to a finding on each part in it."""
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 
 import torch
+from torch import nn
 
-from attention_lab.model import InputError
-
+from .answers import Answer, Answers, Unlike, is_named
+from .comparing.building import parameters
+from .exercises import BY_BEHAVIOUR, EXERCISES, IN_FILE_NAME
 from .messages import message
-from .parts import attention, decoder, encoder, masks, multi_head, positions
-from .projects import film_reviews, translator
-from .report import Finding, Report
-from .source.cells import SUFFIXES, is_notebook
-from .submission import AddArguments, Submission
+from .report import RIGHT, TO_DO, UNCHECKED, WRONG, Finding, Report, Unsure
+from .submission import Submission
 
-EXERCISES: dict[str, ModuleType] = {
-    "ex1_positions.py": positions,
-    "ex2_attention.py": attention,
-    "ex3_multi_head.py": multi_head,
-    "ex4_masks.py": masks,
-    "ex5_encoder.py": encoder,
-    "ex6_decoder.py": decoder,
-    "ex7_translator.py": translator,
-    "ex8_film_reviews.py": film_reviews,
-}
-"""Each has PARTS, its checks by name, and NAMES, the definitions by which a renamed file is known."""
-IN_FILE_NAME = {name: re.compile(Path(name).stem.replace("_", "[ _-]?"), re.IGNORECASE) for name in EXERCISES}
-LOADING = "file"
-"""The part that a finding has if the file itself does not run."""
+LAYER = ("ex3_multi_head.py", "MultiHeadAttention")
+NOT_FOUND = ("not_found",)
 
 
-def check_file(path: Path, add_train_arguments: AddArguments) -> Report:
-    """In this process, and with no time limit. `classroom.isolation` has both."""
-    submission = read_submission(path, add_train_arguments)
-    if not (names := recognise(submission)):
-        raise unknown(path)
-    return Report(title_of(path, names[-1]), check_parts(submission, names[-1]))
+def named_for(path: Path) -> list[str]:
+    return [name for name in EXERCISES if IN_FILE_NAME[name].search(path.stem)]
 
 
-def read_submission(path: Path, add_train_arguments: AddArguments) -> Submission:
-    try:
-        return Submission(path, path.read_bytes(), add_train_arguments)
-    except OSError as error:
-        raise InputError(message("unreadable", path=path, reason=error.strerror)) from error
+def stubs_in(submission: Submission) -> list[str]:
+    """Return the exercises whose stubs the file grew from, by its name or by the stubs' own text."""
+    return named_for(submission.path) or [
+        name
+        for name, parts in EXERCISES.items()
+        if f"check {name}" in submission.text
+        or (name not in BY_BEHAVIOUR and f"def {next(iter(parts))}(" in submission.text)
+    ]
 
 
-def unknown(path: Path) -> InputError:
-    return InputError(message("unknown", path=path, names=", ".join(EXERCISES)))
+def exercises_in(submission: Submission) -> list[str]:
+    """Return the exercises to look for, without running anything. A file with no tensors in it has none."""
+    stubs = stubs_in(submission)
+    if named_for(submission.path) or set(stubs) - set(BY_BEHAVIOUR):
+        return stubs
+    defines = re.search(r"^\s*(def|class) ", submission.text, re.MULTILINE)
+    return BY_BEHAVIOUR if stubs or (defines and re.search("torch|numpy|softmax|nn\\.", submission.text)) else []
 
 
-def recognise(submission: Submission) -> list[str]:
-    """The exercises that a file answers, by its name or else by its definitions.
-
-    A notebook may answer several. A script answers the last that fits: earlier answers get pasted into later ones.
-    """
-    if submission.path.suffix.lower() not in SUFFIXES:
-        return []
-    if named := [name for name in EXERCISES if IN_FILE_NAME[name].search(submission.path.stem)]:
-        return named
-    defined = submission.defined_names()
-    fitting = [name for name, exercise in EXERCISES.items() if defined >= exercise.NAMES]
-    return fitting if is_notebook(submission.path) else fitting[-1:]
-
-
-def title_of(path: Path, name: str) -> str:
-    return str(path) if IN_FILE_NAME[name].search(path.stem) else message("renamed", path=path, name=name)
+def check(
+    submission: Submission, tell: Callable[[list[Finding]], None] = lambda _: None, home: Path | None = None
+) -> Report:
+    """Check it in this process, with no limits. `tell` is given the findings so far before each part."""
+    exercises, findings = exercises_in(submission), list[Finding]()
+    asked = {part.stub.split()[0] for name in exercises for part in EXERCISES[name].values()}
+    with submission.running(asked, small=set(exercises) <= set(BY_BEHAVIOUR), home=home), torch.no_grad():
+        checker = _Checker(submission)
+        for exercise in exercises:
+            for part in EXERCISES[exercise]:
+                tell(findings)
+                findings.append(checker.finding(exercise, part))
+    return _report(submission, findings, checker.obstacle())
 
 
-def check_parts(
-    submission: Submission, name: str, starting: Callable[[str, list[Finding]], None] = lambda *_: None
-) -> list[Finding]:
-    """`starting` is told of each part before it runs, with the findings so far."""
-    findings: list[Finding] = []
-    try:
-        starting(LOADING, findings)
-        with submission.running():
-            for part, check in EXERCISES[name].PARTS.items():
-                starting(part, findings)
-                findings.append(_check(submission, part, check))
-    except (Exception, SystemExit) as error:
-        return [_finding(submission, LOADING, error)]
-    return findings
+def interrupted(submission: Submission, findings: list[Finding], key: str, reason: str) -> Report:
+    """Return the report on a file whose process stopped. The parts so far keep their marks, and the rest have none."""
+    parts = [(exercise, part) for exercise in exercises_in(submission) for part in EXERCISES[exercise]]
+    return _report(
+        submission, findings + [Finding(*each, UNCHECKED, (key,), reason) for each in parts[len(findings) :]]
+    )
 
 
-def _check(submission: Submission, part: str, check: Callable[[Submission], None]) -> Finding:
-    try:
-        with torch.random.fork_rng(devices=[]), torch.no_grad():
-            torch.default_generator.manual_seed(0)
-            check(submission)
-    except (Exception, SystemExit) as error:
-        return _finding(submission, part, error)
-    return Finding(part)
+def _report(submission: Submission, findings: list[Finding], obstacle: str = "") -> Report:
+    """Leave out the exercises of which the file has no part."""
+    present = {*stubs_in(submission), *(each.exercise for each in findings if each.keys != NOT_FOUND)}
+    kept = [each for each in findings if each.exercise in present]
+    kept = [replace(each, text=f"{each.text}\n{obstacle}".strip()) if each.keys == NOT_FOUND else each for each in kept]
+    return Report(submission.path, kept, problem="" if kept else f"{message('no_parts')}\n{obstacle}".strip())
 
 
-def _finding(submission: Submission, part: str, error: BaseException) -> Finding:
-    mistake = submission.explain(error)
-    return Finding(part, mistake.keys, str(mistake))
+class _Checker:
+    def __init__(self, submission: Submission) -> None:
+        self.submission, self.answers, self.stubs = submission, Answers(submission), stubs_in(submission)
+        self._found: dict[tuple[str, str], Finding] = {}
+
+    def finding(self, exercise: str, part: str) -> Finding:
+        if (exercise, part) not in self._found:
+            self._found[exercise, part] = self._find(exercise, part)
+        return self._found[exercise, part]
+
+    def obstacle(self) -> str:
+        """Say why a part may have been missed: a definition that could not be run, or a class not built."""
+        builder = self.answers.builder
+        unbuilt = {kind.__name__: error for kind, error in builder.errors.items() if not builder.builds(kind)}
+        for name, error in (self.submission.failed | unbuilt).items():
+            return message("obstacle", name=name or "…", reason=self.submission.explain(error))
+        return ""
+
+    def _find(self, exercise: str, part: str) -> Finding:
+        name, *stub = EXERCISES[exercise][part].stub.split()
+        defined = getattr(self.submission.module, name, None)
+        if exercise in self.stubs and self.submission.owns(defined) and _parameters(defined) == stub:
+            found = self._judge(exercise, part, Answer(self.answers, defined, name, strict=True))
+            if found and (found.status != TO_DO or exercise not in BY_BEHAVIOUR):
+                return found
+            # The answer may stand under another name, beside the stub's blank.
+            other = self._search(exercise, part)
+            return other if other.status == RIGHT or not found else found
+        if exercise in self.stubs and name in self.submission.failed:
+            return self._failure(exercise, part, self.submission.failed[name], strict=True)
+        if exercise not in BY_BEHAVIOUR and self.submission.owns(defined):
+            return self._judge(exercise, part, Answer(self.answers, defined, name)) or _missing(exercise, part)
+        return self._search(exercise, part) if exercise in BY_BEHAVIOUR else _missing(exercise, part)
+
+    def _search(self, exercise: str, part: str) -> Finding:
+        """Try every definition. A wrong one counts unless it is a draft, or a helper of one that is right."""
+        tried = [(each, found) for each in self.answers.candidates() if (found := self._judge(exercise, part, each))]
+        right = [(each, found) for each, found in tried if found.status == RIGHT]
+        for answer, found in tried:
+            helper = any(answer.is_used(other.definition) for other, _ in right)
+            last = isinstance(answer.definition, type) and answer is tried[-1][0]
+            in_use = answer.is_used() or last or "mask" in answer.name.lower() or part in ("Encoder", "Decoder")
+            if found.status == WRONG and (not right or (in_use and not helper)):
+                return found
+        if right:
+            return min((found for _, found in right), key=lambda found: len(found.keys))
+        if inside := EXERCISES[exercise][part].inside_layer:
+            layer = self.finding(*LAYER)
+            if (
+                layer.keys != NOT_FOUND
+                and layer.status != UNCHECKED
+                and (LAYER[0] not in self.stubs or exercise == LAYER[0])
+            ):
+                own = layer.status == TO_DO or not {each.partition(":")[0] for each in inside}.isdisjoint(layer.keys)
+                return (
+                    replace(layer, exercise=exercise, part=part)
+                    if own
+                    else Finding(exercise, part, RIGHT, name=layer.name)
+                )
+            if exercise == LAYER[0] and layer.status == UNCHECKED:
+                return replace(layer, part=part)
+        return tried[0][1] if tried else _missing(exercise, part)
+
+    def _judge(self, exercise: str, part: str, answer: Answer) -> Finding | None:
+        """Return None if the definition is not this part at all."""
+        name = "" if answer.name == EXERCISES[exercise][part].stub.split()[0] else answer.name
+        try:
+            with torch.random.fork_rng(devices=[]):
+                torch.default_generator.manual_seed(0)
+                remarks = tuple(sorted(EXERCISES[exercise][part].check(answer) or ()))
+        except Unlike:
+            return None
+        except (Exception, SystemExit) as error:
+            return replace(self._failure(exercise, part, error, answer.strict), name=name)
+        return Finding(exercise, part, RIGHT, remarks, "\n".join(message(f"remark.{each}") for each in remarks), name)
+
+    def _failure(self, exercise: str, part: str, error: BaseException, strict: bool) -> Finding:
+        mistake = self.submission.explain(error)
+        if mistake.keys[0] in ("unfinished", "untrained"):
+            return Finding(exercise, part, TO_DO, mistake.keys, str(mistake))
+        if is_named(mistake) or (strict and not isinstance(mistake, Unsure)):
+            return Finding(exercise, part, WRONG, mistake.keys, str(mistake))
+        if mistake.keys[0] == "differs":
+            mistake = Unsure("unknown_design", *mistake.keys[1:])
+        return Finding(exercise, part, UNCHECKED, mistake.keys, str(mistake))
+
+
+def _missing(exercise: str, part: str) -> Finding:
+    return Finding(exercise, part, UNCHECKED, NOT_FOUND, message(*NOT_FOUND))
+
+
+def _parameters(definition: object) -> list[str]:
+    if isinstance(definition, type) and issubclass(definition, nn.Module):
+        return [*parameters(definition), *list(parameters(definition.forward))[1:]]
+    return list(parameters(definition)) if callable(definition) else []

@@ -1,18 +1,15 @@
 """What the checker found, and how it is printed."""
 
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
 
 from .messages import catalogue, message
 
-STATUSES = {
-    (): "right",
-    ("unfinished",): "todo",
-    ("untrained",): "todo",
-    ("pre_norm",): "variant",
-    ("self_attention_only",): "variant",
-    ("not_reached",): "not_run",
-}
+RIGHT, WRONG, TO_DO, UNCHECKED = STATUSES = ("right", "wrong", "todo", "unchecked")
+"""A part that is still to do is a wrong one, by a kinder name. An unchecked one is neither right nor wrong."""
 WIDTH = 110
 
 
@@ -24,51 +21,62 @@ class Mistake(Exception):
         self.keys = keys
 
 
+class Unsure(Mistake):
+    """Ends the check of a part that may well be right."""
+
+
 @dataclass(frozen=True)
 class Finding:
+    exercise: str
     part: str
+    status: str
     keys: tuple[str, ...] = ()
     text: str = ""
-
-    @property
-    def status(self) -> str:
-        return STATUSES.get(self.keys, "wrong")
+    name: str = ""
+    """What the student calls the part, if that is not the stub's name."""
 
     @property
     def title(self) -> str:
         """Most parts go by their name in the stub, in every language."""
-        return catalogue().get(f"part.{self.part}", self.part)
+        return catalogue().get(f"part.{self.part}", self.part) + (f" ({self.name})" if self.name else "")
 
 
 @dataclass(frozen=True)
 class Report:
-    title: str
+    """The findings on one file."""
+
+    path: Path
     findings: list[Finding]
     printed: str = ""
     """The start of what the student's code printed."""
-
-    @property
-    def right(self) -> int:
-        return sum(not finding.keys for finding in self.findings)
-
-    @property
-    def passed(self) -> bool:
-        return self.right == len(self.findings)
+    problem: str = ""
+    """Why it has no findings."""
 
     def __str__(self) -> str:
-        column = 2 + max(len(message(f"status.{status}")) for status in ("wrong", *STATUSES.values()))
-        indent, lines, told = " " * (2 + column), [self.title], dict[str, str]()
-        for finding in self.findings:
-            lines.append(f"  {message(f'status.{finding.status}'):<{column}}{finding.title}")
-            text = message("same_as", part=told[finding.text]) if finding.text in told else finding.text
-            lines += [indent + row for line in text.splitlines() for row in _wrap(line, WIDTH - len(indent))]
-            if finding.text:
-                told.setdefault(finding.text, finding.title)
+        return "\n".join(map(printable, self._lines()))
+
+    def _lines(self) -> Iterator[str]:
+        column = 2 + max(len(message(f"status.{status}")) for status in STATUSES)
+        indent, told = " " * (2 + column), dict[str, str]()
+        yield str(self.path)
+        yield from (f"  {line}" for line in self.problem.splitlines())
+        for exercise, findings in groupby(self.findings, lambda each: each.exercise):
+            yield from [f" {Path(exercise).stem}"] * (exercise != self.path.name)
+            for finding in findings:
+                yield f"  {message(f'status.{finding.status}'):<{column}}{finding.title}"
+                repeated = finding.text in told and finding.keys != ("not_found",)
+                text = message("same_as", part=told[finding.text]) if repeated else finding.text
+                yield from (indent + row for line in text.splitlines() for row in _wrap(line, WIDTH - len(indent)))
+                if finding.text:
+                    told.setdefault(finding.text, finding.title)
         if self.printed:
-            lines += ["  " + message("printed"), *(indent + line for line in self.printed.splitlines())]
-        parts = len(self.findings)
-        lines.append(message("all_right") if self.passed else message("summary", right=self.right, parts=parts))
-        return "\n".join(map(printable, lines))
+            yield from ["  " + message("printed"), *(indent + line for line in self.printed.splitlines())]
+        right, unchecked = (sum(each.status == status for each in self.findings) for status in (RIGHT, UNCHECKED))
+        if right < len(self.findings):
+            yield message("summary", right=right, parts=len(self.findings) - unchecked)
+            yield from [message("summary_unchecked", count=unchecked)] * bool(unchecked)
+        elif right:
+            yield message("all_right")
 
 
 def printable(line: str) -> str:

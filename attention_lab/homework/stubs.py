@@ -11,7 +11,7 @@ STUBS = BUNDLED.parent / "exercises"
 
 
 def copy_stubs(folder: Path) -> list[str]:
-    """Returns the lines to print. A file that is already there is somebody's work, and stays."""
+    """Return the lines to print. A file that is already there is somebody's work, and stays."""
     stubs = sorted(STUBS.glob("ex*.py"))
     if not stubs:
         raise InputError(message("copy.no_stubs", folder=STUBS))
@@ -23,7 +23,7 @@ def copy_stubs(folder: Path) -> list[str]:
             if copy.exists():
                 lines.append(message("copy.kept", path=copy))
             else:
-                write_atomically(copy, stub.read_bytes())
+                write_atomically(copy, stub.read_bytes(), overwrite=False)
                 lines.append(message("copy.wrote", path=copy))
     except OSError as error:
         raise InputError(message("copy.cannot_write", folder=folder, reason=error.strerror)) from error

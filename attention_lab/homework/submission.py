@@ -4,117 +4,117 @@ import ast
 import re
 import sys
 import traceback
-from argparse import ArgumentParser
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
-from .messages import message
-from .report import Mistake
-from .source.cells import is_notebook, parse, read_cells
-from .source.names import DEFINITIONS, spells
-from .source.needed import Statement, needed
+from attention_lab.model import InputError
 
-MODULE = "student_exercise"
+from .messages import message
+from .report import Mistake, Unsure
+from .source.cells import parse, read_cells
+from .source.names import setting_roles
+from .source.needed import Statement, needed
+from .source.sizes import SIZES, shrink
+
+PACKAGE, MODULE = "student_folder", "student_exercise"
 DEFINITION = re.compile(r"^(?:def|class)\s+(\w+)", re.MULTILINE)
-AddArguments = Callable[[ArgumentParser], None]
 
 
 class Submission:
-    def __init__(self, path: Path, source: bytes, add_train_arguments: AddArguments) -> None:
-        """`add_train_arguments` is the trainer's own, so a student's command is read as the trainer would read it."""
-        self.path, self.source, self.add_train_arguments = path.resolve(), source, add_train_arguments
-        self.cells = {f"{self.path}#{cell.number or ''}": cell for cell in read_cells(path, source)}
+    def __init__(self, path: Path) -> None:
+        try:
+            cells = read_cells(path, path.read_bytes())
+        except OSError as error:
+            raise InputError(message("unreadable", path=path, reason=error.strerror)) from error
+        self.path, self.text = path.resolve(), "\n".join(cell.text for cell in cells)
+        self.cells = {f"{self.path}#{cell.number or ''}": cell for cell in cells}
         """By the file name under which each is compiled."""
         self.module = ModuleType(MODULE)
-        self.module.__file__ = str(self.path)
+        self.module.__file__, self.module.__package__ = str(self.path), PACKAGE
+        self.definitions: list[ast.FunctionDef | ast.ClassDef] = []
         self.failed: dict[str, Mistake] = {}
-        """In a notebook, by name: why the statement that should have made it did not."""
+        """By name, why the statement that should have made it did not."""
+        self._folders = [self.path.parent]
 
-    def __contains__(self, name: str) -> bool:
-        return bool(self._candidates(name))
-
-    def __getitem__(self, name: str) -> Any:
-        """The definition with that name in the stub, or with another usual name. Blanks and instances come last."""
-        if found := self._candidates(name):
-            return min(found, key=lambda each: (_is_blank(each), not hasattr(each, "__name__")))
-        failures = (mistake for own, mistake in self.failed.items() if spells(DEFINITIONS[name], own))
-        raise next(failures, Mistake("missing", name=name))
-
-    def _candidates(self, name: str) -> list[Any]:
-        """Under another name, a library's own function is not the student's answer."""
-        others = [
-            value
-            for own, value in reversed(vars(self.module).items())
-            if spells(DEFINITIONS[name], own) and hasattr(value, "__name__")
-            if str(getattr(value, "__module__", "")).split(".")[0] not in ("torch", "attention_lab", "sklearn")
-        ]
-        return [each for each in (getattr(self.module, name, None), *others) if callable(each)]
-
-    def defined_names(self) -> set[str]:
-        """With the stubs' names for them. Found without running or parsing a file that may be broken or no exercise."""
-        own = {name for cell in self.cells.values() for name in DEFINITION.findall(cell.text)}
-        return own | {stub for stub, pattern in DEFINITIONS.items() if any(spells(pattern, name) for name in own)}
+    def owns(self, value: Any) -> bool:
+        """Whether it is a class or a function from the student's own files, and not from a library."""
+        if not isinstance(value, type | FunctionType):
+            return False
+        source = Path(getattr(sys.modules.get(value.__module__), "__file__", None) or "/")
+        library = {"site-packages", "attention_lab"} & {*source.parts, value.__module__.partition(".")[0]}
+        return value.__module__ == MODULE or (not library and any(each in source.parents for each in self._folders))
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        """As under `python FILE`, it can import its neighbours. No bytecode is cached, so none goes stale."""
-        before = sys.path.copy()
-        sys.path.insert(0, str(self.path.parent))
-        names = {MODULE, *(cell.module for cell in self.cells.values() if cell.module)} - set(sys.modules)
+    def running(self, asked: set[str], small: bool, home: Path | None = None) -> Iterator[None]:
+        """Run what its definitions need. It can import its neighbours, and those in `home`, where it was copied from.
+
+        `asked` are names to define in any case. If `small`, its constants get our sizes.
+        """
+        before, loaded = sys.path.copy(), set(sys.modules)
+        self._folders += [home] if home else []
+        sys.path[:0] = map(str, self._folders)
+        # In a project, `from src.layers import ...` starts from a folder further up.
+        sys.path += map(str, self._folders[-1].parents[:2])
+        sys.modules[PACKAGE] = ModuleType(PACKAGE)
+        sys.modules[PACKAGE].__path__ = list(map(str, self._folders))
+        names = {MODULE, *(cell.module for cell in self.cells.values() if cell.module)} - loaded
         sys.modules.update(dict.fromkeys(names, self.module))
         try:
-            if is_notebook(self.path):
-                self._run_notebook()
-            else:
-                for filename, cell in self.cells.items():
-                    self._run(parse(cell, filename), filename)
+            self._run(asked, small)
             yield
         finally:
             sys.path[:] = before
-            for name in names:
-                del sys.modules[name]
+            for name in set(sys.modules) - loaded:
+                source = Path(getattr(sys.modules[name], "__file__", None) or "/")
+                if name == PACKAGE or source.parent in self._folders:
+                    del sys.modules[name]
 
-    def _run(self, code: ast.Module, filename: str) -> None:
-        exec(compile(code, filename, "exec"), vars(self.module))
-
-    def _run_notebook(self) -> None:
+    def _run(self, asked: set[str], small: bool) -> None:
         """As in Jupyter, an error in one place matters only to what needs that place."""
-        statements = []
+        statements, namespace = [], vars(self.module)
         for filename, cell in self.cells.items():
             try:
                 statements += [Statement.of(node, filename) for node in parse(cell, filename).body]
             except SyntaxError as error:
                 error.filename = filename
-                self.failed |= dict.fromkeys(DEFINITION.findall(cell.text), self.explain(error))
-        bound = {name for each in statements if each.defines for name in each.binds}
-        answers = {name for name in bound if any(spells(pattern, name) for pattern in DEFINITIONS.values())}
-        for statement in needed(statements, answers):
+                self.failed |= dict.fromkeys(DEFINITION.findall(cell.text) or [""], self.explain(error))
+        self.definitions = [each.node for each in statements if isinstance(each.node, ast.FunctionDef | ast.ClassDef)]
+        if small:
+            # A size such as `vocab_size = len(letters)` may come from data that is not here.
+            roles = setting_roles(name for each in statements for name in each.binds if len(name) > 3)
+            namespace |= {name: SIZES[role] for name, role in roles.items() if role == "vocab"}
+        for statement in needed(statements, asked):
             try:
-                self._run(ast.Module([statement.node], []), statement.filename)
+                exec(compile(ast.Module([statement.node], []), statement.filename, "exec"), namespace)
             except (Exception, SystemExit) as error:
-                self.failed |= dict.fromkeys(statement.binds, self.explain(error))
+                self.failed |= dict.fromkeys(statement.binds or [""], self.explain(error))
+            if small and not isinstance(statement.node, ast.FunctionDef | ast.Import):
+                shrink(namespace)
 
     def explain(self, error: BaseException) -> Mistake:
-        """Any error as a mistake, at the last of the student's lines that it passed through."""
+        """Return any error as a mistake, placed at the last of the student's lines that it passed through."""
         if isinstance(error, Mistake):
             return error
-        if isinstance(error, NameError) and error.name in self.failed:
-            return self.failed[error.name]
+        if isinstance(error, NameError) and (failure := self.failed.get(error.name or "") or self.failed.get("")):
+            return failure
         if isinstance(error, SyntaxError) and error.filename in (None, *self.cells):
             place = self._place(error.filename or next(iter(self.cells)), error.lineno or 1)
             return Mistake("syntax", reason=error.msg, **place)
         reason = "\n".join([f"{type(error).__name__}: {error}"[:400], *getattr(error, "__notes__", [])])
         if not (place := self.locate(traceback.walk_tb(error.__traceback__))):
-            return Mistake("cannot_call", reason=reason)
+            return Unsure("cannot_call", reason=reason)
         if isinstance(error, NotImplementedError) and place["code"].startswith("raise"):
             return Mistake("unfinished", **place)
-        return Mistake("no_input" if isinstance(error, EOFError) else "exception", reason=reason, **place)
+        # The student's own computer may have the library, the data, the memory or the GPU that this one lacks.
+        elsewhere = isinstance(error, ImportError | OSError | MemoryError) or re.search("CUDA|allocate", reason)
+        key = "no_input" if isinstance(error, EOFError) else "exception"
+        return (Unsure if elsewhere else Mistake)(key, reason=reason, **place)
 
     def locate(self, frames: Iterable[tuple[FrameType, int]]) -> dict[str, str]:
-        """The "line" and "code" of the last frame that is the student's. Empty if none is."""
+        """Return the "line" and "code" of the last frame that is the student's, or nothing if none is."""
         own = [(frame.f_code.co_filename, line) for frame, line in frames if frame.f_code.co_filename in self.cells]
         return self._place(*own[-1]) if own else {}
 
@@ -122,8 +122,3 @@ class Submission:
         cell, line = self.cells[filename], line or 1
         code = "".join(cell.text.split("\n")[line - 1 : line]).strip()[:200]
         return {"line": message("in_cell", line=line, cell=cell.number) if cell.number else str(line), "code": code}
-
-
-def _is_blank(definition: Any) -> bool:
-    code = getattr(getattr(definition, "forward", definition), "__code__", None)
-    return code is not None and "NotImplementedError" in code.co_names

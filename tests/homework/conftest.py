@@ -2,6 +2,8 @@
 
 import json
 import runpy
+import shutil
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,8 +11,10 @@ from unittest import mock
 
 import pytest
 
-from attention_lab.commands import check, train
-from attention_lab.homework.checker import EXERCISES, check_file
+from attention_lab.commands import check as command
+from attention_lab.homework.checker import check
+from attention_lab.homework.exercises import EXERCISES
+from attention_lab.homework.submission import Submission
 
 ANSWERS = Path(__file__).parent / "answers"
 
@@ -19,23 +23,28 @@ def answer_path(number, way):
     return ANSWERS / way / list(EXERCISES)[number - 1]
 
 
+@pytest.fixture(autouse=True)
+def no_bytecode(monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+
 @pytest.fixture
 def run(capsys):
     """The command's exit status, and its output as one line."""
 
-    def command(*words):
+    def run_command(*words):
         parser = ArgumentParser()
-        check.add_arguments(parser)
-        status = check.run(parser.parse_args(list(map(str, words))))
+        command.add_arguments(parser)
+        status = command.run(parser.parse_args(list(map(str, words))))
         return status, " ".join(capsys.readouterr().out.split())
 
-    return command
+    return run_command
 
 
 @pytest.fixture
 def report():
     """On one file, as one line, without the cost of a process."""
-    return lambda path: " ".join(str(check_file(path, train.add_arguments)).split())
+    return lambda path: " ".join(str(check(Submission(path))).split())
 
 
 @pytest.fixture
@@ -64,6 +73,8 @@ def written(tmp_path):
         for old, new in (edits or {}).items():
             assert source.count(old) == 1, old
             source = source.replace(old, new)
+        for imported in (1, 4, 5, 6) if number > 6 else ():
+            shutil.copy(answer_path(imported, "first"), tmp_path)
         path = tmp_path / answer_path(number, way).name
         path.write_text(source, encoding="utf-8")
         return path
@@ -76,10 +87,9 @@ def findings(written):
     """By part, what is found in such a copy. `only` names one part, which spares the time of the others."""
 
     def find(number, edits=None, way="first", only=None):
-        exercise = list(EXERCISES.values())[number - 1]
-        with mock.patch.object(exercise, "PARTS", {only: exercise.PARTS[only]} if only else exercise.PARTS):
-            report = check_file(written(number, edits, way), train.add_arguments)
-        return {finding.part: finding for finding in report.findings}
+        name, parts = list(EXERCISES.items())[number - 1]
+        with mock.patch.dict(EXERCISES, {name: {only: parts[only]} if only else parts}):
+            return {each.part: each for each in check(Submission(written(number, edits, way))).findings}
 
     return find
 
@@ -89,9 +99,7 @@ def diagnosis(findings):
     """What is named in the first part that is not right."""
 
     def diagnose(number, edits, way="first"):
-        for part in list(EXERCISES.values())[number - 1].PARTS:
-            if keys := findings(number, edits, way, only=part)[part].keys:
-                return set(keys)
-        return set()
+        found = (each for each in findings(number, edits, way).values() if each.status != "right")
+        return next((set(each.keys) for each in found), set())
 
     return diagnose

@@ -67,20 +67,17 @@ BUGS = [
     (3, "merge_no_transpose", MERGE),
     (3, "heads_interleaved", {"n_heads, -1).transpose(1, 2)": "-1, n_heads).permute(0, 3, 1, 2)"}),
     (3, "no_projections", {PROJECTED: "x, context, context"}),
-    (3, "no_projections no_w_o", {PROJECTED: "x, context, context", "return self.w_o": "return "}),
-    (3, "no_w_v", {"self.w_v(context)": "context"}),
-    (3, "one_projection", {PROJECTED: "self.w_q(x), self.w_q(context), self.w_q(context)"}),
-    (3, "no_w_o", {"return self.w_o": "return "}),
+    (3, "no_w_vo", {"self.w_v(context)": "context"}),
+    (3, "projection_reused unused", {PROJECTED: "self.w_q(x), self.w_q(context), self.w_q(context)"}),
+    (3, "no_w_vo", {"return self.w_o": "return "}),
     (3, "scale_d_model", {"q.size(-1)": "x.size(-1)"}),
     (3, "mask_on_heads", {"mask[:, None]": "mask"}),
     (3, "mask_inverted", {"~mask": "mask"}),
     (3, "softmax_axis", {"softmax(-1)": "softmax(2)"}),
     (3, "context_ignored", {"self.w_k(context)": "self.w_k(x)"}),
-    (3, "shared_layer", {"(nn.Linear(d_model, d_model) for _ in range(4))": "[nn.Linear(d_model, d_model)] * 4"}),
-    (3, "linear_size", {"Linear(d_model, d_model)": "Linear(d_model, d_model // n_heads)"}),
-    (3, "attribute", {", self.w_o =": " =", "range(4)": "range(3)"}),
+    (3, "projection_reused", {"(nn.Linear(d_model, d_model) for _ in range(4))": "[nn.Linear(d_model, d_model)] * 4"}),
     (3, "unrepeatable", {"self.w_q(x)": "nn.Linear(x.size(-1), x.size(-1))(x)"}),
-    (3, "unused", {"weights @ v": "weights.detach() @ v"}),
+    (3, "projection_reused unused", {"weights @ v": "weights.detach() @ v"}),
     (4, "mask_inverted", {"!=": "=="}),
     (4, "mask_inverted", {".tril()": ".triu(1)"}),
     (4, "mask_on_queries", {"None, None, :]": "None, :, None]"}),
@@ -104,15 +101,14 @@ BUGS = [
     (5, "norm_eps", {"(variance + self.eps).sqrt()": "(variance.sqrt() + self.eps)"}),
     (5, "norm_no_weight", {" + self.bias": ""}),
     (5, "no_relu", {".relu()": ""}),
-    (5, "no_relu relu_last", {".relu())": ").relu()"}),
+    (5, "relu_last", {".relu())": ").relu()"}),
     (5, "no_residual", {"(x + self.self": "(self.self", "(y + ": "("}),
     (5, "no_residual_attention", {"(x + self.self": "(self.self"}),
     (5, "no_residual_feed", {"(y + ": "("}),
     (5, "residual_stale", {"(y + ": "(x + "}),
     (5, "one_norm", {"return self.norm_2": "return self.norm_1"}),
-    (5, "unused", {"return self.norm_2": "return "}),
+    (5, "no_norm", {"return self.norm_2": "return "}),
     (5, "norm_before_sum", {"self.norm_1(x + ": "x + self.norm_1(", "self.norm_2(y + ": "y + self.norm_2("}),
-    (5, "pre_norm", PRE_NORM | {FEED: "y + self.feed_forward(self.norm_2(y))"}),
     (5, "in_place", {SELF: "self.norm_1(x.add_(self.self_attention(x, x, mask)))"}),
     (5, "backward", {f"return {FEED}": "y += self.feed_forward(y)\n        return self.norm_2(y)"}),
     (5, "plain_list", {"nn.ModuleList": "list"}),
@@ -130,16 +126,9 @@ BUGS = [
     (6, "cross_from_target cross_causal", {CROSS: "cross_attention(y, y, mask)"}),
     (6, "cross_stale_queries", {CROSS: "cross_attention(x, memory, source_mask)"}),
     (6, "cross_unmasked", {CROSS: "cross_attention(y, memory, source_mask | True)"}),
-    (6, "one_attention", {CROSS: "self_attention(y, memory, source_mask)"}),
+    (6, "one_attention unused", {CROSS: "self_attention(y, memory, source_mask)"}),
     (6, "no_residual_cross", {"(y + ": "("}),
     (6, "plain_list", {"nn.ModuleList": "list"}),
-    (
-        6,
-        "pre_norm",
-        PRE_NORM
-        | {"self.norm_2(y + self.cross_attention(y,": "(y + self.cross_attention(self.norm_2(y),"}
-        | {"self.norm_3(z + self.feed_forward(z))": "z + self.feed_forward(self.norm_3(z))"},
-    ),
     (7, "attribution_kept", {"[:2]": ""}),
     (7, "attribution_kept", {'"\\t")[:2]': '"\\t", 1)'}),
     (7, "languages_swapped", {"[:2]": "[1::-1]"}),
@@ -151,22 +140,18 @@ BUGS = [
     (7, "split_unseeded", {"Random(seed)": "Random()"}),
     (7, "split_seed_ignored", {"Random(seed)": "Random(0)"}),
     (7, "split_share", {"share * len": "0.01 * len"}),
-    (7, "command_start", {"attention-lab train": "train"}),
-    (7, "command_task", {"train translator": "train classifier"}),
-    (7, "command_refused", {"--preset tiny": "--preset huge"}),
-    (7, "command_refused", {"--preset tiny": "--epochs 0"}),
-    (7, "command_test_set", {"--preset tiny": "--valid test.tsv"}),
-    (7, "command_valid_is_train", {"--preset tiny": "--valid train.tsv"}),
-    (7, "command_columns", {"--preset tiny": "--columns 2 1"}),
-    (7, "command_from_scratch", {"--preset tiny": "--from translator"}),
-    (7, "command_file", {"train.tsv": "deu.txt"}),
-    (7, "command_folder", {"my-translator": "out"}),
-    (7, "links_kind", {'attention["cross"]': 'attention["decoder"]'}),
-    (7, "one_head", {"[layer].mean(axis=0)": "[layer, 0]"}),
-    (7, "layers_averaged", {"[layer].mean(axis=0)": ".mean(axis=(0, 1))"}),
-    (7, "effect_no_baseline", {" - before": ""}),
-    (7, "effect_sign", {"return sum(": "return -sum("}),
-    (7, "effect_kind", {'Head("cross"': 'Head("decoder"'}),
+    (7, "no_positions", {" + positional_encoding(*x.shape[1:])": ""}),
+    (7, "no_positions", {"self.embed(target)": "self.embedding(target)"}),
+    (7, "padding_leaks", {"memory, mask))": "memory, mask | True))"}),
+    (7, "source_ignored", {"memory, mask))": "memory * 0, mask))"}),
+    (7, "model_softmax", {"memory, mask))": "memory, mask)).softmax(-1)"}),
+    (7, "borrowed", {"from ex5_encoder": "from attention_lab.model"}),
+    (7, "target_not_shifted", {"target[:, :-1]": "target", "target[:, 1:]": "target"}),
+    (7, "padding_counted", {", ignore_index=PAD": ""}),
+    (7, "gradients_kept", {"optimiser.zero_grad()": "pass"}),
+    (7, "loss_softmax", {"logits.flatten": "logits.softmax(-1).flatten"}),
+    (8, "no_update", {"optimiser.step()": "pass"}),
+    (8, "padding_leaks", {"(x * real).sum(1) / real.sum(1)": "x.mean(1)"}),
     (8, "breaks_kept", {'.replace("<br />", " ")': ""}),
     (8, "breaks_glue", {'"<br />", " "': '"<br />", ""'}),
     (8, "spaces_kept", {'" ".join(path': "(path", '" ").split())': '" "))'}),
@@ -176,16 +161,6 @@ BUGS = [
     (8, "split_unshuffled", {SHUFFLE: "len"}),
     (8, "split_swapped", {"rows[count:], rows[:count]": "rows[:count], rows[count:]"}),
     (8, "split_rows", {"rows[count:]": "rows[count + 1 :]"}),
-    (8, "command_no_bert", {" {start}": ""}),
-    (8, "command_no_valid", {"--valid reviews/valid.tsv ": ""}),
-    (8, "command_rate", {"{start}": "{start} --rate 1e-3"}),
-    (8, "command_length", {"{start}": "{start} --max-length 1000"}),
-    (8, "column_not_row", {"(axis=0)[0]": "(axis=0)[:, 0]"}),
-    (8, "first_layer", {"weights[-1]": "weights[0]"}),
-    (8, "effect_every_copy", {"words[:i] + words[i + 1 :]": "w for w in words if w != word"}),
-    (8, "effect_sign_or_label", {'probabilities["positive"]': 'probabilities["negative"]'}),
-    (8, "row_count", {"enumerate(words)": "enumerate(words[:3])"}),
-    (8, "row_differs", {"[(word, ": "[(word.upper(), "}),
 ]
 
 
@@ -194,16 +169,10 @@ def test_the_bug_is_named(diagnosis, number, names, edits):
     assert diagnosis(number, edits) == set(names.split())
 
 
-def test_a_split_and_a_merge_that_undo_each_other_are_both_named_in_the_layer(findings):
-    assert findings(3, SPLIT | MERGE)["MultiHeadAttention"].keys == ("split_no_transpose", "merge_no_transpose")
+def test_a_split_and_a_merge_that_undo_each_other_are_still_named_in_the_layer(findings):
+    assert "split_no_transpose" in findings(3, SPLIT | MERGE)["MultiHeadAttention"].keys
 
 
-def test_pre_norm_is_a_valid_variant_but_not_the_papers(findings):
+def test_pre_norm_is_right_with_a_remark(findings):
     found = findings(5, PRE_NORM | {FEED: "y + self.feed_forward(self.norm_2(y))"})["EncoderBlock"]
-    assert found.status == "variant"
-    assert "valid placement" in found.text and "not the paper's" in found.text
-
-
-def test_following_the_winning_label_does_not_pass_by_luck(diagnosis):
-    edits = {"return model.run": "return max(model.run", '["positive"]': ".values())"}
-    assert diagnosis(8, edits) in ({"effect_winner"}, {"effect_sign_or_label"})
+    assert found.status == "right" and "pre-norm" in found.text

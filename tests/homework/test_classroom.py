@@ -4,11 +4,12 @@ import csv
 import shutil
 import zipfile
 
+import openpyxl
 import pytest
 
 from attention_lab import InputError
-from attention_lab.commands import train
-from attention_lab.homework.classroom import handins
+from attention_lab.homework.checker import named_for
+from attention_lab.homework.classroom import archives, handins
 
 EX2, EX4 = "ex2_attention.py", "ex4_masks.py"
 
@@ -29,8 +30,8 @@ def students(tmp_path):
     """Each one's name, id and the numbers of their exercises."""
 
     def collect(*paths):
-        found = handins.Collector(tmp_path, train.add_arguments).collect(paths)
-        return [(s.owner.name, s.owner.id, "".join(each.exercise[2] for each in s.handins)) for s in found]
+        found = handins.Collector(tmp_path).collect(paths)
+        return [(s.owner.name, s.owner.id, "".join(named_for(each.path)[0][2] for each in s.handins)) for s in found]
 
     return collect
 
@@ -87,11 +88,11 @@ def test_a_zip_of_zips_is_read_and_a_broken_one_costs_only_its_student(run, fold
         archive.write(written(4), f"homework/{EX4}")
     status, output = run(shutil.make_archive(tmp_path / "all", "zip", root))
     assert status == 1 and f"{tmp_path / 'all.zip/ann.zip/homework' / EX4} right" in output
-    assert f"3 ann 0 bob Cannot unpack {tmp_path / 'all.zip/bob.zip'}" in output
+    assert "3/3 ann ? bob" in output and f"Cannot unpack {tmp_path / 'all.zip/bob.zip'}" in output
 
 
 def test_a_zip_past_the_limit_is_refused(run, written, tmp_path, monkeypatch):
-    monkeypatch.setattr(handins, "MOST_UNPACKED_GB", 0)
+    monkeypatch.setattr(archives, "MOST_UNPACKED_GB", 0)
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         archive.write(written(4), EX4)
     with pytest.raises(InputError, match="more than 0 GB"):
@@ -102,7 +103,7 @@ def test_a_neighbour_that_the_platform_renamed_is_found_by_its_own_student(run, 
     code = written(2, {"import math": "import helpers as math"}).read_text()
     files = {f"ann_101_900_{EX2}": code, "ann_101_901_helpers-1.py": "from math import *", f"bob_102_902_{EX2}": code}
     output = run(folder(files))[1]
-    assert "2 ann (101) 0 bob (102)" in output and "No module named 'helpers'" in output
+    assert "2/2 ann (101)" in output and "? bob (102)" in output and "No module named 'helpers'" in output
 
 
 def test_the_tables_have_each_students_marks_and_the_commonest_mistakes(run, folder, written, notebook, tmp_path):
@@ -123,13 +124,13 @@ def test_the_tables_have_each_students_marks_and_the_commonest_mistakes(run, fol
         ["'007", "0", "5", "0", ""],
         ["'=1+1", "3", "5", "0", "3"],
         ["bob", "0", "5", "0", ""],
-        ["eve", "0", "5", "", ""],
-        ["Олена, К", "2", "5", "2", ""],
+        ["eve", "", "", "not checked", "not checked"],
+        ["Олена, К", "2", "2", "2", "not checked"],
     ]
-    assert rows[0][6].count("You did not scale") == 1 and "No exercise" in rows[3][7] and "final.ipynb" in rows[4][7]
+    assert rows[0][6].count("You did not scale") == 1 and "No exercise" in rows[3][7] and "final.ipynb" in rows[4][8]
     mistakes = table(tmp_path / "marks-mistakes.csv")[1:]
     assert [(count, text[:17], who) for count, _, text, who in mistakes] == [
-        ("2", "You did not scale", "007; =1+1"),
+        ("2", "You did not scale", "'007; =1+1"),
         ("1", "Python cannot rea", "bob"),
     ]
     assert "2 ex2_attention: You did not scale" in output
@@ -137,9 +138,60 @@ def test_the_tables_have_each_students_marks_and_the_commonest_mistakes(run, fol
 
 def test_marks_are_not_overwritten_unasked_and_a_bad_path_is_refused_before_any_check(run, written, tmp_path, capsys):
     (marks := tmp_path / "marks.csv").write_text("my comments")
-    for path, reason in ((marks, "--overwrite"), (tmp_path / "no" / "marks.csv", "folder"), (written(2), ".csv")):
+    for path, reason in ((marks, "overwrite"), (tmp_path / "no" / "marks.csv", "folder"), (written(2), ".xlsx")):
         with pytest.raises(InputError, match=reason):
             run(written(4), "--csv", path)
     assert marks.read_text() == "my comments" and not capsys.readouterr().out
     assert run(written(4), "--csv", marks, "--overwrite", "--language", "uk")[0] == 0
     assert table(marks)[0][0] == "Студент"
+
+
+def unflagged_zip(path, files):
+    """As macOS and `zip` write it: names in bytes, with no flag that says UTF-8."""
+    stand_ins = {name: str(index).encode().ljust(len(name), b"~") for index, name in enumerate(files)}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(stand_ins[name].decode(), text)
+    content = path.read_bytes()
+    for name, stand_in in stand_ins.items():
+        content = content.replace(stand_in, name)
+    path.write_bytes(content)
+    return path
+
+
+def test_names_in_any_script_long_names_and_backslashes_come_through_a_zip(students, tmp_path):
+    names = [f"Студентка Ї/{EX2}", f"Student A\\{EX4}", f"李明/{'я' * 126}.pdf", f"李明/{EX2}", f"../../Up/{EX2}"]
+    found = students(unflagged_zip(tmp_path / "all.zip", {name.encode(): "" for name in names}))
+    assert found == [("Student A", "", "4"), ("Up", "", "2"), ("Студентка Ї", "", "2"), ("李明", "", "2")]
+
+
+def test_names_that_are_not_utf8_stay_apart_and_are_said_to_be_so(run, written, tmp_path):
+    files = {f"{name}/{EX4}".encode("cp866"): written(4).read_text() for name in ("Оля", "Юля")}
+    output = run(unflagged_zip(tmp_path / "all.zip", files))[1]
+    assert output.count("3/3 %") == 2 and output.count("is not in UTF-8") == 2
+
+
+def test_no_student_and_no_file_drops_out_unmentioned(run, folder, written, tmp_path):
+    right = written(2).read_text()
+    files = {f"Student A_{EX2}.txt": right, "Student B.rar": "", f"May 5/{EX2}": right, "May 5/notes.md": ""}
+    root = folder(files | {"May 5/run.py": "print(1)", f"TRUE/{EX2}": "", "index.html": ""})
+    (root / "TRUE" / EX2).write_text(right, encoding="utf-16")
+    assert run(root, "--marks", tmp_path / "marks.xlsx")[0] == 1
+    marks, _, unchecked = ([*sheet.values][1:] for sheet in openpyxl.load_workbook(tmp_path / "marks.xlsx"))
+    assert [(row[0], row[2], row[4]) for row in marks] == [
+        ("May 5", 2, 2),
+        *((name, None, "not checked") for name in ("Student A", "Student B", "TRUE")),
+    ]
+    assert ".py.txt was not read" in marks[1][6] and "B.rar" in marks[2][6] and "UTF-16" in marks[3][6]
+    listed = {row[1].rpartition("/")[2] for row in unchecked if row[1]}
+    assert listed == {f"Student A_{EX2}.txt", "Student B.rar", "notes.md", "run.py", EX2, "index.html"}
+
+
+def test_a_project_in_several_files_is_one_student_with_the_best_of_each_part(run, folder, written):
+    layers, network = written(5, way="usual").read_text().split("class EncoderLayer")
+    files = {
+        "layers.py": layers,
+        "model.py": f"from torch import nn\nfrom .layers import *\nclass EncoderLayer{network}",
+    }
+    output = run(folder({f"ann/src/{name}": text for name, text in files.items()} | {"bob/a.pdf": ""}))[1]
+    assert "9/9 ann" in output

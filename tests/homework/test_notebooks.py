@@ -82,7 +82,7 @@ def test_an_error_is_placed_in_its_cell(report, saved, code, old, new, expected)
 
 def test_one_notebook_may_answer_several_exercises(run, saved, written, code):
     status, output = run(saved(code, written(4).read_text(), name="Untitled0.ipynb"))
-    assert status == 0 and output.count(RIGHT) == 2 and "parts of ex2" in output and "parts of ex4" in output
+    assert status == 0 and "ex2_attention right" in output and "ex4_masks right" in output
 
 
 def test_a_script_exported_from_colab_passes_with_its_shell_lines(report, written):

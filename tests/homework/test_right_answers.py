@@ -1,6 +1,7 @@
 """The checker accepts two ways of writing each answer, and PyTorch's own layers agree that they are right."""
 
 import math
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -38,8 +39,7 @@ def copy_block(ours, theirs, norms):
         getattr(theirs, f"norm{number}").load_state_dict(norm.state_dict())
 
 
-@both_ways
-@pytest.mark.parametrize("number", range(1, 9))
+@pytest.mark.parametrize(("number", "way"), [*product(range(1, 7), ["first", "second"]), (7, "first"), (8, "first")])
 def test_a_right_answer_passes_every_part_that_needs_no_training(findings, number, way):
     left = {part: each.keys for part, each in findings(number, way=way).items() if each.keys}
     assert left == ({"trained": ("untrained",)} if number > 6 else {})
@@ -96,4 +96,4 @@ def test_a_figure_with_matplotlibs_methods_is_read():
         return SimpleNamespace(get_axes=lambda: [axes])
 
     with pytest.raises(positions.Mistake, match="titles are swapped"):
-        positions.check_plot({"plot_encoding": plot})
+        positions.check_plot(SimpleNamespace(definition=plot, strict=True))

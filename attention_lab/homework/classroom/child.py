@@ -2,45 +2,54 @@
 
 import io
 import os
+import shutil
 import sys
+import tempfile
 import threading
 import traceback
-from collections.abc import Mapping
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_file_location
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 import plotly.io
+import psutil
 import torch
 
 from attention_lab.locales import speaking
 
-from ..checker import LOADING, check_parts, read_submission
-from ..report import Finding
-from ..submission import AddArguments
+from ..checker import check
+from ..messages import message
+from ..report import Finding, Report
+from ..submission import Submission
 from .handins import Handin
+from .owners import own_name
 
 MOST_PRINTED_BYTES, MOST_PRINTED_LINES = 4000, 40
+MOST_COPIED_BYTES = 100 * 10**6
+"""Of a student's other files, the smallest are copied beside the hand-in, up to this much."""
 
 
 @dataclass(frozen=True)
 class Progress:
     """Sent before each part, so that the marks so far outlive the process."""
 
-    running: str | None = LOADING
-    """None once every part is checked."""
     findings: list[Finding] = field(default_factory=list)
     printed: str = ""
-    stuck_at: Mapping[str, str] | None = None
-    """Once the time is up, where the student's code was."""
+    start_bytes: int = 0
+    """The memory that the process held before any of the student's code ran."""
+    report: Report | None = None
+    """Set once every part is checked."""
+    stuck_at: str | None = None
+    """Set once the time is up, to a sentence on where the student's code was."""
 
 
-def check_alone(handin: Handin, add: AddArguments, language: str, seconds: float, pipe: Connection) -> None:
-    printed, progress, sending = _detach(handin), Progress(), threading.Lock()
-    submission = read_submission(handin.path, add)
+def check_alone(handin: Handin, folder: Path, language: str, seconds: float, pipe: Connection) -> None:
+    """Check a copy of the hand-in in `folder`, and send the progress through the pipe."""
+    submission = Submission(_copy(handin, folder))
+    printed, progress, sending = _detach(submission.path), Progress(), threading.Lock()
 
     def send(**changes: Any) -> None:
         nonlocal progress
@@ -52,17 +61,31 @@ def check_alone(handin: Handin, add: AddArguments, language: str, seconds: float
         stack = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
         try:
             with speaking(language):
-                send(stuck_at=submission.locate(reversed(list(stack))))
+                place = submission.locate(reversed(list(stack)))
+                send(stuck_at=message("stuck_at", **place) if place else "")
         finally:
             os._exit(1)
 
     timer = threading.Timer(seconds, give_up)
     timer.daemon = True
+    send(start_bytes=psutil.Process().memory_info().rss)
     timer.start()
     with speaking(language):
-        findings = check_parts(submission, handin.exercise, lambda part, found: send(running=part, findings=found[:]))
-    send(running=None, findings=findings)
+        report = check(submission, lambda findings: send(findings=findings[:]), handin.path.parent)
+    send(report=report)
     os._exit(0)
+
+
+def _copy(handin: Handin, folder: Path) -> Path:
+    """What the code then writes, even beside its own file, reaches neither the class's folder nor a classmate."""
+    room = MOST_COPIED_BYTES
+    for size, name, path in sorted((path.stat().st_size, name, path) for name, path in handin.neighbours.items()):
+        if (room := room - size) >= 0:
+            with suppress(OSError):
+                shutil.copyfile(path, folder / name)
+    with suppress(OSError):
+        shutil.copyfile(handin.path, folder / own_name(handin.path))
+    return Path(shutil.copyfile(handin.path, folder / handin.path.name))
 
 
 class _Printed(io.BytesIO):
@@ -73,7 +96,7 @@ class _Printed(io.BytesIO):
         return len(data)
 
     def close(self) -> None:
-        """It is read after the student's code has had it."""
+        """Stay open: it is read after the student's code has had it."""
 
     def start(self) -> str:
         lines = self.getvalue().decode(errors="replace").rstrip().splitlines()
@@ -81,16 +104,8 @@ class _Printed(io.BytesIO):
         return "\n".join(lines[:MOST_PRINTED_LINES] + ["…"] * cut)
 
 
-@dataclass(frozen=True)
-class _RenamedModules:
-    paths: Mapping[str, Path]
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        return spec_from_file_location(name, self.paths[name]) if name in self.paths else None
-
-
-def _detach(handin: Handin) -> _Printed:
-    """No keyboard, no terminal, no window and no GPU, in the file's own folder."""
+def _detach(path: Path) -> _Printed:
+    """Leave the keyboard, the terminal, the screen and the GPU behind, and work in the file's folder."""
     if sys.platform != "win32":
         os.setsid()
     nothing, printed = os.open(os.devnull, os.O_RDWR), _Printed()
@@ -98,11 +113,15 @@ def _detach(handin: Handin) -> _Printed:
         os.dup2(nothing, descriptor)
     sys.stdin = io.TextIOWrapper(io.BytesIO())
     sys.stdout = sys.stderr = io.TextIOWrapper(printed, "utf-8", "backslashreplace", write_through=True)
-    os.environ |= {"MPLBACKEND": "Agg", "CUDA_VISIBLE_DEVICES": ""}
+    # Windows deletes a variable that is set to "", and no variable hides Apple's GPU.
+    os.environ |= {"MPLBACKEND": "Agg", "CUDA_VISIBLE_DEVICES": "-1"}
+    for backend in (torch.cuda, torch.mps, torch.backends.mps, torch.xpu, torch.accelerator):
+        vars(backend)["is_available"] = lambda: False
     plotly.io.show = lambda *_, **__: None
+    warnings.simplefilter("ignore")
     # After a fork, the parent's pool of threads is not there.
     torch.set_num_threads(1)
-    os.chdir(handin.path.parent)
-    sys.argv, sys.dont_write_bytecode = [str(handin.path)], True
-    sys.meta_path.insert(0, _RenamedModules(handin.modules))
+    os.chdir(path.parent)
+    tempfile.tempdir = str(path.parent)
+    sys.argv, sys.dont_write_bytecode = [str(path)], True
     return printed

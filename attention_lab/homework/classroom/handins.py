@@ -1,8 +1,7 @@
-"""From the paths on the command line to each student's exercises."""
+"""From the paths on the command line to each student's files. Every file is checked, or listed with the reason."""
 
 import os
-import zipfile
-import zlib
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,152 +9,169 @@ from tempfile import mkdtemp
 
 from attention_lab.model import InputError
 
-from ..checker import read_submission, recognise, title_of, unknown
+from ..checker import exercises_in
 from ..messages import message
 from ..source.cells import SUFFIXES
-from ..submission import AddArguments
-from .owners import Owner, module_name, named_by_platform, owner_of
+from ..submission import Submission
+from .archives import unpack
+from .owners import Owner, named_by_platform, own_name, owner_of
 
-SKIPPED = ("__MACOSX", "__pycache__", "aclImdb", "attention_lab", "site-packages", "venv")
-"""Besides hidden ones, the folders that hold no student's answers."""
-ZIP, MOST_UNPACKED_GB = ".zip", 4
+NOT_ENTERED = ("aclImdb", "attention_lab", "site-packages", "venv", "node_modules")
+"""Folders of data and of libraries. Each is listed as one skipped file."""
+MAY_HOLD_ANSWERS = re.compile(r"\.(py|ipynb)\.\w+$|\.(rar|7z|tar|gz|tgz|xz|bz2)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Handin:
-    """One exercise in one file."""
+    """One file to check."""
 
     path: Path
-    exercise: str
     shown: Path
     """The path as the teacher knows it, which may lead through a ZIP file."""
-    modules: Mapping[str, Path] = field(default_factory=dict)
-    """The student's other files that a platform renamed, by the name under which they are imported."""
+    neighbours: Mapping[str, Path]
+    """The student's other files in that folder, by the names that the student gave them."""
 
-    @property
-    def title(self) -> str:
-        return title_of(self.shown, self.exercise)
+
+@dataclass(frozen=True)
+class Skipped:
+    shown: Path
+    reason: str
+    serious: bool = True
+    """Whether it may hold answers, as an archive or an unreadable script may."""
 
 
 @dataclass
 class Student:
     owner: Owner
     handins: list[Handin] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    """Why files of theirs could not be read."""
+    skipped: list[Skipped] = field(default_factory=list)
 
 
 class Collector:
     """Reads files, and runs none. ZIP files are unpacked into `scratch`."""
 
-    def __init__(self, scratch: Path, add_train_arguments: AddArguments) -> None:
-        self.scratch, self.add_train_arguments = scratch, add_train_arguments
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
         self.refusals: list[str] = []
-        """For each path that was asked for by name and has nothing to check."""
+        """One for each path that was asked for by name and has nothing to check."""
+        self.strays: list[Skipped] = []
+        """The skipped files of a class's folder that are no student's, such as the platform's index."""
         self._unpacked: dict[Path, Path] = {}
+        self._troubles: dict[Path, str] = {}
 
     def collect(self, paths: Sequence[Path]) -> list[Student]:
         students: dict[tuple[Owner, Path | None], Student] = {}
         for path in dict.fromkeys(paths):
+            whole = path.is_dir() or _is_zip(path)
             try:
-                found = self._folder(path) if path.is_dir() or _is_zip(path) else [self._file(path)]
+                found = self._folder(path) if whole else [self._file(path)]
             except InputError as error:
                 self.refusals.append(str(error))
-                continue
+                found = [Student(owner_of(path), skipped=[Skipped(path, str(error))])] * (
+                    len(paths) > 1 and path.exists()
+                )
             for each in found:
                 # Without an id, one name in two folders may be two students.
-                place = None if each.owner.id else (path if path.is_dir() or _is_zip(path) else path.parent).resolve()
+                place = None if each.owner.id else (path if whole else path.parent).resolve()
                 student = students.setdefault((each.owner, place), Student(each.owner))
                 student.handins += each.handins
-                student.problems += each.problems
+                student.skipped += each.skipped
         return list(students.values())
 
     def _file(self, path: Path) -> Student:
+        if path.exists() and path.suffix.lower() not in SUFFIXES:
+            raise InputError(message("skipped.kind", path=path))
+        if not exercises_in(Submission(path)):
+            raise InputError(message("skipped.no_code", path=path))
         owner = owner_of(path)
-        others = [each for each in path.parent.glob("*.py") if owner_of(each) == owner] if owner.id else []
-        if not (handins := self._handins(path, others)):
-            raise unknown(path)
-        return Student(owner, handins)
+        others = [each for each in path.parent.iterdir() if each.is_file() and owner_of(each) == owner]
+        return Student(owner, [self._handin(path, others)])
 
     def _folder(self, path: Path) -> list[Student]:
         folder = self._unpack(path) if _is_zip(path) else path
         entries: dict[Owner, list[Path]] = {}
         for entry in [folder] if named_by_platform(folder) else _class_entries(folder):
-            entries.setdefault(owner_of(entry), []).append(entry)
+            entries.setdefault(owner_of(entry, inside=True), []).append(entry)
         students = [self._student(*each) for each in entries.items()]
+        skipped = [each for student in students for each in student.skipped]
         if not (working := [each for each in students if each.handins]):
-            problems = [problem for each in students for problem in each.problems]
-            raise InputError("\n".join([*problems, message("no_exercises", path=path)]))
-        if [each.owner for each in working] == [owner_of(folder)]:
+            raise InputError(
+                "\n".join([*(each.reason for each in skipped if each.serious), message("no_exercises", path=path)])
+            )
+        homes = {owner_of(each.parent) for own in entries.values() for each in own if not named_by_platform(each)}
+        if len(working) == 1 and working[0].owner in homes:
             # One student's own folder: what else it holds is their data and models, not their classmates.
-            working[0].problems = [problem for each in students for problem in each.problems]
-            return working
-        return students
+            return [Student(working[0].owner, working[0].handins, skipped)]
+        self.strays += [file for each in students if each.owner in homes and not each.handins for file in each.skipped]
+        return [each for each in students if each.owner not in homes or each.handins]
 
     def _student(self, owner: Owner, entries: list[Path]) -> Student:
         student, files = Student(owner), [file for entry in entries for file in _files(entry)]
+        # The list grows as ZIP files are unpacked.
         for file in files:
+            shown = self._shown(file)
+            if file in self._troubles:
+                student.skipped.append(Skipped(shown, self._troubles[file]))
             try:
-                for each in _files(self._unpack(file)) if _is_zip(file) else [file]:
-                    student.handins += [] if _is_zip(each) else self._handins(each, files)
+                if _is_zip(file) and sum(map(_is_zip, shown.parents)) < 3:
+                    files += _files(self._unpack(file))
+                elif file.suffix.lower() not in SUFFIXES or file.is_dir():
+                    serious = bool(MAY_HOLD_ANSWERS.search(file.name))
+                    student.skipped.append(Skipped(shown, message("skipped.kind", path=shown), serious))
+                elif exercises_in(Submission(file)):
+                    student.handins.append(self._handin(file, files))
+                else:
+                    student.skipped.append(Skipped(shown, message("skipped.no_code", path=shown), serious=False))
             except InputError as error:
-                student.problems.append(str(error))
+                student.skipped.append(Skipped(shown, str(error).replace(str(file), str(shown))))
         return student
 
-    def _handins(self, path: Path, others: Sequence[Path]) -> list[Handin]:
-        modules = {name: other.resolve() for other in others if (name := module_name(other))}
-        try:
-            exercises = recognise(read_submission(path, self.add_train_arguments))
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), str(self._shown(path)))) from error
-        return [Handin(path.resolve(), exercise, self._shown(path), modules) for exercise in exercises]
+    def _handin(self, path: Path, others: Sequence[Path]) -> Handin:
+        beside = [each for each in others if each.parent == path.parent and each.is_file() and each != path]
+        return Handin(path.resolve(), self._shown(path), {own_name(each): each.resolve() for each in beside})
 
     def _unpack(self, path: Path) -> Path:
         folder = Path(mkdtemp(dir=self.scratch)) / path.stem
-        self._unpacked[folder] = shown = self._shown(path)
-        try:
-            folder.mkdir()
-            with zipfile.ZipFile(path) as archive:
-                if sum(each.file_size for each in archive.infolist()) > MOST_UNPACKED_GB * 10**9:
-                    raise InputError(message("zip_too_large", path=shown, limit=MOST_UNPACKED_GB))
-                if any(_may_hold_answers(Path(name)) for name in archive.namelist()):
-                    archive.extractall(folder)
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(message("cannot_unpack", path=shown, reason=error)) from error
+        self._unpacked[folder] = self._shown(path)
+        self._troubles |= unpack(path, folder, self._unpacked[folder])
         return folder
 
     def _shown(self, path: Path) -> Path:
-        places = self._unpacked.items()
-        inside = (shown / path.relative_to(folder) for folder, shown in places if folder in path.parents)
-        return next(inside, path)
+        folder = next((each for each in path.parents if each in self._unpacked), None)
+        return self._unpacked[folder] / path.relative_to(folder) if folder else path
 
 
 def _class_entries(folder: Path) -> list[Path]:
-    """The files and folders that belong to a student each. Unpacking often wraps them in one more folder."""
+    """Return the files and folders that belong to a student each. Unpacking often wraps them in one more folder."""
     entries = [each for each in sorted(folder.glob("*")) if _is_visible(each.name)]
-    entries = [each for each in entries if each.is_dir() or _may_hold_answers(each) or named_by_platform(each)]
-    if len(entries) == 1 and entries[0].is_dir() and not named_by_platform(entries[0]):
-        inner = _class_entries(entries[0])
-        if owner_of(entries[0]) not in map(owner_of, inner) and (len(inner) > 1 or any(map(named_by_platform, inner))):
-            return inner
+    strays = [each for each in entries if each.is_file() and not _is_code(each) and owner_of(each) == owner_of(folder)]
+    rest = [each for each in entries if each not in strays]
+    if len(rest) == 1 and rest[0].is_dir() and not named_by_platform(rest[0]):
+        inner = _class_entries(rest[0])
+        owners = {owner_of(each, inside=True) for each in inner}
+        own = any(owner_of(each, inside=True) == owner_of(rest[0]) and _is_code(each) for each in inner)
+        if not own and (len(owners) > 1 or any(map(named_by_platform, inner))):
+            return inner + strays
     return entries
 
 
 def _files(entry: Path) -> Iterator[Path]:
-    if not entry.is_dir() and _may_hold_answers(entry):
+    if not entry.is_dir() or entry.name in NOT_ENTERED:
         yield entry
+        return
     for folder, folders, names in os.walk(entry):
-        folders[:] = sorted(filter(_is_visible, folders))
-        yield from filter(_may_hold_answers, (Path(folder, name) for name in sorted(filter(_is_visible, names))))
+        yield from (Path(folder, name) for name in sorted([*names, *{*folders} & {*NOT_ENTERED}]) if _is_visible(name))
+        folders[:] = sorted(name for name in folders if _is_visible(name) and name not in NOT_ENTERED)
 
 
 def _is_visible(name: str) -> bool:
-    return not name.startswith(".") and name not in SKIPPED
+    """Hidden files and caches are a system's or an editor's, and no student handed them in."""
+    return not name.startswith(".") and name not in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+def _is_code(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
 
 
 def _is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ZIP and not path.is_dir()
-
-
-def _may_hold_answers(path: Path) -> bool:
-    return path.suffix.lower() in (*SUFFIXES, ZIP)
+    return path.suffix.lower() == ".zip" and not path.is_dir()

@@ -5,36 +5,37 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from attention_lab.model import InputError, write_atomically
+from attention_lab.exports.spreadsheet import to_csv, to_xlsx
+from attention_lab.model import InputError
+from attention_lab.writing import check_writable, write_file
 
 from ..messages import message
-from ..submission import AddArguments
 from .handins import Collector, Student
-from .isolation import check_each
+from .isolation import Limits, check_each
 from .marks import Marks, Result
 
 
-def mark(paths: Sequence[Path], add: AddArguments, seconds: float, csv: Path | None, overwrite: bool) -> bool:
-    """Whether everything is right. A path with nothing to check is refused at the end, and stops no other."""
-    tables = _claim(csv, overwrite) if csv else []
+def mark(paths: Sequence[Path], limits: Limits, table: Path | None, overwrite: bool) -> bool:
+    """Return whether everything is right. A path with nothing to check is refused at the end, and stops no other."""
+    files = _claim(table, overwrite) if table else []
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        collector = Collector(Path(scratch), add)
-        marks = Marks(_check(collector.collect(paths), add, seconds))
-    if len(marks.results) > 1:
-        print("", *marks.lines(), sep="\n")
-    else:
-        print(*(f"{note}\n" for result in marks.results for note in result.notes), sep="", end="")
-    if tables and marks.results:
-        for path, content in zip(tables, (marks.students_csv(), marks.mistakes_csv()), strict=True):
-            _write(path, content)
+        collector = Collector(Path(scratch))
+        marks = Marks(_check(collector.collect(paths), Path(scratch), limits), collector.strays)
+    for line in marks.lines():
+        print(line)
+    if files and marks.results:
+        tables = marks.tables()
+        for path, content in zip(files, map(to_csv, tables.values()) if files[1:] else [to_xlsx(tables)], strict=True):
+            write_file(path, content, overwrite)
+            print(message("copy.wrote", path=path))
     if collector.refusals:
         raise InputError("\n".join(collector.refusals))
     return all(result.passed for result in marks.results)
 
 
-def _check(students: Sequence[Student], add: AddArguments, seconds: float) -> list[Result]:
+def _check(students: Sequence[Student], scratch: Path, limits: Limits) -> list[Result]:
     results = []
-    with closing(check_each([handin for each in students for handin in each.handins], add, seconds)) as coming:
+    with closing(check_each([handin for each in students for handin in each.handins], scratch, limits)) as coming:
         for student in students:
             reports = []
             for _ in student.handins:
@@ -44,19 +45,12 @@ def _check(students: Sequence[Student], add: AddArguments, seconds: float) -> li
     return results
 
 
-def _claim(csv: Path, overwrite: bool) -> list[Path]:
-    """The two tables' paths, refused before the wait. A teacher may have added to the last ones."""
-    if csv.suffix.lower() != ".csv" or csv.is_dir() or not csv.parent.is_dir():
-        raise InputError(message("marks.bad_path", path=csv))
-    paths = [csv, csv.with_stem(f"{csv.stem}-mistakes")]
-    if not overwrite and (there := [path for path in paths if path.exists()]):
-        raise InputError(message("marks.exists", path=there[0]))
-    return paths
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        write_atomically(path, content)
-    except OSError as error:
-        raise InputError(message("copy.cannot_write", folder=path, reason=error.strerror)) from error
-    print(message("copy.wrote", path=path))
+def _claim(table: Path, overwrite: bool) -> list[Path]:
+    """Return the files to write, or refuse before the wait. A teacher may have added to the last ones."""
+    if table.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(message("marks.bad_path", path=table))
+    beside = ("mistakes", "unchecked") if table.suffix.lower() == ".csv" else ()
+    files = [table, *(table.with_stem(f"{table.stem}-{name}") for name in beside)]
+    for path in files:
+        check_writable(path, overwrite)
+    return files

@@ -1,11 +1,11 @@
-"""Whose a file or a folder is, by its name."""
+"""Tells from its name whose a file or a folder is."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
-from ..checker import IN_FILE_NAME
+from ..exercises import IN_FILE_NAME
 
 PLATFORMS = {
     "Moodle": r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(file|onlinetext)_?(?P<file>.*)",
@@ -19,6 +19,14 @@ EXERCISE = re.compile(
     "|".join([*(each.pattern for each in IN_FILE_NAME.values()), r"(?<![^\W_])ex(ercise)?[ _-]?[1-8](?!\d)"]),
     re.IGNORECASE,
 )
+COMMON = re.compile(
+    r"(^|[ _-]+)(my|models?|transformers?|attention|layers?|modules?|blocks?|encoder|decoder|embeddings?|masks?|gpt"
+    r"|multi_?head|positional|encoding|feed_?forward|train|test|tests|valid|main|utils?|helpers?|config|data(set)?s?"
+    r"|src|notebooks?|checkpoints?|untitled|homework|hw|solution|readme|index|requirements|license|init|deu|aclimdb"
+    r"|reviews|reviewer|translator|marks|mistakes|unchecked|venv)\d*_*$",
+    re.IGNORECASE,
+)
+"""The words at the end of a name that say what a file is, and not whose."""
 
 
 @dataclass(frozen=True)
@@ -29,28 +37,36 @@ class Owner:
 
 
 def named_by_platform(path: Path) -> tuple[Owner, str] | None:
-    """The student, and the name that they gave the file."""
+    """Return the student, and the name that they gave the file."""
     for pattern in PLATFORMS.values():
         if found := re.fullmatch(pattern, _name(path)):
             return Owner(found["name"].strip(), found["id"]), found["file"] or ""
     return None
 
 
-def owner_of(path: Path) -> Owner:
-    """A folder has its student's name. A loose file has it beside the exercise's, or else lies in their folder."""
+def owner_of(path: Path, inside: bool = False) -> Owner:
+    """A folder has its student's name. A loose file has it beside the exercise's, or else lies in their folder.
+
+    `inside` is for an entry of the folder that is being marked, where a folder such as src/ is nobody's name.
+    """
     if named := named_by_platform(path):
         return named[0]
-    if path.is_dir():
+    if path.is_dir() and not (inside and COMMON.fullmatch(_name(path))):
         return Owner(_name(path))
-    stem = Path(_name(path)).stem
-    rest = EXERCISE.sub("", re.sub(COPY, "", stem) if EXERCISE.search(stem) else stem).strip(" _-.")
-    return Owner(rest) if rest else owner_of(path.absolute().parent)
+    stem = Path(_name(path)).stem.removesuffix(".py").removesuffix(".tar")
+    rest = EXERCISE.sub("", re.sub(COPY, "", stem)) if EXERCISE.search(stem) else stem
+    while COMMON.search(rest := rest.strip(" _-.")):
+        rest = COMMON.sub("", rest)
+    return Owner(rest) if rest else Owner(_name(path.absolute().parent))
 
 
-def module_name(path: Path) -> str | None:
-    """What the student's other files import it as, if a platform has renamed it."""
-    named = named_by_platform(path)
-    return re.sub(COPY, "", Path(named[1]).stem) if named and path.suffix == ".py" else None
+def own_name(path: Path) -> str:
+    """Return the name that the student gave a file, without what the platform or they added to say whose it is."""
+    if named := named_by_platform(path):
+        name = Path(named[1] or path.name)
+        return re.sub(COPY, "", name.stem) + name.suffix
+    rest = _name(path).removeprefix(owner_of(path).name).lstrip(" _-")
+    return rest if rest != _name(path).lstrip(" _-") and not rest.startswith(".") else path.name
 
 
 def _name(path: Path) -> str:

@@ -1,13 +1,11 @@
-"""Results that are lists of texts and numbers."""
+"""Results that are lists of texts."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
+from operator import eq
 from typing import Any
 
 from ..report import Mistake
-from .diagnosis import RIGHT, Faults, expect, matches
-
-TOLERANCE = 2e-5
+from .versions import RIGHT, Faults, Result, expect, identify
 
 
 def as_rows(got: object) -> list[Any]:
@@ -27,12 +25,12 @@ def as_pairs(got: object) -> list[tuple[str, str]]:
 
 def compare_rows(got: object, version: Callable[[Faults], Any], faults: Sequence[str]) -> None:
     rows = as_rows(got)
-    if matches(rows, lambda chosen: _plain(version(chosen)), faults, _same):
+    if identify([Result(rows, lambda chosen: _plain(version(chosen)))], faults, same=eq):
         return
     right = _plain(version(RIGHT))
     if len(rows) != len(right):
         raise Mistake("row_count", got=len(rows), expected=len(right))
-    row, expected = next((row, expected) for row, expected in zip(rows, right, strict=True) if not _same(row, expected))
+    row, expected = next((row, expected) for row, expected in zip(rows, right, strict=True) if row != expected)
     raise Mistake("row_differs", got=repr(row)[:200], expected=repr(expected))
 
 
@@ -42,11 +40,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | dict):
         return [_plain(each) for each in value]
     return value
-
-
-def _same(got: Any, expected: Any) -> bool:
-    if isinstance(expected, list):
-        return isinstance(got, list) and len(got) == len(expected) and all(map(_same, got, expected))
-    if isinstance(expected, float):
-        return isinstance(got, int | float) and math.isclose(got, expected, rel_tol=1e-3, abs_tol=TOLERANCE)
-    return got == expected

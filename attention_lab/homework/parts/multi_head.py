@@ -1,144 +1,136 @@
 """Exercise 3: multi-head attention."""
 
-from collections.abc import Callable
 from functools import partial
-from types import SimpleNamespace
-from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from attention_lab.model import Config
-
-from ..comparing.diagnosis import Faults, call, compare, pick
-from ..comparing.layers import sized_linears
-from ..comparing.modules import compare_forward, make
-from ..comparing.signatures import MASK_FORMS, MaskForm, by_role, first_that_fits, output_of, parameters, takes
+from ..answers import Answer, Unlike
+from ..comparing.building import Build
+from ..comparing.calling import MASK_ROLES, PADDING_SHAPES, Way, assignments, ways
+from ..comparing.layers import GAIN, Given, Reference, compare_layer
+from ..comparing.versions import RIGHT, Faults, call, compare, designs, pick
 from ..report import Mistake
-from ..submission import Submission
+from ..source.sizes import D_MODEL, HEADS
 from . import attention
+from .masks import CAUSAL_FAULTS, causal
 
-SPLIT_FAULTS = ("split_no_transpose", "split_no_transpose:axes", "heads_interleaved:split")
-MERGE_FAULTS = ("merge_no_transpose", "heads_interleaved:merge")
-FAULTS = (
+SPLIT_FAULTS = tuple(f"split_no_transpose{each}" for each in ("", ":q", ":k", ":v", ":both", ":axes", ":none"))
+SPLIT_FAULTS += ("split_no_transpose:k_axes", "split_no_transpose:k_last", "heads_not_split")
+MERGE_FAULTS = ("merge_no_transpose", "merge_no_transpose:last")
+LAYER_FAULTS = (
+    *attention.SCORE_FAULTS,
     *SPLIT_FAULTS,
     *MERGE_FAULTS,
+    "no_w_qk",
+    "no_w_vo",
     "no_projections",
-    "no_w_q",
-    "no_w_k",
-    "no_w_v",
-    "one_projection",
-    "no_w_o",
     "mask_on_heads",
-    "context_ignored",
-    "context_ignored:keys",
-    "context_ignored:values",
-    "queries_from_context",
-    *attention.FAULTS,
+    "mask_tiled",
+    *attention.MASK_FAULTS,
 )
-SIZES = ((4, 4, 4, 4, 24), (2, 3, 5, 7, 18), (1, 1, 1, 3, 8))
-"""Batch, heads, queries, keys and d_model."""
-PROJECTIONS = ("w_q", "w_k", "w_v", "w_o")
-Attend = Callable[[Tensor, Tensor, Tensor], Tensor]
-"""Takes x, the context, and a boolean mask that broadcasts to [batch, 1, query, key]."""
+"""The faults inside an attention layer, which also show in a block that holds it."""
+CONTEXT_FAULTS = ("context_ignored", "context_ignored:keys", "context_ignored:values", "queries_from_context")
+FAULTS = (*CONTEXT_FAULTS, *LAYER_FAULTS, *CAUSAL_FAULTS, "mask_inverted:causal")
+OPTIONS: dict[str | None, list[str]] = {"query": ["x"], "key": ["context"], "value": ["context"]}
+OPTIONS |= {None: ["context", "mask", "x"]} | {role: ["mask"] for role in MASK_ROLES}
+MASK_SHAPES = {"mask": (*PADDING_SHAPES, "query key")}
+STUB_WAY = Way({"x": "x", "context": "context", "mask": "mask"}, {"mask": ("batch query key", "look")})
 
 
-def split(x: Tensor, heads: int, faults: Faults) -> Tensor:
+def split(x: Tensor, heads: int, faults: Faults, which: str = "") -> Tensor:
+    """`which` is "q", "k" or "v", for the faults that only one of them has."""
     batch, length, _ = x.shape
-    wrong = {
-        "split_no_transpose": x.reshape(batch, heads, length, -1),
-        "split_no_transpose:axes": x.reshape(batch, length, heads, -1),
-        "heads_interleaved:split": x.reshape(batch, length, -1, heads).permute(0, 3, 1, 2),
-    }
-    return pick(faults, x.reshape(batch, length, heads, -1).transpose(1, 2), wrong)
+    forms = {fault.partition(":")[2] for fault in faults if fault.startswith("split_no_transpose")}
+    if forms & {"", "both", which}:
+        return x.reshape(batch, heads, length, -1)
+    if forms & {"axes", "none", f"{which}_axes"}:
+        return x.reshape(batch, length, heads, -1)
+    if f"{which}_last" in forms:
+        return x.reshape(batch, heads, -1, length).mT
+    if "heads_interleaved" in faults:
+        return x.reshape(batch, length, -1, heads).permute(0, 3, 1, 2)
+    return x.reshape(batch, length, heads, -1).transpose(1, 2)
 
 
-def merge(x: Tensor, faults: Faults) -> Tensor:
-    wrong = {"merge_no_transpose": x, "heads_interleaved:merge": x.permute(0, 2, 3, 1)}
-    return pick(faults, x.transpose(1, 2), wrong).reshape(x.size(0), x.size(2), -1)
+def merge(x: Tensor, faults: Faults, length: int) -> Tensor:
+    wrong = dict.fromkeys(("merge_no_transpose", "split_no_transpose:both", "split_no_transpose:none"), x)
+    wrong |= {"merge_no_transpose:last": x.mT, "heads_interleaved": x.permute(0, 2, 3, 1)}
+    return pick(faults, x.transpose(1, 2), wrong).reshape(len(x), length, -1)
 
 
-def multi_head(layer: Any, heads: int, x: Tensor, context: Tensor, mask: Tensor, faults: Faults) -> Tensor:
-    """With the student's own weights."""
+def multi_head(x: Tensor, context: Tensor, mask: Tensor, faults: Faults) -> Tensor:
+    """Multi-head attention with levelled weights. `mask` is [batch, 1, query, key]."""
+    heads = 1 if "heads_not_split" in faults else HEADS
 
-    def project(name: str, source: Tensor) -> Tensor:
-        if faults.isdisjoint({"no_projections", f"no_{name}"}):
-            source = getattr(layer, "w_q" if "one_projection" in faults else name)(source)
-        return split(source, heads, faults)
+    def project(which: str, source: Tensor, missing: str = "") -> Tensor:
+        source = source if faults & {"no_projections", missing} else GAIN * source
+        return split(source.repeat(1, 1, heads) if "wide_heads" in faults else source, heads, faults, which)
 
-    q = project("w_q", context if "queries_from_context" in faults else x)
-    k = project("w_k", x if faults & {"context_ignored", "context_ignored:keys"} else context)
-    v = project("w_v", x if faults & {"context_ignored", "context_ignored:values"} else context)
-    mask = mask[None] if "mask_on_heads" in faults else mask[:, None]
-    concat = merge(attention.weights_of(q, k, mask, faults) @ v, faults)
-    return concat if "no_w_o" in faults else layer.w_o(concat)
-
-
-def check_split(submission: Submission) -> None:
-    if "split_heads" not in submission:
-        return _check_inside_layer(submission, SPLIT_FAULTS)
-    for batch, heads, length, _, d_model in SIZES:
-        x = torch.randn(batch, length, d_model)
-        got = call(by_role(submission["split_heads"], "x", "n_heads", d_k=d_model // heads), x, heads)
-        compare(got, partial(split, x, heads), SPLIT_FAULTS, "batch, head, length, d_k", "hint.split")
+    q = project("q", context if "queries_from_context" in faults else x, "no_w_qk")
+    k = project("k", x if faults & {"context_ignored", "context_ignored:keys"} else context)
+    v = project("v", x if faults & {"context_ignored", "context_ignored:values"} else context, "no_w_vo")
+    if "mask_tiled" in faults:
+        mask = mask[:, 0].repeat(heads, 1, 1).unflatten(0, (-1, heads))
+    mask = mask.transpose(0, 1) if "mask_on_heads" in faults else mask
+    concat = merge(attention.attend(q, k, v, mask, faults), faults, x.size(1))
+    return GAIN * concat.mean(-1, keepdim=True).expand(-1, -1, D_MODEL)
 
 
-def check_merge(submission: Submission) -> None:
-    if "merge_heads" not in submission:
-        return _check_inside_layer(submission, MERGE_FAULTS)
-    for batch, heads, length, _, d_model in SIZES:
-        x = torch.randn(batch, heads, length, d_model // heads)
-        got = call(by_role(submission["merge_heads"], "x", n_heads=heads, d_model=d_model), x)
-        compare(got, partial(merge, x), MERGE_FAULTS, "batch, length, d_model", "hint.split")
+def own_mask(given: Given, faults: Faults) -> Tensor:
+    """Return the mask, with the causal one on top if the design has that built in."""
+    if faults.isdisjoint({"causal", "mask_inverted:causal", *CAUSAL_FAULTS}):
+        return given["mask"]
+    return given["mask"] & causal(given["x"].size(1), faults)
 
 
-def _check_inside_layer(submission: Submission, own: tuple[str, ...]) -> None:
-    """A step with no function of its own is right if the layer is, or if other faults explain the layer in full."""
-    try:
-        check_layer(submission)
-    except Mistake as mistake:
-        others = {fault.partition(":")[0] for fault in FAULTS} - {fault.partition(":")[0] for fault in own}
-        if not set(mistake.keys) <= {*others, "self_attention_only"}:
+def _layer(given: Given, faults: Faults) -> Tensor:
+    output = multi_head(given["x"], given["context"], own_mask(given, faults), faults)
+    return given["x"] + output if "residual_inside" in faults else output
+
+
+def check_layer(answer: Answer) -> Faults:
+    def check(build: Build) -> Faults:
+        allowed = [RIGHT] if answer.strict else designs(["causal"], ["residual_inside"])
+        reference = Reference(_layer, FAULTS, FAULTS, allowed, "hint.multi_head", keeps_norms=False)
+        tried = [STUB_WAY] if answer.strict else list(ways(assignments(build.module, OPTIONS, ["mask"]), MASK_SHAPES))
+        try:
+            found = compare_layer(build, tried, reference, answer.strict)
+        except Mistake as mistake:
+            if "heads_not_split" in mistake.keys and not {"n_heads", "config"} & {*build.plan.values()}:
+                raise Unlike from mistake
             raise
+        answer.refuse_dropped_masks()
+        if len(names := {name for way in tried for name, role in way.roles.items() if role == "mask"}) == 1:
+            answer.note_convention(found.way.forms["mask"][1] if found.way.forms else "")
+        for name in names - {name for name, role in found.way.roles.items() if role == "mask"}:
+            if "pad" in name or "attn" in name:
+                compare_layer(build, [way for way in tried if way.roles.get(name) == "mask"], reference, False)
+        return RIGHT if "context" in found.way.roles.values() else frozenset({"self_attention_only"})
+
+    return answer.first_right("attention", check)
 
 
-def check_layer(submission: Submission) -> None:
-    for batch, heads, queries, keys, d_model in SIZES:
-        config = Config(vocab_size=8, d_model=d_model, n_heads=heads)
-        layer = make(by_role(submission["MultiHeadAttention"], "d_model", "n_heads", config=config), d_model, heads)
-        as_stub = tuple(parameters(layer)) == ("x", "context", "mask")
-        check_attention(layer, config, (batch, queries, keys), MASK_FORMS[1:2] if as_stub else MASK_FORMS)
-    if _reads_only_itself(layer):
-        raise Mistake("self_attention_only")
+def check_split(answer: Answer) -> Faults:
+    for batch, heads, length, d_model in _sizes(answer):
+        x = torch.randn(batch, length, d_model)
+        faults = (*SPLIT_FAULTS, "heads_interleaved")
+        got = call(answer.definition, x, heads, strict=True)
+        compare(got, partial(split, x, heads), faults, "batch, head, length, d_k", "hint.split")
+    return RIGHT
 
 
-def check_attention(
-    layer: nn.Module, config: Config, sizes: tuple[int, int, int], forms: tuple[MaskForm, ...] = MASK_FORMS
-) -> Attend:
-    """At that batch, queries and keys. Returns the way to call the layer."""
-    (batch, queries, keys), d_model = sizes, config.d_model
-    projections = SimpleNamespace(**sized_linears(layer, dict.fromkeys(PROJECTIONS, (d_model, d_model))))
-    x = torch.randn(batch, queries, d_model)
-    context = x if _reads_only_itself(layer) else torch.randn(batch, keys, d_model)
-    mask = attention.random_mask(batch, queries, context.size(1)) | (context.size(1) == 1)
-    version = partial(multi_head, projections, config.n_heads, x, context, mask)
-
-    def attempt(form: MaskForm) -> Attend:
-        def forward(x: Tensor, context: Tensor, mask: Tensor) -> Tensor:
-            if _reads_only_itself(layer):
-                return output_of(by_role(layer, "x", "mask")(x, mask))
-            return output_of(by_role(layer, "x", "context", "mask", v=context)(x, context, mask))
-
-        compare_forward(layer, (x, context, form(mask[:, None])), version, FAULTS, "hint.multi_head", forward)
-        return lambda x, context, mask: forward(x, context, form(mask.expand(len(x), 1, x.size(1), -1).clone()))
-
-    return first_that_fits(forms, attempt)
+def check_merge(answer: Answer) -> Faults:
+    for batch, heads, length, d_model in _sizes(answer):
+        x = torch.randn(batch, heads, length, d_model // heads)
+        faults = (*MERGE_FAULTS, "heads_interleaved")
+        got = call(answer.definition, x, strict=True)
+        compare(got, partial(merge, x, length=length), faults, "batch, length, d_model", "hint.split")
+    return RIGHT
 
 
-def _reads_only_itself(layer: nn.Module) -> bool:
-    """As `forward(x, mask)` does."""
-    return not takes(layer, "context") and "mask" in "".join(list(parameters(layer))[1:2])
-
-
-NAMES = {"MultiHeadAttention"}
-PARTS = {"split_heads": check_split, "merge_heads": check_merge, "MultiHeadAttention": check_layer}
+def _sizes(answer: Answer) -> tuple[tuple[int, int, int, int], ...]:
+    """Only the stub's own functions are checked alone. Any other way of splitting is checked inside its layer."""
+    if not answer.strict:
+        raise Unlike
+    return (4, 4, 4, 24), (2, 3, 5, 18), (1, 1, 1, 8)

@@ -1,5 +1,7 @@
 """Exercise 1: the positional encoding."""
 
+import re
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 from unittest import mock
@@ -8,15 +10,22 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..comparing.diagnosis import RIGHT, Faults, call, close, compare, expect, pick
-from ..comparing.signatures import by_role, first_that_fits, takes
-from ..report import Mistake
-from ..submission import Submission
+from ..answers import Answer, Unlike
+from ..comparing.anatomy import matrices
+from ..comparing.building import Build, plans
+from ..comparing.versions import RIGHT, Faults, Result, call, close, compare, designs, identify, pick
+from ..report import Mistake, Unsure
+from ..source.sizes import D_MODEL, VALUES, VOCABULARY
 
+LENGTH = 5
+ROUGHLY = partial(close, tolerance=1e-2)
+"""Some faults make angles so large that float32 keeps only a few of their digits."""
 FAULTS = (
     "sin_cos_swapped",
     "sin_cos_concatenated",
     "sin_only",
+    "sin_only:cosine",
+    "sin_cos_by_position",
     "exponent_halved",
     "exponent_doubled",
     "exponent_by_column",
@@ -46,49 +55,82 @@ def encoding(length: int, d_model: int, faults: Faults) -> Tensor:
     divisor = pick(faults, divisor, {"angle_multiplied": 1 / divisor, "exponent_brackets": base ** (2 * i) / d_model})
     angle = (torch.arange(length)[:, None] + int("position_from_one" in faults)) / divisor
     sine = pick(faults, column % 2 == 0, {"sin_cos_swapped": column % 2 == 1, "sin_only": column >= 0})
+    even_rows = torch.arange(length)[:, None] % 2 == 0
+    sine = pick(faults, sine, {"sin_only:cosine": column < 0, "sin_cos_by_position": even_rows})
     table = torch.where(sine, angle.sin(), angle.cos())
     if "sin_cos_concatenated" in faults:
         table = torch.cat([table[:, 0::2], table[:, 1::2]], dim=1)
     return table.T if "encoding_transposed" in faults else table
 
 
-def check_encoding(submission: Submission) -> None:
-    # The small case comes first: there even a far too large angle survives float32, and can be recognised.
-    for length, d_model in ((3, 4), (6, 8), (50, 32), (1, 6)):
-        got = _table(submission["positional_encoding"], length, d_model)
-        compare(got, partial(encoding, length, d_model), FAULTS, "length, d_model", "hint.encoding")
+def check_encoding(answer: Answer) -> Faults:
+    if answer.strict:
+        # The small case comes first: there even a far too large angle survives float32, and can be recognised.
+        for length, d_model in ((3, 4), (6, 8), (50, 32), (1, 6)):
+            got = _as_tensor(answer.definition(length, d_model))
+            compare(got, partial(encoding, length, d_model), FAULTS, "length, d_model", "hint.encoding")
+        return RIGHT
+    if not answer.mentions({"sin", "cos"}):
+        raise Unlike
+    errors: list[Exception] = []
+    version = partial(encoding, LENGTH, D_MODEL)
+    tables = (Result(table, version) for table in _tables(answer, errors))
+    # Tensor2Tensor and fairseq put the sines first, which serves a model just as well.
+    if found := identify(tables, FAULTS, designs(["sin_cos_concatenated"]), same=ROUGHLY):
+        return found.design
+    raise errors[0] if errors else Unsure("unknown_design", "hint.encoding")
 
 
-def _table(definition: Any, length: int, d_model: int) -> Tensor:
-    """From a function or a module, without a batch axis."""
-    if not isinstance(definition, type):
-        got = by_role(definition, "length", "d_model")(length, d_model)
-    else:
-        module = expect(by_role(definition, "d_model", length=length + 2)(d_model), nn.Module, "module").eval()
-        # It is given a length, vectors to add the encoding to, or ids.
-        ways = (torch.zeros(d_model), torch.tensor(0))
-        got = module(length) if takes(module, "length") else first_that_fits(ways, partial(_added, module, length))
-    got = expect(torch.from_numpy(got.copy()) if isinstance(got, np.ndarray) else got, Tensor, "tensor")
-    return got.flatten(0, 1) if got.ndim == 3 and 1 in got.shape[:2] else got
+def _tables(answer: Answer, errors: list[Exception]) -> Iterator[Tensor]:
+    """Yield the first rows of what it gives for a length, for positions, or added to a sentence of zeros."""
+    runs: list[Callable[[], Any]] = []
+    positions = torch.arange(LENGTH)
+    inputs = [torch.zeros(LENGTH, LENGTH, D_MODEL), positions.repeat(LENGTH, 1), positions, LENGTH]
+    for build in answer.builds()[:8] if isinstance(answer.definition, type) else [None]:
+        function = answer.callable() if build is None else _without_words(build)
+        if build and matrices(build.module):
+            runs += [each.clone for each in build.module.buffers()]
+            continue
+        for plan in plans(function, ("length", "d_model"))[:12]:
+            if not {*plan.values()} <= {*VALUES}:
+                continue
+            arguments = answer.builder.arguments(plan, length=LENGTH, n_layers=LENGTH)
+            first = [dict.fromkeys(list(arguments)[:1], each) for each in inputs]
+            runs += [partial(call, function, **arguments | each) for each in ({}, *first)]
+    for run in runs:
+        try:
+            table = _as_tensor(run())
+            if table.shape[:2] == (LENGTH, LENGTH) and table.ndim == 3:
+                # The positions may be on the first axis, as in PyTorch's own layers.
+                table = table[0] if close(table[0], table[-1]) else table[:, 0]
+            table = table.squeeze()
+        except Exception as error:
+            errors.append(error)
+        else:
+            yield table[:LENGTH] if table.shape[1:] == (D_MODEL,) else table
+    if len(errors) < len(runs):
+        errors.clear()
 
 
-def _added(module: nn.Module, length: int, zero: Tensor) -> Tensor:
-    """What it adds to a sentence of zeros. The positions may be on the first axis, as in PyTorch's own layers."""
-
-    def run(*sizes: int) -> Tensor:
-        return expect(module(zero.new_zeros(*sizes, *zero.shape)), Tensor, "tensor")
-
-    square = run(3, 3)
-    if square.ndim != 3:
-        return run(2, length)
-    return run(2, length)[0] if close(square[0], square[-1]) else run(length, 2)[:, 0]
+def _without_words(build: Build) -> nn.Module:
+    """Return the module with its words' vectors set to zero, in case it embeds them too."""
+    module = build.make()
+    for parameter in module.parameters():
+        parameter *= VOCABULARY not in parameter.shape
+    return module
 
 
-def check_plot(submission: Submission) -> None:
+def _as_tensor(got: Any) -> Any:
+    return torch.from_numpy(got.copy()) if isinstance(got, np.ndarray) else got
+
+
+def check_plot(answer: Answer) -> Faults:
+    if not answer.strict and not re.search("plot.*(enc|pos)", answer.name.lower()):
+        raise Unlike
     table = encoding(20, 12, RIGHT).float()
     # Showing a figure waits for a browser.
     with mock.patch("plotly.io.show"):
-        figure = call(submission["plot_encoding"], table)
+        figure = call(answer.definition, table)
     cells, x_title, y_title = _read_heatmap(figure)
     if not close(cells, table) and not close(cells.T, table):
         raise Mistake("plot_data")
@@ -97,10 +139,11 @@ def check_plot(submission: Submission) -> None:
     along_positions, along_dimensions = (y_title, x_title) if close(cells, table) else (x_title, y_title)
     if "pos" in along_dimensions.lower() and "pos" not in along_positions.lower():
         raise Mistake("plot_titles_swapped")
+    return RIGHT
 
 
 def _read_heatmap(figure: Any) -> tuple[Tensor, str | None, str | None]:
-    """Its cells as [y, x], and the titles of x and y. Matplotlib is known by its methods: it need not be installed."""
+    """Return its cells as [y, x], and the titles of x and y. Matplotlib need not be installed."""
     if figure is None:
         raise Mistake("returned_nothing")
     if hasattr(figure, "select_traces"):
@@ -113,7 +156,3 @@ def _read_heatmap(figure: Any) -> tuple[Tensor, str | None, str | None]:
             if np.ndim(values := picture.get_array()) == 2:
                 return torch.tensor(np.array(values, dtype=float)), axes.get_xlabel(), axes.get_ylabel()
     raise Mistake("plot_no_heatmap")
-
-
-NAMES = {"positional_encoding"}
-PARTS = {"positional_encoding": check_encoding, "plot_encoding": check_plot}

@@ -1,104 +1,79 @@
-"""What an encoder block and a decoder block are both made of."""
+"""Exercise 5: layer norm and the feed-forward network."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from attention_lab.model import Config
-
-from ..comparing.diagnosis import Faults, pick
-from ..comparing.layers import Layers, linears, name_for, sized_linears
-from ..comparing.modules import compare_forward, make
-from ..comparing.signatures import by_role
+from ..answers import Answer, Unlike
+from ..comparing.building import Build, parameters, randomised
+from ..comparing.layers import backward, levelled, unused
+from ..comparing.versions import RIGHT, Faults, call, close, compare, designs, expect, pick
 from ..report import Mistake
+from ..source.sizes import D_MODEL
 
-CONFIGS = (
-    Config(vocab_size=8, d_model=12, n_heads=4, d_ff=20, encoder_layers=3, decoder_layers=2),
-    Config(vocab_size=8, d_model=18, n_heads=3, d_ff=10, encoder_layers=2, decoder_layers=4),
-)
-NORM_AXES = {"norm_axis:batch": (0,), "norm_axis:length": (1,), "norm_axis:tokens": (0, 1)}
-NORM_AXES |= {"norm_axis:sentence": (1, 2), "norm_axis:all": (0, 1, 2)}
-NORM_FAULTS = (*NORM_AXES, "norm_unbiased", "norm_no_root", "norm_no_weight", "norm_no_weight:bias", "norm_eps")
-WRAP_FAULTS = (
-    "pre_norm",
-    "no_residual",
-    "no_residual_attention",
-    "no_residual_feed",
-    "residual_stale",
-    "norm_before_sum",
-    "no_norm",
-    "one_norm",
-)
-Sublayer = tuple[str, Callable[[Tensor], Tensor], nn.Module]
-"""Its name in the fault "no_residual_NAME", the sublayer itself, and its norm."""
+AXES = {"norm_axis:batch": (0,), "norm_axis:length": (1,), "norm_axis:tokens": (0, 1)}
+AXES |= {"norm_axis:sentence": (1, 2), "norm_axis:all": (0, 1, 2)}
+NORM_FAULTS = (*AXES, "norm_no_root", "norm_no_mean", "norm_unbiased", "norm_eps")
 
 
-def wrapped(x: Tensor, sublayers: Sequence[Sublayer], faults: Faults) -> Tensor:
-    """LayerNorm(x + Sublayer(x)), for each in turn."""
-    first = x
-    for name, sublayer, own_norm in sublayers:
-        norm = pick(faults, own_norm, {"no_norm": nn.Identity(), "one_norm": sublayers[0][2]})
-        residual = first if "residual_stale" in faults else x
-        if faults & {"no_residual", f"no_residual_{name}"}:
-            residual = torch.zeros_like(x)
-        if "pre_norm" in faults:
-            x = residual + sublayer(norm(x))
-        elif "norm_before_sum" in faults:
-            x = residual + norm(sublayer(x))
-        else:
-            x = norm(residual + sublayer(x))
-    return x
+def normalised(x: Tensor, eps: float, faults: Faults) -> Tensor:
+    axes = pick(faults, (2,), AXES)
+    centred = x if faults & {"norm_no_mean", "rms_norm"} else x - x.mean(axes, keepdim=True)
+    variance = x.var(axes, correction=int("norm_unbiased" in faults), keepdim=True)
+    variance = x.square().mean(axes, keepdim=True) if "rms_norm" in faults else variance
+    wrong = {"norm_no_root": variance + eps, "norm_eps": variance.sqrt() + eps}
+    return centred / pick(faults, (variance + eps).sqrt(), wrong)
 
 
-def build(kind: Callable[..., Any], config: Config, **others: object) -> Any:
-    """From the config, or from whichever of its sizes the class asks for."""
-    sizes = {"d_model": config.d_model, "n_heads": config.n_heads, "d_ff": config.d_ff}
-    return make(by_role(kind, "config", **sizes, **others), config)
+def check_norm(answer: Answer) -> Faults:
+    def check(build: Build) -> Faults:
+        norm = build.make()
+        if not answer.strict and (list(norm.children()) or len(parameters(norm)) > 1):
+            raise Unlike
+        # Many published Transformers divide by the unbiased deviation plus eps, which trains just as well.
+        allowed = [RIGHT] if answer.strict else designs(["norm_unbiased"], ["rms_norm"])
+        inputs = [2 * torch.randn(2, 5, D_MODEL) + 1, torch.randn(2, 5, D_MODEL) / 300][: 1 + answer.strict]
+        for x in inputs:
+            got, version = call(norm, x, strict=answer.strict), partial(normalised, x, getattr(norm, "eps", 1e-5))
+            design = compare(got, version, NORM_FAULTS, "batch, length, d_model", "hint.norm", allowed=allowed)
+        if _unused_by(norm, x):
+            raise Mistake("norm_no_weight")
+        return design
+
+    return answer.first_right("norm", check)
 
 
-def padded(*lengths: int) -> Tensor:
-    """The padding mask of sentences with these lengths."""
-    return (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None])[:, None, None]
+def check_feed_forward(answer: Answer) -> Faults:
+    """Any activation will do, so the network is tested for what it must be able to do, and not for its numbers."""
+
+    def check(build: Build) -> Faults:
+        if sum(each.default is each.empty for each in parameters(build.module).values()) != 1:
+            raise Unlike
+        network, x = randomised(build.make()), torch.randn(2, 5, D_MODEL)
+        got = expect(call(network, x, strict=answer.strict), Tensor, "tensor")
+        if got.shape != x.shape:
+            raise Mistake("shape", got=list(got.shape), expected=list(x.shape), axes="batch, length, d_model")
+        if not close(got, call(network, x)):
+            raise Mistake("unrepeatable")
+        if not close(got[:1, :1], call(network, x[:1, :1])):
+            raise Mistake("differs", "hint.feed_forward")
+        # With levelled weights, a token and its level give the same result unless the activation comes first.
+        plain = levelled(build.make(), keep_norms=False)
+        level = torch.linspace(-2, 2, 9)[None, :, None].repeat(1, 1, D_MODEL)
+        curve, rough = (call(plain, level + size * torch.tensor([1, -1]).repeat(D_MODEL // 2)) for size in (0, 1))
+        if close(curve.diff(2, dim=1), torch.zeros(1, 7, D_MODEL), 1e-5) or not close(curve.mean(-1), rough.mean(-1)):
+            raise Mistake("no_relu")
+        if got.min() > -0.3:
+            raise Mistake("relu_last")
+        if names := _unused_by(network, x):
+            raise Mistake("unused", names=names)
+        return RIGHT
+
+    return answer.first_right("feed_forward", check)
 
 
-def check_norm(norm: Any, d_model: int) -> None:
-    own = dict(norm.named_parameters())
-    weight, bias = (own.get(name_for(role, own) or "") for role in ("weight", "bias"))
-    if weight is None or bias is None:
-        raise Mistake("norm_parameters")
-
-    def version(x: Tensor, faults: Faults) -> Tensor:
-        axes, eps = pick(faults, (2,), NORM_AXES), getattr(norm, name_for("eps", vars(norm)) or "eps", 1e-5)
-        variance = x.var(axes, correction=int("norm_unbiased" in faults), keepdim=True)
-        wrong = {"norm_no_root": variance + eps, "norm_eps": variance.sqrt() + eps}
-        normal = (x - x.mean(axes, keepdim=True)) / pick(faults, (variance + eps).sqrt(), wrong)
-        scaled = normal * weight
-        return pick(faults, scaled + bias, {"norm_no_weight": normal, "norm_no_weight:bias": scaled})
-
-    # In the last, tokens are nearly constant, so eps matters.
-    for x in (
-        2 * torch.randn(d_model, d_model, d_model) + 1,
-        torch.randn(2, 5, d_model),
-        torch.randn(2, 5, d_model) / 300,
-    ):
-        compare_forward(norm, [x], partial(version, x), NORM_FAULTS, "hint.norm")
-
-
-def feed_forward_layers(module: nn.Module, config: Config, apart_from: Sequence[nn.Module] = ()) -> Layers:
-    sizes = {"w_1": (config.d_model, config.d_ff), "w_2": (config.d_ff, config.d_model)}
-    return sized_linears(module, sizes, linears(module, apart_from))
-
-
-def check_feed_forward(layer: Any, config: Config) -> None:
-    w_1, w_2 = feed_forward_layers(layer, config).values()
-    x = torch.randn(2, 5, config.d_model)
-
-    def version(faults: Faults) -> Tensor:
-        hidden = w_1(x)
-        output = w_2(pick(faults, hidden.relu(), {"no_relu": hidden, "gelu": nn.functional.gelu(hidden)}))
-        return output.relu() if "relu_last" in faults else output
-
-    compare_forward(layer, [x], version, ("no_relu", "gelu", "relu_last"), "hint.feed_forward")
+def _unused_by(module: nn.Module, x: Tensor) -> str:
+    with torch.enable_grad():
+        backward(call(module, x))
+    return unused(module)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from ..comparing.diagnosis import expect
 from ..comparing.rows import as_pairs
+from ..comparing.versions import expect
 from ..report import Mistake
 
 Pairs = list[tuple[str, str]]

@@ -1,23 +1,27 @@
-"""Exercise 7: an English-German translator."""
+"""Exercise 7: an English-German translator from the student's own parts."""
 
-import math
 import re
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from attention_lab.runs.intervention import Head, Intervention, Kind
+import torch
+from torch import Tensor, nn
 
-from ..comparing.diagnosis import Faults, pick
+from attention_lab.model import BOS, EOS, PAD
+
+from ..answers import Answer
 from ..comparing.rows import compare_rows
+from ..comparing.versions import Faults, call, close, pick
 from ..report import Mistake
-from ..submission import Submission
-from .practice import examples, practice_model
+from ..source.sizes import CONFIG
+from .assembly import check_assembly, check_training, examples, load_trained
 from .splits import check_split
-from .train_command import read_command
-from .trained import answer, load_trained
 
-FOLDER, MIDDLE_LAYER = "my-translator", 1
+FILE, LONGEST = "my-translator.safetensors", 20
+SOURCE = torch.tensor([[BOS, 5, 6, 7, 8, 9, EOS], [BOS, 10, 11, EOS, PAD, PAD, PAD]])
+TARGET = torch.tensor([[BOS, 12, EOS, PAD, PAD], [BOS, 13, 14, 15, EOS]])
+STEP_FAULTS = ("target_not_shifted", "target_not_shifted:cut", "target_shifted_back", "padding_counted")
 READ_FAULTS = (
     "attribution_kept",
     "attribution_kept:joined",
@@ -26,11 +30,9 @@ READ_FAULTS = (
     "quotes_lost",
     "wrong_encoding",
 )
-LINK_FAULTS = ("links_kind", "links_axis", "one_head", "heads_max", "layers_averaged", "links_swapped")
-EFFECT_FAULTS = ("effect_sign", "effect_no_baseline", "effect_mean", "effect_kind", "effect_heads_pile_up")
 
 
-def check_reading(submission: Submission) -> None:
+def check_reading(answer: Answer) -> None:
     def version(extra: list[str], faults: Faults) -> list[list[str]]:
         rows = []
         for english, german in examples()["pairs"]:
@@ -49,10 +51,10 @@ def check_reading(submission: Submission) -> None:
         path = Path(folder) / "deu.txt"
         for extra, end in (([examples()["attribution"]], "\n"), ([], "\n"), ([], "\n\n")):
             path.write_text("".join("\t".join([*pair, *extra]) + end for pair in examples()["pairs"]), "utf-8")
-            compare_rows(submission["read_pairs"](path), partial(version, extra), READ_FAULTS)
+            compare_rows(answer.definition(path), partial(version, extra), READ_FAULTS)
 
 
-def check_pair_split(submission: Submission) -> None:
+def check_pair_split(answer: Answer) -> None:
     """As in Tatoeba, the forms of one sentence are not always neighbours."""
     pairs = []
     for number in range(100, 700):
@@ -61,74 +63,47 @@ def check_pair_split(submission: Submission) -> None:
             pairs.append((f"Take bus {number - 7}!", f"Nimm Bus {number - 7}!"))
         if number % 7 == 0:
             pairs.append((f"Take Bus {number}.", f"Nehmen Sie Bus {number}."))
-    check_split(submission["split"], pairs, "leak_english")
+    check_split(answer.definition, pairs, "leak_english")
 
 
-def check_command(submission: Submission) -> None:
-    if read_command(submission, "translator", "train.tsv", FOLDER).start:
-        raise Mistake("command_from_scratch")
+def check_model(answer: Answer) -> None:
+    model = check_assembly(answer, CONFIG, SOURCE, TARGET, shape=(*TARGET.shape, CONFIG.vocab_size))
+    if not close(call(model, SOURCE, TARGET)[:, :2], call(model, SOURCE, TARGET[:, :2]), 1e-4):
+        raise Mistake("no_causal")
+    repeated = call(model, SOURCE, torch.full_like(TARGET, 7))
+    if close(repeated[:, 0], repeated[:, -1], 1e-4):
+        raise Mistake("no_positions")
 
 
-def check_links(submission: Submission) -> None:
-    model, (english, german) = practice_model(), examples()["pairs"][-1]
-    run = model.run(english, target=german)
+class _Practice(nn.Module):
+    """A stand-in for a translator, so that a training step can be checked before the model is right."""
 
-    def version(layer: int, faults: Faults) -> list[tuple[str, str]]:
-        attention = run.attention["decoder" if "links_kind" in faults else "cross"]
-        heads = attention.weights.mean(axis=0) if "layers_averaged" in faults else attention.weights[layer]
-        weights = pick(faults, heads.mean(axis=0), {"one_head": heads[0], "heads_max": heads.max(axis=0)})
-        queries, keys = attention.query_tokens, attention.key_tokens
-        if "links_axis" in faults:
-            links = [(queries[query], key) for query, key in zip(weights.argmax(axis=0), keys, strict=True)]
-        else:
-            links = [(query, keys[key]) for query, key in zip(queries, weights.argmax(axis=1), strict=True)]
-        return [(key, query) for query, key in links] if "links_swapped" in faults else links
+    def __init__(self) -> None:
+        super().__init__()
+        self.config, self.table = CONFIG, nn.Parameter(torch.randn(CONFIG.vocab_size, CONFIG.vocab_size))
 
-    for layer in range(model.sizes["cross"][0]):
-        got = submission["strongest_links"](model, english, german, layer)
-        compare_rows(got, partial(version, layer), LINK_FAULTS)
+    def forward(self, source: Tensor, target: Tensor) -> Tensor:
+        return self.table[target] + self.table[source].mean(1, keepdim=True)
 
 
-def check_effects(submission: Submission) -> None:
-    model, (english, german) = practice_model(), examples()["pairs"][0]
+def check_step(answer: Answer) -> None:
+    def loss(model: nn.Module, faults: Faults) -> tuple[Tensor, Tensor, int]:
+        before, after = TARGET[:, :-1], TARGET[:, 1:]
+        wrong = dict(zip(STEP_FAULTS, [(TARGET, TARGET), (before, before), (after, before)], strict=False))
+        given, right = pick(faults, (before, after), wrong)
+        return model(SOURCE, given).flatten(0, 1), right.flatten(), -100 if "padding_counted" in faults else PAD
 
-    @cache
-    def logs(*off: Head) -> list[float]:
-        steps = model.run(english, Intervention(heads_off=off), target=german).steps
-        return [math.log(step.probability) for step in steps]
-
-    def version(faults: Faults) -> list[float]:
-        kind: Kind = "decoder" if "effect_kind" in faults else "cross"
-        heads = [Head(kind, MIDDLE_LAYER, head) for head in range(model.sizes[kind][1])]
-        before = 0 if "effect_no_baseline" in faults else sum(logs())
-        factor = (-1 if "effect_sign" in faults else 1) / (len(logs()) if "effect_mean" in faults else 1)
-        offs = [heads[0 if "effect_heads_pile_up" in faults else index : index + 1] for index in range(len(heads))]
-        return [factor * (sum(logs(*off)) - before) for off in offs]
-
-    compare_rows(submission["head_effects"](model, english, german, MIDDLE_LAYER), version, EFFECT_FAULTS)
+    check_training(answer, _Practice(), (SOURCE, TARGET), loss, STEP_FAULTS)
 
 
-def check_trained(submission: Submission) -> None:
-    """A low bar: half of some easy sentences get a German word that belongs in them."""
-    model, expected = load_trained(submission, FOLDER), examples()["translations"]
-    if model.can.answers != "translation":
-        raise Mistake("trained_task", task="translator")
-    outputs = {english: answer(model, english).output for english in expected}
-    missed = [
-        f"{english} → {german[:80]}"
-        for english, german in outputs.items()
-        if set(re.findall(r"\w+", german.casefold())).isdisjoint(expected[english])
-    ]
+def check_trained(answer: Answer) -> None:
+    """The bar is low: half of some easy sentences must get a German word that belongs in them."""
+    (model, tokenizer), expected, missed = load_trained(answer, FILE), examples()["translations"], []
+    for english, words in expected.items():
+        source, written = torch.tensor([tokenizer.encode(english)]), [BOS]
+        while len(written) < LONGEST and written[-1] != EOS:
+            written.append(int(model(source, torch.tensor([written]))[0, -1].argmax()))
+        if set(re.findall(r"\w+", (german := tokenizer.decode(written)).casefold())).isdisjoint(words):
+            missed.append(f"{english} → {german[:80]}")
     if 2 * len(missed) > len(expected):
         raise Mistake("translator_weak", missed="\n".join(missed))
-
-
-NAMES = {"read_pairs"}
-PARTS = {
-    "read_pairs": check_reading,
-    "split": check_pair_split,
-    "train_command": check_command,
-    "strongest_links": check_links,
-    "head_effects": check_effects,
-    "trained": check_trained,
-}

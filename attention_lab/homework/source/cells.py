@@ -36,6 +36,8 @@ def is_notebook(path: Path) -> bool:
 
 def read_cells(path: Path, source: bytes) -> list[Cell]:
     if not is_notebook(path):
+        if b"\0" in source:
+            raise InputError(message("not_utf8", path=path))
         return [Cell(io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", "replace").read())]
     try:
         cells = enumerate(json.loads(source)["cells"], 1)
@@ -55,7 +57,10 @@ def _python_cell(text: str, number: int) -> Cell | None:
 
 
 def parse(cell: Cell, filename: str) -> ast.Module:
-    """Without IPython's own lines. Only a line that Python refuses is left out: `% 2` may continue a sum."""
+    """Parse a cell without IPython's own lines.
+
+    Only a line that Python refuses is left out: `% 2` may continue a sum.
+    """
     lines = cell.text.split("\n")
     while True:
         try:

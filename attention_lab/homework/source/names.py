@@ -1,71 +1,57 @@
-"""What courses and tutorials call the things that the stubs name. Case and underscores do not count."""
+"""What people call a size or an input. A name only says what to try first: the marks come from behaviour."""
 
 import re
+from collections.abc import Iterable, Mapping
 
-_MAKE = "(get|make|create|build|generate|compute)?"
-_PROJECTION = "(w|fc|to|lin|linear|proj|dense)?({})(s|w|fc|lin|linear|proj|projection|layer|dense|matrix)?"
-_INPUT = "(x|in|input)?({})(in|input|states)?"
-
-DEFINITIONS = {
-    "positional_encoding": f"{_MAKE}(sinusoid(al)?|sincos)?(pos|position|positional|sinusoid(al)?)"
-    "(enc|encod(ing|er)|embedding)s?(table|matrix)?",
-    "plot_encoding": "(plot|show|draw|visuali[sz]e)(pos|position|positional)?(encodings?|pe)",
-    "attention": "(compute)?(scaled?)?(dot(product)?)?(attention|attn)|scaleddotproduct|sdpa",
-    "split_heads": "split(into|to)?heads?",
-    "merge_heads": "(merge|combine|concat(enate)?|join)heads?",
-    "MultiHeadAttention": "multihead(ed)?(self)?(attention|attn)(layer|block)?|selfattention|mha",
-    "padding_mask": f"{_MAKE}(src|source|key)?(pad(ding)?|src|source)mask",
-    "causal_mask": f"{_MAKE}(square)?(causal|subsequent|lookahead|future|nopea?e?k)mask",
-    "target_mask": f"{_MAKE}(target|tgt|trg|decoder|combined|std)mask",
-    "LayerNorm": "(my|custom)?layernorm(ali[sz]ation)?",
-    "FeedForward": "(position|point)?(wise)?(feedforward|ffn)(network|net|layer|block)?|mlp",
-    "EncoderBlock": "(transformer)?encoder(block|layer)|transformerblock",
-    "Encoder": "(transformer)?encoder(stack)?",
-    "DecoderBlock": "(transformer)?decoder(block|layer)",
-    "Decoder": "(transformer)?decoder(stack)?",
-    "read_pairs": "(read|load)(sentence)?pairs",
-    "read_reviews": "(read|load)(reviews|imdb)",
-    "split": "(train(test|val|valid))?split(data|dataset|pairs|reviews)?",
-    "train_command": "train(ing)?command",
-    "strongest_links": "strongestlinks",
-    "head_effects": "headeffects",
-    "first_token_weights": "firsttokenweights",
-    "word_effects": "wordeffects",
-}
-ARGUMENTS = {
-    "config": "config|cfg|conf|args|hparams",
-    "length": "(max)?(seq|sequence)?(len|length)|(n|num|max)?(pos|positions?)|size|sz",
-    "d_model": "d|dmodel|(model|emb|embed|embedding|hidden|hid|input)?(dim|size)|d(emb|embed)|nembd|features",
-    "n_heads": "h|(n|num)?heads?",
-    "d_k": "dk|dhead|headdim",
-    "d_ff": "d(ff|ffn|inner|hidden|hid)|(ff|ffn|pf|inner|hidden|ffhidden|ffnhidden)(dim|size)?|dimfeedforward",
-    "n_layers": "n|(n|num)(layers?|blocks)|depth",
-    "block": "(encoder|decoder)?(layer|block)",
-    "temperature": "temperature",
-    "dropout": "(attn|attention)?drop(out)?(p|prob|rate)?|p",
+SETTINGS = {
+    "config": "(model|gpt)?(config|configuration|cfg|conf)|args|hparams|hp|params|opts?|options|settings",
+    "dropout": ".*drop.*|p|rate",
     "device": "device",
-    "pad": "(src|tgt|trg)?pad(ding)?(token)?(id|idx|index)?",
-    "ids": "(input|token)?ids|tokens|x|seq|sequence|src|tgt|trg|target",
-    "x": _INPUT.format("x|q|query|queries|src|tgt|trg|hidden"),
-    "context": _INPUT.format("context|k|keys?|kv|keyvalue|memory"),
-    "q": _INPUT.format("q|query|queries"),
-    "k": _INPUT.format("k|keys?"),
-    "v": _INPUT.format("v|values?"),
-    "memory": "memory|context|enc(oder)?(out|outputs?|src)?",
-    "mask": "(attn|attention|src|source|pad|padding)?mask",
-    "source_mask": "(src|source|memory|enc|encoder|cross|pad|padding)(attn)?mask",
-    "target_mask": "(tgt|trg|target|causal|lookahead|self|dec|decoder)(attn)?mask",
+    "dtype": "dtype",
+    "eps": ".*eps(ilon)?",
+    "pad": ".*pad(ding)?(token)?(id|idx|index|value)?",
+    "flag": "(use|is|has|with|return|need).*|.*(bias|causal|masked|first|prenorm|flash)|mask",
+    "activation": "act(ivation)?(fn|function|layer)?",
+    "scale": "temperature|scal(e|ing)(factor)?",
+    "expansion": ".*(expan|ratio|mult|factor|widen).*",
+    "attention": ".*(attn|attention|mha)(block|layer|module|fn)?",
+    "feed_forward": "(position.*)?(feedforward|ff|ffn|mlp)(block|layer|net|network|module)?",
+    "block": "(enc|dec)?(oder)?(layer|block)",
+    "norm": "(layer)?norm(layer)?",
+    "d_k": "d[kvq]|d(im)?(head|key|value|query|perhead|[kvq])|.*head(dim|size|width)|(key|value|qk|[kvq])dim",
+    "n_heads": "h|nh|.*heads?(num|count|n)?",
+    "n_layers": "n|nx|.*(layers|blocks|blks|depth|stacks)|(n|num)(layer|block)|layer(num|count)",
+    "d_ff": ".*(ff|feedforward|mlp|inner|intermediate|pf|filter).*",
+    "length": ".*(len|length|positions?|pos|ctx|context(size|window)?|blocksize|seq|window(size)?|steps|rows)|sz|t|l",
+    "vocab": ".*(vocab|tokens?|numembeddings|words|classes|labels).*",
+    "hidden": ".*hid.*",
+    "d_model": "d|.*(model|emb|dim|features|size|width|channels|shape).*|d(in|out|input|output)",
 }
-ATTRIBUTES = {
-    "w_q": _PROJECTION.format("q|query|queries"),
-    "w_k": _PROJECTION.format("k|key"),
-    "w_v": _PROJECTION.format("v|value"),
-    "w_o": _PROJECTION.format("o|out|output"),
-    "weight": "weight|gamma|g|w|a2?|alpha|scale|gain",
-    "bias": "bias|beta|b2?|shift|offset",
-    "eps": "eps|epsilon",
+"""The arguments of a constructor, by role. The first pattern that fits counts."""
+INPUTS = {
+    "flag": "(return|need|output|use|average|store).*|training|train",
+    "causal": "(is)?causal|masked",
+    "memory_mask": ".*(src|source|mem|enc|cross|ctx|context).*(mask|pad|lens).*|.*mask.*(src|source|mem|enc|cross).*",
+    "padding_mask": ".*(pad|lens|lengths|valid).*",
+    "self_mask": ".*(tgt|trg|target|causal|ahead|future|self|dec).*mask.*|.*mask.*(tgt|trg|target|causal|self|dec).*",
+    "mask": ".*(mask|allow|visible|blocked|keep|attnbias).*",
+    "other": ".*(cache|past|rope|freqs|rotary|position|pose|offset|dropout|scale|temperature|device).*"
+    "|dk|targets|labels",
+    "query": "(x|in|inputs?)?(q|query|queries)(x|in|input|states|seq)?",
+    "value": "(x|in|inputs?)?(v|values?)(x|in|input|states|seq)?",
+    "key": "(x|in|inputs?)?(k|keys?)(x|in|input|states|seq)?|.*(kv|keyvalue|mem|context|ctx|enc).*|source",
 }
+"""The arguments of a call, by role."""
 
 
-def spells(pattern: str, name: str) -> bool:
-    return re.fullmatch(pattern, name.lower().replace("_", "")) is not None
+def role_of(name: str, roles: Mapping[str, str]) -> str | None:
+    """Return the first role whose pattern fits the name, in any case and with any underscores."""
+    bare = name.lower().replace("_", "")
+    return next((role for role, pattern in roles.items() if re.fullmatch(pattern, bare)), None)
+
+
+def setting_roles(names: Iterable[str]) -> dict[str, str | None]:
+    """Return the role of each of these settings. "Hidden" means d_ff beside another width, and d_model otherwise."""
+    roles = {name: role_of(name, SETTINGS) for name in names}
+    hidden = "d_ff" if "d_model" in roles.values() and "d_ff" not in roles.values() else "d_model"
+    return {name: hidden if role == "hidden" else role for name, role in roles.items()}

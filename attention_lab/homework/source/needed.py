@@ -1,4 +1,4 @@
-"""Which statements of a notebook its answers depend on. The rest are experiments, downloads and training."""
+"""Which statements of a file its definitions depend on. The rest are experiments, downloads and training."""
 
 import ast
 import symtable
@@ -7,6 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+COSTLY = {"backward", "fit", "input", "parse_args", "DataLoader", "load_dataset", "from_pretrained", "read_csv"}
+COSTLY |= {"download", "urlopen", "urlretrieve", "requests", "subprocess", "system", "rmtree", "sleep", "generate"}
+"""A statement that mentions one of these, or a function that does, is never needed to define a part."""
 
 
 @dataclass(frozen=True)
@@ -27,25 +30,16 @@ class Statement:
         return cls(node, filename, frozenset(binds), frozenset(_changed(node)), frozenset(_globals_read(table)))
 
     @property
-    def imports(self) -> bool:
-        return isinstance(self.node, ast.Import | ast.ImportFrom)
-
-    @property
-    def defines(self) -> bool:
-        """Whether it may make a function or a class, as `LayerNorm = nn.LayerNorm` does, and not a result."""
-        renames = isinstance(self.node, ast.Assign) and isinstance(
-            self.node.value, ast.Name | ast.Attribute | ast.Lambda
-        )
-        return self.imports or renames or isinstance(self.node, DEFINITIONS)
-
-    @property
     def prepares_imports(self) -> bool:
         """`from x import *` may bind anything, and `sys.path.append` may be what lets an import work."""
-        return (self.imports and not self.binds) or "sys" in self.changes
+        return (isinstance(self.node, ast.ImportFrom) and not self.binds) or "sys" in self.changes
 
 
-def needed(statements: Sequence[Statement], names: set[str]) -> list[Statement]:
-    """In their order: those that make `names`, and those that make what these read."""
+def needed(statements: Sequence[Statement], asked: set[str]) -> list[Statement]:
+    """Return, in order, the statements that make the classes, the cheap functions, `asked`, and what these read."""
+    costly = costly_names(statements)
+    statements = [each for each in statements if isinstance(each.node, DEFINITIONS) or not words(each.node) & costly]
+    names = {each.node.name for each in statements if isinstance(each.node, DEFINITIONS)} - (costly - asked)
     # `torch.save(model)` does not change torch.
     imported = {name for each in statements if isinstance(each.node, ast.Import) for name in each.binds}
     while True:
@@ -53,6 +47,22 @@ def needed(statements: Sequence[Statement], names: set[str]) -> list[Statement]:
         if (read := {name for each in kept for name in each.reads}) <= names:
             return kept
         names = names | read
+
+
+def costly_names(statements: Sequence[Statement]) -> set[str]:
+    """Return COSTLY with the names of the functions that lead to any of it."""
+    functions = [(each.node.name, words(each.node)) for each in statements if isinstance(each.node, ast.FunctionDef)]
+    costly = set(COSTLY)
+    while more := {name for name, used in functions if used & costly} - costly:
+        costly |= more
+    return costly
+
+
+def words(node: ast.AST) -> set[str]:
+    """Return the attributes and names that the code mentions, apart from its own parameters, such as `input`."""
+    inside = list(ast.walk(node))
+    mentioned = {getattr(each, "attr", None) or getattr(each, "id", "") for each in inside}
+    return mentioned - {each.arg for each in inside if isinstance(each, ast.arg)}
 
 
 def _globals_read(table: symtable.SymbolTable) -> set[str]:

@@ -1,7 +1,12 @@
-import math
 import random
 
-import attention_lab as lab
+from ex1_positions import positional_encoding
+from ex4_masks import padding_mask
+from ex5_encoder import Encoder
+from ex6_decoder import Decoder
+from torch import nn
+
+from attention_lab.model import PAD
 
 
 def read_pairs(path):
@@ -20,20 +25,27 @@ def split(pairs, share, seed):
     return [pair for pair in pairs if key(pair) not in held], [pair for pair in pairs if key(pair) in held]
 
 
-def train_command():
-    return "attention-lab train translator train.tsv --out my-translator --preset tiny"
+class Translator(nn.Module):
+    def __init__(self, config):
+        super().__init__()
+        self.embedding = nn.Embedding(config.vocab_size, config.d_model)
+        self.encoder, self.decoder = Encoder(config), Decoder(config)
+        self.output = nn.Linear(config.d_model, config.vocab_size)
+
+    def embed(self, ids):
+        x = self.embedding(ids)
+        return x + positional_encoding(*x.shape[1:])
+
+    def forward(self, source, target):
+        mask = padding_mask(source)
+        memory = self.encoder(self.embed(source), mask)
+        return self.output(self.decoder(self.embed(target), memory, mask))
 
 
-def strongest_links(model, english, german, layer):
-    cross = model.run(english, target=german).attention["cross"]
-    best = cross.weights[layer].mean(axis=0).argmax(axis=-1)
-    return [(query, cross.key_tokens[index]) for query, index in zip(cross.query_tokens, best, strict=True)]
-
-
-def head_effects(model, english, german, layer):
-    def score(heads):
-        run = model.run(english, lab.Intervention(heads_off=heads), target=german)
-        return sum(math.log(step.probability) for step in run.steps)
-
-    before = score([])
-    return [score([lab.Head("cross", layer, head)]) - before for head in range(model.config.n_heads)]
+def train_step(model, optimiser, source, target):
+    optimiser.zero_grad()
+    logits = model(source, target[:, :-1])
+    loss = nn.functional.cross_entropy(logits.flatten(0, 1), target[:, 1:].flatten(), ignore_index=PAD)
+    loss.backward()
+    optimiser.step()
+    return loss.item()

@@ -1,5 +1,10 @@
 import random
 
+from ex1_positions import positional_encoding
+from ex4_masks import padding_mask
+from ex5_encoder import Encoder
+from torch import nn
+
 
 def read_reviews(folder):
     return [
@@ -16,20 +21,23 @@ def split(reviews, share, seed):
     return rows[count:], rows[:count]
 
 
-def train_command():
-    start = "--from google-bert/bert-base-uncased"
-    return f"attention-lab train classifier reviews/train.tsv --valid reviews/valid.tsv --out my-bert {start}"
+class Classifier(nn.Module):
+    def __init__(self, config):
+        super().__init__()
+        self.embedding = nn.Embedding(config.vocab_size, config.d_model)
+        self.encoder = Encoder(config)
+        self.output = nn.Linear(config.d_model, len(config.labels))
+
+    def forward(self, ids):
+        x, mask = self.embedding(ids), padding_mask(ids)
+        x = self.encoder(x + positional_encoding(*x.shape[1:]), mask)
+        real = mask[:, 0, 0, :, None]
+        return self.output((x * real).sum(1) / real.sum(1))
 
 
-def first_token_weights(model, text):
-    encoder = model.run(text).attention["encoder"]
-    return list(zip(encoder.key_tokens, encoder.weights[-1].mean(axis=0)[0], strict=True))
-
-
-def word_effects(model, text):
-    def score(words):
-        return model.run(" ".join(words)).probabilities["positive"]
-
-    words = text.split()
-    before = score(words)
-    return [(word, score(words[:i] + words[i + 1 :]) - before) for i, word in enumerate(words)]
+def train_step(model, optimiser, ids, labels):
+    loss = nn.functional.cross_entropy(model(ids), labels)
+    loss.backward()
+    optimiser.step()
+    optimiser.zero_grad()
+    return loss.item()

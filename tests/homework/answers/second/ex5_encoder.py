@@ -2,9 +2,24 @@ import copy
 
 from torch import nn
 
-from attention_lab.model import FeedForward, MultiHeadAttention
+from attention_lab.model import MultiHeadAttention
 
-LayerNorm = nn.LayerNorm
+
+class LayerNorm(nn.LayerNorm):
+    def __init__(self, d_model):
+        super().__init__(d_model, eps=1e-6)
+
+    def forward(self, x):
+        return super().forward(x)
+
+
+class FeedForward(nn.Module):
+    def __init__(self, config):
+        super().__init__()
+        self.w_2, self.w_1 = nn.Linear(config.d_ff, config.d_model), nn.Linear(config.d_model, config.d_ff)
+
+    def forward(self, x):
+        return self.w_2(self.w_1(x).clamp(min=0))
 
 
 class EncoderBlock(nn.Module):

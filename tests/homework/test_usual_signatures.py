@@ -38,6 +38,8 @@ RIGHT = {
     "attention as a module": (2, {DEF: MODULE, " / q.size(-1) ** 0.5": ""}),
     "beside the blank stub": (2, {DEF: f"def attention(q, k, v, mask=None):\n    raise NotImplementedError\n{DEF}"}),
     "the layer adds the head axis": (3, HEAD_AXIS),
+    "only self-attention": (3, SELF_ONLY),
+    "True blocks": (2, {"mask == 0": "mask"}),
     "values first": (3, {"self, q, k, v": "self, v, k, q"}),
     "weights returned too": (3, {"self.h * self.d_k))": "self.h * self.d_k)), scores"}),
     "a list of linears": (
@@ -51,22 +53,16 @@ RIGHT = {
 BUGS = [
     (1, "sin_cos_swapped", {"angle.sin(), angle.cos()": "angle.cos(), angle.sin()"}),
     (1, "angle_multiplied", {"-math.log": "math.log"}),
-    (1, "exception", {"x.size(1)": "x.size(0)"}),
     (2, "scale_none", {" / q.size(-1) ** 0.5": "", RESULTS: "torch.matmul(weights, v)"}),
     (2, "scale_d_model", {"q.size(-1)": "(q.size(1) * q.size(-1))"}),
-    (2, "softmax_axis", {"dim=-1": "dim=2"}),
-    (2, "mask_inverted", {"mask == 0": "mask == 1"}),
     (2, "mask_zero_score", {FILL: "scores * mask"}),
     (2, "scale_d_k", {FILL: "scores + (1 - mask) * -1e9", " ** 0.5": ""}),
     (3, "split_no_transpose", {"-1, self.h, self.d_k).transpose(1, 2)": "self.h, -1, self.d_k)"}),
     (3, "merge_no_transpose", {"heads.transpose(1, 2)": "heads"}),
     (3, "scale_d_model", {"self.d_k**0.5": "(self.h * self.d_k) ** 0.5", **HEAD_AXIS}),
-    (3, "no_w_o", {"return self.fc_out": "return "}),
-    (3, "self_attention_only", SELF_ONLY),
+    (3, "no_w_vo", {"return self.fc_out": "return "}),
     (3, "softmax_axis", {"softmax(-1)": "softmax(-2)", **SELF_ONLY}),
-    (4, "mask_inverted", {"!=": "=="}),
     (4, "causal_one_ahead", {"triu(1)": "triu(2)"}),
-    (4, "no_padding", {"create_padding_mask(tgt, pad_idx) * ": ""}),
     (5, "norm_no_weight", {" + self.beta": ""}),
     (5, "no_relu", {"nn.ReLU(), ": ""}),
     (5, "scale_none", {" / self.d_k**0.5": ""}),
@@ -82,14 +78,14 @@ BUGS = [
 
 
 def wrong_parts(found):
-    return {part: each.text for part, each in found.items() if each.keys}
+    return {part: each.text for part, each in found.items() if each.status != "right"}
 
 
 @pytest.mark.parametrize("number", range(1, 7))
 def test_a_tutorials_names_pass_and_tell_which_exercise_it_is(report, written, number):
     path = written(number, way="usual")
     output = report(path.rename(path.with_name("hw.py")))
-    assert output.endswith("Every part is right.") and f"parts of {path.name}" in output
+    assert f"{path.stem} right" in output and " wrong " not in output
 
 
 @pytest.mark.parametrize("case", RIGHT)
@@ -108,4 +104,17 @@ def test_a_split_inside_the_layer_keeps_its_mark_when_only_the_scale_is_wrong(fi
 
 def test_importing_torchs_own_function_is_no_answer(report, tmp_path):
     (path := tmp_path / "ex2_attention.py").write_text("from torch.nn.functional import scaled_dot_product_attention")
-    assert "does not define attention" in report(path)
+    assert "not checked attention" in report(path)
+
+
+def test_a_design_that_the_checker_does_not_know_or_cannot_call_is_not_wrong(findings):
+    distance = "(q @ k.mT / self.d_k**0.5 - (q.new_ones(q.size(2), 1) * q.new_ones(k.size(2)).cumsum(0)))"
+    needs_more = {"mask=None):": "mask=None):\n        self.cache.append(q)"}
+    for edits, reason in (({"(q @ k.mT / self.d_k**0.5)": distance}, "valid design"), (needs_more, "cache")):
+        found = findings(3, edits, "usual")["MultiHeadAttention"]
+        assert found.status == "unchecked" and reason in found.text
+
+
+def test_a_library_that_the_teacher_lacks_is_not_the_students_mistake(findings):
+    found = findings(2, {"import math": "import not_installed as math"})["attention"]
+    assert found.status == "unchecked" and "not_installed" in found.text

@@ -1,0 +1,57 @@
+"""Each file in designs/ is a right way to write some parts, under its own names.
+
+Its docstring lists those parts. A comment `# bug NAME: «old» → «new»` puts one bug into the next line of code.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from attention_lab.homework.checker import check
+from attention_lab.homework.submission import Submission
+
+DESIGNS = {
+    path.stem: path.read_text(encoding="utf-8") for path in sorted((Path(__file__).parent / "designs").glob("*.py"))
+}
+BUG = re.compile(r"# bug (\w+): «(.*)» → «(.*)»\n(?=((?:\s*#.*\n)*))")
+BUGS = [
+    pytest.param(name, bug, id=f"{name}-{bug[1]}", marks=[pytest.mark.full] * (index > 1))
+    for name, text in DESIGNS.items()
+    for index, bug in enumerate(BUG.finditer(text))
+]
+
+
+class Named(Exception):
+    """Ends a check early, once the bug is named."""
+
+
+def findings(path, text, until=None):
+    def tell(found):
+        if any(until in each.keys for each in found if each.status == "wrong"):
+            raise Named(found)
+
+    path.write_text(text, encoding="utf-8")
+    try:
+        return check(Submission(path), tell).findings
+    except Named as named:
+        return named.args[0]
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_every_part_of_a_right_design_passes_and_nothing_is_called_wrong(tmp_path, name):
+    found = findings(tmp_path / "model.py", DESIGNS[name])
+    assert [each for each in found if each.status == "wrong"] == []
+    parts = re.search(r'Parts: (.*?)"""', DESIGNS[name], re.DOTALL)[1].split()
+    passed = {each.part for each in found if each.status == "right"}
+    assert set(parts) <= passed, [each for each in found if each.part in set(parts) - passed]
+
+
+@pytest.mark.parametrize(("name", "bug"), BUGS)
+def test_a_bug_in_it_is_named(tmp_path, name, bug):
+    text, start = DESIGNS[name], bug.end(4)
+    assert bug[2] in text[start:].partition("\n")[0]
+    found = findings(tmp_path / "model.py", text[:start] + text[start:].replace(bug[2], bug[3], 1), bug[1])
+    assert bug[1] in {key for each in found if each.status == "wrong" for key in each.keys}, [
+        (each.part, each.status, each.keys) for each in found if each.status != "right" and each.keys != ("not_found",)
+    ]
