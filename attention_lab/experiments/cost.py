@@ -25,7 +25,7 @@ LENGTHS = tuple(2**n for n in range(4, 12))
 class Cost:
     seconds: float
     peak_bytes: int
-    """The most that its new tensors held at one time. Inputs and weights are not counted."""
+    """The most bytes that new tensors held at one time. Inputs and weights are not counted."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def peak_bytes(work: Callable[[], object]) -> int:
 
 @torch.no_grad()
 def cost_curve(config: Config, device: torch.device, lengths: Sequence[int] = LENGTHS) -> list[CostPoint]:
-    """One encoder layer of that size, on one sequence. Time is the median of five runs, taken in turns."""
+    """Measure one encoder layer on a sequence of each length. A time is the median of five runs, taken in turns."""
     layer = EncoderLayer(config, 0).to(device).eval()
     points = []
     for length in lengths:
@@ -78,9 +78,9 @@ def cost_curve(config: Config, device: torch.device, lengths: Sequence[int] = LE
 
 
 def cost_curve_apart(config: Config, device: torch.device, lengths: Sequence[int] = LENGTHS) -> list[CostPoint]:
-    """In a process of its own, so that the hundreds of megabytes that it needs go back to the system afterwards.
+    """Run `cost_curve` in another process, so that its hundreds of megabytes go back to the system afterwards.
 
-    Not by multiprocessing, which would run a second time the whole script that called `lab.serve`.
+    It does not use multiprocessing, which would run a second time the whole script that called `lab.serve`.
     """
     work = pickle.dumps(partial(cost_curve, config, device, lengths))
     program = "import pickle, sys; pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)"
@@ -98,7 +98,7 @@ def _seconds(work: Callable[[], object], device: torch.device) -> float:
 
 
 def takeover(lengths: Sequence[int], attention_cost: Sequence[float], layer_cost: Sequence[float]) -> int | None:
-    """The length from which attention is at least half of the layer's cost, or None if it never stays so."""
+    """Return the length from which attention is at least half of the layer's cost, or None if it never stays so."""
     shares = [part / whole for part, whole in zip(attention_cost, layer_cost, strict=True)]
     below = [index for index, share in enumerate(shares) if share < 0.5]
     if not below:

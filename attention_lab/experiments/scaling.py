@@ -26,12 +26,12 @@ class ScalingPoint:
 
 
 def softmax_gradient(weights: Tensor) -> Tensor:
-    """The Frobenius norm of each row's Jacobian, which is diag(w) - w wᵀ."""
+    """Return the Frobenius norm of each row's Jacobian, which is diag(w) - w wᵀ."""
     return torch.linalg.matrix_norm(weights.diag_embed() - weights[..., :, None] * weights[..., None, :])
 
 
 def scaling_curve(scaled: bool, sizes: tuple[int, ...] = SIZES) -> list[ScalingPoint]:
-    """Entries of q and k are independent, with mean 0 and variance 1, as in the paper's footnote 4."""
+    """Measure softmax at each size, on independent entries of mean 0 and variance 1 (the paper's footnote 4)."""
     generator = torch.Generator().manual_seed(0)
     points = []
     for d_k in sizes:

@@ -204,3 +204,35 @@ def test_the_cost_of_length_is_measured_and_drawn(user):
     assert user.texts(".recurrence tbody td") == ["2,047", "1", "2,048", "1", "2,047", "4,194,304"]
     user.restart(user.link)
     assert user.texts(".recurrence tbody td")[0] == "2,047"
+
+
+def test_a_section_offers_only_the_models_that_it_can_show(user):
+    user.open("Anatomy")
+    offered = {}
+    for section in ("Query, key, value", "The whole model", "What a vector means"):
+        user.choose(section)
+        offered[section] = {*user.control("Model").locator("option").evaluate_all("all => all.map(each => each.value)")}
+    kinds = {"translator", "gpt2", "bert-base-uncased", "t5-small", "vit-base-patch16-224"}
+    assert [each & kinds for each in offered.values()] == [
+        {"translator"},
+        {"translator", "gpt2", "bert-base-uncased"},
+        {"translator", "gpt2", "bert-base-uncased", "t5-small"},
+    ]
+
+
+@pytest.mark.full
+def test_smollm2_is_drawn_with_the_shapes_of_the_text_and_set_beside_the_paper(user, hub_folder):
+    hub_folder("HuggingFaceTB/SmolLM2-135M-Instruct")
+    user.open("Anatomy", "The whole model")
+    user.select("Model", "SmolLM2-135M-Instruct")
+    user.type("I like tea")
+    assert user.texts(".modules td .shape")[1::2] == ["[1, 3, 576]", "[1, 3, 192]", "[1, 3, 192]", "[1, 3, 576]"]
+    user.button("Gated feed-forward")
+    user.restart(user.link)
+    assert "from 576 numbers to 1536" in user.text(".block-panel .why")
+    user.choose("What changed since 2017")
+    assert user.texts(".changes .differs b") == [
+        "no encoder", "before the sublayer (pre-norm)", "RMSNorm", "gated", "rotary", "shared by groups of heads",
+    ]  # fmt: skip
+    user.click(".changes [data-id=norm]")
+    assert user.texts(".changed .box.picked") == ["Add & Norm"] * 5 + ["RMSNorm"] * 3

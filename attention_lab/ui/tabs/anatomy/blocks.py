@@ -15,7 +15,7 @@ class Block:
     tensors: tuple[str, ...]
     """The names under which the forward pass records them."""
     formula: str
-    """LaTeX."""
+    """The formula, in LaTeX."""
     code: tuple[Callable[..., Any], ...]
     marks: tuple[str, ...] = ()
     """Lines with one of these in them are lit: those that compute the tensors."""
@@ -101,7 +101,7 @@ def source_lines(block: Block) -> list[Payload]:
 
 
 def excerpt(function: Callable[..., Any], marks: tuple[str, ...]) -> Payload:
-    """Read from the running code, so that it cannot fall out of step. Lines with a mark in them are lit."""
+    """Return a function's source, read from the running code, with each line that holds a mark lit."""
     function = inspect.unwrap(function)
     lines, first = inspect.getsourcelines(function)
     shown = textwrap.dedent("".join(lines)).splitlines()

@@ -35,7 +35,7 @@ class Excerpt(TypedDict):
 
 
 class BlockTensor(TypedDict):
-    """It has `ids`, `flags` or `values`."""
+    """One tensor of a block. Its content is in exactly one of `ids`, `flags` and `values`."""
 
     name: str
     shape: tuple[int, ...]
@@ -102,7 +102,7 @@ def _tensor(run: Run, scene: BlockScene, name: str) -> BlockTensor:
 
 
 def _output(run: Run, tokenizer: Tokenizer) -> list[BlockTensor]:
-    """Of a whole vocabulary, only the two likeliest tokens of each step are drawn."""
+    """Return the probabilities and the logits of the labels, or of the two likeliest tokens of each step."""
     tensor = run.tensors["output", None, "logits"]
     logits = tensor.reshape(-1, tensor.shape[-1]).astype(np.float64)
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))

@@ -18,7 +18,7 @@ from attention_lab.ui.serving.host import Handler, Host
 from .story import Story, story_of, working_head
 
 MOST_READ = 3
-"""So many of the tokens that are read get a row of their own."""
+"""How many of the tokens that are read get a row of their own."""
 
 Box = Literal[
     "tokens", "embedding", "positions", "attention", "attention_norm", "feed", "feed_norm",
@@ -45,7 +45,7 @@ class Stop(TypedDict):
     box: Box
     vectors: list[Vector]
     weights: NotRequired[list[float]]
-    """Of attention: the mean over the heads, for each token that may be read."""
+    """At attention, the weight of each token that may be read, as the mean over the heads."""
 
 
 class Candidate(TypedDict):
@@ -138,7 +138,7 @@ def _stop(kind: Kind, layer: int, box: Box, **vectors: Floats) -> Stop:
 
 
 def _stack(run: Run, stack: Kind, position: int, word: int | None = None) -> Iterator[Stop]:
-    """`word` is the source token to keep in sight in cross attention."""
+    """Yield the stops of one position in one stack. In cross attention, the source token `word` always has a row."""
     embedded, placed, x = (_row(run, stack, None, name, position) for name in ("embedding", "positions", "positioned"))
     yield _stop(stack, 0, "tokens")
     yield _stop(stack, 0, "embedding", token=embedded)
@@ -159,7 +159,7 @@ def _stack(run: Run, stack: Kind, position: int, word: int | None = None) -> Ite
 
 
 def _reading(run: Run, kind: Kind, layer: int, position: int, kept: int | None) -> Stop:
-    """What a token adds is its value through W_O, times its weight, summed over the heads."""
+    """Return attention's stop. A token's row is its value through W_O, times its weight, summed over the heads."""
     attention = run.attention[kind].layers(slice(layer, layer + 1))
     weights = attention.weights[0, :, position, : position + 1 if kind == "decoder" else None]
     mean = weights.mean(axis=0)

@@ -13,7 +13,7 @@ from attention_lab.ui.serving.host import Handler, Host
 
 class MeaningScene(Scene):
     word: str = ""
-    """It outlives the text in which it was chosen. If the text lacks it, the longest word stands in."""
+    """The word that was clicked. If the text no longer has it, the longest word stands in."""
     other: str = ""
 
 
@@ -51,7 +51,7 @@ def meaning(host: Host, scene: MeaningScene) -> Meaning:
 
 
 def _words(model: BaseRunner, text: str) -> dict[str, str]:
-    """By its folded form, each word as it first stands in the text."""
+    """Return each word as it first stands in the text, under its case-folded form."""
     words: dict[str, str] = {}
     for each in words_of(model.prepare_unanswered(text).source):
         if not each.special:

@@ -77,10 +77,11 @@ function Stops({ onLeave, onLesson }) {
   </section>`;
 }
 
-/** The offer to a newcomer, and the tour itself. @param {Pick<TabProps, "page" | "startLesson">} props */
-export function Tour({ page, startLesson }) {
+/** The offer to a newcomer, and the tour itself. @param {Pick<TabProps, "page" | "active" | "startLesson">} props */
+export function Tour({ page, active, startLesson }) {
   const [offered, setOffered] = useState(() => Boolean(page.calm) && settings.models.some(canShow) && takeOffer());
-  useLayoutEffect(() => () => (running.value = false), []);
+  // It ends with a change of tab, or it would run in the copies of Explore that a handout makes.
+  useLayoutEffect(() => () => (running.value = false), [active]);
   /** @param {boolean} runs */
   function answer(runs) {
     remember("tour", "done");
