@@ -101,7 +101,7 @@ def test_a_link_restores_the_word_and_its_stop_and_both_views_keep_the_place(use
     user.click("[data-id=encoder-attention]")
     assert user.text(".whole-model .story-caption h3") == "The query: what “have” is looking for"
     user.click("[data-id=decoder-attention]")
-    seen = user.texts(".block-panel, .traveller")
+    seen, title = user.texts(".block-panel, .traveller"), user.text(".block-panel h3")
     user.restart(user.link)
     assert user.texts(".block-panel, .traveller") == seen
     user.choose("Every token")
@@ -109,7 +109,7 @@ def test_a_link_restores_the_word_and_its_stop_and_both_views_keep_the_place(use
     assert (user.state["scene"]["kind"], user.state["scene"]["block"]) == ("decoder", "softmax")
     assert user.tab.locator(".tensor .main-svg").first.is_visible() and not user.tab.locator(".transport").count()
     user.choose("One word")
-    assert user.text(".block-panel h3") == "Decoder, layer 0: Masked self-attention"
+    assert user.text(".block-panel h3") == title and title.endswith("Masked self-attention")
 
 
 def test_on_a_phone_play_brings_the_stops_into_sight_and_its_buttons_stay_put(user):
