@@ -38,21 +38,25 @@ class Tokenizer:
         self._pieces = sentencepiece.SentencePieceProcessor.from_proto(serialised)
 
     @classmethod
-    def train(cls, sentences: Iterable[str], vocab_size: int, method: str = "unigram") -> "Tokenizer":
-        """Learn the pieces, by "unigram" or "bpe". A character with none is spelled in bytes, so nothing is unknown."""
+    def train(
+        cls, sentences: Iterable[str], vocab_size: int, method: str = "unigram", **options: object
+    ) -> "Tokenizer":
+        """Learn the pieces, by "unigram", "bpe" or "word". `options` go to SentencePiece's trainer.
+
+        By default a character with no piece is spelled in bytes, so nothing is unknown.
+        """
         written = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=(_prepare(sentence) for sentence in sentences),
             model_writer=written,
             model_type=method,
             vocab_size=vocab_size,
-            hard_vocab_limit=False,
-            byte_fallback=True,
             pad_id=PAD,
             unk_id=UNK,
             bos_id=BOS,
             eos_id=EOS,
             minloglevel=2,
+            **{"hard_vocab_limit": False, "byte_fallback": True, **options},
         )
         return cls(written.getvalue())
 

@@ -15,7 +15,7 @@ SHIM = PACKAGE / "model.py"
 LAYERS = [
     {"model"},
     {"locales", "lessons"},
-    {"runs", "writing", "shells"},
+    {"runs", "writing", "shells", "progress", "versions"},
     {"analysis", "runners"},
     {"figures", "payloads", "training", "experiments", "homework", "exports", "diagnosis"},
     {"__init__"},

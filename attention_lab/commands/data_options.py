@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from attention_lab.locales import say
-from attention_lab.training.data.corpus import Layout
+from attention_lab.training.data.corpus import FileLayout
 from attention_lab.training.data.table import SEPARATORS
 
 
@@ -19,8 +19,8 @@ def add_data_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--skip-bad-rows", action="store_true", help=say("cli.skip_bad_rows"))
 
 
-def layout_of(arguments: Namespace) -> Layout:
-    return Layout(
+def layout_of(arguments: Namespace) -> FileLayout:
+    return FileLayout(
         separator=arguments.separator,
         header=arguments.header,
         columns=arguments.columns,

@@ -6,19 +6,24 @@ from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
+from pydantic import TypeAdapter, ValidationError
+
+from attention_lab.figures.curves import Series, curves
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.progress import counting, showing_stages
 from attention_lab.runs.intervention import Head, Intervention, Kind
+from attention_lab.training.ablation import PrunedScores, file_editor, head_orders, pruned_scores
 from attention_lab.training.data.corpus import read_corpus
+from attention_lab.training.data.examples import fit
+from attention_lab.training.evaluation import counted, scored
+from attention_lab.training.learners.starting import saved_learner
 from attention_lab.writing import check_writable, write_file
 
 from .data_options import add_data_arguments, layout_of
-from .printing import StageBars, counting, print_any_character
-
-if TYPE_CHECKING:
-    from attention_lab.training.ablation import PrunedScores
+from .printing import print_any_character
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,12 +37,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    # Imported late, so that the other commands start without sacrebleu and Plotly.
-    from attention_lab.training.ablation import file_editor, head_orders, pruned_scores
-    from attention_lab.training.data.examples import fit
-    from attention_lab.training.evaluation import counted, scored
-    from attention_lab.training.learners.starting import saved_learner
-
     print_any_character()
     if not arguments.model:
         raise InputError(say("evaluate.no_model"))
@@ -50,27 +49,24 @@ def run(arguments: Namespace) -> int:
     runner = learner.runner() if edit or arguments.prune else None
     editing = learner.edited(file_editor(runner, edit)) if runner else nullcontext()
     layout = replace(layout_of(arguments), languages=learner.languages, labels=learner.labels)
-    with StageBars() as meter:
-        corpus = read_corpus(arguments.files, bool(learner.labels), layout, meter)
+    with showing_stages():
+        corpus = read_corpus(arguments.files, bool(learner.labels), layout)
     for note in corpus.notes:
         print(note, file=sys.stderr)
     fitted = fit(learner, corpus.pairs)
     with editing:
         print(counted("evaluate.examples", learner, fitted), scored(learner, fitted.pairs), sep="\n", flush=True)
     if runner and arguments.prune:
-        with counting(say("evaluate.importance")) as progress:
+        with counting(desc=say("evaluate.importance"), total=1, bar_format=say("stage.bar")) as progress:
             orders = head_orders(learner, runner, fitted.pairs, edit, arguments.seed, progress)
-        with counting(say("evaluate.scoring")) as progress:
+        with counting(desc=say("evaluate.scoring"), total=1, bar_format=say("stage.bar")) as progress:
             scores = pruned_scores(learner, runner, fitted.pairs, edit, orders, progress)
-        _report(
-            scores, say("evaluate.accuracy_axis") if learner.labels else "BLEU", arguments.prune, arguments.overwrite
-        )
+        measure = say("evaluate.accuracy_axis") if learner.labels else "BLEU"
+        _report(scores, measure, arguments.prune, arguments.overwrite)
     return 0
 
 
 def _intervention(arguments: Namespace) -> Intervention:
-    from pydantic import TypeAdapter, ValidationError
-
     try:
         edit = TypeAdapter(Intervention).validate_json(arguments.edit, extra="forbid")
     except ValidationError as error:
@@ -85,10 +81,8 @@ def _head(name: str) -> Head:
     return Head(cast(Kind, parts[1]), int(parts[2]), int(parts[3]) if parts[3] else None)
 
 
-def _report(scores: "PrunedScores", measure: str, path: Path, overwrite: bool) -> None:
+def _report(scores: PrunedScores, measure: str, path: Path, overwrite: bool) -> None:
     """Print the table and then save the plot, so that the work is not lost if the plot cannot be written."""
-    from attention_lab.figures.curves import Series, curves
-
     titles = [say(f"evaluate.{name}") for name in ("heads_off", "ranked", "shuffled")]
     print("", "  ".join(titles), sep="\n")
     for count, *values in zip(scores.heads_off, scores.ranked, scores.shuffled, strict=True):

@@ -12,12 +12,14 @@ from pathlib import Path
 import torch
 
 from attention_lab.locales import say
+from attention_lab.progress import progress_bar, showing_stages
 from attention_lab.runners.loading import BUNDLED_MODELS
 from attention_lab.shells import program, quoted
+from attention_lab.training.job import Job
 from attention_lab.training.settings import PRESETS, Settings
 
 from .data_options import add_data_arguments, layout_of
-from .printing import StageBars, print_any_character, progress_bar
+from .printing import print_any_character
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,16 +50,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    # Imported late, so that the other commands start without sacrebleu and Plotly.
-    from attention_lab.training.job import Job
-
     print_any_character()
     given = {each.name: getattr(arguments, each.name) for each in fields(Settings)}
     given["start"] = arguments.start or arguments.model
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
-    with StageBars() as meter:
-        layout = layout_of(arguments)
-        job = Job(settings, arguments.files, arguments.out, arguments.valid, layout, arguments.device, meter)
+    with showing_stages():
+        job = Job(settings, arguments.files, arguments.out, arguments.valid, layout_of(arguments), arguments.device)
         job.claim_folder(arguments.resume, arguments.overwrite)
     print(*job.notes, sep="\n", flush=True)
     if not job.learner.drops_out:

@@ -9,7 +9,8 @@ import torch
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runners.base import BaseRunner, Progress
+from attention_lab.progress import Progress
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Floats
 

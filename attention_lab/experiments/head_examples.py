@@ -15,8 +15,8 @@ import numpy as np
 from attention_lab.analysis.sinks import find_sinks
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.progress import Progress
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runners.live import Progress
 from attention_lab.runs.attention import Floats
 from attention_lab.runs.intervention import Head, whole
 from attention_lab.runs.run import Run

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from attention_lab.model import Site, listening
+from attention_lab.progress import Progress
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.hf.gpt import Gpt
-from attention_lab.runners.live import Progress
 from attention_lab.runners.recording import Recorder
 from attention_lab.runs.run import SIDES, Run
 

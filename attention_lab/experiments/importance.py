@@ -4,7 +4,8 @@ from typing import Any
 
 import torch
 
-from attention_lab.runners.base import BaseRunner, Progress
+from attention_lab.progress import Progress
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Floats, Task
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runners.base import Progress
+from attention_lab.progress import Progress
 from attention_lab.runs.run import Floats
 
 FOR_EACH = ("target", "pair", "answer", "rival", "step")

@@ -10,7 +10,8 @@ from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError, Listener, Site
-from attention_lab.runners.base import BaseRunner, Progress
+from attention_lab.progress import Progress
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.recording import Recorder
 from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Floats, Task

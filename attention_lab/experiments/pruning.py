@@ -10,7 +10,8 @@ import torch
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runners.base import BaseRunner, Progress
+from attention_lab.progress import Progress
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.editing import Editor
 from attention_lab.runs.intervention import UNEDITED, Head, Intervention, Kind
 from attention_lab.runs.run import Floats, Task

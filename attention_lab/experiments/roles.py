@@ -9,7 +9,8 @@ import numpy as np
 from attention_lab.analysis.words import words_of
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runners.base import BaseRunner, Progress
+from attention_lab.progress import Progress
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runs.attention import Attention, Flags, Floats
 from attention_lab.runs.run import Run
 

@@ -12,8 +12,8 @@ from attention_lab.analysis.passages import Passage, question_in, sentences_of, 
 from attention_lab.analysis.sinks import find_sinks
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.progress import Progress
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runners.live import Progress
 from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Run, Task
 

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError, Listener, listening
+from attention_lab.progress import Progress
 from attention_lab.runners.long_attention import fits
 from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.prompt import Prompt
@@ -23,7 +24,7 @@ from .answers import with_notice
 from .editing import Editor, StandIns, heads_on
 from .family import Family
 from .fingerprint import fingerprint
-from .live import Live, Progress, Stream
+from .live import Live, Stream
 from .reading import has_foreign_script
 from .recording import Recorder, as_array
 

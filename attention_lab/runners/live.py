@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from attention_lab.model import Site
+from attention_lab.progress import Progress
 
-Progress = Callable[[int, int], object]
-"""Is told how many pieces of some long work are done, and of how many."""
 Stream = Callable[[str], object]
 """Is told the answer so far, after each token. If it returns True, the answer ends there."""
 

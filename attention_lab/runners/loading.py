@@ -13,9 +13,11 @@ from torch import nn
 
 from attention_lab.locales import say
 from attention_lab.model import BUNDLED, InputError, load_checkpoint, pick_device
+from attention_lab.progress import Progress
 
 from .base import BaseRunner
-from .hf.fetching import Report, check_files, fetch
+from .hf.fetching import fetch
+from .hf.snapshots import check_files
 from .own.codebook import read_codebook
 from .own.limits import read_limits
 from .own.painter import Painter
@@ -31,7 +33,7 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 def load(
     name: str | PathLike[str] | nn.Module,
     device: str = "auto",
-    report: Report | None = None,
+    report: Progress | None = None,
     accelerate: bool = False,
     *,
     tokenizer: Any = None,
@@ -53,7 +55,7 @@ def load(
     return runner
 
 
-def _open(name: Any, device: str, report: Report | None, accelerate: bool) -> BaseRunner:
+def _open(name: Any, device: str, report: Progress | None, accelerate: bool) -> BaseRunner:
     chosen, folder = pick_device(device), locate(name, report)
     if is_hub_folder(folder):
         from .hf.loading import load_hub_model
@@ -78,7 +80,7 @@ def _adopt(model: Any, tokenizer: Any, device: str) -> "HubRunner":
     return adopt(model, tokenizer, None if device == "auto" else pick_device(device))
 
 
-def locate(name: str | PathLike[str], report: Report | None = None) -> Path:
+def locate(name: str | PathLike[str], report: Progress | None = None) -> Path:
     if name in BUNDLED_MODELS:
         return BUNDLED / name
     if (folder := Path(name).expanduser()).is_dir():

@@ -10,7 +10,8 @@ from attention_lab.experiments.importance import head_importance
 from attention_lab.experiments.pruning import pruning_orders
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runners.base import BaseRunner, Progress
+from attention_lab.progress import Progress
+from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.editing import Editor
 from attention_lab.runs.intervention import Head, Intervention
 

@@ -46,7 +46,7 @@ def _like_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 def score_translations(written: Sequence[str], references: Sequence[str]) -> dict[str, float]:
     """Return corpus BLEU and chrF, for one reference a row. In a script without spaces, BLEU counts characters."""
-    # Late, because the server reads replays through this module, and should start without it.
+    # Imported late, so that the server and the other commands start without it.
     import sacrebleu
 
     by_character = 2 * sum(bool(_UNSPACED.search(each)) for each in references) > len(references)

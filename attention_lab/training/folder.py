@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.versions import read_versioned
 
-from .replay import read_versioned
 from .saves import CONFIG, RUN, STATE, WHOLE, WRITTEN, finish_save
 from .settings import flag
 

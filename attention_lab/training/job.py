@@ -14,18 +14,18 @@ import torch
 
 from attention_lab.locales import say
 from attention_lab.model import InputError, pick_device
+from attention_lab.progress import announce
 from attention_lab.runners.loading import locate
 
 from .data.batches import plan_steps
-from .data.corpus import Layout, Pair, read_corpus
+from .data.corpus import FileLayout, Pair, read_corpus
 from .data.examples import Fitted, fit
 from .data.labels import distinct_labels, means_missing
-from .data.meter import SILENT, Meter
 from .evaluation import counted, scored
 from .folder import check_folder, earlier_run, last_written, locked, refuse_if_locked
 from .keeping import BestKeeper
 from .learners.starting import continued_learner, new_learner, saved_learner
-from .loop import Progress, Recipe, train
+from .loop import Recipe, StepReport, train
 from .replay import choose_sentences
 from .saves import LOSS_PLOT, STATE
 from .settings import PRESETS, Settings
@@ -44,16 +44,15 @@ class Job:
         files: Sequence[Path],
         folder: Path,
         valid_files: Sequence[Path] = (),
-        layout: Layout | None = None,
+        layout: FileLayout | None = None,
         device: str = "auto",
-        meter: Meter = SILENT,
     ) -> None:
         refuse_if_locked(folder)
-        self.folder, self.device, self.meter = folder, pick_device(device), meter
+        self.folder, self.device = folder, pick_device(device)
         labelled = settings.task == "classifier"
-        layout = replace(layout or Layout(), languages=settings.languages)
-        corpus = read_corpus(files, labelled, layout, meter)
-        meter.announce(say("stage.checking"), len(corpus.pairs))
+        layout = replace(layout or FileLayout(), languages=settings.languages)
+        corpus = read_corpus(files, labelled, layout)
+        announce(say("stage.checking"), len(corpus.pairs))
         languages = tuple(settings.languages) or corpus.languages[: 1 if labelled else 2]
         self.notes = corpus.notes
         if len(languages) == 2 and not settings.languages:
@@ -98,10 +97,10 @@ class Job:
         elif settings.start:
             self.learner = continued_learner(settings, self.labels)
         else:
-            self.meter.announce(say("stage.tokenizer"), len(self.pairs))
+            announce(say("stage.tokenizer"), len(self.pairs))
             self.learner = new_learner(settings, PRESETS[settings.preset or "tiny"], self.pairs, self.labels)
         self.learner.model.to(self.device)
-        self.training = fit(self.learner, self.pairs, self.meter)
+        self.training = fit(self.learner, self.pairs)
         try:
             self.valid = fit(self.learner, self.valid_pairs)
         except InputError:  # There are none, or all are too long. The plan says which.
@@ -109,7 +108,7 @@ class Job:
         self.recipe = self._recipe()
         self.notes += self._plan()
 
-    def train(self, stop: Callable[[], bool] = bool) -> Generator[Progress]:
+    def train(self, stop: Callable[[], bool] = bool) -> Generator[StepReport]:
         """Yield after each step. The folder is locked until the generator ends or is closed."""
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -124,7 +123,7 @@ class Job:
         except torch.OutOfMemoryError as error:
             raise InputError(say("train.out_of_memory")) from error
 
-    def _train(self, stop: Callable[[], bool]) -> Iterator[Progress]:
+    def _train(self, stop: Callable[[], bool]) -> Iterator[StepReport]:
         learner, recipe, folder = self.learner, self.recipe, self.folder
         sentences = choose_sentences(learner, self.valid.pairs or self.training.pairs)
         learner.model.eval()

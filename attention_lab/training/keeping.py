@@ -10,7 +10,7 @@ from .data.corpus import Pair
 from .folder import RUN_VERSION, earlier_run
 from .learners.learner import Learner
 from .loop import Recipe
-from .replay import Recorder
+from .replay import ReplayRecorder
 from .saves import RUN, STATE
 from .state import read_state
 
@@ -20,7 +20,7 @@ class Best(TypedDict):
     loss: float
 
 
-class BestKeeper(Recorder):
+class BestKeeper(ReplayRecorder):
     """Lets a save replace the model only at the lowest validation loss so far, or while there is none."""
 
     def __init__(

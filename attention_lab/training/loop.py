@@ -56,7 +56,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Progress:
+class StepReport:
     step: int
     loss: float
     tokens_a_second: float
@@ -69,7 +69,7 @@ class TrainingHooks:
     def start(self, done: int) -> None:
         """`done` steps were taken before: 0, or the step of the save that the run goes on from."""
 
-    def step(self, progress: Progress) -> None:
+    def step(self, progress: StepReport) -> None:
         """Called after each step, and before its save."""
 
     def keeps_model(self, step: int) -> bool:
@@ -88,7 +88,7 @@ def train(
     hooks: TrainingHooks | None = None,
     stop: Callable[[], bool] = bool,
     resume: bool = True,
-) -> Generator[Progress]:
+) -> Generator[StepReport]:
     """Train, save in `folder`, and yield after each step. Once `stop()` is true, save and end.
 
     Without `resume` the run starts at step 0, and what the folder holds stays until the first save replaces it.
@@ -118,7 +118,7 @@ def train(
             tokens = sum(example.tokens for batch in batches for example in batch)
             last = stop() or step == recipe.steps
             saving = last or step % recipe.save_every == 0
-            progress = Progress(step, loss, tokens / (time.perf_counter() - started), saving)
+            progress = StepReport(step, loss, tokens / (time.perf_counter() - started), saving)
             hooks.step(progress)
             if saving:
                 with one_save(folder) as draft:

@@ -11,15 +11,14 @@ import numpy as np
 
 from attention_lab.figures.losses import loss_curves
 from attention_lab.figures.theme import standalone_html
-from attention_lab.locales import say
-from attention_lab.model import CheckpointError
 from attention_lab.runs.run import Floats
+from attention_lab.versions import read_versioned
 
 from .data.batches import Example
 from .data.corpus import Pair
 from .evaluation import mean_loss
 from .learners.learner import Learner
-from .loop import Progress, Recipe, TrainingHooks
+from .loop import Recipe, StepReport, TrainingHooks
 from .saves import LOSS_PLOT, REPLAY
 
 REPLAY_VERSION = 1
@@ -34,16 +33,6 @@ def pack_half(values: Floats) -> dict[str, Any]:
 
 def unpack_half(packed: dict[str, Any]) -> Floats:
     return np.frombuffer(base64.b64decode(packed["float16"]), "<f2").reshape(packed["shape"]).astype(np.float32)
-
-
-def read_versioned(path: Path, known: int) -> dict[str, Any]:
-    try:
-        content = dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
-        raise CheckpointError(say("error.unreadable", path=path, reason=error)) from error
-    if (version := content.get("format_version")) != known:
-        raise CheckpointError(say("error.version", path=path, version=version, known=known))
-    return content
 
 
 def read_replay(folder: Path) -> dict[str, Any]:
@@ -72,7 +61,7 @@ def _start(learner: Learner, text: str) -> str:
     return text
 
 
-class Recorder(TrainingHooks):
+class ReplayRecorder(TrainingHooks):
     """Writes the replay and the loss plot at each save. The file's name for the sentences it follows is "probes"."""
 
     def __init__(
@@ -93,7 +82,7 @@ class Recorder(TrainingHooks):
         else:
             self._frame(done)
 
-    def step(self, progress: Progress) -> None:
+    def step(self, progress: StepReport) -> None:
         self.replay["training"].append({"step": progress.step, "loss": round(progress.loss, 4)})
         if progress.step in self.frame_steps:
             self._frame(progress.step)

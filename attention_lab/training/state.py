@@ -10,6 +10,7 @@ from torch.optim import Optimizer
 
 from attention_lab.locales import say
 from attention_lab.model import CheckpointError
+from attention_lab.versions import of_version
 
 from .learners.learner import Learner
 
@@ -56,6 +57,4 @@ def read_state(path: Path) -> dict[str, Any]:
         state = dict(torch.load(path, map_location="cpu", weights_only=True))
     except Exception as error:  # What a damaged pickle raises depends on where the damage is.
         raise CheckpointError(say("state.truncated", path=path)) from error
-    if (version := state.get("format_version")) != STATE_VERSION:
-        raise CheckpointError(say("error.version", path=path, version=version, known=STATE_VERSION))
-    return state
+    return of_version(state, STATE_VERSION, path)

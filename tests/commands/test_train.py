@@ -14,12 +14,11 @@ import torch
 
 import attention_lab as lab
 from attention_lab.cli import main
-from attention_lab.commands import printing
 from attention_lab.model import decoding
 from attention_lab.training import job, loop, replay
 from attention_lab.training import state as state_file
 from attention_lab.training.folder import LOCK
-from attention_lab.training.replay import Recorder, read_replay
+from attention_lab.training.replay import ReplayRecorder, read_replay
 from attention_lab.training.settings import PRESETS, Preset, Schedule, Settings
 
 MICRO = Preset(16, 2, 1, 300, Schedule(batch_tokens=120, rate=0.02, epochs=1, fewest_steps=6, most_steps=6))
@@ -92,14 +91,14 @@ def finished(unbroken):
 
 
 def signal_at(patch, step, *numbers):
-    record = Recorder.step
+    record = ReplayRecorder.step
 
     def record_and_signal(self, progress):
         record(self, progress)
         for number in numbers if progress.step == step else ():
             signal.raise_signal(number)
 
-    patch.setattr(Recorder, "step", record_and_signal)
+    patch.setattr(ReplayRecorder, "step", record_and_signal)
 
 
 def test_a_run_leaves_a_model_that_opens_with_its_losses_and_replay(unbroken):
@@ -222,14 +221,14 @@ def test_stopping_just_after_overwrite_keeps_the_old_model(finished, monkeypatch
 
 
 def test_the_folder_keeps_the_best_model_and_resumes_from_the_last(unbroken, monkeypatch, capsys):
-    steps, record = {}, Recorder.step
+    steps, record = {}, ReplayRecorder.step
 
     def worse_after_step_2(self, progress):
         steps[progress.step] = {name: each.half().float() for name, each in self.learner.model.state_dict().items()}
         monkeypatch.setattr(replay, "mean_loss", lambda *_: {2: 1.0, 4: 3.0, 6: 2.0}[progress.step])
         record(self, progress)
 
-    monkeypatch.setattr(Recorder, "step", worse_after_step_2)
+    monkeypatch.setattr(ReplayRecorder, "step", worse_after_step_2)
     with monkeypatch.context() as patch:
         signal_at(patch, 2, signal.SIGINT)
         assert train(TRANSLATOR) == 130
@@ -316,14 +315,14 @@ def test_a_mistake_gets_a_message_and_writes_nothing(capsys, words, message):
 
 
 def test_a_second_run_is_refused_while_the_first_has_the_folder(unbroken, monkeypatch, capsys):
-    record, statuses = Recorder.step, []
+    record, statuses = ReplayRecorder.step, []
 
     def record_and_start_another(self, progress):
         record(self, progress)
         if progress.step in (1, 3):
             statuses.extend(train(f"{TRANSLATOR} {flag}") for flag in ("", "--overwrite", "--resume"))
 
-    monkeypatch.setattr(Recorder, "step", record_and_start_another)
+    monkeypatch.setattr(ReplayRecorder, "step", record_and_start_another)
     assert (train(TRANSLATOR), statuses) == (0, [2] * 6)
     assert capsys.readouterr().err.count("Another run is training in out") == 6
     assert_same_run("out", unbroken)
@@ -385,7 +384,7 @@ def test_a_short_models_replay_has_sentences_that_it_can_run(monkeypatch, capsys
 
 
 def test_each_stage_before_the_first_step_is_shown_for_a_large_corpus(monkeypatch, capsys):
-    monkeypatch.setattr(printing, "WORTH_SHOWING", 30)
+    monkeypatch.setattr("attention_lab.progress.WORTH_SHOWING", 30)
     assert train(f"{TRANSLATOR} --steps 1") == 0
     err = capsys.readouterr().err
     stages = ["Reading pairs.tsv: 100%", "Checking", "Learning the tokenizer", "into tokens: 100%", "step 1/1"]

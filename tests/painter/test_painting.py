@@ -15,7 +15,7 @@ from attention_lab.cli import main
 from attention_lab.model import BOS, BUNDLED, UNK, pad_batch
 from attention_lab.training.bundled.painter.captions import WORDS
 from attention_lab.training.bundled.painter.judge import painter_scores, seen_in, unseen_captions, with_colour_hidden
-from attention_lab.training.bundled.painter.shapes import Layout, Shape
+from attention_lab.training.bundled.painter.shapes import Arrangement, ColouredShape
 from attention_lab.ui.serving.examples import stored_examples
 
 CAPTION = "a red circle above a blue square"
@@ -23,7 +23,7 @@ HIDE_RED = lab.Intervention(hidden=[lab.Key("encoder", 2)])
 
 
 def column(top, bottom):
-    return Layout("column", tuple(Shape(*reversed(each.split())) for each in (top, bottom)))
+    return Arrangement("column", tuple(ColouredShape(*reversed(each.split())) for each in (top, bottom)))
 
 
 def counts(line):

@@ -12,11 +12,19 @@ from attention_lab.training.bundled.painter import recipe
 from attention_lab.training.bundled.painter.captions import WORDS, caption
 from attention_lab.training.bundled.painter.clustering import learn_codebook
 from attention_lab.training.bundled.painter.judge import seen_in, unseen_captions
-from attention_lab.training.bundled.painter.shapes import COLOURS, PAPER, PATCH, Layout, Shape, draw, layouts
+from attention_lab.training.bundled.painter.shapes import (
+    COLOURS,
+    PAPER,
+    PATCH,
+    Arrangement,
+    ColouredShape,
+    draw,
+    layouts,
+)
 from attention_lab.training.loop import Recipe
 
 TAUGHT, HELD_OUT = layouts()
-PAIR = Layout("column", (Shape("circle", "red"), Shape("square", "blue")))
+PAIR = Arrangement("column", (ColouredShape("circle", "red"), ColouredShape("square", "blue")))
 
 
 def test_no_held_out_picture_or_caption_is_trained_on():
@@ -41,7 +49,9 @@ def test_the_judge_reads_every_kind_of_true_picture():
         assert seen_in(draw(layout)) == layout
 
 
-@pytest.mark.parametrize("other", [Shape("circle", "orange"), Shape("square", "red"), Shape("star", "grey")])
+@pytest.mark.parametrize(
+    "other", [ColouredShape("circle", "orange"), ColouredShape("square", "red"), ColouredShape("star", "grey")]
+)
 def test_the_judge_refuses_a_picture_with_a_row_of_patches_from_another(other):
     patches = cut(draw(PAIR), PATCH).copy()
     patches[:6] = cut(draw(PAIR._replace(shapes=(other, PAIR.shapes[1]))), PATCH)[:6]

@@ -6,8 +6,15 @@ import pytest
 from attention_lab.figures.losses import MOST_POINTS, loss_curves
 from attention_lab.model import CheckpointError
 from attention_lab.training.learners.learner import OwnLearner
-from attention_lab.training.loop import Progress, Recipe
-from attention_lab.training.replay import MOST_TOKENS, REPLAY, Recorder, choose_sentences, read_replay, unpack_half
+from attention_lab.training.loop import Recipe, StepReport
+from attention_lab.training.replay import (
+    MOST_TOKENS,
+    REPLAY,
+    ReplayRecorder,
+    choose_sentences,
+    read_replay,
+    unpack_half,
+)
 
 LONG = "The cat chased the dog. " * 40
 
@@ -26,18 +33,18 @@ def test_the_sentences_are_short_distinct_and_visible(translating):
 
 def test_a_resumed_replay_follows_the_sentences_of_its_earlier_frames(translating, tmp_path):
     for done, sentence in enumerate([("I like tea.", "Tee"), ("A dog runs.", "Hund")]):
-        recorder = Recorder(translating, Recipe(steps=2), tmp_path, probes=[sentence], valid=[])
+        recorder = ReplayRecorder(translating, Recipe(steps=2), tmp_path, probes=[sentence], valid=[])
         recorder.start(done)
-        recorder.step(Progress(done + 1, 2.5, 0.0, saving=True))
+        recorder.step(StepReport(done + 1, 2.5, 0.0, saving=True))
         recorder.save(tmp_path)
     assert [each["source"] for each in read_replay(tmp_path)["probes"]] == ["I like tea."]
 
 
 def test_a_frame_has_the_models_translation_and_its_maps_on_the_reference(tiny_translating, tmp_path):
     learner = OwnLearner(copy.deepcopy(tiny_translating.model).requires_grad_(True), tiny_translating.tokenizer)
-    recorder = Recorder(learner, Recipe(steps=1), tmp_path, [("I like tea.", "Der Hund.")], [])
+    recorder = ReplayRecorder(learner, Recipe(steps=1), tmp_path, [("I like tea.", "Der Hund.")], [])
     recorder.start(0)
-    recorder.step(Progress(1, 2.5, 0.0, saving=True))
+    recorder.step(StepReport(1, 2.5, 0.0, saving=True))
     recorder.save(tmp_path)
     assert all(parameter.requires_grad for parameter in learner.model.parameters())
 

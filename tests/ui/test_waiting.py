@@ -37,7 +37,7 @@ def large(tiny_classifying):
     """The classifier, passed off as one of Hugging Face's. `passes` has the edits of each time that it ran."""
     model = copy.copy(tiny_classifying)
     model.can, model.passes, observe = replace(model.can, light=False, textbook=False), [], model._observe
-    model._observe = lambda task, edits, details: model.passes.append(edits) or observe(task, edits, details)
+    model._observe = lambda task, edits, *rest: model.passes.append(edits) or observe(task, edits, *rest)
     return model
 
 

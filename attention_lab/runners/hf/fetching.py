@@ -2,9 +2,8 @@
 
 import glob
 import threading
-from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from contextvars import copy_context
 from pathlib import Path
 from typing import Any
@@ -13,12 +12,10 @@ from tqdm import tqdm
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.progress import Progress, counting
 
 from . import snapshots
 from .snapshots import check_files, is_damaged, small_files, weight_files
-
-Report = Callable[[int, int], None]
-"""Takes the bytes downloaded so far, and the bytes in all."""
 
 CONVERSION = "Adding `safetensors` variant of this model", "SFconvertbot"
 """The title and the author of the pull request in which the hub converts a model's weights."""
@@ -26,15 +23,15 @@ CONVERTED = "safetensors-conversion"
 """The name that the cache has for that pull request's commit, so that it is found again with no network."""
 
 
-def fetch(name: str, report: Report | None = None) -> Path:
+def fetch(name: str, report: Progress | None = None) -> Path:
     """Return the model's folder. A whole, sound copy needs no network, and any other is mended.
 
-    With no `report`, a progress bar goes to stderr.
+    `report` is told the bytes downloaded so far. With none, a progress bar goes to stderr.
     """
     folder, listed = _cached(name, "main") or _cached(name, CONVERTED) or (None, False)
     if folder and listed:
         return folder
-    with nullcontext(report) if report else _on_stderr(name) as reporting:
+    with nullcontext(report) if report else counting(desc=name, unit="B", unit_scale=True, delay=1) as reporting:
         download = _Download(name, reporting)
         try:
             return download.wait()
@@ -73,7 +70,7 @@ def _cached(name: str, revision: str) -> tuple[Path, bool] | None:
 class _Download:
     """Runs in a thread that can be left behind, because the client puts no time limit on listing a model's files."""
 
-    def __init__(self, name: str, report: Report) -> None:
+    def __init__(self, name: str, report: Progress) -> None:
         self.name, self.report = name, report
         self.answered, self.done, self.total = False, 0, 0
         self._past_listing = threading.Event()
@@ -162,17 +159,6 @@ class _Download:
         if done > self.done:
             self.done = done
             self.report(done, max(done, total, self.total))
-
-
-@contextmanager
-def _on_stderr(name: str) -> Iterator[Report]:
-    with tqdm(desc=name, unit="B", unit_scale=True, delay=1) as bar:
-
-        def report(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield report
 
 
 def _conversion(name: str, private: bool) -> str:

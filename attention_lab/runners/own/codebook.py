@@ -14,6 +14,7 @@ from PIL import Image
 
 from attention_lab.locales import say
 from attention_lab.model import CheckpointError, write_atomically
+from attention_lab.versions import read_versioned
 
 FILE, SHEET, FORMAT_VERSION = "codebook.json", "codebook.png", 1
 Pixels = NDArray[np.uint8]
@@ -80,13 +81,7 @@ def read_codebook(folder: Path) -> Codebook | None:
     """Return the folder's codebook, or None for a model that does not paint."""
     if not paints(folder):
         return None
-    path = folder / FILE
-    try:
-        fields = dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
-        raise CheckpointError(say("error.unreadable", path=path, reason=error)) from error
-    if (version := fields.get("format_version")) != FORMAT_VERSION:
-        raise CheckpointError(say("error.version", path=path, version=version, known=FORMAT_VERSION))
+    fields = read_versioned(path := folder / FILE, FORMAT_VERSION)
     rows, columns, side = sizes = [fields.get(name, 0) for name in ("rows", "columns", "patch_side")]
     if not all(type(size) is int and size > 0 for size in sizes):
         raise CheckpointError(say("painter.sizes", path=path))

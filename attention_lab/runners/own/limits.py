@@ -1,6 +1,5 @@
 """What a model is known to be bad at, from the optional limits.json in its folder."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 from attention_lab.locales import say
 from attention_lab.model import CheckpointError, Tokenizer
+from attention_lab.versions import read_versioned
 
 FILE, FORMAT_VERSION = "limits.json", 1
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -35,18 +35,16 @@ UNKNOWN = Limits()
 def read_limits(folder: Path) -> Limits:
     if not (path := folder / FILE).exists():
         return UNKNOWN
+    fields = read_versioned(path, FORMAT_VERSION)
+    del fields["format_version"]
     try:
-        fields = dict(json.loads(path.read_bytes()))
-        version = fields.pop("format_version", None)
         limits = Limits(**fields)
         fits = {type(limits.reads_capitals), type(limits.lower_capitals)} == {bool} and 0 <= limits.unsure_below <= 1
         if type(limits.most_subjects) is not int or isinstance(limits.subjects, str):
             raise TypeError(say("painter.limits"))
         limits = replace(limits, subjects=tuple(map(str, limits.subjects)))
-    except (OSError, ValueError, TypeError) as error:
+    except (ValueError, TypeError) as error:
         raise CheckpointError(say("error.unreadable", path=path, reason=error)) from error
-    if version != FORMAT_VERSION:
-        raise CheckpointError(say("error.version", path=path, version=version, known=FORMAT_VERSION))
     if not fits:
         raise CheckpointError(say("error.limits", path=path))
     return limits

@@ -11,43 +11,43 @@ from attention_lab.analysis.glosses import WORD_LIST
 from attention_lab.locales import say
 from attention_lab.model import InputError, pick_device
 from attention_lab.runners.loading import load
-from attention_lab.training.loop import Progress
+from attention_lab.training.loop import StepReport
 from attention_lab.training.saves import CONFIG, STATE, finish_save
 from attention_lab.writing import check_writable
 
+from .corpora import Corpora
 from .painter.judge import painter_scores
 from .painter.recipe import train_painter
 from .recipes import list_words, train_classifier, train_translator, train_translator_2
-from .scoring import scores
-from .sources import Sources
+from .scoring import scores, teacher_scores
 from .word_list import write_word_list
 
-TRAINERS: dict[str, Callable[[Sources, torch.device], Iterator[Progress]]] = {
+TRAINERS: dict[str, Callable[[Corpora, torch.device], Iterator[StepReport]]] = {
     "translator": train_translator,
     "translator-2": train_translator_2,
     "classifier": train_classifier,
-    "painter": lambda sources, device: train_painter(sources.runs, device),
+    "painter": lambda corpora, device: train_painter(corpora.runs, device),
 }
 WITHOUT_DATA = ("painter", "score-painter")
 
 
-def _do(job: str, sources: Sources, device: torch.device, overwrite: bool) -> None:
+def _do(job: str, corpora: Corpora, device: torch.device, overwrite: bool) -> None:
     if job in TRAINERS:
-        finish_save(folder := sources.runs / job)
+        finish_save(folder := corpora.runs / job)
         if (folder / CONFIG).exists() and not (folder / STATE).exists():
             raise InputError(say("train.not_a_run", folder=folder))
-        for progress in TRAINERS[job](sources, device):
+        for progress in TRAINERS[job](corpora, device):
             if progress.step % 10 == 0:
                 speed = f"{progress.tokens_a_second:,.0f} tokens/s"
                 print(f"step {progress.step}: loss {progress.loss:.3f}, {speed}", flush=True)
     elif job == "score-painter":
-        print(*painter_scores(load(sources.runs / "painter", str(device))), sep="\n")
+        print(*painter_scores(load(corpora.runs / "painter", str(device))), sep="\n")
     elif job == "glosses":
-        sources.runs.mkdir(parents=True, exist_ok=True)
-        check_writable(sources.runs / WORD_LIST.name, overwrite)
-        write_word_list(sources.runs / WORD_LIST.name, list_words(sources))
+        corpora.runs.mkdir(parents=True, exist_ok=True)
+        check_writable(corpora.runs / WORD_LIST.name, overwrite)
+        write_word_list(corpora.runs / WORD_LIST.name, list_words(corpora))
     else:
-        for line in scores(sources, device, teachers=job == "score-teachers"):
+        for line in scores(corpora, device) if job == "score" else teacher_scores(corpora):
             print(line, flush=True)
 
 
@@ -64,7 +64,7 @@ def main() -> None:
     # The loop then gives each core a batch of its own.
     torch.set_num_threads(1)
     try:
-        sources = Sources(arguments.data or Path(), arguments.runs)
-        _do(arguments.job, sources, pick_device(arguments.device), arguments.overwrite)
+        corpora = Corpora(arguments.data or Path(), arguments.runs)
+        _do(arguments.job, corpora, pick_device(arguments.device), arguments.overwrite)
     except InputError as error:
         sys.exit(str(error))

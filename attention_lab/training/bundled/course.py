@@ -35,10 +35,8 @@ class Term(NamedTuple):
     german_plural: str
 
     def in_english(self, slot: str) -> str:
-        a = "an" if self.singular[0] in "aeiou" else "a"
-        return {"the": f"the {self.singular}", "a": f"{a} {self.singular}", "mass": self.singular}.get(
-            slot, self.plural
-        )
+        articles = {"the": "the ", "a": "an " if self.singular[0] in "aeiou" else "a ", "mass": ""}
+        return articles[slot] + self.singular if slot in articles else self.plural
 
     def in_german(self, slot: str) -> str:
         if slot == "plural":

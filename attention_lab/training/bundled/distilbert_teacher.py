@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
-from attention_lab.model import InputError
 from attention_lab.training.loop import has_bfloat16
 
 from .varied_english import sentences_of
@@ -51,10 +50,8 @@ def sentences_to_label(reviews: Iterable[str], everyday: Iterable[str]) -> list[
 @torch.no_grad()
 def positive_shares(sentences: Sequence[str]) -> list[float]:
     """Return the teacher's softened probability that each sentence is positive."""
-    try:
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
-    except ImportError as error:
-        raise InputError('Labelling needs the transformers package: pip install ".[teacher]"') from error
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
     tokenizer = AutoTokenizer.from_pretrained(TEACHER)
     teacher = AutoModelForSequenceClassification.from_pretrained(TEACHER, use_safetensors=True).eval()
     teacher.to(torch.bfloat16 if has_bfloat16(teacher.device) else torch.float32)

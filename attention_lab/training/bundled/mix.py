@@ -2,8 +2,6 @@
 
 import math
 import random
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, cycle, islice, repeat
 
@@ -12,6 +10,7 @@ from attention_lab.training.data.corpus import Pair
 from .augment import typed_pairs
 from .copying import real_names, with_long_number, with_other_digits, with_other_names, with_real_names
 from .course import course_pairs
+from .varied_english import lower_words, word_counts
 
 Plan = Sequence[tuple[float, float]]
 FIRST_ROUND: Plan = ((0.5, 1 / 6), (0.5, 1 / 4), (0.3, 1 / 4), (0.25, 1 / 2))
@@ -22,11 +21,6 @@ RENAMED, LENGTHENED = 0.3, 0.1
 LEARNED_AFTER = 60
 """Roughly how often a word must be met. Commoner ones gain little from one more sentence."""
 COMMON = 200
-_WORD = re.compile(r"[a-z]+")
-
-
-def _counts(texts: Iterable[str]) -> Counter[str]:
-    return Counter(word for text in texts for word in _WORD.findall(text.lower()))
 
 
 def richest_first(pairs: Sequence[Pair], known: Iterable[str], news: Iterable[str]) -> list[Pair]:
@@ -34,13 +28,13 @@ def richest_first(pairs: Sequence[Pair], known: Iterable[str], news: Iterable[st
 
     Only common words judge the sound, so that the subjects of those few sentences have no say.
     """
-    here, before, in_news = _counts(source for source, _ in pairs), _counts(known), _counts(news)
+    here, before, in_news = word_counts(source for source, _ in pairs), word_counts(known), word_counts(news)
     teaches = {word: n**0.8 / (1 + (n + 3 * before[word]) / LEARNED_AFTER) ** 2 for word, n in here.items()}
     scale = in_news.total() / here.total()
     sounds = {word: math.log((in_news[word] + 2) / (n * scale + 2)) for word, n in here.items() if n >= COMMON}
 
     def worth(pair: Pair) -> float:
-        words = _WORD.findall(pair[0].lower())
+        words = lower_words(pair[0])
         sound = sum(sounds.get(word, 0) for word in words) / (len(words) + 3)
         whole = pair[0][0].isupper() or pair[0][0] == '"'
         return sum(teaches[word] for word in set(words)) / (len(pair[1]) + 30) * math.exp(4 * sound + 0.5 * whole)

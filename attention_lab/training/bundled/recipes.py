@@ -7,25 +7,18 @@ from pathlib import Path
 
 import torch
 
-from attention_lab.model import (
-    BUNDLED,
-    Classifier,
-    Config,
-    Tokenizer,
-    Translator,
-    load_checkpoint,
-)
+from attention_lab.model import BUNDLED, Classifier, Config, Tokenizer, Translator, load_checkpoint
 from attention_lab.training.data.batches import Example
 from attention_lab.training.data.examples import fit
 from attention_lab.training.learners.learner import OwnLearner
-from attention_lab.training.loop import Progress, Recipe, train
-from attention_lab.training.replay import Recorder
+from attention_lab.training.loop import Recipe, StepReport, train
+from attention_lab.training.replay import ReplayRecorder
 
 from .augment import as_typed, typed_pairs
+from .corpora import Corpora
 from .course import course_pairs, news_pairs
 from .distilbert_teacher import LABELS
 from .mix import FIRST_ROUND, SECOND_ROUND, Plan, passes, richest_first
-from .sources import Sources
 from .word_list import word_list
 
 TRANSLATOR = Recipe(steps=2800)
@@ -42,60 +35,62 @@ WATCHED = [
 WATCHED_REVIEWS = [("The film was good.", "positive"), ("The film was not good.", "negative")]
 
 
-def train_translator(sources: Sources, device: torch.device, recipe: Recipe = TRANSLATOR) -> Generator[Progress]:
-    folder = sources.runs / "translator"
-    pairs = sources.corpus("tatoeba.train") + sources.corpus("multi30k.train") + sources.wider_pairs()
+def train_translator(corpora: Corpora, device: torch.device, recipe: Recipe = TRANSLATOR) -> Generator[StepReport]:
+    folder = corpora.runs / "translator"
+    pairs = corpora.corpus("tatoeba.train") + corpora.corpus("multi30k.train") + corpora.wider_pairs()
     if (folder / "tokenizer.model").exists():
         tokenizer = Tokenizer((folder / "tokenizer.model").read_bytes())
     else:
         # The classifier shares this vocabulary, so reviews get a say in it.
-        reviews = [text for text, _ in sources.corpus("sst2.train")]
+        reviews = [text for text, _ in corpora.corpus("sst2.train")]
         tokenizer = Tokenizer.train([*(text for pair in pairs for text in pair), *reviews * 3], 8000)
     torch.manual_seed(recipe.seed)
     learner = OwnLearner(Translator(Config(vocab_size=len(tokenizer), languages=("en", "de"))).to(device), tokenizer)
-    valid = fit(learner, sources.corpus("tatoeba.valid")[::4] + sources.corpus("multi30k.valid")[::10])
-    recorder = Recorder(learner, recipe, folder, WATCHED, valid.examples)
+    valid = fit(learner, corpora.corpus("tatoeba.valid")[::4] + corpora.corpus("multi30k.valid")[::10])
+    recorder = ReplayRecorder(learner, recipe, folder, WATCHED, valid.examples)
     return train(learner, lambda rng: fit(learner, typed_pairs(pairs, rng)).examples, recipe, folder, recorder)
 
 
 def train_translator_2(
-    sources: Sources, device: torch.device, recipes: tuple[Recipe, Recipe] = TRANSLATOR_2
-) -> Generator[Progress]:
+    corpora: Corpora, device: torch.device, recipes: tuple[Recipe, Recipe] = TRANSLATOR_2
+) -> Generator[StepReport]:
     """Train in two rounds. The first goes on from the bundled `translator`, whose tokens it keeps."""
-    everyday, captions = sources.corpus("tatoeba.train"), sources.corpus("multi30k.train")
-    taught = richest_first(sources.taught_pairs(), (text for text, _ in everyday), sources.texts("ntrex.valid"))
-    held_out = sources.corpus("tatoeba.valid")[::8] + sources.corpus("ntrex.valid")[::4]
+    everyday, captions = corpora.corpus("tatoeba.train"), corpora.corpus("multi30k.train")
+    taught = richest_first(corpora.taught_pairs(), (text for text, _ in everyday), corpora.texts("ntrex.valid"))
+    held_out = corpora.corpus("tatoeba.valid")[::8] + corpora.corpus("ntrex.valid")[::4]
 
-    def one_round(start: Path, folder: Path, recipe: Recipe, plan: Plan) -> Generator[Progress]:
+    def one_round(start: Path, folder: Path, recipe: Recipe, plan: Plan) -> Generator[StepReport]:
         learner = OwnLearner(*load_checkpoint(start, device))
         mixes = passes(everyday, captions, taught, news_pairs(), random.Random(recipe.seed), plan)
-        recorder = Recorder(learner, recipe, folder, WATCHED, fit(learner, held_out).examples)
+        recorder = ReplayRecorder(learner, recipe, folder, WATCHED, fit(learner, held_out).examples)
         return train(learner, lambda _: fit(learner, next(mixes)).examples, recipe, folder, recorder)
 
-    between = sources.runs / "translator-2-first-round"
+    between = corpora.runs / "translator-2-first-round"
     yield from one_round(BUNDLED / "translator", between, recipes[0], FIRST_ROUND)
-    yield from one_round(between, sources.runs / "translator-2", recipes[1], SECOND_ROUND)
+    yield from one_round(between, corpora.runs / "translator-2", recipes[1], SECOND_ROUND)
 
 
-def train_classifier(sources: Sources, device: torch.device, recipe: Recipe = CLASSIFIER) -> Generator[Progress]:
-    translator, tokenizer = load_checkpoint(sources.runs / "translator", device)
+def train_classifier(corpora: Corpora, device: torch.device, recipe: Recipe = CLASSIFIER) -> Generator[StepReport]:
+    translator, tokenizer = load_checkpoint(corpora.runs / "translator", device)
     torch.manual_seed(recipe.seed)
     model = Classifier(replace(translator.config, decoder_layers=0, labels=LABELS, languages=("en",))).to(device)
     model.embedding, model.encoder = translator.embedding, translator.encoder
-    learner, folder = OwnLearner(model, tokenizer), sources.runs / "classifier"
-    phrases = fit(learner, sources.corpus("sst2.phrases")).pairs
+    learner, folder = OwnLearner(model, tokenizer), corpora.runs / "classifier"
+    phrases = fit(learner, corpora.corpus("sst2.phrases")).pairs
     by_people = [(text, float(LABELS.index(label))) for text, label in phrases]
-    labelled = sources.unseen_in_validation(by_people + sources.teacher_labels())
+    labelled = corpora.unseen_in_validation(by_people + corpora.teacher_labels())
 
     def epoch(rng: random.Random) -> list[Example]:
         typed = ((learner.shortened(learner.encode(as_typed(text, rng))), p) for text, p in labelled)
         return [Example(ids, probabilities=(1 - p, p)) for ids, p in typed]
 
-    recorder = Recorder(learner, recipe, folder, WATCHED_REVIEWS, fit(learner, sources.corpus("sst2.valid")).examples)
+    recorder = ReplayRecorder(
+        learner, recipe, folder, WATCHED_REVIEWS, fit(learner, corpora.corpus("sst2.valid")).examples
+    )
     return train(learner, epoch, recipe, folder, recorder)
 
 
-def list_words(sources: Sources) -> dict[str, str]:
+def list_words(corpora: Corpora) -> dict[str, str]:
     """Make the word list for the glosses. 3,000 of the course's sentences have each of its terms many times."""
-    by_people = sources.corpus("tatoeba.train") + sources.corpus("multi30k.train")
-    return word_list(by_people + course_pairs(3000, random.Random(0)), sources.taught_pairs())
+    by_people = corpora.corpus("tatoeba.train") + corpora.corpus("multi30k.train")
+    return word_list(by_people + course_pairs(3000, random.Random(0)), corpora.taught_pairs())

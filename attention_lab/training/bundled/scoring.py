@@ -14,8 +14,8 @@ from attention_lab.training.data.corpus import Pair
 from attention_lab.training.evaluation import confusion, score_translations, translation_scores
 from attention_lab.training.learners.learner import OwnLearner
 
+from .corpora import Corpora
 from .distilbert_teacher import LABELS, positive_shares
-from .sources import Sources
 from .t5_teacher import teacher_translations
 
 TRANSLATORS = ("translator-2", "translator")
@@ -73,38 +73,35 @@ def _listed(found: dict[str, float]) -> str:
     return ", ".join(f"{metric} {score:.1f}" for metric, score in found.items())
 
 
-def translator_scores(sources: Sources, learner: OwnLearner) -> Iterator[str]:
-    tests = {name: sources.corpus(name) for name in TESTS if sources.has(name)}
+def translator_scores(corpora: Corpora, learner: OwnLearner) -> Iterator[str]:
+    tests = {name: corpora.corpus(name) for name in TESTS if corpora.has(name)}
     typed = [(text.lower().removesuffix("."), target) for text, target in tests["tatoeba.test"]]
     for name, pairs in (tests | {"tatoeba.test, lower case, no full stop": typed}).items():
         yield f"{name}: {_listed(translation_scores(learner, pairs))}"
-    if sources.has("ntrex.valid"):
+    if corpora.has("ntrex.valid"):
         model = Runner(learner.model, learner.tokenizer, accelerate=True)
-        threshold = unsure_threshold(judged_translations(model, sources.corpus("ntrex.valid")))
+        threshold = unsure_threshold(judged_translations(model, corpora.corpus("ntrex.valid")))
         for name in ("ntrex.test", "tatoeba.test"):
             judged = judged_translations(model, tests[name])
             yield f"{name}, unsure below {threshold}: {notice_report(judged, threshold)}"
         yield f"tatoeba.test, calibration: {calibration(model, tests['tatoeba.test'])}"
 
 
-def scores(sources: Sources, device: torch.device, teachers: bool = False) -> Iterator[str]:
-    """Yield the scores of each model in `sources.runs`, or those of the teachers on the same sentences."""
-    if teachers:
-        yield from _teacher_scores(sources)
-        return
+def scores(corpora: Corpora, device: torch.device) -> Iterator[str]:
+    """Yield the scores of each model in `corpora.runs`."""
     for name in (*TRANSLATORS, "classifier"):
-        if (sources.runs / name).is_dir():
-            learner = OwnLearner(*load_checkpoint(sources.runs / name, device))
+        if (corpora.runs / name).is_dir():
+            learner = OwnLearner(*load_checkpoint(corpora.runs / name, device))
             if learner.labels:
-                yield f"{name}, sst2.valid: accuracy {confusion(learner, sources.corpus('sst2.valid')).accuracy:.1f}%"
+                yield f"{name}, sst2.valid: accuracy {confusion(learner, corpora.corpus('sst2.valid')).accuracy:.1f}%"
             else:
-                yield from (f"{name}, {line}" for line in translator_scores(sources, learner))
+                yield from (f"{name}, {line}" for line in translator_scores(corpora, learner))
 
 
-def _teacher_scores(sources: Sources) -> Iterator[str]:
-    for name in filter(sources.has, TESTS):
-        english, german = zip(*sources.corpus(name), strict=True)
-        yield f"{name}: {_listed(score_translations(teacher_translations(english, sources.runs / 't5-base'), german))}"
-    texts, labels = zip(*sources.corpus("sst2.valid"), strict=True)
+def teacher_scores(corpora: Corpora) -> Iterator[str]:
+    for name in filter(corpora.has, TESTS):
+        english, german = zip(*corpora.corpus(name), strict=True)
+        yield f"{name}: {_listed(score_translations(teacher_translations(english, corpora.runs / 't5-base'), german))}"
+    texts, labels = zip(*corpora.corpus("sst2.valid"), strict=True)
     right = (LABELS[share > 0.5] == label for share, label in zip(positive_shares(texts), labels, strict=True))
     yield f"sst2.valid: accuracy {fmean(right):.1%}"

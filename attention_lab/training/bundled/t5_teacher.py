@@ -15,7 +15,7 @@ def teacher_translations(sentences: Sequence[str], folder: Path, name: str = TEA
         import ctranslate2
         from transformers import AutoTokenizer
     except ImportError as error:
-        raise InputError('Distilling needs transformers and ctranslate2: pip install ".[teacher]"') from error
+        raise InputError('Distilling needs ctranslate2: pip install ".[teacher]"') from error
     if not (folder / "model.bin").exists():
         ctranslate2.converters.TransformersConverter(name).convert(str(folder), quantization="int8", force=True)
     tokenizer = AutoTokenizer.from_pretrained(name)

@@ -12,7 +12,14 @@ from attention_lab.training.data.corpus import Pair
 _SENTENCE_END = re.compile(r"(?<=[a-z]{3}[.!?])\s+(?=[A-Z])")
 _PLAIN = re.compile(r"[A-Z][A-Za-z0-9,'$%\- ]+[.!?]")
 _VERBAL = re.compile(r"^(he|she|they|we|you|it|I|this|these|there)\b|\b(is|are|was|were|has|have|had|will|can|must)\b")
-_WORD = re.compile(r"[a-z]+")
+
+
+def lower_words(text: str) -> list[str]:
+    return re.findall(r"[a-z]+", text.lower())
+
+
+def word_counts(texts: Iterable[str]) -> Counter[str]:
+    return Counter(word for text in texts for word in lower_words(text))
 
 
 def sentences_of(texts: Iterable[str]) -> list[str]:
@@ -63,16 +70,16 @@ def richest(kinds: Iterable[Iterable[str]], known: Iterable[str], count: int, lo
     A word is worth more the commoner it is in every kind of text, and less each time that it has been seen.
     """
     texts = [sorted(set(kind)) for kind in kinds]
-    counts = [Counter(word for sentence in text for word in _WORD.findall(sentence.lower())) for text in texts]
+    counts = [word_counts(text) for text in texts]
     totals = [each.total() for each in counts]
     commonness = {
         word: sum(math.log1p(5e4 * each[word] / total) for each, total in zip(counts, totals, strict=True))
         for word in set().union(*counts)
     }
-    seen = Counter(word for sentence in known for word in _WORD.findall(sentence.lower()))
+    seen = word_counts(known)
 
     def worth(sentence: str) -> float:
-        words = _WORD.findall(sentence.lower())
+        words = lower_words(sentence)
         return sum(commonness[word] / (3 + seen[word]) for word in sorted(set(words))) / (len(words) + 3)
 
     # A sentence's worth only falls, so a stale figure is a bound, and only the top needs checking.
@@ -86,5 +93,5 @@ def richest(kinds: Iterable[Iterable[str]], known: Iterable[str], count: int, lo
             heapq.heappush(waiting, (now, sentence))
         else:
             chosen.append(sentence)
-            seen.update(_WORD.findall(sentence.lower()))
+            seen.update(lower_words(sentence))
     return chosen

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.progress import follow
 
 from .classes import UNLABELLED, inside, named_labels, read_document, side_with_labels
 from .columns import choose_columns, column_languages, find_columns
 from .labels import label_key
-from .meter import SILENT, Meter
 from .parallel import first_shifted_line, named_languages
 from .records import is_json, read_records
 from .table import Row, rows_of
@@ -26,7 +26,7 @@ FIRST_ROWS = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
+class FileLayout:
     """How the files are laid out. What is left out is worked out from them, or refused if they do not settle it."""
 
     separator: str | None = None
@@ -52,12 +52,10 @@ class Corpus:
     languages: tuple[str, ...] = ()
 
 
-def read_corpus(
-    paths: Sequence[Path], labelled: bool = False, layout: Layout | None = None, meter: Meter = SILENT
-) -> Corpus:
+def read_corpus(paths: Sequence[Path], labelled: bool = False, layout: FileLayout | None = None) -> Corpus:
     """Read one table or JSON file, two text files whose lines go together, or a file or folder for each label."""
-    layout = layout or Layout()
-    corpus = _read(paths, labelled, layout, meter)
+    layout = layout or FileLayout()
+    corpus = _read(paths, labelled, layout)
     if corpus.faults:
         listed = "\n".join(corpus.faults[:FAULTS_LISTED])
         if not layout.skip_bad_rows:
@@ -70,28 +68,28 @@ def read_corpus(
 
 def read_pairs(path: Path) -> list[Pair]:
     """Read a file that has two tab-separated fields and no header."""
-    return read_corpus([path], layout=Layout(separator="tab", header=False)).pairs
+    return read_corpus([path], layout=FileLayout(separator="tab", header=False)).pairs
 
 
-def _read(paths: Sequence[Path], labelled: bool, layout: Layout, meter: Meter) -> Corpus:
+def _read(paths: Sequence[Path], labelled: bool, layout: FileLayout) -> Corpus:
     folders = [path for path in paths if path.is_dir()]
     if labelled and (folders or layout.by_file or (len(paths) > 2 and layout.by_file is None)):
-        return _from_classes(paths, layout, meter)
+        return _from_classes(paths, layout)
     if layout.by_file:
         raise InputError(say("data.by_file_translator"))
     if folders:
         raise InputError(say("data.folder", path=folders[0]))
     if len(paths) == 2:
-        return _from_two_files(paths, labelled, layout, meter)
+        return _from_two_files(paths, labelled, layout)
     if len(paths) != 1:
         raise InputError(say("data.file_count", count=len(paths)))
     text = read_text(paths[0])
     reader = _from_json if not layout.separator and is_json(paths[0], text) else _from_table
-    return reader(paths[0], text, labelled, layout, meter)
+    return reader(paths[0], text, labelled, layout)
 
 
-def _from_table(path: Path, content: str, labelled: bool, layout: Layout, meter: Meter) -> Corpus:
-    rows = rows_of(path, content, layout.separator, meter)
+def _from_table(path: Path, content: str, labelled: bool, layout: FileLayout) -> Corpus:
+    rows = rows_of(path, content, layout.separator)
     first = list(islice(rows, FIRST_ROWS))
     found = find_columns(path, first, labelled, layout.header, layout.columns, layout.languages)
     corpus = Corpus(languages=found.languages)
@@ -112,9 +110,9 @@ def _from_table(path: Path, content: str, labelled: bool, layout: Layout, meter:
     return corpus
 
 
-def _from_json(path: Path, content: str, labelled: bool, layout: Layout, meter: Meter) -> Corpus:
+def _from_json(path: Path, content: str, labelled: bool, layout: FileLayout) -> Corpus:
     corpus = Corpus()
-    records = read_records(path, content, corpus.faults, meter)
+    records = read_records(path, content, corpus.faults)
     if not (first := list(islice(records, FIRST_ROWS))):
         return corpus
     keys = list(dict.fromkeys(key for record in first for key in record.fields))
@@ -133,14 +131,14 @@ def _from_json(path: Path, content: str, labelled: bool, layout: Layout, meter: 
     return corpus
 
 
-def _from_two_files(paths: Sequence[Path], labelled: bool, layout: Layout, meter: Meter) -> Corpus:
-    sides = [read_lines(path, meter) for path in paths]
+def _from_two_files(paths: Sequence[Path], labelled: bool, layout: FileLayout) -> Corpus:
+    sides = [read_lines(path) for path in paths]
     if all(map(_is_table, paths, sides)):
         raise InputError(say("data.two_tables", first=paths[0], second=paths[1]))
     if labelled:
         answers = side_with_labels(paths, sides, layout.labels)
         if answers is None and layout.by_file is None:
-            return _from_classes(paths, layout, SILENT)
+            return _from_classes(paths, layout)
         way = -1 if answers == 0 else 1
         if len(sides[0]) != len(sides[1]):
             raise InputError(f"{_uneven(paths, sides)} {say('data.maybe_by_file')}")
@@ -154,7 +152,7 @@ def _from_two_files(paths: Sequence[Path], labelled: bool, layout: Layout, meter
     return corpus
 
 
-def _from_parallel(paths: Sequence[Path], sides: Sequence[list[str]], layout: Layout) -> Corpus:
+def _from_parallel(paths: Sequence[Path], sides: Sequence[list[str]], layout: FileLayout) -> Corpus:
     sources, targets = sides
     if len(sources) != len(targets):
         raise InputError(_uneven(paths, sides))
@@ -173,7 +171,7 @@ def _uneven(paths: Sequence[Path], sides: Sequence[list[str]]) -> str:
     return say("data.uneven", first=paths[0], count=len(sides[0]), second=paths[1], other=len(sides[1]))
 
 
-def _from_classes(paths: Sequence[Path], layout: Layout, meter: Meter) -> Corpus:
+def _from_classes(paths: Sequence[Path], layout: FileLayout) -> Corpus:
     corpus = Corpus()
     for path, label in named_labels(paths, layout.labels):
         if label.casefold() in UNLABELLED:
@@ -181,7 +179,7 @@ def _from_classes(paths: Sequence[Path], layout: Layout, meter: Meter) -> Corpus
         elif not _is_known(label, layout.labels):
             corpus.faults.append(say("data.unknown_name", path=path, label=label, labels=", ".join(layout.labels)))
         else:
-            texts = _documents(path, corpus.faults, meter) if path.is_dir() else _one_a_line(path, layout, meter)
+            texts = _documents(path, corpus.faults) if path.is_dir() else _one_a_line(path, layout)
             corpus.pairs += [(text, label) for text in texts]
             corpus.notes.append(say("data.by_file", path=path, label=label, count=len(texts)))
     if not layout.labels and len({label for _, label in corpus.pairs}) == len(corpus.pairs) > 2:
@@ -189,18 +187,18 @@ def _from_classes(paths: Sequence[Path], layout: Layout, meter: Meter) -> Corpus
     return corpus
 
 
-def _one_a_line(path: Path, layout: Layout, meter: Meter) -> list[str]:
-    lines = read_lines(path, meter)
+def _one_a_line(path: Path, layout: FileLayout) -> list[str]:
+    lines = read_lines(path)
     if not layout.by_file and _is_table(path, lines):
         raise InputError(say("data.table_as_label", path=path))
     return [tidy(line) for line in lines[bool(layout.header) :] if line]
 
 
-def _documents(folder: Path, faults: list[str], meter: Meter) -> list[str]:
+def _documents(folder: Path, faults: list[str]) -> list[str]:
     texts, paths = [], inside(folder)
     if deeper := [path for path in paths if path.is_dir()]:
         raise InputError(say("data.too_deep", path=folder, inner=deeper[0].name))
-    for path in meter.follow(paths, say("stage.reading", name=folder.name), len(paths)):
+    for path in follow(paths, say("stage.reading", name=folder.name), len(paths)):
         try:
             if text := read_document(path):
                 texts.append(text)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.progress import follow
 from attention_lab.training.learners.learner import Learner
 
 from .batches import Example, PackedExamples
 from .corpus import Pair
 from .labels import label_key
-from .meter import SILENT, Meter
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Fitted:
     """How many were shortened, for a classifier, or left out, for a translator."""
 
 
-def fit(learner: Learner, pairs: Sequence[Pair], meter: Meter = SILENT) -> Fitted:
+def fit(learner: Learner, pairs: Sequence[Pair]) -> Fitted:
     """Tokenise the pairs. A translation that is too long is left out, and a labelled text is shortened."""
     examples, kept, over_long = PackedExamples(), [], 0
     labels = {label_key(label): label for label in learner.labels}
-    for pair in meter.follow(pairs, say("stage.tokens"), len(pairs)):
+    for pair in follow(pairs, say("stage.tokens"), len(pairs)):
         text, answer = pair
         source = learner.encode(text)
         if labels:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.progress import announce
 
-from .meter import Meter
 from .text import ending, lines_of, tidy
 
 # Numbers stay as they were written, since they are labels.
@@ -29,9 +29,9 @@ def is_json(path: Path, text: str) -> bool:
     return ending(path) in (".json", ".jsonl", ".ndjson") or bool(re.match(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:', text))
 
 
-def read_records(path: Path, text: str, faults: list[str], meter: Meter) -> Iterator[Record]:
+def read_records(path: Path, text: str, faults: list[str]) -> Iterator[Record]:
     """Yield the file's JSON records. A line that is no record gets a message in `faults`."""
-    values = _line_by_line(path, text, faults, meter) if _ONE_A_LINE.match(text) else _laid_out(path, text, meter)
+    values = _line_by_line(path, text, faults) if _ONE_A_LINE.match(text) else _laid_out(path, text)
     for line, value in values:
         if not isinstance(value, dict):
             faults.append(say("data.not_a_record", path=path, line=line))
@@ -43,8 +43,8 @@ def read_records(path: Path, text: str, faults: list[str], meter: Meter) -> Iter
             yield Record(line, fields)
 
 
-def _line_by_line(path: Path, text: str, faults: list[str], meter: Meter) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(lines_of(text, path, meter), start=1):
+def _line_by_line(path: Path, text: str, faults: list[str]) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(lines_of(text, path), start=1):
         try:
             if line.strip():
                 yield number, _DECODER.decode(line.strip().removesuffix(","))
@@ -52,9 +52,9 @@ def _line_by_line(path: Path, text: str, faults: list[str], meter: Meter) -> Ite
             faults.append(say("data.json", path=path, line=number, reason=error.msg))
 
 
-def _laid_out(path: Path, text: str, meter: Meter) -> Iterator[tuple[int, Any]]:
+def _laid_out(path: Path, text: str) -> Iterator[tuple[int, Any]]:
     """Yield the items of a list, or objects that follow one another, each with the line that it starts on."""
-    meter.announce(say("stage.reading", name=path.name), text.count("{"))
+    announce(say("stage.reading", name=path.name), text.count("{"))
     listed = text.lstrip().startswith("[")
     counted, line, end = 0, 1, text.index("[") + 1 if listed else 0
     last = len(text.rstrip()) - (listed and text.rstrip().endswith("]"))

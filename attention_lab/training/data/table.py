@@ -12,7 +12,6 @@ from typing import NamedTuple
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .meter import SILENT, Meter
 from .text import lines_of, tidy
 
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -30,12 +29,11 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def rows_of(path: Path, text: str, separator: str | None, meter: Meter = SILENT) -> Iterator[Row]:
+def rows_of(path: Path, text: str, separator: str | None) -> Iterator[Row]:
     """Yield the rows that hold anything, with the line that each starts on. `separator` is a key of SEPARATORS."""
     # Excel's way of naming the separator. The line stays, empty, so that the others keep their numbers.
-    if text.startswith("sep="):
-        text = re.sub(r"\Asep=.(?=\n)", "", text)
-    reader = _reader(path, text, SEPARATORS[separator or _separator(path, text)], strict=True, meter=meter)
+    text = re.sub(r"\Asep=.(?=\n)", "", text)
+    reader = _reader(text, SEPARATORS[separator or _separator(path, text)], path)
     line, empty = 1, True
     try:
         for cells in reader:
@@ -49,20 +47,21 @@ def rows_of(path: Path, text: str, separator: str | None, meter: Meter = SILENT)
         raise InputError(say("data.empty", path=path))
 
 
-def _reader(path: Path, text: str, separator: str, strict: bool = False, meter: Meter = SILENT) -> Reader:
+def _reader(text: str, separator: str, path: Path | None = None) -> Reader:
+    """Return a CSV reader. With no `path` it is only trying a separator, so it is lenient and draws no bar."""
     # Corpora with tabs rarely quote, and their sentences do start with quotation marks. A spreadsheet's do quote.
     quoted = separator != "\t" or _SPREADSHEET_TSV.fullmatch(text)
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     # Spaces at the end of a line would count as text after its closing quote.
-    lines = (line.rstrip(" \n") + "\n" for line in lines_of(text, path, meter))
-    return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict)  # type: ignore[arg-type]
+    lines = (line.rstrip(" \n") + "\n" for line in lines_of(text, path))
+    return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=bool(path))  # type: ignore[arg-type]
 
 
 def _separator(path: Path, text: str) -> str:
     """Find the separator that cuts most rows into the same number of cells. A tab wins, as no sentence has one."""
     agreeing = {}
     for name, separator in SEPARATORS.items():
-        rows = islice((row for row in _reader(path, text[:1_000_000], separator) if any(map(tidy, row))), SAMPLE_ROWS)
+        rows = islice((row for row in _reader(text[:1_000_000], separator) if any(map(tidy, row))), SAMPLE_ROWS)
         widths = Counter(map(len, rows))
         agreeing[name] = max((n for width, n in widths.items() if width > 1), default=0) / max(widths.total(), 1)
     best = [name for name, share in agreeing.items() if share == max(agreeing.values())]

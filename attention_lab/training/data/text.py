@@ -4,13 +4,12 @@ import gzip
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
-
-from .meter import SILENT, Meter
+from attention_lab.progress import follow
 
 # Data sets are handed out in these too. Each has a message that says what to do with it.
 NOT_TEXT = dict.fromkeys((".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz", ".zst"), "data.archive")
@@ -56,17 +55,18 @@ def _with_line_feeds(text: str) -> str:
     return text.replace("\r", " " if "\n" in re.sub(r'"[^"]*"', "", text).rstrip() else "\n")
 
 
-def lines_of(text: str, path: Path, meter: Meter = SILENT) -> Iterator[str]:
-    """Yield the lines. `splitlines` would also cut inside a sentence, at U+0085 or U+2028."""
+def lines_of(text: str, path: Path | None = None) -> Iterable[str]:
+    """Yield the lines, with a progress bar that names `path` if there is one."""
+    # `splitlines` would also cut inside a sentence, at U+0085 or U+2028.
     lines = (match[0] for match in re.finditer(r".*\n|.+", text))
-    return iter(meter.follow(lines, say("stage.reading", name=path.name), text.count("\n")))
+    return follow(lines, say("stage.reading", name=path.name), text.count("\n")) if path else lines
 
 
-def read_lines(path: Path, meter: Meter = SILENT) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     """Return the file's lines, up to the last that holds anything."""
     if not (text := read_text(path).rstrip()):
         raise InputError(say("data.empty", path=path))
-    return [line.strip() for line in lines_of(text, path, meter)]
+    return [line.strip() for line in lines_of(text, path)]
 
 
 def tidy(cell: str) -> str:

@@ -34,7 +34,8 @@ class Learner(ABC):
     """Empty for a translator."""
     languages: tuple[str, ...] = ()
     max_length: int
-    drops_out: bool
+    drops_out = False
+    """Whether a training step draws random numbers."""
     tuning = Schedule(batch_tokens=3000, rate=5e-4, epochs=3, fewest_steps=30, most_steps=3000)
     """For a run that starts from this model's trained weights."""
 
@@ -80,7 +81,7 @@ class OwnLearner(Learner):
         self.model, self.tokenizer = model, tokenizer
         self.labels, self.max_length = model.config.labels, model.config.max_length
         self.languages = model.config.languages
-        self.drops_out = model.config.dropout > 0
+        self.drops_out |= model.config.dropout > 0
 
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text)

@@ -6,8 +6,9 @@ import pytest
 import torch
 
 import attention_lab as lab
-from attention_lab.model import Config
-from attention_lab.training.bundled import command, scoring, sources
+from attention_lab.model import Config, decoding
+from attention_lab.training import replay
+from attention_lab.training.bundled import command, corpora, scoring
 from attention_lab.training.bundled import recipes as bundled
 from attention_lab.training.loop import Recipe
 from attention_lab.training.replay import read_replay
@@ -25,23 +26,27 @@ TAUGHT = {
 
 @pytest.fixture
 def given(tmp_path, monkeypatch):
-    corpora = {
+    files = {
         **{f"{name}.{part}": PAIRS for name in ("tatoeba", "multi30k") for part in ("train", "valid", "test")},
         **dict.fromkeys(["sst2.train", "imdb.train"], REVIEWS),
         "sst2.valid": "The film doesn't work, alas.\tnegative\nA joy.\tpositive\n",
         "sst2.phrases": REVIEWS + "".join(f"{phrase}\tnegative\n" for phrase in ["The film", *LEAKED]),
     }
-    for name, rows in corpora.items():
+    for name, rows in files.items():
         (tmp_path / f"{name}.tsv.gz").write_bytes(gzip.compress(rows.encode()))
     sizes = {"d_model": 16, "n_heads": 2, "d_ff": 16, "encoder_layers": 1, "decoder_layers": 1, "max_length": 32}
     monkeypatch.setattr(bundled, "Config", partial(Config, **sizes))
+    # Plots, and an untrained model's endless translations, would take most of the time.
+    monkeypatch.setattr(replay, "loss_curves", str)
+    monkeypatch.setattr(replay, "standalone_html", str)
+    monkeypatch.setattr(decoding, "length_limit", lambda *_: 3)
     monkeypatch.setattr(bundled, "WATCHED", [("tea", "Tee")])
-    monkeypatch.setattr(sources, "positive_shares", lambda texts: [float("good" in text) for text in texts])
-    monkeypatch.setattr(sources, "teacher_translations", lambda texts, _: [TAUGHT[text] for text in texts])
-    monkeypatch.setattr(sources, "debates", lambda _: [("I agree.", "Ich stimme zu.")])
-    monkeypatch.setattr(sources, "dictionary_examples", lambda _: ["A dog runs home."])
-    monkeypatch.setattr(sources, "speeches", lambda _: ["We raise the taxes."])
-    return sources.Sources(tmp_path, tmp_path / "runs")
+    monkeypatch.setattr(corpora, "positive_shares", lambda texts: [float("good" in text) for text in texts])
+    monkeypatch.setattr(corpora, "teacher_translations", lambda texts, _: [TAUGHT[text] for text in texts])
+    monkeypatch.setattr(corpora, "debates", lambda _: [("I agree.", "Ich stimme zu.")])
+    monkeypatch.setattr(corpora, "dictionary_examples", lambda _: ["A dog runs home."])
+    monkeypatch.setattr(corpora, "speeches", lambda _: ["We raise the taxes."])
+    return corpora.Corpora(tmp_path, tmp_path / "runs")
 
 
 def test_both_models_are_rebuilt_from_a_stopped_run_and_scored(given):
@@ -69,7 +74,7 @@ def test_distilling_leaves_out_test_sentences_and_answers_of_the_wrong_length(gi
 def test_the_classifier_learns_from_no_part_of_a_validation_sentence(given, monkeypatch):
     learned = set()
     monkeypatch.setattr(bundled, "as_typed", lambda text, _: learned.add(text) or text)
-    monkeypatch.setattr(sources, "sentences_to_label", lambda *_: ["A joy.", "I like tea."])
+    monkeypatch.setattr(corpora, "sentences_to_label", lambda *_: ["A joy.", "I like tea."])
     list(bundled.train_translator(given, CPU, TWO_STEPS))
     list(bundled.train_classifier(given, CPU, TWO_STEPS))
     assert learned == {"The film was good.", "The film was bad.", "The film", "I like tea."}
@@ -78,8 +83,8 @@ def test_the_classifier_learns_from_no_part_of_a_validation_sentence(given, monk
 def test_each_teacher_is_asked_once(given, monkeypatch):
     labels, pairs = given.teacher_labels(), given.wider_pairs()
     assert {("The film was good.", 1.0), ("The film was bad.", 0.0)} <= set(labels)
-    monkeypatch.delattr(sources, "positive_shares")
-    monkeypatch.delattr(sources, "teacher_translations")
+    monkeypatch.delattr(corpora, "positive_shares")
+    monkeypatch.delattr(corpora, "teacher_translations")
     assert (given.teacher_labels(), given.wider_pairs()) == (labels, pairs)
 
 
@@ -88,7 +93,7 @@ def test_translator_2_goes_on_from_the_translator_and_resumes_as_if_never_stoppe
     monkeypatch.setattr(bundled, "BUNDLED", given.runs)
     for name in ("ntrex.valid", "ntrex.test", "wider.train"):
         (given.data / f"{name}.tsv.gz").write_bytes(gzip.compress(6 * PAIRS.encode()))
-    straight, stopped = (sources.Sources(given.data, tmp_path / name) for name in ("straight", "stopped"))
+    straight, stopped = (corpora.Corpora(given.data, tmp_path / name) for name in ("straight", "stopped"))
     monkeypatch.setattr(bundled, "news_pairs", lambda: [("Tom won.", "Tom gewann.")])
     rounds = TWO_STEPS, TWO_STEPS
     assert [each.step for each in bundled.train_translator_2(straight, CPU, rounds)] == [1, 2, 1, 2]
@@ -105,10 +110,10 @@ def test_without_a_wider_corpus_one_is_made_and_has_no_test_sentence(given, monk
     for name in ("ntrex.valid", "ntrex.test"):
         (given.data / f"{name}.tsv.gz").write_bytes(gzip.compress(b"Prices rose.\tDie Preise stiegen.\n"))
     monkeypatch.setattr(
-        sources, "chosen_english", lambda *_: ["Prices rose.", "A dog runs home.", "We raise the taxes."]
+        corpora, "chosen_english", lambda *_: ["Prices rose.", "A dog runs home.", "We raise the taxes."]
     )
-    monkeypatch.setattr(sources, "written_english", lambda: ["The film was good."])
-    monkeypatch.setattr(sources, "teacher_translations", lambda texts, *_: [TAUGHT[text] for text in texts])
+    monkeypatch.setattr(corpora, "written_english", lambda: ["The film was good."])
+    monkeypatch.setattr(corpora, "teacher_translations", lambda texts, *_: [TAUGHT[text] for text in texts])
     assert given.taught_pairs() == [("The film was good.", "Der Film war gut.")]
 
 

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from attention_lab import InputError
 from attention_lab.training.bundled.distilbert_teacher import SOFTENING, negated, positive_shares, sentences_to_label
 
 
@@ -56,9 +55,3 @@ def test_each_sentence_gets_its_own_softened_share_across_batches(monkeypatch):
     lengths = random.Random(0).sample(range(1, 71), 70)
     expected = [1 / (1 + math.exp(-length / 10 / SOFTENING)) for length in lengths]
     assert positive_shares(["x" * length for length in lengths]) == pytest.approx(expected)
-
-
-def test_without_transformers_it_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(InputError, match="pip install"):
-        positive_shares(["Good."])

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from attention_lab.training.data.corpus import Layout, read_corpus
+from attention_lab.training.data.corpus import FileLayout, read_corpus
 
 
 @pytest.fixture
@@ -15,6 +15,6 @@ def read(tmp_path, monkeypatch):
         for name, text in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_corpus([Path(name) for name in given or files], labelled, Layout(**layout))
+        return read_corpus([Path(name) for name in given or files], labelled, FileLayout(**layout))
 
     return read

@@ -4,12 +4,12 @@ import random
 
 from attention_lab.runners.own.caption_grammar import ARTICLES, LARGE, PHRASES, RELATIONS, SMALL
 
-from .shapes import COLOURS, OUTLINES, UNNAMED, Layout, Shape
+from .shapes import COLOURS, OUTLINES, UNNAMED, Arrangement, ColouredShape
 
 WORDS = list(dict.fromkeys(" ".join([*COLOURS, "gray", *OUTLINES, *SMALL, *LARGE, *PHRASES, "an", *ARTICLES]).split()))
 
 
-def caption(layout: Layout, rng: random.Random) -> str:
+def caption(layout: Arrangement, rng: random.Random) -> str:
     named = [_named(shape, rng) for shape in layout.shapes]
     if layout.way == "alone":
         return named[0]
@@ -17,7 +17,7 @@ def caption(layout: Layout, rng: random.Random) -> str:
     return f"{named[first]} {rng.choice(RELATIONS[layout.way][first])} {named[1 - first]}"
 
 
-def _named(shape: Shape, rng: random.Random) -> str:
+def _named(shape: ColouredShape, rng: random.Random) -> str:
     colour = rng.choice(["", "", "", "", "grey", "gray"]) if shape.colour == UNNAMED else shape.colour
     words = f"{rng.choice(SMALL if shape.small else LARGE)} {colour} {shape.name}".split()
     article = rng.choice(ARTICLES)

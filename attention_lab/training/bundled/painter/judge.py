@@ -13,7 +13,7 @@ from attention_lab.runners.own.codebook import Pixels
 from attention_lab.runners.own.painter import Painter
 
 from .captions import caption
-from .shapes import COLOURS, OUTLINES, PAPER, UNNAMED, Layout, Shape, layouts, stencil
+from .shapes import COLOURS, OUTLINES, PAPER, UNNAMED, Arrangement, ColouredShape, layouts, stencil
 
 INK, SAME_COLOUR = 25, 20
 """Distances in RGB: from the paper, of a pixel that is painted; and from a colour, of a pixel that has it."""
@@ -21,7 +21,7 @@ LEAST_OVERLAP, LEAST_PURITY, MOST_STRETCH, MOST_SMALL = 0.95, 0.98, 1.15, 34
 """Intersection over union with an outline; the share of one colour; width over height; a small shape's pixels."""
 
 
-def seen_in(pixels: Pixels) -> Layout | None:
+def seen_in(pixels: Pixels) -> Arrangement | None:
     """Return what the picture shows, or None unless it is one or two clean shapes with blank paper between them."""
     ink = np.linalg.norm(pixels.astype(float) - PAPER, axis=-1) > INK
     down, across = _stretches(ink.any(axis=1)), _stretches(ink.any(axis=0))
@@ -29,7 +29,7 @@ def seen_in(pixels: Pixels) -> Layout | None:
         return None
     shapes = [_shape(pixels[rows, columns], ink[rows, columns]) for rows in down for columns in across]
     way = "column" if len(down) == 2 else "row" if len(across) == 2 else "alone"
-    return Layout(way, tuple(shapes)) if all(shapes) else None  # type: ignore[arg-type]
+    return Arrangement(way, tuple(shapes)) if all(shapes) else None  # type: ignore[arg-type]
 
 
 def _stretches(inked: np.ndarray) -> list[slice]:
@@ -37,7 +37,7 @@ def _stretches(inked: np.ndarray) -> list[slice]:
     return [slice(start, end) for start, end in edges.reshape(-1, 2)]
 
 
-def _shape(pixels: Pixels, ink: np.ndarray) -> Shape | None:
+def _shape(pixels: Pixels, ink: np.ndarray) -> ColouredShape | None:
     box = np.ix_(ink.any(axis=1), ink.any(axis=0))
     pixels, (height, width) = pixels[box], ink[box].shape
     solid = np.linalg.norm(pixels[:, :, None].astype(float) - list(COLOURS.values()), axis=-1) < SAME_COLOUR
@@ -53,16 +53,16 @@ def _shape(pixels: Pixels, ink: np.ndarray) -> Shape | None:
         return (outline & covered).sum() / (outline | covered).sum()
 
     name = max(OUTLINES, key=overlap)
-    return Shape(name, colour, max(width, height) <= MOST_SMALL) if overlap(name) >= LEAST_OVERLAP else None
+    return ColouredShape(name, colour, max(width, height) <= MOST_SMALL) if overlap(name) >= LEAST_OVERLAP else None
 
 
-def unseen_captions() -> list[tuple[str, Layout]]:
+def unseen_captions() -> list[tuple[str, Arrangement]]:
     """Return one caption for each held-out picture."""
     rng = random.Random(0)
     return [(caption(each, rng), each) for each in layouts()[1]]
 
 
-Trial = tuple[list[int], Layout]
+Trial = tuple[list[int], Arrangement]
 """A caption's tokens, and the picture that is right for them."""
 
 
@@ -72,7 +72,7 @@ def with_colour_hidden(painter: Painter, trial: Trial) -> Iterator[Trial]:
     for place, word in enumerate(map(painter.tokenizer.decode, ([each] for each in ids))):
         if word != UNNAMED and [each.colour for each in layout.shapes].count(word) == 1:
             shapes = tuple(each._replace(colour=UNNAMED) if each.colour == word else each for each in layout.shapes)
-            yield [*ids[:place], PAD, *ids[place + 1 :]], Layout(layout.way, shapes)
+            yield [*ids[:place], PAD, *ids[place + 1 :]], Arrangement(layout.way, shapes)
 
 
 def count_right(painter: Painter, trials: Sequence[Trial]) -> int:
@@ -80,7 +80,7 @@ def count_right(painter: Painter, trials: Sequence[Trial]) -> int:
     return sum(seen_in(picture) == layout for picture, (_, layout) in zip(pictures, trials, strict=True))
 
 
-def painter_scores(painter: BaseRunner, tests: Sequence[tuple[str, Layout]] = ()) -> Iterator[str]:
+def painter_scores(painter: BaseRunner, tests: Sequence[tuple[str, Arrangement]] = ()) -> Iterator[str]:
     if not isinstance(painter, Painter):
         raise InputError(say("painter.no_codebook"))
     plain = [(painter.tokenizer.encode(text), layout) for text, layout in tests or unseen_captions()]

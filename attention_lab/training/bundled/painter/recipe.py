@@ -1,23 +1,21 @@
 """Trains the painter as a translator, from a caption's words to a picture's codes."""
 
-import io
 import json
 import random
 from collections.abc import Generator
 from pathlib import Path
 
 import numpy as np
-import sentencepiece
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from attention_lab.model import BOS, EOS, PAD, UNK, Config, Tokenizer, Translator, write_atomically
+from attention_lab.model import BOS, UNK, Config, Tokenizer, Translator, write_atomically
 from attention_lab.runners.own import limits
 from attention_lab.runners.own.codebook import code_word, cut, nearest, read_codebook
 from attention_lab.training.data.batches import Batch, Example, to_tensors
 from attention_lab.training.learners.learner import OwnLearner
-from attention_lab.training.loop import Progress, Recipe, train
+from attention_lab.training.loop import Recipe, StepReport, train
 
 from .captions import WORDS, caption
 from .clustering import learn_codebook
@@ -39,9 +37,7 @@ class ForgetfulLearner(OwnLearner):
     Without that it reads the caption for a shape's first patch, and carries on from the patch before.
     """
 
-    def __init__(self, model: Translator, tokenizer: Tokenizer) -> None:
-        super().__init__(model, tokenizer)
-        self.drops_out = True
+    drops_out = True
 
     def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor:
         source, target = to_tensors(batch, self.device)
@@ -53,25 +49,12 @@ class ForgetfulLearner(OwnLearner):
 
 
 def word_tokenizer(words: list[str]) -> Tokenizer:
-    """Each word is one token, and any other word is <unk>."""
-    written = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(words),
-        model_writer=written,
-        model_type="word",
-        vocab_size=len(words) + 4,
-        character_coverage=1.0,
-        normalization_rule_name="identity",
-        pad_id=PAD,
-        unk_id=UNK,
-        bos_id=BOS,
-        eos_id=EOS,
-        minloglevel=2,
-    )
-    return Tokenizer(written.getvalue())
+    """Return a tokenizer in which each of the words is one token, and any other word is <unk>."""
+    exactly = {"byte_fallback": False, "character_coverage": 1.0, "normalization_rule_name": "identity"}
+    return Tokenizer.train(words, len(words) + 4, "word", hard_vocab_limit=True, **exactly)
 
 
-def train_painter(runs: Path, device: torch.device, recipe: Recipe = PAINTER) -> Generator[Progress]:
+def train_painter(runs: Path, device: torch.device, recipe: Recipe = PAINTER) -> Generator[StepReport]:
     folder, (taught, _) = runs / "painter", layouts()
     codebook = read_codebook(folder) or learn_codebook(map(draw, taught[:CODEBOOK_PICTURES]), CODES)
     codebook.save(folder)

@@ -47,15 +47,15 @@ OUTLINES: dict[str, list[Point]] = {
 }
 
 
-class Shape(NamedTuple):
+class ColouredShape(NamedTuple):
     name: str
     colour: str
     small: bool = False
 
 
-class Layout(NamedTuple):
+class Arrangement(NamedTuple):
     way: Literal["alone", "column", "row"]
-    shapes: tuple[Shape, ...]
+    shapes: tuple[ColouredShape, ...]
     """From the top, or from the left."""
 
 
@@ -69,7 +69,7 @@ def stencil(name: str, side: int) -> Image.Image:
     return fine.reduce(FINER)
 
 
-def draw(layout: Layout) -> Pixels:
+def draw(layout: Arrangement) -> Pixels:
     picture, middle = Image.new("RGB", (GRID * PATCH, GRID * PATCH), PAPER), GRID * PATCH // 2
     for shape, sign in zip(layout.shapes, (-1, 1), strict=False):
         side = 26 if shape.small else 58 if layout.way == "alone" else 42
@@ -80,10 +80,10 @@ def draw(layout: Layout) -> Pixels:
 
 
 @cache
-def layouts() -> tuple[list[Layout], list[Layout]]:
+def layouts() -> tuple[list[Arrangement], list[Arrangement]]:
     """Return the layouts to train on, and those held out, of which training sees no picture and no caption."""
-    shapes = [Shape(*each) for each in product(OUTLINES, COLOURS, (False, True))]
-    pairs = [Layout(way, two) for way in ("column", "row") for two in product(shapes, repeat=2)]
+    shapes = [ColouredShape(*each) for each in product(OUTLINES, COLOURS, (False, True))]
+    pairs = [Arrangement(way, two) for way in ("column", "row") for two in product(shapes, repeat=2)]
     random.Random(0).shuffle(pairs)
     held = round(HELD_OUT_SHARE * len(pairs))
-    return [Layout("alone", (shape,)) for shape in shapes] + pairs[held:], pairs[:held]
+    return [Arrangement("alone", (shape,)) for shape in shapes] + pairs[held:], pairs[:held]

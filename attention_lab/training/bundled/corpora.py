@@ -27,7 +27,7 @@ def _letters(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Sources:
+class Corpora:
     data: Path
     runs: Path
     """Keeps what the teachers say, because asking them is slow."""
