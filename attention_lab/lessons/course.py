@@ -23,6 +23,7 @@ PARTS = {
         "18-rotary",
         "19-grouped-keys",
         "09-not-explanation",
+        "20-chat",
     ),
     "code": ("03-scaling", "08-padding", "10-find-the-bug"),
 }

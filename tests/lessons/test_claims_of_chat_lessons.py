@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 
 import attention_lab as lab
+from attention_lab.analysis.sinks import find_sinks
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.models import PRESETS
+from attention_lab.ui.tabs.chat import followed
 from attention_lab.ui.tabs.gpt.byte_pairs import byte_pairs
 from attention_lab.ui.tabs.gpt.cache import written_twice
 from attention_lab.ui.tabs.gpt.grouped_keys import key_groups
 from attention_lab.ui.tabs.gpt.rotary import moved_sentence
 from attention_lab.ui.tabs.gpt.sampling import next_token_odds
 
-from .claims import quoted, step_of
+from .claims import quoted, scene_of, step_of
 
 pytestmark = pytest.mark.full
 
@@ -135,3 +137,39 @@ class TestGroupedKeys:
         assert unshared == 3 * found["token_bytes"] and step_of(19, 2, "3 times")
         assert found["longest"] == step.done["page"]["context"] and f"{found['longest']:,} tokens" in step.predict
         assert round(unshared * found["longest"] / found["model_bytes"]) == 2
+
+
+class TestChat:
+    @pytest.fixture
+    def run(self, host):
+        return lambda state: followed(host, scene_of(state))
+
+    def read_by_the_reply(self, run):
+        attention = run.attention["decoder"]
+        return attention.rows(range(len(run.source) - 1, attention.shape.query)).mean(axis=(0, 1, 2))
+
+    def test_only_the_template_gets_a_reply(self, run):
+        step = step_of(20, 1, "more tokens")
+        plain, chat = run(step.show), run(step.done)
+        assert not plain.output and "yellow house" in chat.output
+        assert f"adds {len(chat.source) - len(plain.source)} tokens" in step.explain
+
+    def test_the_next_token_takes_over_from_a_hidden_sink(self, run):
+        step = step_of(20, 2, "new sink")
+        before, after = runs = run(step.show), run(step.done)
+        first, second = map(self.read_by_the_reply, runs)
+        assert first[0] > 0.25 and second[1] - first[1] > first[0] / 2
+        assert [find_sinks(each.attention["decoder"])[0] for each in (before, after)] == [0, 1]
+        assert after.source.labels[1].endswith(quoted(step.explain)[0])
+
+    def test_the_winter_is_read_as_much_as_the_baker_and_does_not_matter(self, host, run):
+        baker, *others = lab.sources(host.model(MODEL), run(step_of(20, 3, "Not at all").done))
+        [winter] = [each for each in others if "winter" in each.text]
+        assert "baker" in baker.text and baker.drop > np.log(2e6) and winter.drop <= 0
+        assert winter.attention == pytest.approx(baker.attention, rel=0.25)
+
+    def test_without_the_fact_it_guesses_and_no_sentence_matters(self, host, run):
+        step = step_of(20, 4, "A guess")
+        assert (
+            run(step.done).output == quoted(step.explain)[0] and lab.sources(host.model(MODEL), run(step.done)).notice
+        )

@@ -78,6 +78,17 @@ def test_no_lesson_uses_a_superseded_model_and_the_first_shows_no_code():
     assert {step.show["page"]["section"] for step in next(iter(LESSONS.values())).steps} == {"meaning"}
 
 
+def test_each_class_of_the_guide_has_time_for_its_lessons_and_the_two_cover_the_course():
+    rows = re.findall(r"^\| (\d+)–(\d+) \| (.*?) \|", GUIDE.read_text(encoding="utf-8"), re.MULTILINE)
+    course, taught = list(LESSONS), []
+    for start, end, lessons in rows:
+        named = re.findall(r"(\d+) ([^\d]+)", lessons)
+        taught += (ids := [course[int(number) - 1] for number, _ in named])
+        assert sum(LESSONS[id].file.minutes for id in ids) <= int(end) - int(start)
+        assert ["↓" in name for _, name in named] == [id in DOWNLOADING for id in ids]
+    assert taught == course and [end for _, end, _ in rows].count("90") == 2
+
+
 def test_always_choosing_one_place_is_mostly_wrong():
     answers = [step.answer for step in STEPS.values()]
     assert max(map(answers.count, answers)) < 0.45 * len(answers)
