@@ -12,6 +12,7 @@ from attention_lab.runs.intervention import Head, Kind
 from attention_lab.runs.run import Run
 
 from .axes import Axis, axis
+from .marks import MarkedPart, marked_parts
 from .painting import PackedPainting, pack_painting
 
 ALL_LABELS, TOP_LABELS = 8, 4
@@ -30,6 +31,12 @@ class LabelShare(TypedDict):
 
 class StepShare(LabelShare):
     candidates: tuple[tuple[str, float], ...]
+
+
+class NamedNumber(TypedDict):
+    label: str
+    value: float
+    before: float
 
 
 class Tokens(TypedDict):
@@ -61,6 +68,8 @@ class Outcome(TypedDict):
     words: Axis
     """The input as it was typed, word by word. A picture has none."""
     labels: list[LabelShare]
+    marked: list[MarkedPart]
+    numbers: list[NamedNumber]
     steps: list[StepShare]
     tokens: Tokens
     notices: dict[str, str]
@@ -95,6 +104,8 @@ def outcome(run: Run, own: Run | None = None) -> Outcome:
             {"label": label, "p": run.probabilities[label], "before": before.probabilities[label]}
             for label in _shown_labels(run, before)
         ],
+        "marked": marked_parts(run),
+        "numbers": [{"label": name, "value": x, "before": before.numbers[name]} for name, x in run.numbers.items()],
         "steps": [
             {"label": step.token, "p": step.probability, "before": was.probability, "candidates": step.candidates}
             for step, was in steps

@@ -34,6 +34,8 @@ class Mark:
     label: str
     """The tag. A span has none."""
     probability: float
+    step: int = 0
+    """The index in the Run's `steps` of the choice that began it."""
 
 
 Side = Literal["source", "target"]

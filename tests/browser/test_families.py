@@ -189,3 +189,23 @@ def test_positions_and_masks_compare_the_families(user, hub_folder):
     blocked = [np.isnan(user.drawn(f".family-masks .part:nth-child({n})")) for n in range(1, 6)]
     assert [each.any() for each in blocked] == [False, True, False, True, False]
     np.testing.assert_array_equal(blocked[1], ~np.tri(len(blocked[1]), dtype=bool))
+
+
+@pytest.mark.full
+def test_a_span_tags_and_a_similarity_are_shown_edited_and_explained(user, preset):
+    model, scene = preset("distilbert-squad"), user.state["scene"]
+    assert user.answer == user.text(".marked-part bdi") == model.run(scene["text"], pair=scene["pair"]).output == "Lviv"
+    user.click(".marked-part")
+    pushes = lab.attribution(model, scene["text"], pair=scene["pair"])
+    assert f"{pushes.difference:.2f}" in user.text(".terms")
+
+    model, text = preset("bert-base-NER"), user.state["scene"]["text"]
+    assert user.texts(".marked-part bdi") == [text[mark.start : mark.end] for mark in model.run(text).marks] != []
+    user.click(".marked-part >> nth=-1")
+    assert f"{lab.attribution(model, text, step=model.run(text).marks[-1].step).difference:.2f}" in user.text(".terms")
+
+    model, scene = preset("all-MiniLM-L6-v2"), user.state["scene"]
+    user.tab.locator(".sentence-words button", has_text="dog").click()
+    user.settle()
+    run = model.run(scene["text"], lab.Intervention(hidden=[lab.Key("encoder", 2)]), pair=scene["pair"])
+    assert (user.text(".answer .was"), user.answer) == (run.before.output, run.output)

@@ -35,13 +35,14 @@ class Tags(Label):
     def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
         steps, text = self._steps(task, logits, self.chosen(task, logits)), task.source.text
         marks: list[Mark] = []
-        for step, piece in zip(steps, (task.source.pieces[at] for at in self.rows(task)), strict=True):
+        for number, (step, row) in enumerate(zip(steps, self.rows(task), strict=True)):
+            piece = task.source.pieces[row]
             tag = re.sub(r"^[BIESLU]-", "", step.token)
             same_word = piece.label.startswith("·") and text[: piece.start][-1:].isalnum()
             if marks and (same_word or (step.token[:2] in ("I-", "E-", "L-") and marks[-1].label == tag)):
                 marks[-1] = replace(marks[-1], end=piece.end)
             else:
-                marks.append(Mark(piece.start, piece.end, tag, step.probability))
+                marks.append(Mark(piece.start, piece.end, tag, step.probability, number))
         tagged = tuple(mark for mark in marks if mark.label != UNTAGGED)
         output = ", ".join(f"{text[mark.start : mark.end].strip()} ({mark.label})" for mark in tagged)
         return with_notice(replace(run, output=output, steps=steps, marks=tagged), "no_tags", not tagged)

@@ -24,6 +24,8 @@ class Examples(TypedDict):
     """A sentence whose answer the masks change."""
     neighbour: str
     """A long sentence, to share a padded batch with."""
+    pair: str | None
+    """The second text, for a model that has no answer without one."""
 
 
 @cache
@@ -39,6 +41,7 @@ def built_in_examples(can: Capabilities) -> Examples:
         "orders": stored["orders"].get(can.purpose, []),
         "masked": stored["masked"].get(can.purpose, sentences[0]),
         "neighbour": stored["neighbour"],
+        "pair": stored["pairs"].get(can.purpose),
     }
 
 
@@ -54,6 +57,7 @@ def own_examples(model: BaseRunner, folder: Path | None) -> Examples:
         "orders": next((pair for pair in orders if pair[0] != pair[1]), [sentences[0]] * 2),
         "masked": sentences[0],
         "neighbour": sentences[-1],
+        "pair": built_in["pair"],
     }
 
 

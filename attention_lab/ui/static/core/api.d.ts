@@ -382,6 +382,7 @@ export interface Examples {
   orders: string[];
   masked: string;
   neighbour: string;
+  pair: string | null;
 }
 
 export interface Excerpt {
@@ -673,6 +674,13 @@ export interface MapScene {
   zoom?: [number, number] | null;
 }
 
+export interface MarkedPart {
+  text: string;
+  label: string;
+  p: number;
+  step: number | null;
+}
+
 export interface Mask {
   stack: Stack;
   pattern: "causal" | "window" | "none";
@@ -817,6 +825,12 @@ export interface MovedHead {
   moved: number;
 }
 
+export interface NamedNumber {
+  label: string;
+  value: number;
+  before: number;
+}
+
 export interface NextToken {
   label: string;
   text: string;
@@ -928,6 +942,8 @@ export interface Outcome {
   follows_new: boolean;
   words: Axis;
   labels: LabelShare[];
+  marked: MarkedPart[];
+  numbers: NamedNumber[];
   steps: StepShare[];
   tokens: Tokens;
   notices: Record<string, string>;

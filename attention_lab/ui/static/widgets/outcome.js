@@ -14,6 +14,7 @@ import { swatch } from "../core/theme.js";
 import { html, signal, useLayoutEffect } from "../vendor/preact.js";
 import { Bar, Button, Toggle } from "./controls.js";
 import { PaintedAnswer } from "./painting.js";
+import { MarkedText, NumberAnswer } from "./typed-answers.js";
 
 const LONG_ANSWER = 90;
 const PROMPT_END = 60;
@@ -149,14 +150,27 @@ function LabelAnswer({ outcome, onLabel }) {
 const PictureAnswer = (props) =>
   html`<div class="main"><${PaintedAnswer} ...${props} /><${TokenStrip} ...${props} /></div>`;
 
+/** @param {AnswerProps} props */
+const MarkedAnswer = (props) =>
+  html`<div class="main"><${AnswerLine} ...${props} /><${MarkedText} ...${props} /></div>`;
+
 const NoAnswer = () => html`<div class="main"><p class="note">${say("outcome.no_answer")}</p></div>`;
 
 /** The component for each type of answer. @type {Record<string, FunctionComponent<AnswerProps>>} */
-const ANSWERS = { text: TextAnswer, label: LabelAnswer, picture: PictureAnswer, none: NoAnswer };
+const ANSWERS = {
+  text: TextAnswer,
+  label: LabelAnswer,
+  marked: MarkedAnswer,
+  number: NumberAnswer,
+  picture: PictureAnswer,
+  none: NoAnswer,
+};
 
 /** @param {Outcome} outcome */
-function typeOf({ labels, before, after, steps, painting }) {
+function typeOf({ labels, marked, numbers, before, after, steps, painting }) {
   if (painting) return "picture";
+  if (marked.length) return "marked";
+  if (numbers.length) return "number";
   if (labels.length) return "label";
   return before.length || after.length || steps.length ? "text" : "none";
 }

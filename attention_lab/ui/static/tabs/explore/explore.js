@@ -42,6 +42,7 @@ function following({ asked, reply }, input, typed) {
     return {
       ...input,
       ...PLAIN,
+      pair: modelOf(input.model).examples.pair,
       picture,
       view: { ...asked.view, as_text: null },
       ...conversationFor(input, PLAIN.writing, asked),
@@ -66,7 +67,14 @@ function useExplorer(tab) {
     const first = opening(everyModel);
     if (first.text === modelOf(first.model).examples.sentences[0]) first.text = examplesOf(first.model)[0];
     const view = page.calm ? CALM_VIEW : DEFAULT_VIEW;
-    return { ...PLAIN, picture: null, view, ...first, ...conversationFor(first, PLAIN.writing) };
+    return {
+      ...PLAIN,
+      pair: modelOf(first.model).examples.pair,
+      picture: null,
+      view,
+      ...first,
+      ...conversationFor(first, PLAIN.writing),
+    };
   }
   const writer = useMemo(() => streaming("continuation"), []);
   /** @param {Input} question @param {AbortSignal} unwanted */

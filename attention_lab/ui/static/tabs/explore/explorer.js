@@ -33,7 +33,8 @@ export const PLAIN = {
 
 /** @param {Shown} shown */
 export const hasPushes = ({ scene, data: { outcome } }) =>
-  modelOf(scene.model).can.attribution && outcome.steps.length + outcome.labels.length > 0;
+  modelOf(scene.model).can.attribution &&
+  [outcome.steps, outcome.labels, outcome.marked, outcome.numbers].some((each) => each.length > 0);
 
 /** @param {Input} input */
 export const textsOf = ({ model, text, target, pair, picture, writing }) => [

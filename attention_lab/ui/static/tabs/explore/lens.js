@@ -1,7 +1,7 @@
 /** The logit lens: what the model would say if it stopped after each layer. */
 /** @import { LensTable } from "../../core/api.js" */
 /** @import { Shown, ViewProps } from "./types.js" */
-import { labelName, percent } from "../../core/format.js";
+import { fixed, labelName, percent } from "../../core/format.js";
 import { modelOf, say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Drawer } from "../../widgets/drawer.js";
@@ -17,17 +17,17 @@ function Layers({
     details,
   },
 }) {
-  const labels = modelOf(scene.model).can.answers === "label";
+  const [labels, numbers] = [modelOf(scene.model).can.answers === "label", outcome.numbers.length > 0];
   const rows = layers.map((cells, layer) => ({
     name: say("depth.layer", { layer }),
     cells: cells.map(([token, p], position) => ({
       word: labels ? labelName(token) : token,
-      value: p,
-      number: percent(p),
+      value: numbers ? 0 : p,
+      number: numbers ? fixed(p, 2) : percent(p),
       marked: token === layers.at(-1)?.[position][0],
     })),
   }));
-  const about = say(labels ? "lens.about.label" : "lens.about");
+  const about = say(numbers ? "lens.about.number" : labels ? "lens.about.label" : "lens.about");
   const ledAlongOld = outcome.edited && outcome.steps.length > 0 && !outcome.follows_new && !scene.target;
   // A GPT's answer follows its last token.
   return html`

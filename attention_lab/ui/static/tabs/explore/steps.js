@@ -14,7 +14,9 @@ import { Bar, Button } from "../../widgets/controls.js";
 const SO_FAR = 30;
 
 /** The step on show. A GPT opens on what it has just written. @param {Outcome} outcome @param {Page} page */
-export function stepOf({ steps, prompt }, page) {
+export function stepOf({ steps, prompt, marked }, page) {
+  const chosen = marked.flatMap(({ step }) => step ?? []);
+  if (chosen.length) return chosen.find((step) => step === page.step) ?? chosen[0];
   const last = Math.max(0, steps.length - 1);
   return clamped(page.step ?? (prompt ? last : 0), 0, last);
 }
