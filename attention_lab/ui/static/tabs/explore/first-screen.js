@@ -122,7 +122,7 @@ export function FirstScreen(props) {
   return html`
     <div ref=${card} class="card sentence-card">
       <${WeightedWords} ...${props} head=${head} />
-      <${ModelAnswer} outcome=${data.outcome} page=${page} press=${pressable && press} brief />
+      <${ModelAnswer} outcome=${data.outcome} page=${page} press=${pressable ? press : undefined} brief />
       ${pressable && !data.outcome.painting && html`<p class="note gloss-note drawn">${say(data.outcome.glosses ? "answer.tap_glossed" : "answer.tap")}</p>`}
     </div>
     ${picture || html`<div ...${marked(exact, "card one-head", waiting && "waiting")}>${heatmap}</div>`}`;
