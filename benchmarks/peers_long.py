@@ -60,8 +60,8 @@ def reading(rounds: int) -> Iterator[str]:
 class ContextCite:
     """The method of Cohen-Wang et al. 2024: leave out random halves of the sentences, and fit a sparse linear model."""
 
-    def __init__(self) -> None:
-        self.model, self.tokenizer = _peer("sdpa"), transformers.AutoTokenizer.from_pretrained(MODEL)
+    def __init__(self, model: Any) -> None:
+        self.model, self.tokenizer = model, transformers.AutoTokenizer.from_pretrained(MODEL)
 
     @torch.inference_mode()
     def first(self, asked: Any, reply: list[int], ablations: int = ABLATIONS) -> str:
@@ -87,7 +87,7 @@ def _lasso(x: torch.Tensor, y: torch.Tensor, alpha: float = 0.01) -> torch.Tenso
 
 def citing(rounds: int) -> Iterator[str]:
     """Both are given the reply. Past 256 tokens, four of the peer's passes are timed, and that is scaled to 64."""
-    model, peer = lab.load(MODEL, "cpu"), ContextCite()
+    model, peer = lab.load(MODEL, "cpu"), ContextCite(_peer("sdpa"))
     for length in LENGTHS:
         asked, passes = question(0, length), ABLATIONS if length == LENGTHS[0] else 4
         run = model.run(asked.messages(), new_tokens=REPLY_TOKENS)
@@ -99,8 +99,9 @@ def citing(rounds: int) -> Iterator[str]:
 
 
 def finding(questions: int) -> Iterator[str]:
-    """How often each puts first the sentence that has the answer."""
-    model, peer, hits = lab.load(MODEL, "cpu"), ContextCite(), []
+    """How often each puts first the sentence that has the answer. Nothing is timed, so both use our quicker passes."""
+    model: Any = lab.load(MODEL, "cpu")
+    peer, hits = ContextCite(model.call), []
     for seed in range(1, questions + 1):
         asked = question(seed, LENGTHS[0])
         run = model.run(asked.messages(), new_tokens=REPLY_TOKENS)
