@@ -11,6 +11,9 @@ export const signed = (value, digits = 3) => (Number(value.toFixed(digits)) > 0 
 /** @param {number} share */
 export const percent = (share, digits = 0) => `${fixed(100 * share, digits)}%`;
 
+/** With a decimal where a whole percent would say too little. @param {number} share */
+export const weightText = (share) => percent(share, share < 0.001 ? 2 : share < 0.1 ? 1 : 0);
+
 /**
  * Thousands are set apart by commas in English, and elsewhere, where a comma is the decimal mark, by spaces.
  * @param {number} value

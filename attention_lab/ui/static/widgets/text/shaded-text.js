@@ -3,7 +3,7 @@
 /** @import { ComponentChildren } from "../../vendor/preact.js" */
 /** @import { Heads, Shades, Span, Word } from "./words.js" */
 import { range } from "../../core/arrays.js";
-import { isolated, percent } from "../../core/format.js";
+import { isolated, weightText } from "../../core/format.js";
 import { classes, useElement } from "../../core/hooks.js";
 import { UNIT } from "../../core/matrices.js";
 import { say } from "../../core/settings.js";
@@ -16,8 +16,8 @@ import { headsName, isIn, PARTS, quoted, wordsOf } from "./words.js";
 const LEVELS = 16;
 const MOST_READ = 4;
 
-/** With a decimal where a whole percent would say too little. @param {number} share */
-export const weightText = (share) => percent(share, share < 0.001 ? 2 : share < 0.1 ? 1 : 0);
+/** The reply reads itself so strongly that it would be one block of colour. @param {Word} word @param {Shades} shades */
+const isShaded = ({ part }, { wholeReply }) => part !== "sink" && !(wholeReply && part === "reply");
 
 /** The space before a word is not shaded. @param {Word} word @param {number} index @param {Word[]} words */
 function wordOf({ text, special, part }, index, words) {
@@ -69,7 +69,7 @@ export function ShadedText({ run, shades, span, onSpan, source = null, hidden = 
     const unread = new Set(hidden);
     for (const [index, element] of elements().entries()) {
       const word = words[index];
-      const share = shades && word.part !== "sink" ? Math.min(1, shades.values[index] / shades.high) : 0;
+      const share = shades && isShaded(word, shades) ? Math.min(1, shades.values[index] / shades.high) : 0;
       const colour = colours[Math.round(LEVELS * share)] || { background: "", color: "" };
       const marks = classes(
         isIn(word, dragged ?? span) && "chosen",
@@ -107,10 +107,9 @@ export function ShadedText({ run, shades, span, onSpan, source = null, hidden = 
  * What the shading is of, the words that get most, its scale, and where the rest of the weight went.
  * @param {{run: TextRun, shades: Shades, span: Span, heads: Heads}} props
  */
-export function Legend({ run, shades: { ranked, values, shares, high }, span, heads }) {
+export function Legend({ run, shades: { ranked, values, shares, high, wholeReply }, span, heads }) {
   const [element, words] = [useElement(), wordsOf(run)];
-  const whole = span[0] === run.written && span[1] === run.tokens.length;
-  const reader = whole && span[1] - span[0] > 1 ? "reply" : span[0] >= run.written ? "written" : "given";
+  const reader = wholeReply ? "reply" : span[0] >= run.written ? "written" : "given";
   /** @param {number} index */
   function mostRead(index) {
     const { first, end } = words[index];
@@ -121,7 +120,7 @@ export function Legend({ run, shades: { ranked, values, shares, high }, span, he
   /** @param {string} part @param {number} index */
   const share = (part, index) =>
     shares[index] > 0 &&
-    html`<li data-part=${part}><${Explained} text=${say(`text.part.${part}`, { sinks })} /> <b>${weightText(shares[index])}</b></li>`;
+    html`<li data-part=${part}><${Explained} text=${say(`text.part.${part === "reply" && wholeReply ? "whole" : part}`, { sinks })} /> <b>${weightText(shares[index])}</b></li>`;
   return html`
     <div ref=${element} class="text-legend drawn">
       <p class="most-read" aria-live="polite">

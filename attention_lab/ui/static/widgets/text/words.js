@@ -70,7 +70,8 @@ export function shadesOf(run, weights, span) {
     .filter((index) => words[index].part === "text" && !isIn(words[index], span) && values[index] > 0)
     .sort((one, other) => values[other] - values[one]);
   const shares = PARTS.map((part) => sum(values.filter((_, index) => words[index].part === part)));
-  return { values, ranked, shares, high: Math.max(values[ranked[0]] ?? 0, SMALL_WEIGHT) };
+  const wholeReply = span[0] === run.written && span[1] === run.tokens.length && span[1] - span[0] > 1;
+  return { values, ranked, shares, wholeReply, high: Math.max(values[ranked[0]] ?? 0, SMALL_WEIGHT) };
 }
 
 /** @typedef {ReturnType<typeof shadesOf>} Shades */

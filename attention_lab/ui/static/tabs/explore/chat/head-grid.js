@@ -1,12 +1,12 @@
 /** Every head as one square, coloured by how much of the chosen words' weight it gives to the text or to a source. */
 /** @import { Heads } from "../../../widgets/text/words.js" */
 import { largest, range } from "../../../core/arrays.js";
+import { weightText } from "../../../core/format.js";
 import { classes } from "../../../core/hooks.js";
 import { say } from "../../../core/settings.js";
 import { swatch } from "../../../core/theme.js";
 import { html } from "../../../vendor/preact.js";
 import { Button, numbered, Select } from "../../../widgets/controls.js";
-import { weightText } from "../../../widgets/text/shaded-text.js";
 import { headsName } from "../../../widgets/text/words.js";
 
 const LAYERS_IN_BLOCK = 16;

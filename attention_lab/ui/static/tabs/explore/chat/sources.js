@@ -5,17 +5,18 @@
 /** @import { Exploring, Input } from "../types.js" */
 import { largest, same } from "../../../core/arrays.js";
 import { useAnswer } from "../../../core/asking.js";
-import { fixed, isolated } from "../../../core/format.js";
+import { fixed, isolated, weightText } from "../../../core/format.js";
 import { classes } from "../../../core/hooks.js";
 import { modelOf, say } from "../../../core/settings.js";
 import { html, signal, useMemo, useState } from "../../../vendor/preact.js";
 import { Bar, Button } from "../../../widgets/controls.js";
 import { Drawer, isOpen } from "../../../widgets/drawer.js";
-import { weightText } from "../../../widgets/text/shaded-text.js";
 import { Progress, streaming } from "./writing.js";
 
 const BY_DROP = 4;
 const BY_ATTENTION = 2;
+/** A drop that does not matter must not fill its bar. */
+const LEAST_FULL_BAR = 5;
 
 /** @typedef {Pick<Input, "model" | "text" | "pair" | "chat">} Texts */
 /** @typedef {{source: string, answer: string, before: Texts & Pick<Input, "intervention">, after: Texts}} Removal */
@@ -89,7 +90,7 @@ export function Sources({ store, sources: { news, reply }, shown, onShow }) {
     by_words ? "word" : "sentence",
   ];
   const [mostDrop, mostAttention] = [
-    Math.max(largest(sources.map(({ drop }) => drop)), 1),
+    Math.max(largest(sources.map(({ drop }) => drop)), LEAST_FULL_BAR),
     byAttention[0]?.attention || 1,
   ];
   const listed = sources.filter((each, rank) => all || rank < BY_DROP || byAttention.indexOf(each) < BY_ATTENTION);

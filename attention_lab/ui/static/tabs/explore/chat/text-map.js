@@ -45,7 +45,7 @@ export function TextMap({ explorer: { page }, question, run, choice, choose, det
       </div>
       <${WhyOld} reply=${reply} />
       <${Heatmap} key=${unit} name=${say("text.side.map")} matrix=${matrix} caption=${[title, about, ...details]}
-        kept=${[page, unit]} height=${400} onCells=${onCells} />
+        kept=${[page, unit]} height=${360} onCells=${onCells} />
       <p class="note">${about} ${say(`text.map.${unit}.click`)} ${choice.layer === null && say("text.map.last")}</p>
     </div>`;
 }
