@@ -111,6 +111,7 @@ export class Explorer {
         [this.#shown.value, this.#arriving] = [null, null];
         return;
       }
+      this.page.text = undefined;
       if (question.model === before?.scene.model) this.#followOn(before, question, answer);
       else this.#begin(answer, before !== null);
       if (arriving?.model === question.model && arriving.text === question.text) {
