@@ -17,6 +17,8 @@ from .findings import Finding, Note
 from .grid import Grid
 from .subject import Results, Subject
 
+EXPECTS_PROBABILITIES = re.compile(r"BCELoss\(|binary_cross_entropy\(|(loss|criterion)\w*\(.*\blog\(")
+
 
 def heads_mixed(subject: Subject) -> Iterator[Finding]:
     """A split and a merge are two findings, since each needs its own mending."""
@@ -76,9 +78,7 @@ def softmax_twice(subject: Subject) -> Iterator[Finding | Note]:
     if function != "softmax" or subject.model.output.width == 1:
         return
     source = "".join(getlines(line.file)) if line else ""
-    if re.search(r"NLLLoss\(|nll_loss\(|BCELoss\(", source) and not re.search(
-        r"CrossEntropyLoss\(|\.cross_entropy\(", source
-    ):
+    if EXPECTS_PROBABILITIES.search(source) and not re.search(r"CrossEntropyLoss\(|\.cross_entropy\(", source):
         yield Note("probabilities", {"line": line})
     else:
         yield probabilities_in_loss(subject.usual_output[-1], "ends_in_softmax", line)

@@ -95,7 +95,9 @@ def batch_mixed(subject: Subject) -> Iterator[Finding | Note]:
                 tiled = subject.watched.lines.get("repeat")
                 line, form, cause = tiled or line, "batch_unequal", "tiled" if tiled else "mask_axes"
             picture = Grid.of("batch", effects, effects > subject.noticeable)
-            yield Finding("batch_mixed", form, {"by": by, "count": count}, line, picture, cause)
+            # A module that reads strings pads a batch itself, and a sentence alone not at all.
+            name, cause = ("padding_leaks", "") if cause and subject.callee.takes_strings else ("batch_mixed", cause)
+            yield Finding(name, form, {"by": by, "count": count}, line, picture, cause)
             return
         break
     yield from (Note("no_batch", {"error": error}) for error in failures[:1])

@@ -101,5 +101,14 @@ def no_positions(subject: Subject) -> Iterator[Finding | Note]:
 
 
 def _is_even(subject: Subject, site: AttentionSite, seen: dict[Place, Tensor]) -> bool:
-    last_row = subject.map_of(site, "weights", seen)[:, -1]
-    return bool((last_row.amin(dim=-1) >= 0.999 * last_row.amax(dim=-1)).all())
+    """With small weights any attention is nearly even, so the keys and the values must be alike as well."""
+    last_row, first = subject.map_of(site, "weights", seen)[:, -1], subject.model.leading * (site.kind == "encoder")
+    start = first + len(subject.model.inputs[-1 if site.kind == "decoder" else 0].opening)
+    vectors = [
+        seen[place][0, :, start : first + last_row.size(1)]
+        for name in "kv"
+        if (place := (site.kind, site.layer, name)) in seen
+    ]
+    alike = all((each - each[:, :1]).abs().max() <= 1e-4 * each.abs().max() for each in vectors)
+    last_row = last_row[:, start - first :]
+    return alike and bool((last_row.amin(dim=-1) >= 0.999 * last_row.amax(dim=-1)).all())

@@ -12,7 +12,7 @@ from torch import Tensor
 from attention_lab.runners.wrapped.arguments import MASK_NAME, PADDING_NAME, MaskForm, kinds_suggested_by
 from attention_lab.runners.wrapped.lines import Line
 from attention_lab.runners.wrapped.operations import Repeatable
-from attention_lab.runners.wrapped.outputs import is_causal
+from attention_lab.runners.wrapped.outputs import is_causal, keeps_a_triangle
 from attention_lab.runners.wrapped.sites import MASKED, AttentionSite
 from attention_lab.runners.wrapped.twin import Twins
 
@@ -154,13 +154,8 @@ def _cause(subject: Subject, site: AttentionSite) -> Cause:
         return "misses" if made else "no_padding_mask", _line_of_mask(subject, site), {}
     if not mask.triu(2).any():
         return "one_ahead", watched.lines.get("triangle") or _line_of_mask(subject, site), {}
-    given = any(isinstance(each, MaskForm) and each.causal for each in subject.callee.arguments.values())
-    kept = any(re.search("mask|tri[lu]|causal", name) for name, _ in subject.callee.module.named_buffers())
-    return (
-        "misses" if given or kept or "triangle" in watched.lines else "no_causal_mask",
-        _line_of_mask(subject, site),
-        {},
-    )
+    made = subject.callee.passes_causal_mask or "triangle" in watched.lines or keeps_a_triangle(subject.callee.module)
+    return "misses" if made else "no_causal_mask", _line_of_mask(subject, site), {}
 
 
 def _is_masked_late(subject: Subject, site: AttentionSite) -> bool:
@@ -192,8 +187,9 @@ def _could_take_mask(subject: Subject) -> bool:
 def _left_out_by_call(subject: Subject) -> list[str]:
     """Return the mask arguments that the user's `call=` leaves at their defaults, or that the lab could not fill."""
     if not (callee := subject.callee).call:
-        passed = any(isinstance(each, MaskForm) and each.causal for each in callee.arguments.values())
-        unfilled = [slot[1] for slot in callee.mask_slots if callee.arguments[slot] is None and not passed]
+        unfilled = [
+            slot[1] for slot in callee.mask_slots if callee.arguments[slot] is None and not callee.passes_causal_mask
+        ]
         return [name for name in unfilled if not PADDING_NAME.search(name)]
     twins, left_out = Twins(), list[str]()
     forward = (module := twins(subject.callee.module)).forward

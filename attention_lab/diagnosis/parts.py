@@ -64,6 +64,10 @@ def unregistered_layers(subject: Subject) -> Iterator[Finding]:
         owner, _, attribute = next(iter(lost)).partition("[")[0].rpartition(".")
         line = line_that_sets(module.get_submodule(owner), attribute)
         yield Finding("unregistered_layers", "unregistered", listed(lost), line, parts_grid("parts", lost))
+    elif passing := [use for use in subject.watched.first_uses if id(use[0]) in unseen and use[0].requires_grad]:
+        sizes = {str(line): each.numel() for each, line in passing}
+        if not subject.callee.call:
+            yield Finding("unregistered_layers", "not_held", listed(sizes), passing[0][1], parts_grid("parts", sizes))
 
 
 def unused_layers(subject: Subject) -> Iterator[Finding | Note]:
@@ -84,12 +88,9 @@ def unused_layers(subject: Subject) -> Iterator[Finding | Note]:
         elif not used:
             form = _verdict_on_uncalled(subject, part, parts)
         elif not any(mark & reached for mark in used):
-            form = (
-                "thrown_away"
-                if (part.matrices > 1 and not HEAD_NAME.search(part.path.rpartition(".")[2]))
-                or (part.in_a_layer and part.matrices)
-                else ""
-            )
+            # Outside the layers, a part with no attention may give a second output.
+            attends = any(site.origin & sum(used) for site in subject.layout.of())
+            form = "thrown_away" if part.matrices and (part.in_a_layer or attends) else ""
         else:
             continue
         found[form].append(part)

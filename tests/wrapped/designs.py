@@ -516,6 +516,9 @@ BUGS = {
     **dict.fromkeys(Writing.__subclasses__(), IN_LAYERS | CAUSAL),
     **dict.fromkeys(Classifying.__subclasses__(), IN_LAYERS | PADDED),
     Vision: IN_LAYERS,
+    # A flattened output knows the order of its tokens, and a triangle does not fit two different lengths.
+    Flattening: {bug: name for bug, name in (IN_LAYERS | PADDED).items() if bug != "no_positions"},
+    FixedTranslator: IN_LAYERS | CAUSAL | PADDED | {"no_cross": "ignores_source"},
     TorchTranslator: ANYWHERE | CAUSAL | PADDED,
     PassesMasksOn: ANYWHERE,
     TorchLanguageModel: ANYWHERE | CAUSAL,

@@ -16,10 +16,10 @@ SOURCE, TARGET = torch.tensor([[4, 5, 6, 7, 8]]), torch.tensor([[2, 9, 10, 3]])
 
 
 def planted():
-    """Every design with every bug is slow. The quick ones still have each bug and each design several times."""
+    """Every design with every bug is slow. The quick ones still have each bug and each design."""
     for row, (design, bugs) in enumerate(BUGS.items()):
         for column, (bug, name) in enumerate(bugs.items()):
-            quick = (row + column) % 9 == 0 or bug in ("tiled", "batch_first")
+            quick = (row + column) % 13 == 0 or bug in ("tiled", "batch_first")
             marks = () if quick else pytest.mark.full
             yield pytest.param(design, bug, name, id=f"{design.__name__}-{bug}", marks=marks)
 

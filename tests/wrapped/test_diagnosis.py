@@ -52,6 +52,7 @@ CORRECT = {
     "GPT": (GPT, []),
     "GPT, fused": (lambda: every_position(GPT(flash=True)), []),
     "GPT, positions start at zero": (partial(GPT, positions="zeros", layers=1), []),
+    "GPT, weights so small that it reads evenly": (partial(GPT, spread=0.003), []),
     "GPT with no positions": (partial(GPT, positions=None), ["causal_order"]),
     "mean pooling": (Classifier, []),
     "a learned first token": (partial(Classifier, "token"), []),
@@ -173,6 +174,7 @@ def test_an_inverted_mask_is_named_and_word_order_is_not_blamed(bug, more):
         (lambda x: attend(torch.nn.Linear(WIDTH, WIDTH)(x)), "random_in_eval", "draws"),
         (lambda x: (x @ x.mT / WIDTH**0.5).softmax(-1).softmax(-1) @ x, "softmax_twice", "weights_twice"),
         (lambda x: attend(x - x.mean(dim=0) / 2), "batch_mixed", "batch_any"),
+        (lambda x: attend(torch.nn.LayerNorm(WIDTH)(x)), "unregistered_layers", "not_held"),
         (lambda x: attend(x).log(), "not_a_number", "nan_output"),
     ],
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ MEMORY_NAME = re.compile(
 PADDING_NAME = re.compile(r"pad|len(gth)?s?$|^attention_mask$|^args$", re.IGNORECASE)
 OTHER_NAME = re.compile(r"seg|type|pos|label|train|device|cache|state|offset|start", re.IGNORECASE)
 """An argument of such a name is seldom the target."""
+Values = Literal["True keeps", "True blocks", "-inf blocks", "1 keeps", "1 blocks"]
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class MaskForm:
     """The attention that it is for: "encoder", "decoder" or "cross"."""
     axes: str
     """A letter for each of batch, query and key, and 1 for an axis to broadcast. "b" alone holds the lengths."""
-    values: Literal["True keeps", "True blocks", "-inf blocks", "1 keeps", "1 blocks"] = "True keeps"
+    values: Values = "True keeps"
     causal: bool = False
 
     def make(self, real: NDArray[np.bool_], queries: int) -> NDArray[np.generic]:
@@ -78,12 +79,10 @@ def mask_forms(name: str, kind: str, causal: bool) -> Iterator[MaskForm]:
     """Masks with fewer axes come first, since a mask with too many adds axes to the scores and raises no error."""
     if not causal and re.search(r"len(gth)?s?$|^args$", name):
         yield MaskForm(kind, "b")
-    blocks_first = "padding" in name or "causal" in name
+    # torch's own masks have such names, and are True where they block.
+    values = sorted(get_args(Values), key=lambda each: each != "True blocks" or not re.search("padding|causal", name))
     for axes in ("qk", "bqk", "b1qk") if causal else ("bk", "b1k", "b11k", "bqk", "b1qk", "qk"):
-        yield from (
-            MaskForm(kind, axes, each, causal) for each in ("True keeps", "True blocks")[:: -1 if blocks_first else 1]
-        )
-        yield from (MaskForm(kind, axes, each, causal) for each in ("-inf blocks", "1 keeps", "1 blocks"))
+        yield from (MaskForm(kind, axes, each, causal) for each in values)
 
 
 def other_arguments(name: str, side: int, device: object) -> list[Argument]:

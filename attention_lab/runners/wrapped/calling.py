@@ -83,6 +83,10 @@ class Callee:
             if isinstance(each, MaskForm | None) and MASK_NAME.search(slot[1])
         ]
 
+    @property
+    def passes_causal_mask(self) -> bool:
+        return any(isinstance(each, MaskForm) and each.causal for each in self.arguments.values())
+
     def requires(self, slot: Slot) -> bool:
         parameter = self.methods[slot[0]][slot[1]]
         return parameter.default is parameter.empty and "*" not in str(parameter)

@@ -10,6 +10,7 @@ from torch import nn
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
+from .arguments import TARGET_NAME
 from .opening import NoTarget, Opened, marks_for
 from .operations import Repeatable
 from .pictures import taking_pictures
@@ -96,7 +97,10 @@ def _never_ran(module: nn.Module, failed: Sequence[Attempt]) -> InputError:
     """Give the error of the try that got furthest, and the line to paste if one could help."""
     if not failed:
         return InputError(say("wrap.no_forward", name=type(module).__name__))
-    furthest = max(failed, key=lambda each: (each.calls, bool(unknown_arguments(each.callee))))
+    furthest = max(
+        failed,
+        key=lambda each: (each.calls, any(not TARGET_NAME.search(name) for name in unknown_arguments(each.callee))),
+    )
     error, callee = furthest.failure, furthest.callee
     if callee.call:
         advice = ""

@@ -76,16 +76,21 @@ class _Search:
                 continue
             if not (marks := self.marked(callee := self.callee.giving(slot, form))):
                 failures.append((form.kind, form.axes))
-            elif sum(marks.values()) > sum(self.marks.values()) + 1e-6 or not self.marks:
+            elif self._is_better(marks, form):
                 mended = any(share == 1 and self.marks.get(kind) != 1 for kind, share in marks.items())
                 self.callee, self.marks, improved = callee, marks, True
                 if mended:
                     break
         return improved
 
+    def _is_better(self, marks: Marks, form: MaskForm) -> bool:
+        """A causal mask that is right for the decoder is kept even if it spoils cross attention, which is a bug."""
+        causal = form.causal and marks.get("decoder") == 1 != self.marks.get("decoder")
+        return causal or not self.marks or sum(marks.values()) > sum(self.marks.values()) + 1e-6
+
     def insist(self, slot: Slot) -> None:
         """Pass a mask that seems to do nothing all the same, so that a diagnosis can see what becomes of it."""
-        for form in self.forms(slot, slice(1)):
+        for form in self.forms(slot, slice(1 if self.callee.inputs == 2 else None)):
             usable = form.values.startswith("True") and (form.causal or form.axes != "qk")
             if usable and self.marked(callee := self.callee.giving(slot, form)) == self.marks:
                 self.callee = callee

@@ -18,7 +18,7 @@ from .masking import with_masks
 from .operations import Repeatable
 from .outputs import READER_NAME, Output, is_causal, meant_to_write, read_output
 from .pictures import Patches
-from .searching import Attempt, Lengths
+from .searching import EQUAL, Attempt, Lengths
 from .survey import Layout, survey
 from .vocabulary import Vocabulary
 
@@ -59,7 +59,6 @@ def opened(
     layout = survey(callee, trials, callee.fixed)
     if callee.inputs == 2 and not (layout.of("decoder", "cross") and layout.of("encoder", "cross")):
         raise NoTarget(say("wrap.no_target"))
-    unchanged = callee, layout
     if name := _output_layer(callee, layout, inputs[-1], labels):
         callee = replace(callee, output_layer=name)
         layout = survey(callee, trials, callee.fixed)
@@ -81,7 +80,13 @@ def opened(
         output.answers == "nothing" and writes and all(map(is_causal, masks))
     )
     callee = with_masks(callee, layout.as_decoder() if decoder else layout, trials[0])
-    if callee.arguments != unchanged[0].arguments or callee.training:
+    masked = callee.passes_causal_mask or callee.training or is_causal(seen.get(("decoder", 0, "mask"), masks[0]))
+    if not masked and callee.mask_slots and len(set(ran.lengths[0])) > 1 and not callee.fixed:
+        # A causal mask that also goes to cross attention fits only if source and target are equally long.
+        with suppress(InputError):
+            if (equal := opened(replace(ran, lengths=EQUAL), vocabularies, labels, writes)).callee.passes_causal_mask:
+                return equal
+    if callee.arguments != ran.callee.arguments or callee.training:
         layout = survey(callee, trials, callee.fixed)
     leading, trailing, reads_padding = _own_tokens(callee, layout, trials[0], inputs)
     if decoder and (layout.extra or leading):
@@ -104,7 +109,12 @@ def marks_for(callee: Callee, vocabularies: Sequence[Vocabulary]) -> list[int]:
 def _takes_causal_mask(callee: Callee, source: Input) -> bool:
     """A model that scores words and is handed a mask for its attention is taken for a language model."""
     masked = any(not PADDING_NAME.search(name) for _, name in callee.mask_slots)
-    return masked and "mask" not in source.vocabulary.roles and not READER_NAME.search(callee.name)
+    return (
+        masked
+        and "mask" not in source.vocabulary.roles
+        and not READER_NAME.search(callee.name)
+        and "Encoder" not in callee.name
+    )
 
 
 def _output_layer(callee: Callee, layout: Layout, last: Input, labels: Sequence[str] | None) -> str | None:

@@ -17,8 +17,8 @@ from .pictures import Patches
 from .survey import Layout
 from .watching import token_axes
 
-WRITER_NAME = re.compile(r"GPT|Gpt|Causal|Decoder|LanguageModel|LM$")
-READER_NAME = re.compile(r"BERT|Bert|Masked|MLM|Bidirectional|Encoder")
+WRITER_NAME = re.compile(r"GPT|Gpt|Causal|Decoder|LanguageModel|Autoregressive|Llama|LM$")
+READER_NAME = re.compile(r"BERT|Bert|Masked|MLM|Bidirectional")
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,15 @@ def is_causal(mask: Tensor) -> bool:
     return not mask.triu(1).any()
 
 
+def keeps_a_triangle(module: nn.Module) -> bool:
+    """Say whether a part of the module holds a causal mask, used or not."""
+    held = (each for part in module.modules() for each in (*vars(part).values(), *part.buffers(recurse=False)))
+    squares = (each.squeeze()[:8, :8] for each in held if isinstance(each, Tensor) and each.squeeze().ndim == 2)
+    return any(
+        each.size(0) == each.size(1) > 2 and each[0, -1] != each[-1, 0] and len(each.unique()) == 2 for each in squares
+    )
+
+
 def meant_to_write(callee: Callee, layout: Layout, source: Input, masks: Sequence[Tensor]) -> bool:
     """Say whether a model with one input is meant to predict each next token. `masks` are its layers'.
 
@@ -91,10 +100,11 @@ def meant_to_write(callee: Callee, layout: Layout, source: Input, masks: Sequenc
         return True
     if READER_NAME.search(callee.name):
         return False
-    if WRITER_NAME.search(callee.name) or hasattr(callee.module, "generate"):
+    if WRITER_NAME.search(callee.name) or hasattr(callee.module, "generate") or keeps_a_triangle(callee.module):
         return True
     windowed = any(not mask.all() and torch.equal(mask, mask.mT) for mask in masks)
     last_position_only = all(output.shape[:-1] == (1, 1) for output in layout.outputs)
+    named = any(re.search("Causal|Decoder", type(each).__name__) for each in callee.module.modules())
     return "mask" not in source.vocabulary.roles and (
-        last_position_only or ("triangle" in layout.watched.lines and not windowed)
+        named or last_position_only or ("triangle" in layout.watched.lines and not windowed)
     )

@@ -69,7 +69,7 @@ class Patches:
     def _pixels(self, picture: Image.Image) -> Any:
         picture = picture.convert("L" if self.channels == 1 else "RGB")
         if not self.transform:
-            fitted = np.atleast_3d(ImageOps.fit(picture, (self.side, self.side)))
+            fitted = np.atleast_3d(np.array(ImageOps.fit(picture, (self.side, self.side))))
             return torch.tensor(fitted).permute(2, 0, 1) / 255
         try:
             return self.transform(picture)

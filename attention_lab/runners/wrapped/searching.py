@@ -87,8 +87,8 @@ def _changes(failed: Attempt) -> Iterator[tuple[Callee, Lengths]]:
         len(missing := [slot for slot in callee.mask_slots if callee.arguments[slot] is None and callee.requires(slot)])
         > 1
     ):
-        forms = [mask_forms(name, kinds_suggested_by(name, callee.inputs)[0], False) for _, name in missing]
-        for together in islice(zip(*forms, strict=False), 0, None, 5):
+        named = [mask_forms(name, kinds_suggested_by(name, callee.inputs)[0], False) for _, name in missing]
+        for together in islice(zip(*named, strict=False), 0, None, 5):
             yield replace(callee, arguments={**callee.arguments, **dict(zip(missing, together, strict=True))}), lengths
     for slot, given in sorted(callee.arguments.items(), key=lambda item: item[1] is not None):
         if slot in callee.mask_slots and (failed.calls or given is None):

@@ -63,7 +63,8 @@ class Twins:
     def _module(self, module: nn.Module) -> nn.Module:
         if (original := uncompiled(module)) is not module:
             return self(original)
-        twin = self._made[id(module)] = object.__new__(type(module))
+        cls: Any = type(module)
+        twin = self._made[id(module)] = object.__new__(cls)
         held = vars(twin)
         for name, value in vars(module).copy().items():
             if name == "_modules":
@@ -74,7 +75,7 @@ class Twins:
                 held[name] = _own_copy(name, self(value))
         twin._buffers.update({name: _own_copy(name, each) for name, each in twin._buffers.items()})
         held["training"] = self.training
-        held |= {name: MethodType(function, twin) for name, function in _methods_to_replace(type(module)).items()}
+        held |= {name: MethodType(function, twin) for name, function in _methods_to_replace(cls).items()}
         if isinstance(twin, nn.TransformerEncoder) and not self.training:
             _zero_padding_as_nested_tensors_do(twin)
         return twin

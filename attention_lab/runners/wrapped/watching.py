@@ -70,6 +70,8 @@ class Watching(Mode):
         """The numbers that the ids were compared with, as a padding mask does."""
         self.parameters: dict[int, int] = {}
         """The mark of each parameter that was used, by its id()."""
+        self.first_uses: list[tuple[Tensor, Line | None]] = []
+        """Each of those parameters, with the line that first used it."""
         self.linears: list[Linear] = []
         self.fills: list[Fill] = []
         self.reshapes: dict[tuple[Line | None, int], Reshape] = {}
@@ -118,6 +120,7 @@ class Watching(Mode):
         for each in tensors[:1] if name in ("to", "type_as", "expand_as", "view_as") else tensors:
             if isinstance(each, nn.Parameter) and id(each) not in self.parameters:
                 self._last_mark = self.parameters[id(each)] = self._last_mark << 1
+                self.first_uses.append((each, users_line()))
             origin |= self.origin(each)
         self._origins |= {_storage(each): origin for each in results if _storage(each)}
 

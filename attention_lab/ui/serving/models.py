@@ -14,6 +14,7 @@ from attention_lab.locales import language, say, speaking
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.loading import load, locate
+from attention_lab.runners.wrapped.building import ModelFile
 
 from .devices import device_turn, serving_device
 from .loaded_presets import LoadedPresets, expected_bytes, weight_bytes
@@ -64,8 +65,11 @@ class OfferedModels:
         device: str = "auto",
         most_bytes: float = 2e9,
         deferred: Sequence[str] = (),
+        files: Mapping[str, ModelFile] | None = None,
     ) -> None:
-        self.resident, self.presets, self.deferred = resident, presets or {}, deferred
+        self.resident, self.presets, self.deferred = dict(resident), presets or {}, deferred
+        self.files = files or {}
+        """The file of each resident model that is built again when it is saved."""
         self._device, self.turn = serving_device(device), device_turn(device, resident.values())
         self._presets = LoadedPresets(most_bytes)
         self._deferred: dict[str, BaseRunner] = {}
@@ -75,6 +79,12 @@ class OfferedModels:
     @property
     def textbook_ids(self) -> list[str]:
         return [*(id for id, model in self.resident.items() if model.can.textbook), *self.deferred]
+
+    def refresh(self) -> None:
+        """Put the model of each file that has been saved in the old one's place."""
+        for id, file in self.files.items():
+            file.refresh()
+            self.resident[id] = file.model
 
     def model(self, name: str) -> BaseRunner:
         """Visitors name a model by its id, never by a path. A preset raises Loading until it is ready."""

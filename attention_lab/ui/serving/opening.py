@@ -4,7 +4,7 @@ from pathlib import Path
 
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.loading import BUNDLED_MODELS, load, locate
-from attention_lab.runners.wrapped.building import load_built, names_a_file
+from attention_lab.runners.wrapped.building import ModelFile, names_a_file
 
 from .bundled import is_superseded
 from .models import PRESETS, YOURS, OfferedModels
@@ -15,18 +15,20 @@ def open_models(
 ) -> tuple[OfferedModels, dict[str, Path]]:
     """Return the models, with `first` before the bundled ones, and the folders of those that have one."""
     models: dict[str, BaseRunner] = {}
+    files: dict[str, ModelFile] = {}
     names = {name: name for name in BUNDLED_MODELS if not is_superseded(name)}
     if isinstance(first, BaseRunner):
         models[YOURS] = first
     elif first and names_a_file(first):
-        models[Path(first).name[-100:]] = load_built(first)
+        files = {Path(first).name[-100:]: ModelFile(first)}
+        models = {id: file.model for id, file in files.items()}
     elif first:
         names = {_id_of(first): first} | names
     models |= {id: load(name, device, accelerate=True) for id, name in names.items()}
     deferred = [name for name in BUNDLED_MODELS if name not in models]
     offered = {id: preset for id, preset in PRESETS.items() if presets and id not in models}
     folders = {id: locate(name) for id, name in (names | {name: name for name in deferred}).items()}
-    return OfferedModels(models, offered, device, most_bytes, deferred), folders
+    return OfferedModels(models, offered, device, most_bytes, deferred, files), folders
 
 
 def _id_of(name: str) -> str:
