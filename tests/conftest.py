@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
+from jaxtyping import config as jaxtyping_config
 from jaxtyping import install_import_hook
 
 # Config checks its own fields, with the messages that users see; a type checker would speak first.
@@ -19,6 +20,7 @@ MODULES = {path.stem for path in (Path(__file__).parents[1] / "model").glob("*.p
 BEARTYPE = "beartype.beartype(conf=beartype.BeartypeConf(is_pep484_tower=True))"
 # jaxtyping 0.3.11 cannot import a module on Python 3.15, so there the shapes go unchecked.
 CHECKED = [f"attention_lab.model.{name}" for name in MODULES if sys.version_info < (3, 15)]
+UNCHECKED = ("commands/", "ui/", "training/bundled/", "training/test_loop", "test_cli", "test_bundled_models")
 
 with install_import_hook(CHECKED, BEARTYPE):
     from attention_lab import Attention, Intervention, Run
@@ -73,6 +75,13 @@ def own_data_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ATTENTION_LAB_DATA", str(tmp_path_factory.mktemp("data")))
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shapes_checked(request):
+    """Checking shapes takes as long as a tiny model's arithmetic, so tests that only reach it indirectly skip that."""
+    place = request.path.relative_to(Path(__file__).parent).as_posix()
+    jaxtyping_config.update("jaxtyping_disable", place.startswith(UNCHECKED))
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ PACKAGE = ROOT / "attention_lab"
 SHIM = PACKAGE / "model.py"
 LAYERS = [
     {"model"},
-    {"locales", "lessons"},
+    {"locales", "bounds", "lessons"},
     {"runs", "writing", "shells", "progress", "versions"},
     {"analysis", "runners"},
     {"figures", "payloads", "training", "experiments", "homework", "exports", "diagnosis"},

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from attention_lab.locales import say
-from attention_lab.model import InputError
+from attention_lab.bounds import one_of
 from attention_lab.runs.run import Floats, Run
 
 from .flow import layer_mean
@@ -43,8 +42,7 @@ def word_alignment(run: Run, layer: int | None = None, rows: Rows = "read") -> A
     may align far better with `rows="predicted"` and its top layer: `alignment_accuracy` measures that.
     """
     cross = run.pick("cross", layer=layer)
-    if rows not in ROWS:
-        raise InputError(say("error.choice", name="rows", value=repr(rows), choices=", ".join(ROWS)))
+    one_of("rows", rows, ROWS)
     layer = max(len(cross.weights) // 2 - 1, 0) if layer is None else layer
     queries = run.target[1:] if run.target and rows == "predicted" else cross.queries
     target, source = ([word for word in words_of(side) if not word.special] for side in (queries, cross.keys))

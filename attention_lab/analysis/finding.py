@@ -4,7 +4,8 @@ from typing import cast
 
 import numpy as np
 
-from attention_lab.runs.intervention import Head, Kind, whole
+from attention_lab.bounds import whole
+from attention_lab.runs.intervention import Head, Kind
 from attention_lab.runs.run import Run
 
 

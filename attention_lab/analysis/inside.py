@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from attention_lab.bounds import whole
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runs.attention import Flags, Floats
-from attention_lab.runs.intervention import whole
 from attention_lab.runs.run import Run
 
 from .words import merge, words_of

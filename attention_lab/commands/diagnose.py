@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    """The exit status is 1 if there is a finding."""
+    """Print the findings, and return the exit status: 1 if there are any."""
     print_any_character()
     with speaking(arguments.language):
         print(findings := diagnose(load_built(arguments.built)))

@@ -18,7 +18,7 @@ M_ARENA_MAX = -8
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Each flag is stored under the name of a field of Options, which has the defaults."""
+    """Declare a flag for each field of Options, which has the defaults."""
     parser.add_argument("--host", help=say("cli.host"))
     parser.add_argument("--port", type=int, help=say("cli.port"))
     parser.add_argument("--allow-training", action="store_true", help=say("cli.allow_training"))

@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from attention_lab.analysis.sinks import find_sinks
+from attention_lab.bounds import whole
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.progress import Progress
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runs.attention import Floats
-from attention_lab.runs.intervention import Head, whole
+from attention_lab.runs.intervention import Head
 from attention_lab.runs.run import Run
 from attention_lab.runs.sentence import Sentence
 

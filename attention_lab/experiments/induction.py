@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from attention_lab.bounds import whole_in_range
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
@@ -31,8 +32,7 @@ def induction_scores(model: BaseRunner, count: int = 50, seed: int = 0) -> Induc
     if model.can.answers != "continuation" or not hasattr(model, "reader"):
         raise InputError(say("error.gpt_only"))
     reader = model.reader
-    if not 2 <= count <= (most := (reader.limit - 2) // 2):
-        raise InputError(say("error.range", name="count", value=count, low=2, high=most))
+    whole_in_range("count", count, 2, (reader.limit - 2) // 2)
     tokens = Random(seed).sample(range(len(reader.tokenizer)), len(reader.tokenizer))
     start = reader.read(reader.tokenizer.bos_token or ".")[0]
     weights = model.run(reader.written(start, tokens[:count] * 2)).attention["decoder"].weights

@@ -6,11 +6,11 @@ from itertools import islice
 
 from torch import Tensor
 
+from attention_lab.bounds import whole_in_range
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.answers import CANDIDATES
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runs.intervention import whole
 from attention_lab.runs.run import Task
 
 Choice = str | int
@@ -50,9 +50,7 @@ def answer_steps(model: BaseRunner, task: Task) -> range:
 def checked_step(model: BaseRunner, task: Task, step: int | None) -> int:
     """Return `step` if it is in range, or for None the answer's first step."""
     steps = answer_steps(model, task)
-    if step is not None and not 0 <= whole("step", step) < steps.stop:
-        raise InputError(say("error.range", name="step", value=step, low=0, high=steps.stop - 1))
-    return steps.start if step is None else int(step)
+    return steps.start if step is None else whole_in_range("step", step, 0, steps.stop - 1)
 
 
 def _likeliest_first(logits: Tensor) -> Iterator[int]:
@@ -74,9 +72,7 @@ def logit_difference(
 
     def index_of(name: str, choice: Choice) -> int:
         if not isinstance(choice, str):
-            if not 0 <= whole(name, choice) < len(logits):
-                raise InputError(say("error.range", name=name, value=choice, low=0, high=len(logits) - 1))
-            return int(choice)
+            return whole_in_range(name, choice, 0, len(logits) - 1)
         # Two tokens may share a label, as "." does with and without a space before it. The likelier is meant.
         order = _likeliest_first(logits)
         found = next((index for index in order if model.answers.label(task, index) == choice.strip()), None)

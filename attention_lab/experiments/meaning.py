@@ -8,10 +8,11 @@ from torch import Tensor
 from torch.nn.functional import cosine_similarity, normalize
 
 from attention_lab.analysis.words import words_of
+from attention_lab.bounds import one_of, whole, whole_in_range
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runs.intervention import UNEDITED, Intervention, whole
+from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.ranges import check_place
 from attention_lab.runs.run import Floats
 from attention_lab.runs.sentence import Sentence
@@ -67,9 +68,7 @@ def _stack(model: BaseRunner, stack: str | None) -> str:
     if model.can.reads != "text":
         raise InputError(say("error.no_words"))
     stacks = [kind for kind in ("encoder", "decoder") if kind in model.sizes]
-    if stack not in (None, *stacks):
-        raise InputError(say("error.choice", name="stack", value=repr(stack), choices=", ".join(stacks)))
-    return stack or stacks[0]
+    return stacks[0] if stack is None else one_of("stack", stack, stacks)
 
 
 def _vectors(
@@ -100,8 +99,7 @@ def _positions(sentence: Sentence, word: str) -> list[int]:
 
 @torch.no_grad()
 def _nearest(model: BaseRunner, stack: str, vectors: Tensor, count: int) -> Nearest:
-    if not 1 <= whole("count", count) <= MOST_WORDS:
-        raise InputError(say("error.range", name="count", value=count, low=1, high=MOST_WORDS))
+    whole_in_range("count", count, 1, MOST_WORDS)
     table, label = model.embeddings(stack)
     # Tokens that training hardly met lie near the table's mean, and without the centring near everything.
     centred = table - table.mean(dim=0)

@@ -32,7 +32,7 @@ class Call:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class DiagramBox:
     """One box of the diagram."""
 
     role: Role
@@ -44,12 +44,12 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    before: list[Part]
-    layer: list[Part]
-    after: list[Part]
+    before: list[DiagramBox]
+    layer: list[DiagramBox]
+    after: list[DiagramBox]
     layers: int
 
-    def part(self, role: Role) -> Part:
+    def part(self, role: Role) -> DiagramBox:
         """Return the layer's first part of that role."""
         return next(part for part in self.layer if part.role == role)
 
@@ -77,9 +77,9 @@ def structure_of(model: Any, ids: list[int], layer: int = 0) -> Structure:
 
     before = calls[: ends[0] - len(inside(ends[0]))]
     return Structure(
-        before=[Part(_role(call), call.result, [call]) for call in before],
+        before=[DiagramBox(_role(call), call.result, [call]) for call in before],
         layer=_layer_parts(calls[ends[layer]], inside(ends[layer])),
-        after=[Part(_role(call), call.result, [call]) for call in calls[ends[-1] + 1 :]],
+        after=[DiagramBox(_role(call), call.result, [call]) for call in calls[ends[-1] + 1 :]],
         layers=len(layers),
     )
 
@@ -107,9 +107,9 @@ def _watch(model: Any, ids: list[int]) -> tuple[list[Call], list[nn.Module]]:
     return calls, layers
 
 
-def _layer_parts(layer: Call, calls: list[Call]) -> list[Part]:
+def _layer_parts(layer: Call, calls: list[Call]) -> list[DiagramBox]:
     """A sublayer ends at the call whose result, added to the running vector, is what the model goes on with."""
-    parts: list[Part] = []
+    parts: list[DiagramBox] = []
     branch: list[Call] = []
     running, roles = layer.given, list[Role](["attention", "feed"])
     for call, onward in zip(calls, [*(call.given for call in calls[1:]), layer.result], strict=True):
@@ -117,24 +117,24 @@ def _layer_parts(layer: Call, calls: list[Call]) -> list[Part]:
         first = branch[0]
         if _is_norm(first.module) and _is_sum(onward, first.result, call.result):
             # The sum starts from the norm's result, so that norm is on the main path: it ends the sublayer before.
-            parts.append(Part(_role(first), first.result, [branch.pop(0)]))
+            parts.append(DiagramBox(_role(first), first.result, [branch.pop(0)]))
         elif not _is_sum(onward, running, call.result):
             continue
         if not roles:
             raise UnknownStructure
         sublayer = _sublayer(roles.pop(0), branch)
-        parts += [*sublayer, Part("add", onward, skips=len(sublayer))]
+        parts += [*sublayer, DiagramBox("add", onward, skips=len(sublayer))]
         running, branch = onward, []
     if roles or not all(_is_norm(call.module) for call in branch):
         raise UnknownStructure
-    return parts + [Part(_role(call), call.result, [call]) for call in branch]
+    return parts + [DiagramBox(_role(call), call.result, [call]) for call in branch]
 
 
-def _sublayer(role: Role, calls: list[Call]) -> list[Part]:
+def _sublayer(role: Role, calls: list[Call]) -> list[DiagramBox]:
     """Norms before the first matrix or after the last get boxes of their own. Others stay inside the sublayer's."""
     first, *_, last = (index for index, call in enumerate(calls) if not _is_norm(call.module))
-    each = [Part(_role(call), call.result, [call]) for call in calls]
-    return [*each[:first], Part(role, calls[last].result, calls[first : last + 1]), *each[last + 1 :]]
+    each = [DiagramBox(_role(call), call.result, [call]) for call in calls]
+    return [*each[:first], DiagramBox(role, calls[last].result, calls[first : last + 1]), *each[last + 1 :]]
 
 
 def _is_sum(total: Tensor, first: Tensor, second: Tensor) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import xlsxwriter
 
@@ -19,19 +19,24 @@ DATE_OR_NUMBER_WORD = re.compile(
 """The only words that a number, a time or a date can hold, in English, German, Russian and Ukrainian."""
 
 
+def without_formula(label: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run as a formula. A token such as "2020" stays as it is."""
+    return f"'{label}" if label.lstrip().startswith(FORMULA_STARTS) else label
+
+
 def as_text(label: str) -> str:
     """Put an apostrophe before what a spreadsheet would read from a CSV as a formula, a number, a date or a truth."""
     bare = label.strip()
     words = re.findall(r"[^\W\d_]+", bare)
     numeric = any(each.isdigit() for each in bare) and all(map(DATE_OR_NUMBER_WORD.fullmatch, words))
-    return f"'{label}" if numeric or bare.startswith(FORMULA_STARTS) or CONSTANT.fullmatch(bare) else label
+    return f"'{label}" if numeric or CONSTANT.fullmatch(bare) else without_formula(label)
 
 
-def to_csv(rows: Rows) -> bytes:
-    """Return the rows as a CSV file. Every string goes through `as_text`, and None is an empty cell."""
+def to_csv(rows: Rows, guard: Callable[[str], str] = as_text) -> bytes:
+    """Return the rows as a CSV file. Every string goes through `guard`, and None is an empty cell."""
     written = io.StringIO()
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     # Without the byte-order mark, Excel misreads every letter outside ASCII.
     return written.getvalue().encode("utf-8-sig", "replace")
 

@@ -1,6 +1,5 @@
 """Weights as CSV and NPZ."""
 
-import csv
 import io
 from collections.abc import Sequence
 from math import prod
@@ -13,21 +12,11 @@ from attention_lab.model import InputError
 from attention_lab.runners.long_attention import fits
 from attention_lab.runs.run import Run
 
+from .spreadsheet import to_csv, without_formula
+
 NPZ_VERSION, LONG_NPZ_VERSION = 1, 2
 MOST_CSV_ROWS = 1_000_000
 """About all that a spreadsheet opens."""
-
-
-def as_text(label: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula. An apostrophe in front keeps it text."""
-    return f"'{label}" if label.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠", "'")) else label
-
-
-def rows_csv(rows: Sequence[Sequence[object]]) -> bytes:
-    written = io.StringIO()
-    csv.writer(written, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
-    # Without the byte-order mark, Excel misreads every letter outside ASCII.
-    return written.getvalue().encode("utf-8-sig")
 
 
 def _shortest(values: np.ndarray) -> list[float]:
@@ -37,9 +26,9 @@ def _shortest(values: np.ndarray) -> list[float]:
 
 def map_csv(values: np.ndarray, queries: Sequence[str], keys: Sequence[str], caption: str = "") -> bytes:
     """One map as it is drawn: a row for each query, and a column for each key. Its corner has the caption."""
-    rows = ([as_text(query), *_shortest(row)] for query, row in zip(queries, values, strict=True))
+    rows = ([query, *_shortest(row)] for query, row in zip(queries, values, strict=True))
     corner = " | ".join(filter(None, ("query \\ key", caption)))
-    return rows_csv([[corner, *map(as_text, keys)], *rows])
+    return to_csv([[corner, *keys], *rows], without_formula)
 
 
 def weight_count(run: Run) -> int:
@@ -52,8 +41,8 @@ def reply_csv(run: Run, layer: int | None = None, head: int | None = None, capti
     weights, labels = reply_rows(run, [(layer, head)])[0], run.target.labels
     heading = [" | ".join(filter(None, ("key", caption))), "key_token", "whole reply"]
     columns = np.concatenate([weights.mean(axis=0, keepdims=True), weights]).T
-    rows = ([key, as_text(labels[key]), *_shortest(column)] for key, column in enumerate(columns))
-    return rows_csv([[*heading, *map(as_text, labels[len(run.source) :])], *rows])
+    rows = ([key, labels[key], *_shortest(column)] for key, column in enumerate(columns))
+    return to_csv([[*heading, *labels[len(run.source) :]], *rows], without_formula)
 
 
 def run_csv(run: Run) -> bytes:
@@ -64,10 +53,10 @@ def run_csv(run: Run) -> bytes:
         raise InputError(say("error.csv_size", count=count, limit=MOST_CSV_ROWS))
     rows: list[Sequence[object]] = [["kind", "layer", "head", "query", "key", "query_token", "key_token", "weight"]]
     for kind, attention in run.attention.items():
-        queries, keys = (list(map(as_text, labels)) for labels in (attention.query_tokens, attention.key_tokens))
+        queries, keys = attention.query_tokens, attention.key_tokens
         cells = zip(np.ndindex(attention.weights.shape), _shortest(attention.weights.ravel()), strict=True)
         rows += ([kind, *at, queries[at[2]], keys[at[3]], weight] for at, weight in cells)
-    return rows_csv(rows)
+    return to_csv(rows, without_formula)
 
 
 def run_npz(run: Run, reply_only: bool = False) -> bytes:

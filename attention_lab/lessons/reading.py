@@ -25,7 +25,7 @@ class StepWords(BaseModel):
     explain: str
 
 
-class Step(StepWords):
+class StoredStep(StepWords):
     answer: int
     """The right choice, from 0."""
     show: dict[str, Any]
@@ -45,7 +45,7 @@ class Step(StepWords):
         return [state["scene"] for state in (self.show, self.done or {}) if isinstance(state.get("scene"), dict)]
 
 
-class Words(BaseModel):
+class LessonWords(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     format_version: int = Field(ge=1, le=LESSON_VERSION)
@@ -54,11 +54,11 @@ class Words(BaseModel):
     steps: list[StepWords]
 
 
-class LessonFile(Words):
+class LessonFile(LessonWords):
     minutes: int = 7
     model: str | None = None
     """The model of every scene that names none."""
-    steps: list[Step] = Field(min_length=1)  # type: ignore[assignment]
+    steps: list[StoredStep] = Field(min_length=1)  # type: ignore[assignment]
 
     @model_validator(mode="after")
     def _give_scenes_the_model(self) -> Self:
@@ -72,10 +72,10 @@ class LessonFile(Words):
 class Lesson:
     path: Path
     file: LessonFile
-    translations: dict[str, Words]
+    translations: dict[str, LessonWords]
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[StoredStep]:
         return self.file.steps
 
     @property
@@ -129,7 +129,7 @@ def _read_lesson(path: Path) -> Lesson:
         if name == path.stem:
             if language.lower() not in languages():
                 raise InputError(say("error.lesson_language", path=other, languages=", ".join(languages())))
-            translations[language.lower()] = words = _read(other, Words)
+            translations[language.lower()] = words = _read(other, LessonWords)
             if [len(step.choices) for step in words.steps] != [len(step.choices) for step in file.steps]:
                 raise InputError(say("error.lesson_translation", path=other, original=path.name))
     return Lesson(path, file, translations)
@@ -138,12 +138,12 @@ def _read_lesson(path: Path) -> Lesson:
 def _is_translation(path: Path) -> bool:
     """Tell whether the file has steps with nothing but words in them."""
     try:
-        return bool(_read(path, Words).steps)
+        return bool(_read(path, LessonWords).steps)
     except InputError:
         return False
 
 
-Form = TypeVar("Form", bound=Words)
+Form = TypeVar("Form", bound=LessonWords)
 
 
 def _read(path: Path, form: type[Form], content: bytes | None = None) -> Form:

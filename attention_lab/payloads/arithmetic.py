@@ -9,7 +9,7 @@ from attention_lab.analysis.inside import Inside, WordCell, inside, word_cell
 from attention_lab.runs.intervention import Intervention
 from attention_lab.runs.run import Run
 
-from .axes import Sides, sides_of
+from .axes import AxisSides, sides_of
 from .maps import Maps
 from .packing import PackedFloats, pack_floats
 from .view import View
@@ -32,7 +32,7 @@ class Arithmetic(TypedDict):
     key: int
     queries: list[str]
     keys: list[str]
-    sides: Sides
+    sides: AxisSides
     q: list[float]
     k: list[float]
     products: list[float]

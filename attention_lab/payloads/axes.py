@@ -10,12 +10,12 @@ from attention_lab.runs.run import SIDES, Attention
 Side = Literal["source", "target", "output"]
 
 
-class Sides(TypedDict):
+class AxisSides(TypedDict):
     queries: Side
     keys: Side
 
 
-def sides_of(kind: str) -> Sides:
+def sides_of(kind: str) -> AxisSides:
     return {"queries": SIDES[kind].queries, "keys": SIDES[kind].keys}
 
 
@@ -31,11 +31,11 @@ class Axis(TypedDict):
 
 
 def axis(groups: list[Group], side: Side, shift: int = 0) -> Axis:
-    """Row or column i of the model stands for token i + `shift` of the source or the target."""
+    """Return an axis of those groups. The model's row or column i stands for token i + `shift` of that side."""
     return {"side": side, "shift": shift, "groups": [{"label": g.label, "pieces": g.pieces} for g in groups]}
 
 
 def token_axes(attention: Attention, kind: str) -> tuple[Axis, Axis]:
-    """The queries and the keys, token by token."""
+    """Return the axes of the queries and of the keys, with one token in each group."""
     sides = SIDES[kind]
     return axis(pieces_of(attention.queries), sides.queries), axis(pieces_of(attention.keys), sides.keys)

@@ -11,7 +11,7 @@ from attention_lab.figures.heatmap import heatmap
 from attention_lab.figures.theme import PALETTES, Palette, as_json, theme
 from attention_lab.runs.run import SIDES
 
-from .axes import Sides, sides_of
+from .axes import AxisSides, sides_of
 from .packing import FieldsOf, Payload
 
 
@@ -28,7 +28,7 @@ class Theme(Palette):
 class DrawingSettings(TypedDict):
     themes: dict[str, Annotated[Payload, FieldsOf(Theme)]]
     heatmap: Figure
-    sides: dict[str, Sides]
+    sides: dict[str, AxisSides]
 
 
 def pack_figure(figure: go.Figure) -> Figure:

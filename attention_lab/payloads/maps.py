@@ -19,7 +19,7 @@ from .packing import EXACT_CELLS, Packed, PackedFlags, pack_flags, pack_floats, 
 from .view import Measure, View
 
 MOST_CELLS = 2_600_000
-"""Over all of a kind's maps: BERT-base at 128 tokens. Beyond that the overview gets thumbnails."""
+"""A kind's maps travel whole up to this many cells, as BERT-base has at 128 tokens. Then they are thumbnails."""
 THUMBNAIL = 64
 
 
@@ -45,7 +45,7 @@ def with_mean(attention: Attention, values: Floats) -> Floats:
 
 
 class Maps:
-    """Arrays are [layer, column, query, key]. The columns are the heads and then their mean, which is None."""
+    """The maps of one kind of attention, as [layer, column, query, key]. A column is a head, or last their mean."""
 
     def __init__(self, run: Run, kind: str, view: View) -> None:
         self.run, self.kind, attention = run, kind, run.pick(kind)
@@ -77,7 +77,7 @@ class Maps:
         return {**packed, "columns": self.columns, "pooled": side > 1}
 
     def head(self, layer: int, head: int | None) -> list[np.ndarray]:
-        """Its values and its mask. After an edit, its values less those before, and where it is partly blocked."""
+        """Return a head's values and mask. After an edit, add their change, and the cells that are partly blocked."""
         self.run.pick(self.kind, layer=layer, head=head)
         if head not in self.columns:
             raise InputError(say("error.no_head", layer=layer, head=head))
@@ -119,7 +119,7 @@ class Maps:
         return layers
 
     def _anywhere(self, attention: Attention, flags: Flags) -> Flags:
-        """Whether each cell has a flag among the pieces, and for the mean the heads, that it joins."""
+        """Return True for each drawn cell in which any of the pieces or heads that it joins has its flag set."""
         if flags.shape[1] > 1:
             flags = with_mean(attention, np.broadcast_to(flags, attention.mask.shape).astype(np.float32)) > 0
         return merge_mask(np.broadcast_to(flags, flags.shape[:2] + attention.mask.shape[2:]), self.queries, self.keys)

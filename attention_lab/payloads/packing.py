@@ -69,7 +69,7 @@ def pack_flags(flags: Flags) -> PackedFlags:
 
 
 def pack_maps(values: Floats, exact_cells: int = EXACT_CELLS) -> PackedFloats | PackedBytes:
-    """`values` is [..., query, key]. As bytes, each map has its own step, and 0 stays exactly 0."""
+    """Pack [..., query, key] as floats, or if large as bytes. Then each map has its own scale, and 0 stays 0."""
     if values.shape[-2] * values.shape[-1] <= exact_cells:
         return pack_floats(values)
     steps = np.maximum(np.abs(values).max(axis=(-2, -1), keepdims=True), 1e-12) / 127
@@ -78,7 +78,7 @@ def pack_maps(values: Floats, exact_cells: int = EXACT_CELLS) -> PackedFloats | 
 
 
 def pooled(values: np.ndarray, side: int) -> np.ndarray:
-    """Each square of side × side cells becomes the one furthest from 0, so that a thin line does not fade."""
+    """Shrink the maps: a square of side × side cells becomes its value furthest from 0, so thin lines stay."""
     if side == 1:
         return values
     if values.dtype == bool and values.all():

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from attention_lab.bounds import whole_in_range
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .intervention import whole
 from .ranges import Shape
 from .sentence import Sentence
 
@@ -102,14 +102,11 @@ class Attention:
     def _checked_rows(self, queries: Iterable[int]) -> list[int]:
         if not isinstance(queries, Iterable):
             raise InputError(say("error.list", name="queries", member="int"))
-        for query in (rows := list(queries)):
-            self._check(query=query)
-        return [int(query) for query in rows]
+        return [whole_in_range("query", query, 0, self.shape.query - 1) for query in queries]
 
     def _check(self, **indices: int) -> None:
         for axis, index in indices.items():
-            if not 0 <= whole(axis, index) < (size := getattr(self.shape, axis)):
-                raise InputError(say("error.range", name=axis, value=index, low=0, high=size - 1))
+            whole_in_range(axis, index, 0, getattr(self.shape, axis) - 1)
 
     @property
     def compact_mask(self) -> Flags:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
 from typing import Literal, get_args
 
+from attention_lab.bounds import in_range, one_of, whole
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
@@ -16,20 +16,6 @@ PartName = Literal["attention_residual", "attention_norm", "feed", "feed_residua
 TEMPERATURE_RANGE = (0.01, 100.0)
 MOST_PATCH_TEXTS = 8
 """Each is a forward pass."""
-
-
-def _check_choice(name: str, value: object, choices: object) -> None:
-    if value not in get_args(choices):
-        raise InputError(say("error.choice", name=name, value=repr(value), choices=", ".join(get_args(choices))))
-
-
-def whole(name: str, value: object) -> int:
-    """Return `value` as a plain int, or refuse it. NumPy's would sort differently, wrap around, and not go
-    into JSON.
-    """
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise InputError(say("error.whole", name=name, value=repr(value)))
-    return int(value)
 
 
 def _make_whole(edit: object, *required: str, optional: Sequence[str] = ()) -> None:
@@ -46,7 +32,7 @@ class Head:
     head: int | None = None
 
     def __post_init__(self) -> None:
-        _check_choice("kind", self.kind, Kind)
+        one_of("kind", self.kind, get_args(Kind))
         _make_whole(self, "layer", optional=["head"])
 
 
@@ -61,7 +47,7 @@ class Cell:
     head: int | None = None
 
     def __post_init__(self) -> None:
-        _check_choice("kind", self.kind, Kind)
+        one_of("kind", self.kind, get_args(Kind))
         _make_whole(self, "query", "key", optional=["layer", "head"])
 
 
@@ -73,7 +59,7 @@ class Key:
     position: int
 
     def __post_init__(self) -> None:
-        _check_choice("stack", self.stack, Stack)
+        one_of("stack", self.stack, get_args(Stack))
         _make_whole(self, "position")
 
 
@@ -87,8 +73,8 @@ class Mask:
     """How many positions a query may look to either side, when the pattern is "window"."""
 
     def __post_init__(self) -> None:
-        _check_choice("stack", self.stack, Stack)
-        _check_choice("pattern", self.pattern, Pattern)
+        one_of("stack", self.stack, get_args(Stack))
+        one_of("pattern", self.pattern, get_args(Pattern))
         _make_whole(self, "window")
         if self.window < 0:
             raise InputError(say("error.window", value=self.window))
@@ -104,7 +90,7 @@ class Patch:
     text: str
 
     def __post_init__(self) -> None:
-        _check_choice("kind", self.kind, Kind)
+        one_of("kind", self.kind, get_args(Kind))
         _make_whole(self, "layer", "head")
         if not isinstance(self.text, str):
             raise InputError(say("error.not_text", what=say("role.pair"), type=type(self.text).__name__))
@@ -122,8 +108,8 @@ class Part:
     layer: int | None = None
 
     def __post_init__(self) -> None:
-        _check_choice("kind", self.kind, Kind)
-        _check_choice("name", self.name, PartName)
+        one_of("kind", self.kind, get_args(Kind))
+        one_of("name", self.name, get_args(PartName))
         _make_whole(self, optional=["layer"])
         if self.kind == "cross" and self.name.startswith("feed"):
             raise InputError(say("error.no_block", block=self.name, kind=self.kind))
@@ -167,7 +153,7 @@ class Intervention:
                 raise InputError(say("error.list", name=name, member=member.__name__))
             object.__setattr__(self, name, tuple(sorted(set(items), key=repr)))
         for stack in self.positions_off:
-            _check_choice("positions_off", stack, Stack)
+            one_of("positions_off", stack, get_args(Stack))
         if len({mask.stack for mask in self.masks}) < len(self.masks):
             raise InputError(say("error.two_masks"))
         if len({(patch.kind, patch.layer, patch.head) for patch in self.patches}) < len(self.patches):
@@ -175,12 +161,8 @@ class Intervention:
         if len({patch.text for patch in self.patches}) > MOST_PATCH_TEXTS:
             raise InputError(say("error.patch_texts", limit=MOST_PATCH_TEXTS))
         for name in ("padding_mask", "scaling", "mean_ablation"):
-            if (switch := getattr(self, name)) not in (True, False):
-                raise InputError(say("error.choice", name=name, value=repr(switch), choices="True, False"))
-        low, high = TEMPERATURE_RANGE
-        if not isinstance(self.temperature, Real) or not low <= self.temperature <= high:
-            raise InputError(say("error.range", name="temperature", value=repr(self.temperature), low=low, high=high))
-        object.__setattr__(self, "temperature", float(self.temperature))
+            one_of(name, getattr(self, name), (True, False))
+        object.__setattr__(self, "temperature", in_range("temperature", self.temperature, *TEMPERATURE_RANGE))
 
     def __bool__(self) -> bool:
         """False when nothing is edited."""

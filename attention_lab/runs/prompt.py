@@ -1,12 +1,8 @@
 """What a model is asked to write, and how it chooses its tokens."""
 
 from dataclasses import dataclass
-from numbers import Real
 
-from attention_lab.locales import say
-from attention_lab.model import InputError
-
-from .intervention import whole
+from attention_lab.bounds import in_range, whole
 
 BOUNDS = {
     "new_tokens": (1, 512),
@@ -48,7 +44,6 @@ def read_sampling(
 ) -> tuple[int, Sampling]:
     """Return how many tokens to write and how to choose them, or refuse a value that is out of bounds."""
     count, top_k, seed = whole("new_tokens", new_tokens), whole("top_k", top_k), whole("seed", seed)
-    for (name, (low, high)), value in zip(BOUNDS.items(), (count, temperature, top_k, top_p, seed), strict=True):
-        if not isinstance(value, Real) or not low <= float(value) <= high:
-            raise InputError(say("error.range", name=name, value=value, low=low, high=high))
+    for (name, bounds), value in zip(BOUNDS.items(), (count, temperature, top_k, top_p, seed), strict=True):
+        in_range(name, value, *bounds)
     return count, Sampling(float(temperature), top_k, float(top_p), seed)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from attention_lab.bounds import whole
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .intervention import Head, Intervention, Patch, whole
+from .intervention import Head, Intervention, Patch
 
 
 class Shape(NamedTuple):

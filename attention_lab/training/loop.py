@@ -67,7 +67,7 @@ class TrainingHooks:
     """The loop calls these as a run goes by, with the model in evaluation mode."""
 
     def start(self, done: int) -> None:
-        """`done` steps were taken before: 0, or the step of the save that the run goes on from."""
+        """Called before the first step. `done` is 0, or the step of the save that the run goes on from."""
 
     def step(self, progress: StepReport) -> None:
         """Called after each step, and before its save."""

@@ -90,7 +90,7 @@ class ReplayRecorder(TrainingHooks):
             self.replay["validation"].append({"step": progress.step, "loss": self.validation_loss()})
 
     def validation_loss(self) -> float:
-        """It is smoothed like the training loss, so that the gap between the two curves is overfitting alone."""
+        """Return the validation loss. It is smoothed like the training loss, so their gap is overfitting alone."""
         return round(mean_loss(self.learner, self.valid, self.recipe.label_smoothing), 4)
 
     def save(self, draft: Path) -> None:

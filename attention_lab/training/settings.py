@@ -1,11 +1,11 @@
 """What a user may choose about a training run, and the presets that fill in the rest."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from attention_lab.bounds import in_range, one_of
 from attention_lab.locales import say
 from attention_lab.model import MAX_POSITIONS, InputError
 
@@ -83,10 +83,9 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, (low, high) in RANGES.items():
-            if (value := getattr(self, name)) is not None and (math.isnan(value) or not low <= value <= high):
-                raise InputError(say("error.range", name=flag(name), value=value, low=low, high=high))
-        if self.preset not in (None, *PRESETS):
-            raise InputError(say("error.choice", name="--preset", value=repr(self.preset), choices=", ".join(PRESETS)))
+            if (value := getattr(self, name)) is not None:
+                in_range(flag(name), value, low, high)
+        one_of("--preset", self.preset or "tiny", PRESETS)
         count = 2 if self.task == "translator" else 1
         if self.languages and (len(self.languages) != count or not all(map(_LANGUAGE.fullmatch, self.languages))):
             raise InputError(say(f"train.languages_{self.task}"))

@@ -23,7 +23,7 @@ from attention_lab.runs.intervention import Kind
 
 from .refusals import explain
 from .scene import Index, Name, Request, Scene
-from .serving.host import Handler, Host
+from .serving.host import Host
 from .serving.settings import LessonSummary
 from .tabs.anatomy.diagram import BlockScene
 from .tabs.anatomy.experiments import Arrows, HandRequest
@@ -62,7 +62,7 @@ DrawerName = Literal["prune", "align", "hide", "compare", "lens", "families", "s
 
 
 class OpenCell(Strict):
-    """In rows and columns of the model. With no key, the one that the query reads most."""
+    """The cell whose arithmetic is open, in the model's rows and columns. No key means the most-read one."""
 
     query: Index
     key: Index | None
@@ -99,14 +99,14 @@ class FollowedWord(Strict):
 
 
 class StoryPlace(Strict):
-    """With no `word`, the token that reads another most clearly is the one that asks."""
+    """A step of the story of one head. With no `word`, it follows the token that reads another most clearly."""
 
     step: StoryStep = "vector"
     word: Index | None = None
 
 
 class Moment(Strict):
-    """A head at one step of a training run. No step is the latest."""
+    """A head at one step of a training run. With no `step`, it is the latest."""
 
     kind: Kind
     layer: Index
@@ -138,11 +138,11 @@ class Page(Strict):
     """How many of a painting's patches are shown. None is all."""
     rank: Literal["none", "importance", "entropy", "distance", "induction", "cell", "push", "patching"] = "none"
     contenders: Contenders | None = None
-    """Of the push that colours the grid."""
+    """The answer and the rival whose direct push colours the grid."""
     sorted: bool = False
     drawers: list[DrawerName] = Field(default=[], max_length=8)
     seed: Index = 0
-    """Of pruning's random order."""
+    """The seed of pruning's random order."""
     alignment: ChosenAlignment | None = None
     compared: str | None = None
     text: TextChoice | None = None
@@ -234,7 +234,7 @@ class OpenedLesson(LessonSummary):
 
 
 def read_state(given: object) -> LinkState:
-    """With every default filled in but the page's. Raises ValueError."""
+    """Return a link's JSON with every default filled in except those of `page`, or raise ValueError."""
     state = State.model_validate(given)
     scene = None
     if state.scene is not None:
@@ -292,7 +292,7 @@ def _opened(id: str, found: Lesson) -> OpenedLesson:
 
 
 def check_lessons(lessons: Mapping[str, Lesson]) -> None:
-    """At start-up, so that a teacher hears of a mistake before the class does."""
+    """Refuse a lesson with a step that cannot open, so that a teacher hears of it before the class does."""
     for each in lessons.values():
         for number, step in enumerate(each.steps, start=1):
             try:
@@ -301,6 +301,3 @@ def check_lessons(lessons: Mapping[str, Lesson]) -> None:
             except ValueError as error:
                 reason = explain(error) if isinstance(error, ValidationError) else error
                 raise InputError(say("error.lesson_step", path=each.path, step=number, reason=reason)) from error
-
-
-ROUTES: dict[str, Handler] = {"open_link": open_link, "lesson": lesson, "lesson_file": lesson_file}

@@ -16,7 +16,7 @@ Name = Annotated[str, Field(max_length=100)]
 
 class Request(Strict):
     lane: ClassVar[str] = "models"
-    """Where it waits: see serving/lanes.py. Work that runs the model many times over is "long"."""
+    """The line that the request waits in: see serving/lanes.py. Work that runs the model many times over is "long"."""
 
 
 class ModelRequest(Request):
@@ -28,7 +28,7 @@ class SurveyRequest(ModelRequest):
 
 
 class Writing(Strict):
-    """How a GPT goes on. Its runner bounds these."""
+    """How a GPT chooses the tokens that it writes. Its runner checks their ranges."""
 
     new_tokens: int = 1
     temperature: float = 0
@@ -55,7 +55,7 @@ class Chat(Strict):
 
 
 class Scene(Request):
-    """The runner bounds the texts and the edits' indices, so that its messages can name the limits."""
+    """A model with its input, its edits and the head on show. The runner checks the texts and the edits' indices."""
 
     model: Name
     text: str
@@ -82,3 +82,9 @@ class Scene(Request):
             if count > MAX_EDITS:
                 raise ValueError(say("error.edits", count=count, limit=MAX_EDITS))
         return edits
+
+
+class LongScene(Scene):
+    """A Scene for work that runs the model many times over."""
+
+    lane: ClassVar[str] = "long"

@@ -14,7 +14,7 @@ SCENE = {"model": "translator", "text": TEXT, "kind": "cross", "layer": 2, "head
 
 @pytest.fixture(scope="module")
 def translator():
-    return lab.load("translator", device="cpu")
+    return lab.load("translator", device="cpu", accelerate=True)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from attention_lab.runners.answers import Blanks
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runs.run import Task, axes_of
 
-from .classifier import Classifier
+from .classifier import HubClassifier
 from .runner import HubRunner, unique
 
 
@@ -57,7 +57,7 @@ class Bert(HubRunner):
         return {"input_ids": self._trial_ids()}
 
 
-class BertClassifier(Classifier, Bert):
+class BertClassifier(HubClassifier, Bert):
     maker = "AutoModelForSequenceClassification"
     can = Capabilities(purpose="classifier", answers="label", accepts=("pair",))
 

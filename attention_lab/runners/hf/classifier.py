@@ -12,7 +12,7 @@ from attention_lab.runs.run import Task
 from .runner import HubRunner
 
 
-class Classifier(HubRunner):
+class HubClassifier(HubRunner):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         problem = self.module.config.problem_type

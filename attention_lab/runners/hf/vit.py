@@ -13,7 +13,7 @@ from attention_lab.runs.picture import Picture, open_picture
 from attention_lab.runs.run import Task
 from attention_lab.runs.sentence import Piece, Sentence
 
-from .classifier import Classifier
+from .classifier import HubClassifier
 from .runner import unique
 
 
@@ -21,7 +21,7 @@ def choose(config: Any, architecture: str) -> type["Vit"] | None:
     return Vit if config.model_type == "vit" else None
 
 
-class Vit(Classifier):
+class Vit(HubClassifier):
     maker, picture_maker, has_tokenizer = "AutoModelForImageClassification", "ViTImageProcessorPil", False
     can = Capabilities(purpose="picture", answers="label", reads="picture")
 

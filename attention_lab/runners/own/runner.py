@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from attention_lab.locales import say
+from attention_lab.bounds import whole_in_range
 from attention_lab.model import (
     BOS,
     EOS,
@@ -31,7 +31,6 @@ from attention_lab.runners.reading import read_sentence, typed_text
 from attention_lab.runners.recording import Projection, Recorder
 from attention_lab.runners.transcript import Transcript
 from attention_lab.runs.attention import Attention
-from attention_lab.runs.intervention import whole
 from attention_lab.runs.prompt import Prompt
 from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Piece, Sentence, piece_label
@@ -147,8 +146,7 @@ class Runner(BaseRunner):
         many tokens, as a longer neighbour in a batch would.
         """
         typed = self._read(text)
-        if not 0 <= (pad_to := whole("pad_to", pad_to)) <= self.config.max_length:
-            raise InputError(say("error.range", name="pad_to", value=pad_to, low=0, high=self.config.max_length))
+        pad_to = whole_in_range("pad_to", pad_to, 0, self.config.max_length)
         pad = Piece(PAD, self.tokenizer.piece(PAD), len(typed.text), len(typed.text), special=True)
         source = Sentence(typed.text, typed.pieces + (pad,) * (pad_to - len(typed)))
         if self.labels:

@@ -63,7 +63,7 @@ def with_real_names(pair: Pair, names: Sequence[str], rng: random.Random) -> Pai
 
 
 def with_long_number(pair: Pair, rng: random.Random) -> Pair:
-    """A plain number that stands once on each side gets five to twelve digits, as a telephone number has."""
+    """Replace a number that stands once on each side by one of five to twelve digits, like a telephone number."""
     source, target = pair
     found = _NUMBER.findall(source)
     if len(found) != 1 or found != _NUMBER.findall(target):

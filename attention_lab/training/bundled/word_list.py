@@ -36,7 +36,7 @@ def _numbered(sentences: Sequence[list[str]]) -> Indices:
 
 
 def _links(english: Sequence[list[str]], german: Sequence[list[str]]) -> tuple[Indices, Indices, NDArray[np.bool_]]:
-    """English and German words that go together, counted through the corpus, and whether each link is mutual."""
+    """Return the corpus positions of linked English and German words, and whether each link is mutual."""
     widths, heights = (np.array([len(words) for words in side]) for side in (english, german))
     # A cell is one English word with one German word of the same pair.
     pair = np.repeat(np.arange(len(widths)), widths * heights)
@@ -56,7 +56,7 @@ def _links(english: Sequence[list[str]], german: Sequence[list[str]]) -> tuple[I
 
 
 def _meanings(pairs: Sequence[Pair]) -> Iterator[tuple[int, str, str, str]]:
-    """For each linked German word: its pair's index, itself, its English word, and that with its linked neighbours."""
+    """Yield each linked German word as its pair's index, the word, its English word and its English phrase."""
     english, german = ([WORD.findall(text.replace("’", "'")) for text in side] for side in zip(*pairs, strict=True))
     # An English capital at the start of a sentence says nothing.
     inside = Counter(word for words in english for word in words[1:])

@@ -58,7 +58,7 @@ class PackedExamples(Sequence[Example]):
 
 
 def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random, parts: int = 4) -> list[list[Integers]]:
-    """Each step gets `parts` batches of different lengths, so that no step learns from one length alone.
+    """Return an epoch's steps. Each has `parts` batches of different lengths, so none learns from one length alone.
 
     A batch is the indices of its examples. A saved run resumes from its seed, so the order must never change.
     """

@@ -21,12 +21,12 @@ _CREDIT = re.compile(r"CC[- ]?(BY|0)\b|Attribution:")
 class Columns:
     header: Row | None
     rows: list[Row]
-    """Those under the header."""
+    """The rows under the header."""
     text: int
     answer: int
     width: int
     usual_width: int
-    """Above `width` where rows end with a separator and the header does not."""
+    """The usual number of cells in a row. It exceeds `width` if rows end with a separator and the header does not."""
 
     def fits(self, cells: list[str]) -> bool:
         """Whether the row has the right cells. A separator inside a text pushes all later ones along."""

@@ -16,7 +16,7 @@ from .labels import label_key
 @dataclass(frozen=True)
 class Fitted:
     pairs: list[Pair]
-    """Those that were kept."""
+    """The pairs that were kept."""
     examples: Sequence[Example]
     over_long: int
     """How many were shortened, for a classifier, or left out, for a translator."""

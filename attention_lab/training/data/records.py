@@ -70,7 +70,7 @@ def _laid_out(path: Path, text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Inner keys are "outer.inner", but those of Hugging Face's {"translation": {"en": …, "de": …}} stand alone."""
+    """Yield a record's texts by key. An inner key is "outer.inner", but inside "translation" it stands alone."""
     for key, value in record.items():
         name = prefix + tidy(key).casefold()
         if isinstance(value, dict):

@@ -13,6 +13,7 @@ import transformers
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from attention_lab.bounds import in_range
 from attention_lab.locales import say
 from attention_lab.model import InputError, Listener, listening
 from attention_lab.runners.hf.bert import Bert, BertClassifier, label_names
@@ -59,8 +60,8 @@ class HubLearner(Learner):
                 torch.nn.init.zeros_(module.bias)
         self.tokenizer, self.name = read_part(transformers.AutoTokenizer, folder, name), name
         limit = token_limit(config, self.tokenizer, self.model)
-        if max_length and max_length > limit:
-            raise InputError(say("error.range", name="--max-length", value=max_length, low=8, high=limit))
+        if max_length:
+            in_range("--max-length", max_length, 8, limit)
         # Saved with the model, so that resuming and scoring shorten a text as training did.
         usual = min(limit, USUAL_LENGTH) if labels else getattr(config, "trained_length", limit)
         self.max_length = self.model.config.trained_length = max_length or usual

@@ -37,7 +37,7 @@ class Learner(ABC):
     drops_out = False
     """Whether a training step draws random numbers."""
     tuning = Schedule(batch_tokens=3000, rate=5e-4, epochs=3, fewest_steps=30, most_steps=3000)
-    """For a run that starts from this model's trained weights."""
+    """The schedule of a run that starts from this model's trained weights."""
 
     @property
     def device(self) -> torch.device:
@@ -99,7 +99,7 @@ class OwnLearner(Learner):
         return Runner(copy.deepcopy(self.model), self.tokenizer)
 
     def require_same(self, state: Path) -> None:
-        """The state's shapes would fit another tokenizer or head count, so ask the checkpoint saved beside it."""
+        """Compare with the checkpoint beside the state, whose shapes alone would fit another tokenizer too."""
         saved, tokenizer = load_checkpoint(state.parent, torch.device("cpu"))
         if tokenizer.to_bytes() != self.tokenizer.to_bytes():
             raise CheckpointError(say("state.tokenizer", path=state))

@@ -34,7 +34,7 @@ _STARTING = threading.Lock()
 class Frame:
     step: int
     loss: float
-    """On the batches since the last frame, teacher-forced. At step 0, on one batch."""
+    """The mean teacher-forced loss since the last frame. At step 0, that of one batch."""
     accuracy: float
     """The share of unseen sequences that it writes without a mistake, token by token."""
     weights: dict[str, Tensor]

@@ -22,7 +22,7 @@ def _same(given: object, expected: str) -> bool:
 
 @dataclass(frozen=True)
 class Access:
-    """There is always a password. If the host chose none, one is made, and only the internet is asked for it."""
+    """A server's secrets. If the host chose no password, one is made, which only visitors from the internet need."""
 
     chosen_password: str | None = field(default=None, repr=False)
     allow_training: bool = False
@@ -40,7 +40,7 @@ class Access:
 
     @property
     def key(self) -> str:
-        """The host's link carries this. A client's address would prove nothing behind a proxy."""
+        """The secret in the host's link. A client's address could not tell the host, as a proxy hides it."""
         return self.token("key")
 
     @property
@@ -66,7 +66,7 @@ class Access:
 
 
 def _is_from_internet(request: Request) -> bool:
-    """A forged header can only add an address, so it never spares anyone the password."""
+    """Whether any address on the request's way is public. A forged header can only add one, which gains nothing."""
     forwarded = ",".join(request.headers.getlist("x-forwarded-for")).split(",")
     return any(map(is_public, [*forwarded, request.client.host if request.client else ""]))
 

@@ -65,7 +65,7 @@ def network_address(host: str) -> str | None:
 
 @contextmanager
 def without_proxy(host: str = "localhost") -> Iterator[None]:
-    """Gradio calls itself while it starts, and a proxy that the environment names would not find it.
+    """Inside, calls to `host` skip any proxy. Gradio calls itself as it starts, and a proxy would not find it.
 
     With a SOCKS proxy it cannot even be imported: httpx refuses to make a client, unless every host is exempt.
     """

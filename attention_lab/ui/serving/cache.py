@@ -34,8 +34,8 @@ def bytes_of(value: object) -> int:
     return sum(sizes.values())
 
 
-class Cache:
-    """What was used longest ago goes first. A value larger than the whole cache is not kept."""
+class SharedCache:
+    """A cache that drops what was used longest ago. A value larger than the whole cache is not kept."""
 
     def __init__(self, most_bytes: float, most_values: int, size_of: Callable[[Any], int] = bytes_of) -> None:
         self._least_size, self._size_of = int(most_bytes // most_values), size_of

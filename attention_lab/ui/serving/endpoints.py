@@ -29,7 +29,7 @@ class _Call(BaseModel):
 
 
 def is_plain_call(body: bytes) -> bool:
-    """Gradio would fetch and keep any argument that looks like a file, before an endpoint could refuse it."""
+    """Whether every argument is a string or a number. Gradio would fetch and keep one that looks like a file."""
     try:
         _Call.model_validate_json(body)
     except ValidationError:
@@ -38,7 +38,7 @@ def is_plain_call(body: bytes) -> bool:
 
 
 class WeightsScene(Scene):
-    """None is every layer or head, and for `kind` the last that the model has."""
+    """A request of /attention. No layer or head means all of them, and no `kind` the model's last."""
 
     kind: Kind | None = None  # type: ignore[assignment]
     layer: Index | None = None  # type: ignore[assignment]

@@ -58,7 +58,7 @@ async def _styles(request: Request) -> Response:
 
 
 def _takes_gzip(request: Request) -> bool:
-    """Browsers take no Brotli over a classroom's plain HTTP."""
+    """Whether the client accepts gzip. Browsers take no Brotli over a classroom's plain HTTP."""
     return "gzip" in request.headers.get("accept-encoding", "")
 
 

@@ -11,6 +11,7 @@ from typing import Any, cast, get_type_hints
 from pydantic import ValidationError
 from typing_extensions import TypedDict
 
+from attention_lab.bounds import one_of
 from attention_lab.lessons.reading import Lesson
 from attention_lab.locales import language, say
 from attention_lab.model import InputError
@@ -23,14 +24,14 @@ from attention_lab.ui.refusals import explain
 from attention_lab.ui.scene import Request, Scene
 
 from .access import Access, Login
-from .cache import Cache, bytes_of
+from .cache import SharedCache, bytes_of
 from .kept_runs import KeptRuns
 from .lanes import OFF_DEVICE, UNSHARED, delay_for, lanes_for
 from .memory import is_out_of_memory, memory_guard
 from .models import Loading, OfferedModels, Unavailable
 from .pictures import Pictures
 from .room import Room
-from .scheduler import Full, Listener, Scheduler
+from .scheduler import Full, NewsListener, Scheduler
 
 Handler = Callable[["Host", Any], Mapping[str, Any]]
 """Takes the Host and a Request, whose class is read from the annotation of its parameter after the Host.
@@ -43,7 +44,7 @@ TOY_RUNS = 12
 ANSWER_BYTES, LARGEST_ANSWER, MOST_ANSWERS = 40e6, 2e6, 1000
 
 
-class Progress(TypedDict):
+class Download(TypedDict):
     """How many bytes of a model have been downloaded."""
 
     model: str
@@ -51,11 +52,11 @@ class Progress(TypedDict):
     total: int
 
 
-class Answer(TypedDict, total=False):
+class Handled(TypedDict, total=False):
     """One of these: the handler's reply, a model to wait for, or a message for the visitor."""
 
     data: object
-    loading: Progress
+    loading: Download
     error: str
     again: bool
     """With an error: the same request may succeed later."""
@@ -77,8 +78,11 @@ class Host:
         self.login, self.room, self.pictures = Login(self.access), room or Room(), Pictures()
         self.join_address: str | None = None
         """The tunnel's address, or this machine's on the local network, once the server listens."""
-        self.runs, self.toys = KeptRuns(self.models, self.pictures), Cache(TOY_RUNS, TOY_RUNS, size_of=lambda _: 1)
-        self._answers = Cache(ANSWER_BYTES, MOST_ANSWERS)
+        self.runs, self.toys = (
+            KeptRuns(self.models, self.pictures),
+            SharedCache(TOY_RUNS, TOY_RUNS, size_of=lambda _: 1),
+        )
+        self._answers = SharedCache(ANSWER_BYTES, MOST_ANSWERS)
         """Small results of long work. They are apart from the runs, so that one long text cannot push them out."""
         self.scheduler = Scheduler(lanes_for(workers, side_by_side=isinstance(self.models.turn, nullcontext)))
 
@@ -87,9 +91,7 @@ class Host:
 
     def textbook_model(self, name: str) -> Runner:
         """Return that model if it is the Transformer of `model/`, for the views that show its inside."""
-        if name not in (ids := self.models.textbook_ids):
-            raise InputError(say("error.choice", name="model", value=repr(name), choices=", ".join(ids)))
-        return cast(Runner, self.model(name))
+        return cast(Runner, self.model(one_of("model", name, self.models.textbook_ids)))
 
     def run(self, scene: Scene, details: bool = False, pad_to: int | None = None) -> Run:
         return self.runs.of(scene, details, pad_to)
@@ -100,17 +102,17 @@ class Host:
         return outcome(run, self.run(Scene(model=scene.model, text=scene.text)))
 
     def measured(self, experiment: Callable[[BaseRunner], Any], name: str) -> Any:
-        """What depends only on a model's weights is measured once."""
+        """Return `experiment(model)`, which is worked out only once for each version of the model's weights."""
         model = self.model(name)
         return self._answers.get((experiment, name, model.version), lambda: experiment(model))
 
-    def answer(self, handler: Handler, asked: object, visitor: Hashable = None) -> Answer:
+    def answer(self, handler: Handler, asked: object, visitor: Hashable = None) -> Handled:
         return self.submit(handler, asked, visitor).result()
 
     def submit(
-        self, handler: Handler, asked: object, visitor: Hashable = None, listener: Listener | None = None
-    ) -> "Future[Answer]":
-        """Return a ticket at once. Cancel it when its client has left. Several may get the very same Answer."""
+        self, handler: Handler, asked: object, visitor: Hashable = None, listener: NewsListener | None = None
+    ) -> "Future[Handled]":
+        """Return a ticket at once. Cancel it when its client has left. Several may get the very same Handled."""
         try:
             request = request_class(handler).model_validate(asked)
             name = getattr(request, "model", None)
@@ -128,7 +130,7 @@ class Host:
         except (Full, Loading, ValidationError, InputError) as error:
             return settled(_refusal(error))
 
-    def _work(self, handler: Handler, request: Request, heavy: bool) -> Answer:
+    def _work(self, handler: Handler, request: Request, heavy: bool) -> Handled:
         try:
             turn = nullcontext() if request.lane in OFF_DEVICE else self.models.turn
             with turn, at_each_layer(memory_guard()) if heavy else nullcontext():
@@ -141,15 +143,15 @@ class Host:
                 return _refusal(error)
             raise
 
-    def _keeping(self, key: Hashable, model: BaseRunner, work: Callable[[], Answer]) -> Answer:
+    def _keeping(self, key: Hashable, model: BaseRunner, work: Callable[[], Handled]) -> Handled:
         with self.models.turn:
             key = key, model.version
         answer = self._answers.find(key) or work()
         return self._answers.keep(key, answer) if "data" in answer and bytes_of(answer) < LARGEST_ANSWER else answer
 
 
-def settled(answer: Answer) -> "Future[Answer]":
-    ticket = Future[Answer]()
+def settled(answer: Handled) -> "Future[Handled]":
+    ticket = Future[Handled]()
     ticket.set_result(answer)
     return ticket
 
@@ -158,7 +160,7 @@ def _digest(request: Request) -> bytes:
     return blake2b(ascii(request.model_dump()).encode()).digest()
 
 
-def _refusal(error: Exception) -> Answer:
+def _refusal(error: Exception) -> Handled:
     match error:
         case Loading():
             return {"loading": {"model": error.model, "done": error.done, "total": error.total}}

@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 import psutil
 
 from attention_lab.locales import language
+from attention_lab.progress import Progress
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runners.live import Progress
 from attention_lab.runs.run import Run
 from attention_lab.ui.scene import Scene
 
-from .cache import Cache
+from .cache import SharedCache
 from .models import OfferedModels
 from .pictures import Pictures
 
@@ -32,7 +32,7 @@ class _Stopped(Exception):
 
 class KeptRuns:
     def __init__(self, models: OfferedModels, pictures: Pictures) -> None:
-        self._models, self._pictures, self.cache = models, pictures, Cache(MOST_BYTES, MOST_RUNS)
+        self._models, self._pictures, self.cache = models, pictures, SharedCache(MOST_BYTES, MOST_RUNS)
         self._stops: dict[Hashable, Future[int]] = {}
 
     def inputs(self, scene: Scene) -> tuple[BaseRunner, Any, dict[str, Any]]:

@@ -31,7 +31,7 @@ class LoadedPresets:
     def __init__(self, most_bytes: float) -> None:
         self.most_bytes = most_bytes
         self._models: dict[str, tuple[BaseRunner, int]] = {}
-        """With their sizes. The one used longest ago is first."""
+        """Each loaded model with its size. The one used longest ago is first."""
         self._choices: dict[Hashable, tuple[str, float]] = {}
 
     def find(self, name: str) -> BaseRunner | None:
@@ -41,7 +41,7 @@ class LoadedPresets:
         return self._models[name][0]
 
     def choose(self, visitor: Hashable, name: str) -> None:
-        """A visitor uses one model at a time, so somebody alone can try them all, one after another."""
+        """Note that the visitor now uses this model and no other, so that their last one may be put away."""
         self._choices.pop(visitor, None)
         self._choices[visitor] = name, time.monotonic()
         self._forget_idle_visitors()
@@ -52,7 +52,7 @@ class LoadedPresets:
         return [name for name in self._models if name in chosen]
 
     def make_room(self, size: int) -> bool:
-        """Puts away as few idle models as will do, or none if all of them would not."""
+        """Put away idle models until `size` more bytes fit. If they cannot fit, put none away and return False."""
         in_use = self.in_use()
         if size + sum(self._models[name][1] for name in in_use) > self.most_bytes:
             return False

@@ -11,16 +11,16 @@ from attention_lab.model import InputError
 from attention_lab.runners.samples import SAMPLES, sample_picture
 from attention_lab.runs.picture import decode_picture
 
-from .cache import Cache
+from .cache import SharedCache
 
 MOST_UPLOAD_BYTES, KEPT_BYTES, KEPT_UPLOADS = 10_000_000, 200e6, 1000
 
 
 class Pictures:
-    """An upload is kept as the file that it came as: that is small, and a model's processor gets every pixel."""
+    """Keeps each upload as its original file, which is small and gives a model's processor every pixel."""
 
     def __init__(self) -> None:
-        self._uploads = Cache(KEPT_BYTES, KEPT_UPLOADS)
+        self._uploads = SharedCache(KEPT_BYTES, KEPT_UPLOADS)
 
     def add(self, content: str) -> str:
         """Keep a file that is in base64, and return its id. Nobody else can guess that, and so see the picture."""

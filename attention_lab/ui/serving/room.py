@@ -44,7 +44,7 @@ class Room:
     def __init__(self, database: sqlite3.Connection | None = None, clock: Callable[[], float] = time.monotonic) -> None:
         self._database, self._clock, self._lock = database or connect(), clock, threading.RLock()
         self._heard: dict[str, tuple[float, bool]] = {}
-        """By student, the longest silent first: when, and whether they follow."""
+        """When each student was last heard, and whether they follow. The longest silent comes first."""
         self._host_heard = self._leader_heard = -float("inf")
         [(self.secret, lead)] = self._read("SELECT secret, lead FROM room")
         self._lead = Lead(**json.loads(lead)) if lead else None
@@ -88,7 +88,7 @@ class Room:
         return bool(self._read(query, student, MOST_STUDENTS)[0][0])
 
     def vote(self, student: str, place: Place, choice: int) -> None:
-        """A student's first vote on a step stands, and none is taken while that step's votes are on show."""
+        """Record a vote, unless the student has voted on that step or its votes are on show."""
         adding = "INSERT OR IGNORE INTO votes SELECT ?, ?, number, ? FROM students WHERE token = ?"
         with self._lock:
             if self.may_vote(student) and not self._is_revealed(place):
@@ -126,7 +126,7 @@ class Room:
 
     @property
     def lead(self) -> Lead | None:
-        """A tab that has been closed leads nobody."""
+        """The lead, or None if nobody leads or the leading tab has been closed."""
         return self._lead if self._clock() - self._leader_heard < HOST_SECONDS else None
 
     def set_leading(self, tab: str, leading: bool) -> None:
@@ -138,7 +138,7 @@ class Room:
             self.hear_host(tab)
 
     def show(self, tab: str, view: Payload) -> None:
-        """Only the tab that leads moves the class, so the host can look ahead in another."""
+        """Show the class this view if `tab` is the one that leads. So the host can look ahead in another tab."""
         with self._lock:
             if (lead := self._lead) and lead.tab == tab and lead.view != view:
                 moved = (lead.view or {}).get("lesson") != view.get("lesson") and view.get("lesson")

@@ -21,12 +21,14 @@ from attention_lab.ui.tabs.routes import ROUTES
 
 from .addresses import is_loopback
 from .files import file_routes
-from .host import Answer, Host, settled
+from .host import Handled, Host, settled
 from .pictures import MOST_UPLOAD_BYTES
-from .scheduler import Listener
-from .settings import Words, settings, words
+from .scheduler import NewsListener
+from .settings import PageWords, settings, words
 
 MOST_BODY_BYTES = MOST_UPLOAD_BYTES * 4 // 3 + 100_000
+WELL_ZIPPED_BYTES = 500_000
+"""A larger reply is compressed quickly rather than well."""
 UNBUFFERED = {"X-Accel-Buffering": "no", "Content-Encoding": "identity"}
 """Otherwise nginx, or Gradio's compression, would hold a stream's lines back."""
 
@@ -50,8 +52,8 @@ class WorkDone(TypedDict):
     total: int
 
 
-class Reply(Answer, total=False):
-    locked: Words
+class Reply(Handled, total=False):
+    locked: PageWords
     progress: WorkDone
     part: object
     """The reply as it stands. It replaces the part before."""
@@ -72,7 +74,7 @@ class _News:
         self._unread |= news
         self._changed.set()
 
-    async def replies(self, request: Request, ticket: "Future[Answer]") -> AsyncGenerator[Reply]:
+    async def replies(self, request: Request, ticket: "Future[Handled]") -> AsyncGenerator[Reply]:
         """Yield the news, and last the answer. A browser that closes its connection ends this, and the work too."""
         answer, leaving = asyncio.wrap_future(ticket), asyncio.ensure_future(request.receive())
         answer.add_done_callback(lambda _: self._changed.set())
@@ -91,14 +93,14 @@ class _News:
 
 
 def _envelope(body: bytes) -> Payload:
-    """What cannot be read asks for nothing."""
+    """Return the JSON object in a request's body, or an empty one if there is none."""
     try:
         return dict(json.loads(body))
     except (ValueError, TypeError, RecursionError):
         return {}
 
 
-def _submit(host: Host, request: Request, envelope: Payload, listener: Listener | None) -> "Future[Answer]":
+def _submit(host: Host, request: Request, envelope: Payload, listener: NewsListener | None) -> "Future[Handled]":
     name = envelope.get("name")
     if name == "settings":
         return host.scheduler.submit("quick", lambda: {"data": settings(host, envelope.get("key"), request)})
@@ -114,11 +116,13 @@ def lab_routes(host: Host) -> list[BaseRoute]:
     started = secrets.token_hex(4)
 
     def line(reply: Reply) -> bytes:
-        return json.dumps({**reply, "server": started}, separators=(",", ":")).encode() + b"\n"
+        text = json.dumps({**reply, "server": started}, separators=(",", ":"), ensure_ascii=False)
+        # Half of a surrogate pair, which UTF-8 cannot hold, becomes its JSON escape.
+        return text.encode(errors="backslashreplace") + b"\n"
 
     def whole(reply: Reply, compress: bool) -> Response:
-        headers = {"Content-Encoding": "gzip"} if compress else {}
-        content = gzip.compress(line(reply), 1) if compress else line(reply)
+        content, headers = line(reply), {"Content-Encoding": "gzip"} if compress else {}
+        content = gzip.compress(content, 6 if len(content) < WELL_ZIPPED_BYTES else 1) if compress else content
         return Response(content, headers=headers, media_type="application/json")
 
     async def lines(replies: AsyncGenerator[Reply]) -> AsyncIterator[bytes]:

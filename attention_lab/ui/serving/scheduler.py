@@ -27,14 +27,14 @@ So it always gets on, and lets go of any lock that the urgent work is waiting fo
 WATCHED_CROWDING = 4
 """Work whose reply is already being read moves on without starting again, up to this many for each worker."""
 
-Listener = Callable[[dict[str, Any]], object]
+NewsListener = Callable[[dict[str, Any]], object]
 
 
 @dataclass(frozen=True)
 class Lane:
     workers: int
     places: int
-    """For different pieces of work, waiting or under way. To share someone else's takes none."""
+    """How many different pieces of work may be waiting or under way. Equal requests share one place."""
     seconds: float = math.inf
     """Work that has been under way for longer keeps nobody in this lane waiting, even if it is stuck."""
     then: str | None = None
@@ -60,7 +60,7 @@ class _Job:
     due: float
     """Waiting work starts in this order."""
     context: Context = field(default_factory=copy_context)
-    tickets: dict["Future[Any]", Listener | None] = field(default_factory=dict)
+    tickets: dict["Future[Any]", NewsListener | None] = field(default_factory=dict)
     since: float | None = None
     """When it got a worker in its lane. None while it waits."""
     watched: bool = False
@@ -92,7 +92,7 @@ class Scheduler:
     def __init__(self, lanes: Mapping[str, Lane]) -> None:
         self._lanes, self._changed = lanes, threading.Condition()
         self._jobs: list[_Job] = []
-        """Waiting or under way, the earliest due first."""
+        """All jobs that are waiting or under way, the earliest due first."""
         self._threads = ThreadPoolExecutor(sum(lane.places for lane in lanes.values()), "work")
         self._alarm: threading.Timer | None = None
         self._closed = False
@@ -102,7 +102,7 @@ class Scheduler:
         lane: str,
         work: Callable[[], Any],
         key: Hashable = None,
-        listener: Listener | None = None,
+        listener: NewsListener | None = None,
         delay: float = 0,
     ) -> "Future[Any]":
         """Return a ticket at once, which its holder cancels to leave. Work with the same `key` is shared.
@@ -160,7 +160,7 @@ class Scheduler:
         self._changed.notify_all()
 
     def _look_again(self) -> None:
-        """Work that is stuck frees its worker by the clock alone, with no event."""
+        """Start waiting work on a timer, because no event tells when stuck work has outlasted its lane."""
         with self._changed:
             self._alarm = None
             self._start_waiting()

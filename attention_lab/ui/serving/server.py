@@ -66,7 +66,7 @@ class Server:
         self.opened.close()
 
     def _repr_html_(self) -> str:
-        """A notebook saves this, so the link has no key. Colab has shown the page itself."""
+        """Return a notebook's link to the page. It has no key, as notebooks are saved. Colab shows the page itself."""
         if "google.colab" in sys.modules and not self.page.share_url:
             return ""
         address = html.escape(self.page.share_url or self.url)

@@ -42,7 +42,7 @@ GROUPS = {
 """What the models in the list do, in order, with their answers. Those that read pictures see, and the rest read."""
 
 
-class Words(TypedDict):
+class PageWords(TypedDict):
     language: str
     languages: dict[str, str]
     messages: dict[str, str]
@@ -89,14 +89,14 @@ class ExampleEdits(TypedDict):
 class LessonSummary(TypedDict):
     id: str
     part: str
-    """Of the course. Its words are "course." and this."""
+    """Its part of the course. The title's words are "course." and this."""
     title: str
     about: str
     minutes: int
     models: list[str]
 
 
-class Settings(Words, DrawingSettings):
+class Settings(PageWords, DrawingSettings):
     models: list[OfferedModel]
     transformers: bool
     examples: ExampleEdits
@@ -123,7 +123,7 @@ def describe_model(model: BaseRunner) -> ModelDescription:
     return _described(model.can, model.sizes)
 
 
-def words() -> Words:
+def words() -> PageWords:
     names = {code: messages(code)["language.name"] for code in languages()}
     return {"language": language(), "languages": names, "messages": page_messages(language())}
 
@@ -192,7 +192,7 @@ def _is_forwarded(request: Request | None) -> bool:
 
 
 def settings(host: Host, key: object = None, request: Request | None = None) -> Settings:
-    """The page opens on the first of the models. They come in groups, with that one's group first."""
+    """Return the settings for this visitor. The page opens on the first model, so its group is listed first."""
     models = [
         *(_resident(host, id, model) for id, model in host.models.resident.items()),
         *map(_deferred, host.models.deferred),

@@ -32,7 +32,7 @@ from attention_lab.runs.attention import Floats
 from attention_lab.runs.intervention import UNEDITED
 from attention_lab.runs.run import Run
 from attention_lab.ui.scene import Index, Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.scheduler import tell_part, tell_progress
 from attention_lab.ui.serving.settings import ModelDescription, describe_model
 
@@ -221,12 +221,3 @@ def _sinks(host: Host, scene: Scene, run: Run) -> list[int]:
 def _label(text: str) -> str:
     words = " ".join(text.split()) or "↵"
     return words if len(words) <= LABEL_LENGTH else f"{words[: LABEL_LENGTH - 1]}…"
-
-
-ROUTES: dict[str, Handler] = {
-    "continuation": continuation,
-    "stop_writing": stop_writing,
-    "shading": shading,
-    "text_map": text_map,
-    "text_cell": text_cell,
-}

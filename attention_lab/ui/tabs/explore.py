@@ -1,7 +1,6 @@
 """The Explore tab."""
 
 from dataclasses import replace
-from typing import ClassVar
 
 from typing_extensions import TypedDict
 
@@ -13,6 +12,7 @@ from attention_lab.experiments.importance import head_importance
 from attention_lab.experiments.induction import induction_scores
 from attention_lab.experiments.pruning import prune
 from attention_lab.experiments.roles import Roles, head_roles
+from attention_lab.exports.tables import weight_count
 from attention_lab.figures.curves import Series, curves
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -23,24 +23,20 @@ from attention_lab.payloads.heads import AllHeads, all_heads
 from attention_lab.payloads.maps import HeadMap, Maps, with_mean
 from attention_lab.payloads.outcome import HeadPlace, Outcome, place_of
 from attention_lab.payloads.packing import PackedFloats, pack_floats
-from attention_lab.ui.scene import Index, Scene, SurveyRequest
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.scene import Index, LongScene, Scene, SurveyRequest
+from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.settings import ModelDescription, describe_model
 
 MOST_DIFFERENTIATED = 10_000_000
-"""Weights in a Run. The backward pass of a larger one needs gigabytes."""
+"""Importance is refused for a Run with more weights. The backward pass of a larger one needs gigabytes."""
 
 
 class CellScene(Scene):
-    """A cell outlives the text in which it was chosen, so one that is out of range moves to one that exists."""
+    """A Scene with one cell. It may have been chosen in a longer text, so one out of range is moved into range."""
 
     query: Index = 1
     key: Index | None = None
     """None is the key that the query reads most."""
-
-
-class LongScene(Scene):
-    lane: ClassVar[str] = "long"
 
 
 class PruningScene(LongScene):
@@ -97,7 +93,7 @@ class Hiding(TypedDict):
     attention: PackedFloats
 
 
-class Induction(TypedDict):
+class InductionGrid(TypedDict):
     scores: list[list[float]]
     text: str
 
@@ -110,7 +106,7 @@ def every_head(host: Host, scene: Scene) -> EveryHead:
         cross = shown["kinds"]["cross"]
         cross["clearest"] = host.measured(best_aligned_head, scene.model) or cross["clearest"]
     if scene.view.importance and (run.steps or run.probabilities):
-        if sum(each.weights.size for each in run.attention.values()) > MOST_DIFFERENTIATED:
+        if weight_count(run) > MOST_DIFFERENTIATED:
             raise InputError(say("error.importance_size"))
         for kind, importance in head_importance(model, first, scene.intervention, **given).items():
             shown["kinds"][kind]["importance"] = importance.tolist()
@@ -118,7 +114,7 @@ def every_head(host: Host, scene: Scene) -> EveryHead:
 
 
 def one_head(host: Host, scene: Scene) -> OneHead:
-    """The selected head in full precision."""
+    """Return the selected head's map in full precision."""
     run = host.run(scene, scene.view.needs_details)
     return {"head": Maps(run, scene.kind, scene.view).packed_head(scene.layer, scene.head)}
 
@@ -128,7 +124,7 @@ def compared(host: Host, scene: Scene) -> Compared:
 
 
 def arithmetic(host: Host, scene: CellScene) -> Arithmetic:
-    """A layer's mean has no arithmetic, so it opens head 0."""
+    """Return the arithmetic of one cell. A layer's mean has none, so head 0 stands in for it."""
     run, head = host.run(scene, details=True), scene.head or 0
     weights = run.pick(scene.kind, layer=scene.layer, head=head).weights[scene.layer, head]
     query = min(scene.query, len(weights) - 1)
@@ -154,7 +150,7 @@ def _role(roles: Roles, layer: int, head: int) -> tuple[str, float, bool]:
 
 
 def pruning(host: Host, scene: PruningScene) -> Pruning:
-    """The curves start from every head on, whichever are off at the moment, and put zeros in a head's place."""
+    """Return the pruning curves. They start with every head on, whatever the edits, and a pruned head gives zeros."""
     model, edits = host.textbook_model(scene.model), replace(scene.intervention, heads_off=(), mean_ablation=False)
     pruned = prune(model, scene.text, edits, target=scene.target, seed=scene.seed)
     by_name = dict(zip(("ranked", "random"), pruned, strict=True))
@@ -173,7 +169,7 @@ def pruning(host: Host, scene: PruningScene) -> Pruning:
 
 
 def alignment(host: Host, scene: LongScene) -> Alignments:
-    """An alignment for each layer and each kind of row, and which of them measures best."""
+    """Return a word alignment for each layer and each kind of row, and say which is the most accurate."""
     run, accuracy = host.run(scene), host.measured(alignment_accuracy, scene.model)
     usual = word_alignment(run)
 
@@ -196,7 +192,7 @@ def alignment(host: Host, scene: LongScene) -> Alignments:
 
 
 def hiding(host: Host, scene: LongScene) -> Hiding:
-    """For a classifier: the attention that position 0 pays to each word, beside the effect of hiding it."""
+    """Return the attention that a classifier's position 0 pays to each word, and the effect of hiding that word."""
     effects = hiding_effects(host.model(scene.model), scene.text, scene.intervention, pair=scene.pair)
     run = host.run(scene)
     weights = with_mean(run.attention["encoder"], run.attention["encoder"].weights[:, :, :1])
@@ -208,19 +204,6 @@ def hiding(host: Host, scene: LongScene) -> Hiding:
     }
 
 
-def induction(host: Host, request: SurveyRequest) -> Induction:
+def induction(host: Host, request: SurveyRequest) -> InductionGrid:
     found = host.measured(induction_scores, request.model)
     return {"scores": found.induction.tolist(), "text": found.text}
-
-
-ROUTES: dict[str, Handler] = {
-    "every_head": every_head,
-    "one_head": one_head,
-    "compared": compared,
-    "arithmetic": arithmetic,
-    "roles": roles,
-    "induction": induction,
-    "pruning": pruning,
-    "alignment": alignment,
-    "hiding": hiding,
-}

@@ -12,7 +12,7 @@ from attention_lab.payloads.drawing import Figure, pack_figure
 from attention_lab.payloads.packing import PackedFlags, PackedFloats, pack_flags, pack_floats
 from attention_lab.runners.loading import BUNDLED_MODELS
 from attention_lab.ui.scene import Index, Name, Request, Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 SchemeName = Literal["sinusoids", "bert", "gpt2", "vit", "t5", "rotary"]
 SCHEMES = {
@@ -39,7 +39,7 @@ class FamilyRequest(Request):
     text: str
 
 
-class Scheme(TypedDict):
+class DrawnScheme(TypedDict):
     model: str
     heads: int
     head: int
@@ -54,7 +54,7 @@ class AppliedMask(TypedDict):
     mask: PackedFlags
 
 
-def scheme(host: Host, request: SchemeRequest) -> Scheme:
+def scheme(host: Host, request: SchemeRequest) -> DrawnScheme:
     found = host.measured(SCHEMES[request.scheme][1], request.model)
     heads = len(found.effect) if found.effect.ndim == 3 else 0
     head = min(request.head, heads - 1)
@@ -74,7 +74,7 @@ def scheme(host: Host, request: SchemeRequest) -> Scheme:
 
 
 def family_masks(host: Host, request: FamilyRequest) -> dict[str, AppliedMask]:
-    """Each mask that the model's first layer really applied to the sentence."""
+    """Return, by kind of attention, the mask that the model's first layer applied to the sentence."""
     prefix = host.model(request.model).can.german_prompt or ""
     run = host.run(Scene(model=request.model, text=prefix + request.text))
     masks: dict[str, AppliedMask] = {}
@@ -82,6 +82,3 @@ def family_masks(host: Host, request: FamilyRequest) -> dict[str, AppliedMask]:
         queries, keys = token_axes(attention, kind)
         masks[kind] = {"queries": queries, "keys": keys, "mask": pack_flags(attention.mask[0, 0])}
     return masks
-
-
-ROUTES: dict[str, Handler] = {"scheme": scheme, "family_masks": family_masks}

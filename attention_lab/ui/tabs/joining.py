@@ -7,7 +7,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from attention_lab.ui.scene import Request
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 
 class AddressRequest(Request):
@@ -21,6 +21,3 @@ class QrCode(TypedDict):
 
 def qr_code(host: Host, request: AddressRequest) -> QrCode:
     return {"url": segno.make_qr(request.address, error="m").svg_data_uri(scale=8, light="white")}
-
-
-ROUTES: dict[str, Handler] = {"qr_code": qr_code}

@@ -7,8 +7,8 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from attention_lab.analysis.change import marked_words
-from attention_lab.locales import say
-from attention_lab.model import PAD, InputError
+from attention_lab.bounds import one_of
+from attention_lab.model import PAD
 from attention_lab.payloads.maps import HeadMap, Maps
 from attention_lab.payloads.outcome import MarkedWords, Outcome
 from attention_lab.payloads.packing import PackedFlags, pack_flags
@@ -18,7 +18,7 @@ from attention_lab.runs.intervention import Mask, Stack
 from attention_lab.runs.run import Run
 from attention_lab.ui.scene import Index, Scene
 from attention_lab.ui.serving.examples import own_examples, stored_examples
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 Choice = Literal["none", "causal", "window", "padding", "leak"]
 
@@ -80,8 +80,7 @@ def _batch(host: Host, scene: MaskScene) -> tuple[list[list[str]], bool]:
 
 
 def _run(host: Host, scene: MaskScene, details: bool = False) -> Run:
-    if scene.choice not in CHOICES[scene.kind]:
-        raise InputError(say("error.choice", name="choice", value=scene.choice, choices=", ".join(CHOICES[scene.kind])))
+    one_of("choice", scene.choice, CHOICES[scene.kind])
     host.textbook_model(scene.model)
     edits, pad_to = scene.intervention, None
     if scene.choice == "padding" or scene.choice == "leak":
@@ -122,6 +121,3 @@ def one_mask(host: Host, scene: MaskScene) -> OneMask:
         rows, repeated = _batch(host, scene)
         batch = {"rows": rows, "leak": float(on_padding.mean()), "repeated": repeated}
     return {"scores": scores, "weights": weights, "batch": batch, "outcome": host.outcome(scene, run)}
-
-
-ROUTES: dict[str, Handler] = {"every_mask": every_mask, "one_mask": one_mask}

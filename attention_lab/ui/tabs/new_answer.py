@@ -12,9 +12,9 @@ Asked = TypeVar("Asked", bound=Scene)
 
 
 def along_new_answer(host: Host, scene: Asked) -> Asked:
-    """`scene` with what the edited model writes as its target, if that gives the very maps of its writing.
+    """Return `scene` with the edited model's answer as its target, so that the maps follow that answer.
 
-    It does not if the text is cut into other tokens than were written, or an edit names a row that it lacks.
+    It is left as it is if reading the answer back gives other tokens, or an edit names a row that the answer lacks.
     """
     if scene.target is not None or not scene.intervention or scene.intervention.replaces_heads:
         return scene
@@ -29,7 +29,7 @@ def along_new_answer(host: Host, scene: Asked) -> Asked:
 
 
 def heeding_new_answer(handler: Handler) -> Handler:
-    """Every handler then sees the same Scene, so that no two views are of different answers."""
+    """Wrap a handler so that it gets the Scene of `along_new_answer`. All views then show the same answer."""
 
     @wraps(handler)
     def heeding(host: Host, request: Any) -> Any:

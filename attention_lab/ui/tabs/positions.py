@@ -6,10 +6,11 @@ import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from attention_lab.bounds import in_range
 from attention_lab.experiments.schemes import cosines
 from attention_lab.figures.curves import Series, curves
 from attention_lab.locales import say
-from attention_lab.model import InputError, positional_encoding
+from attention_lab.model import positional_encoding
 from attention_lab.payloads.drawing import Figure, pack_figure
 from attention_lab.payloads.maps import HeadMap, Maps
 from attention_lab.payloads.outcome import Outcome
@@ -17,7 +18,7 @@ from attention_lab.payloads.packing import PackedFloats, pack_floats
 from attention_lab.payloads.view import View
 from attention_lab.runs.run import Run
 from attention_lab.ui.scene import Index, Request, Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 
 class EncodingRequest(Request):
@@ -57,8 +58,7 @@ def encoding(host: Host, request: EncodingRequest) -> Encoding:
     table = positional_encoding(request.length, request.d_model, request.base).numpy()
     series = []
     for dimension in request.dimensions:
-        if dimension >= request.d_model:
-            raise InputError(say("error.range", name="dimension", value=dimension, low=0, high=request.d_model - 1))
+        in_range("dimension", dimension, 0, request.d_model - 1)
         wavelength = 2 * math.pi * request.base ** (dimension // 2 * 2 / request.d_model)
         name = say(
             f"positions.curve.{'cos' if dimension % 2 else 'sin'}", dimension=dimension, wavelength=f"{wavelength:,.1f}"
@@ -99,6 +99,3 @@ def _gap(first: Run, second: Run) -> float:
         return output[np.argsort(run.source.ids, kind="stable")]
 
     return float(np.abs(by_token(first) - by_token(second)).max())
-
-
-ROUTES: dict[str, Handler] = {"encoding": encoding, "two_orders": two_orders}

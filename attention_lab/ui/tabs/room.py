@@ -7,13 +7,13 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from attention_lab.exports.spreadsheet import to_csv, to_xlsx
-from attention_lab.lessons.reading import Step
+from attention_lab.lessons.reading import StoredStep
 from attention_lab.locales import language, say
 from attention_lab.model import InputError
 from attention_lab.payloads.packing import encoded
 from attention_lab.ui.links import LessonPlace, LinkState, read_state
 from attention_lab.ui.scene import Index, Name, Request
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.room import Place
 
 from .saving import Exported
@@ -34,7 +34,7 @@ class RoomRequest(Request):
     """Made up by each of the host's browser tabs."""
     place: LessonPlace | None = None
     votes: list[Vote] = Field(default=[], max_length=100)
-    """Those of which the page has not heard that they arrived."""
+    """The votes that the server has not yet confirmed to this page."""
     left: Name = ""
     """The lead's `call` or `step`, if this student has stopped following until the next."""
     seen: Name = ""
@@ -47,7 +47,7 @@ class HostRequest(Request):
 
 
 class Order(HostRequest):
-    """What is left out stays as it is."""
+    """The host's changes to the room. A field that is left out changes nothing."""
 
     tab: Name = ""
     leading: bool | None = None
@@ -78,7 +78,7 @@ class Led(TypedDict):
     yours: bool
     """Whether the tab that asks is the one that leads."""
     view: LinkState | None
-    """Only for a follower who lacks this version."""
+    """The host's view. Only a follower who lacks this version gets it."""
 
 
 class Attendance(TypedDict):
@@ -90,7 +90,7 @@ class Attendance(TypedDict):
 class RoomNews(TypedDict):
     hosted: bool
     attendance: Attendance | None
-    """For the host alone."""
+    """Only the host gets this."""
     tally: Tally | None
     lead: Led | None
 
@@ -99,8 +99,8 @@ class Done(TypedDict):
     done: bool
 
 
-def _step(host: Host, place: LessonPlace) -> Step | None:
-    """A page may be from before a restart, with other lessons."""
+def _step(host: Host, place: LessonPlace) -> StoredStep | None:
+    """Return that step, or None if the server has no such step, as after a restart with other lessons."""
     steps = host.lessons[place.id].steps if place.id in host.lessons else []
     return steps[place.step] if place.step < len(steps) else None
 
@@ -122,7 +122,7 @@ def _tally(host: Host, request: RoomRequest) -> Tally | None:
 
 
 def room(host: Host, request: RoomRequest) -> RoomNews:
-    """The host's own predictions are not votes."""
+    """Note that this page is here, take its votes unless it is the host's, and return the state of the room."""
     is_host, attendance = host.access.is_host(request.key), None
     if is_host:
         host.room.hear_host(request.tab)
@@ -183,7 +183,7 @@ def lead_room(host: Host, order: Order) -> Done:
 
 
 def room_answers(host: Host, request: AnswersRequest) -> Exported:
-    """A row for each vote, in the lessons' order and the host's language. Steps and choices count from 1."""
+    """Return a file with a row for each vote, in the host's language. Steps and choices count from 1."""
     _require_host(host, request)
     rows: list[tuple[object, ...]] = [COLUMNS]
     for id, lesson in host.lessons.items():
@@ -192,6 +192,3 @@ def room_answers(host: Host, request: AnswersRequest) -> Exported:
                 answer = words["choices"][choice] if choice < len(step.choices) else ""
                 rows.append((id, index + 1, words["predict"], student, choice + 1, answer, int(choice == step.answer)))
     return {"content": encoded(to_csv(rows) if request.format == "csv" else to_xlsx({"votes": rows}))}
-
-
-ROUTES: dict[str, Handler] = {"room": room, "lead_room": lead_room, "room_answers": room_answers}

@@ -11,7 +11,7 @@ from attention_lab.model import InputError
 from attention_lab.payloads.maps import Maps
 from attention_lab.payloads.packing import encoded
 from attention_lab.ui.scene import Request, Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 from .chat import Heads, followed
 
@@ -71,6 +71,3 @@ def export_text(host: Host, scene: TextExportScene) -> Exported:
 
 def upload(host: Host, request: Upload) -> Uploaded:
     return {"picture": host.pictures.add(request.content)}
-
-
-ROUTES: dict[str, Handler] = {"export": export, "export_text": export_text, "upload": upload}

@@ -11,7 +11,7 @@ from attention_lab.experiments.sources import Source, sources
 from attention_lab.payloads.text import token_texts
 from attention_lab.runs.intervention import Head, Kind
 from attention_lab.ui.scene import Index, Scene, SurveyRequest
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.scheduler import tell_progress
 
 EXAMPLES = 6
@@ -111,6 +111,3 @@ def strongest_cells(host: Host, request: HeadRequest) -> StrongCells:
             for each in head_examples(host.model(request.model), head, count=EXAMPLES, progress=tell_progress)
         ]
     }
-
-
-ROUTES: dict[str, Handler] = {"sources": ranked_sources, "head_examples": strongest_cells}

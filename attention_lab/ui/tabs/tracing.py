@@ -1,6 +1,6 @@
 """Explore's answers to "why?": a number for every head, and what each layer would say."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -14,8 +14,8 @@ from attention_lab.model import InputError
 from attention_lab.payloads.maps import Maps
 from attention_lab.payloads.view import Strict, View
 from attention_lab.runs.run import Floats
-from attention_lab.ui.scene import Index, Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.scene import Index, LongScene, Scene
+from attention_lab.ui.serving.host import Host
 
 MOST_TOKENS, MOST_PATCHED = 256, 64
 """Beyond these, one visitor would keep a large model busy for minutes. Patching takes a pass for each head."""
@@ -26,7 +26,7 @@ ByKind = dict[str, list[list[float]]]
 
 
 class Contenders(Strict):
-    """By their labels. With no `answer` it is the Run's own at that step, and with no `rival` the runner-up."""
+    """The labels of two choices to compare at one step. By default they are the Run's own and the runner-up."""
 
     step: Index = 0
     answer: Label | None = None
@@ -42,8 +42,7 @@ class PushScene(Scene):
     contenders: Contenders = Contenders()
 
 
-class PatchingScene(Scene):
-    lane: ClassVar[str] = "long"
+class PatchingScene(LongScene):
     giver: str
     """The text that the heads' outputs are taken from."""
 
@@ -86,7 +85,7 @@ class LensTable(TypedDict):
 
 
 def cell_weights(host: Host, scene: RankedScene) -> RankedCell:
-    """Between whole words, if the heatmap shows those."""
+    """Return every head's weight in one cell. It is between whole words if the heatmap shows those."""
     run = host.run(scene, scene.view.needs_details)
     maps = Maps(run, scene.kind, View(words=scene.view.words and scene.view.measure != "scores", rows=scene.view.rows))
     queries = [group for group in maps.queries if scene.query in group.pieces]
@@ -116,7 +115,7 @@ def pushes(host: Host, scene: PushScene) -> Pushes:
 
 
 def patched_shares(host: Host, scene: PatchingScene) -> PatchedShares:
-    """The Scene's own text takes the patches, so that a head's share is what that patch does as an edit."""
+    """Return each head's effect when its output is taken from the run of `giver` into the Scene's own text."""
     model, _, given = host.runs.inputs(scene)
     if model.can.reads != "text":
         raise InputError(say("error.patch_picture"))
@@ -152,11 +151,3 @@ def _check_length(host: Host, scene: Scene, limit: int) -> None:
     count = max(max(each.shape[2:]) for each in host.run(scene).attention.values())
     if count > limit:
         raise InputError(say("error.trace_size", count=count, limit=limit))
-
-
-ROUTES: dict[str, Handler] = {
-    "cell_weights": cell_weights,
-    "pushes": pushes,
-    "patched_shares": patched_shares,
-    "lens": lens,
-}

@@ -10,6 +10,7 @@ from typing import Annotated, ClassVar, Literal, NotRequired, cast
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
+from attention_lab.bounds import one_of
 from attention_lab.figures.curves import Series, curves
 from attention_lab.figures.losses import loss_curves
 from attention_lab.locales import say
@@ -24,20 +25,13 @@ from attention_lab.training.toy.recording import described, read_recording
 from attention_lab.training.toy.tasks import read_digits
 from attention_lab.training.toy.variants import HEALTHY, VARIANTS
 from attention_lab.ui.scene import Index, Name, Request
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 from .anatomy.blocks import excerpt
 from .anatomy.diagram import Excerpt
 
-
-def _known_variant(name: str) -> str:
-    if name not in (HEALTHY, *VARIANTS):
-        raise ValueError(say("error.choice", name="variant", value=repr(name), choices=", ".join([HEALTHY, *VARIANTS])))
-    return name
-
-
 TaskName = Literal["copy", "reverse", "sort"]
-VariantName = Annotated[Name, AfterValidator(_known_variant)]
+VariantName = Annotated[Name, AfterValidator(lambda name: one_of("variant", name, [HEALTHY, *VARIANTS]))]
 
 
 class Recorded(Request):
@@ -56,7 +50,7 @@ class Start(Recorded):
     digits: Digits | None = None
 
 
-class Live(Request):
+class FramesRequest(Request):
     """Asks for frames `first` to `last` of a live run, on those digits. Asking again changes nothing."""
 
     lane: ClassVar[str] = "training"
@@ -156,10 +150,10 @@ def start_toy(host: Host, request: Start) -> LiveToy:
         raise InputError(say("error.host_only"))
     id = secrets.token_urlsafe(16)
     host.toys.keep(id, ToyRun(request.task, request.variant, request.seed))
-    return toy_frames(host, Live(id=id, digits=request.digits))
+    return toy_frames(host, FramesRequest(id=id, digits=request.digits))
 
 
-def toy_frames(host: Host, request: Live) -> LiveToy:
+def toy_frames(host: Host, request: FramesRequest) -> LiveToy:
     """Return those frames of a live run. If `last` is the next frame, train on until it is there."""
     if not (run := host.toys.find(request.id)):
         raise InputError(say("error.toy_gone"))
@@ -186,12 +180,3 @@ def replay(host: Host, request: ReplayRequest) -> Replay:
     except (CheckpointError, KeyError) as error:
         # Its own message has a path on the host in it.
         raise InputError(say("error.no_replay", name=request.of)) from error
-
-
-ROUTES: dict[str, Handler] = {
-    "toys": toys,
-    "recorded_toy": recorded_toy,
-    "start_toy": start_toy,
-    "toy_frames": toy_frames,
-    "replay": replay,
-}

@@ -26,9 +26,9 @@ CODES, CODEBOOK_PICTURES = 1024, 1500
 ALONE_REPEATS = 12
 """There are far fewer pictures of one shape than of two."""
 STRANGER_SHARE = 0.3
-"""Of the captions. They get unknown words at random places, so that the model learns to read past them."""
+"""This share of the captions gets unknown words at random places, so that the model learns to read past them."""
 FORGOTTEN_SHARES = (0.0, 0.5, 0.9, 1.0, 1.0)
-"""Each picture draws one."""
+"""The shares of its patches that the decoder may be denied. One is drawn for each picture."""
 
 
 class ForgetfulLearner(OwnLearner):

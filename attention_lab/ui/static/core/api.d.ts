@@ -16,9 +16,8 @@ export interface Api {
   export: { request: ExportScene; reply: Exported };
   export_text: { request: TextExportScene; reply: Exported };
   family_masks: { request: FamilyRequest; reply: Record<string, AppliedMask> };
-  head_examples: { request: HeadRequest; reply: StrongCells };
   hiding: { request: LongScene; reply: Hiding };
-  induction: { request: SurveyRequest; reply: Induction };
+  induction: { request: SurveyRequest; reply: InductionGrid };
   journey: { request: JourneyScene; reply: Journey };
   key_groups: { request: Scene; reply: KeyGroups };
   lead_room: { request: Order; reply: Done };
@@ -36,27 +35,28 @@ export interface Api {
   pruning: { request: PruningScene; reply: Pruning };
   pushes: { request: PushScene; reply: Pushes };
   qr_code: { request: AddressRequest; reply: QrCode };
+  ranked_sources: { request: SourcesScene; reply: RankedSources };
   recorded_toy: { request: Recorded; reply: Toy };
   replay: { request: ReplayRequest; reply: Replay };
   roles: { request: SurveyRequest; reply: Record<string, KindRoles> };
   room: { request: RoomRequest; reply: RoomNews };
   room_answers: { request: AnswersRequest; reply: Exported };
   scaling: { request: Request; reply: Scaling };
-  scheme: { request: SchemeRequest; reply: Scheme };
+  scheme: { request: SchemeRequest; reply: DrawnScheme };
   settings: { request: Request; reply: Settings };
   shading: { request: ShadingScene; reply: Shading };
-  sources: { request: SourcesScene; reply: RankedSources };
   start_toy: { request: Start; reply: LiveToy };
   stop_writing: { request: StopScene; reply: StoppedReply };
   story: { request: Scene; reply: Story };
+  strongest_cells: { request: HeadRequest; reply: StrongCells };
   structure: { request: Scene; reply: ModelStructure };
   text_cell: { request: TextCellScene; reply: TextCell };
   text_map: { request: MapScene; reply: TextMap };
-  toy_frames: { request: Live; reply: LiveToy };
+  toy_frames: { request: FramesRequest; reply: LiveToy };
   toys: { request: Recorded; reply: Toys };
   two_orders: { request: OrderScene; reply: TwoOrders };
   upload: { request: Upload; reply: Uploaded };
-  written_twice: { request: CacheScene; reply: WrittenTwice };
+  written_twice: { request: LongScene; reply: WrittenTwice };
 }
 
 export type Kind = "encoder" | "decoder" | "cross";
@@ -104,7 +104,7 @@ export interface Arithmetic {
   key: number;
   queries: string[];
   keys: string[];
-  sides: Sides;
+  sides: AxisSides;
   q: number[];
   k: number[];
   products: number[];
@@ -155,6 +155,11 @@ export interface AxisGroup {
   pieces: number[];
 }
 
+export interface AxisSides {
+  queries: Side;
+  keys: Side;
+}
+
 export interface BlockScene {
   model: string;
   text: string;
@@ -189,34 +194,12 @@ export interface Bug {
   original: Excerpt;
 }
 
-export interface CacheScene {
-  model: string;
-  text: string;
-  target?: string | null;
-  pair?: string | null;
-  picture?: string | null;
-  chat?: Chat | null;
-  writing?: Writing;
-  intervention?: Intervention;
-  kind?: Kind;
-  layer?: number;
-  head?: number | null;
-  view?: View;
-}
-
 export interface CalledModule {
   name: string;
   type: string;
   given: number[];
   result: number[];
   parameters: number;
-}
-
-export interface Candidate {
-  label: string;
-  id: number;
-  logit: number;
-  probability: number;
 }
 
 export interface Capabilities {
@@ -322,6 +305,21 @@ export interface Design {
 
 export interface Done {
   done: boolean;
+}
+
+export interface Download {
+  model: string;
+  done: number;
+  total: number;
+}
+
+export interface DrawnScheme {
+  model: string;
+  heads: number;
+  head: number;
+  table: PackedFloats;
+  effect: PackedFloats;
+  figure: Figure | null;
 }
 
 export interface Encoding {
@@ -432,6 +430,13 @@ export interface FollowedWord {
   whole: boolean;
 }
 
+export interface FramesRequest {
+  id: string;
+  digits?: string | null;
+  first?: number;
+  last?: number;
+}
+
 export interface HandRequest {
   q: number[][];
   k: number[][];
@@ -481,7 +486,7 @@ export interface Hiding {
   attention: PackedFloats;
 }
 
-export interface Induction {
+export interface InductionGrid {
   scores: number[][];
   text: string;
 }
@@ -504,7 +509,7 @@ export interface Journey {
   source: [string, number][];
   word: number;
   written: [string, number][];
-  candidates: Candidate[];
+  candidates: OutputChoice[];
   outputs: number;
   last: boolean;
   stops: Stop[];
@@ -623,13 +628,6 @@ export interface LessonUpload {
 
 export interface LinkRequest {
   link: string;
-}
-
-export interface Live {
-  id: string;
-  digits?: string | null;
-  first?: number;
-  last?: number;
 }
 
 export interface LiveToy {
@@ -951,6 +949,13 @@ export interface Outcome {
   painting: PackedPainting | null;
 }
 
+export interface OutputChoice {
+  label: string;
+  id: number;
+  logit: number;
+  probability: number;
+}
+
 export interface PackedBytes {
   shape: number[];
   bytes: string;
@@ -1039,6 +1044,12 @@ export interface Page {
   handout: string | null;
 }
 
+export interface PageWords {
+  language: string;
+  languages: Record<string, string>;
+  messages: Record<string, string>;
+}
+
 export interface Part {
   kind: Kind;
   name: "attention_residual" | "attention_norm" | "feed" | "feed_residual" | "feed_norm";
@@ -1075,12 +1086,6 @@ export interface PatchingScene {
   head?: number | null;
   view?: View;
   giver: string;
-}
-
-export interface Progress {
-  model: string;
-  done: number;
-  total: number;
 }
 
 export interface Pruning {
@@ -1216,10 +1221,10 @@ export interface ReplaySentence {
 
 export interface Reply {
   data?: unknown;
-  loading?: Progress;
+  loading?: Download;
   error?: string;
   again?: boolean;
-  locked?: Words;
+  locked?: PageWords;
   progress?: WorkDone;
   part?: unknown;
   server?: string;
@@ -1277,7 +1282,7 @@ export interface SavedRun {
 export interface SavedSettings {
   themes: Record<string, Theme>;
   heatmap: Figure;
-  sides: Record<string, Sides>;
+  sides: Record<string, AxisSides>;
   messages: Record<string, string>;
 }
 
@@ -1314,15 +1319,6 @@ export interface Scene {
   view?: View;
 }
 
-export interface Scheme {
-  model: string;
-  heads: number;
-  head: number;
-  table: PackedFloats;
-  effect: PackedFloats;
-  figure: Figure | null;
-}
-
 export interface SchemeRequest {
   scheme: "sinusoids" | "bert" | "gpt2" | "vit" | "t5" | "rotary";
   head?: number;
@@ -1339,7 +1335,7 @@ export interface Settings {
   messages: Record<string, string>;
   themes: Record<string, Theme>;
   heatmap: Figure;
-  sides: Record<string, Sides>;
+  sides: Record<string, AxisSides>;
   models: OfferedModel[];
   transformers: boolean;
   examples: ExampleEdits;
@@ -1380,11 +1376,6 @@ export interface ShownFinding {
   message: string;
   evidence: string;
   lesson: string | null;
-}
-
-export interface Sides {
-  queries: Side;
-  keys: Side;
 }
 
 export interface SourcesScene {
@@ -1693,12 +1684,6 @@ export interface WordAlignment {
   weights: PackedFloats;
   links: [number, number][];
   accuracy: number | null;
-}
-
-export interface Words {
-  language: string;
-  languages: Record<string, string>;
-  messages: Record<string, string>;
 }
 
 export interface WorkDone {

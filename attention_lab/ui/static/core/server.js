@@ -1,5 +1,5 @@
 /** The line to Python. */
-/** @import { Progress, Reply, Api } from "./api.js" */
+/** @import { Download, Reply, Api } from "./api.js" */
 /** @import { Answer, Question, Result } from "./types.js" */
 import { remembered } from "./memory.js";
 import { say, settings } from "./settings.js";
@@ -17,7 +17,7 @@ const VISITOR = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 /** The shell listens here. */
 export const news = {
-  /** @type {(progress: Progress | null) => void} */
+  /** @type {(progress: Download | null) => void} */
   loading: () => {},
   /** @type {(state: "lost" | "restarted" | null) => void} */
   connection: () => {},

@@ -1,12 +1,12 @@
 /** One line for what concerns the whole page: a model that is loading, a link, the server. */
-/** @import { Progress } from "../core/api.js" */
+/** @import { Download } from "../core/api.js" */
 import { news } from "../core/server.js";
 import { say } from "../core/settings.js";
 import { html, signal } from "../vendor/preact.js";
 import { Bar } from "../widgets/controls.js";
 
 const message = signal({ text: "", address: "" });
-const loading = signal(/** @type {Progress | null} */ (null));
+const loading = signal(/** @type {Download | null} */ (null));
 
 /** Shows a message, or with no text takes it away. @param {string} text @param {string} [address] is offered for copying by hand */
 export function report(text, address = "") {
@@ -18,7 +18,7 @@ news.loading = (progress) => {
   loading.value = progress;
 };
 
-/** @param {Progress} progress */
+/** @param {Download} progress */
 function Loading({ model, done, total }) {
   if (done >= total) return html`<span>${say("loading.model", { model })}</span>`;
   const megabytes = { done: Math.round(done / 1e6), total: Math.round(total / 1e6) };

@@ -8,6 +8,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from attention_lab.analysis.words import Group, pieces_of
+from attention_lab.bounds import one_of
 from attention_lab.locales import say
 from attention_lab.model import InputError, Tokenizer
 from attention_lab.payloads.axes import Axis, Side, axis, token_axes
@@ -15,7 +16,7 @@ from attention_lab.payloads.packing import PackedFlags, PackedFloats, pack_flags
 from attention_lab.runs.run import Run
 from attention_lab.runs.sentence import piece_label
 from attention_lab.ui.scene import Index, Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 from .blocks import BLOCKS, CLASSIFIER_BLOCKS, source_lines
 
@@ -60,8 +61,7 @@ def block(host: Host, scene: BlockScene) -> OpenedBlock:
     model = host.textbook_model(scene.model)
     run = host.run(scene, details=True)
     run.pick(scene.kind, layer=scene.layer, head=scene.head)
-    if scene.block not in BLOCKS:
-        raise InputError(say("error.choice", name="block", value=repr(scene.block), choices=", ".join(BLOCKS)))
+    one_of("block", scene.block, BLOCKS)
     chosen = (BLOCKS if model.translates else BLOCKS | CLASSIFIER_BLOCKS)[scene.block]
     if {"logits", "probabilities"} & {*chosen.tensors}:
         if scene.block == ("label" if model.translates else "next_token"):
@@ -124,6 +124,3 @@ def _output(run: Run, tokenizer: Tokenizer) -> list[BlockTensor]:
         }
         for name, values in (("probabilities", powers / powers.sum(axis=1, keepdims=True)), ("logits", logits))
     ]
-
-
-ROUTES: dict[str, Handler] = {"block": block}

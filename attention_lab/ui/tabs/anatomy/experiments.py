@@ -17,7 +17,7 @@ from attention_lab.payloads.drawing import Figure, pack_figure
 from attention_lab.payloads.packing import FieldsOf, Payload
 from attention_lab.payloads.view import Strict
 from attention_lab.ui.scene import Request
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.models import Unavailable
 
 Entry = Annotated[float, Field(ge=-99, le=99)]
@@ -112,6 +112,3 @@ def cost(host: Host, request: CostRequest) -> Costs:
         )
     sizes: MeasuredLayer = {"d_model": model.config.d_model, "heads": model.config.n_heads, "device": str(model.device)}
     return {"figures": figures, "takeovers": takeovers, "sizes": sizes}
-
-
-ROUTES: dict[str, Handler] = {"by_hand": by_hand, "scaling": scaling, "cost": cost}

@@ -13,7 +13,7 @@ from attention_lab.runs.intervention import Kind
 from attention_lab.runs.run import Floats, Run
 from attention_lab.runs.sentence import SPACE, Sentence
 from attention_lab.ui.scene import Index, Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 from .story import Story, story_of, working_head
 
@@ -48,7 +48,7 @@ class Stop(TypedDict):
     """At attention, the weight of each token that may be read, as the mean over the heads."""
 
 
-class Candidate(TypedDict):
+class OutputChoice(TypedDict):
     label: str
     id: int
     logit: float
@@ -61,7 +61,7 @@ class Journey(TypedDict):
     word: int
     written: list[tuple[str, int]]
     """What the decoder is given at the step that is followed. A classifier has none."""
-    candidates: list[Candidate]
+    candidates: list[OutputChoice]
     outputs: int
     """How many tokens or labels there are to choose from."""
     last: bool
@@ -174,7 +174,7 @@ def _reading(run: Run, kind: Kind, layer: int, position: int, kept: int | None) 
     return {**stop, "weights": mean.tolist()}
 
 
-def _candidates(run: Run, step: int) -> list[Candidate]:
+def _candidates(run: Run, step: int) -> list[OutputChoice]:
     """Return the likeliest first, and so in the order of their logits."""
     likeliest = run.steps[step].candidates if run.steps else sorted(run.probabilities.items(), key=lambda x: -x[1])[:5]
     logits = _row(run, "output", None, "logits", step)
@@ -182,6 +182,3 @@ def _candidates(run: Run, step: int) -> list[Candidate]:
         {"label": label, "id": int(index), "logit": float(logits[index]), "probability": probability}
         for (label, probability), index in zip(likeliest, np.argsort(-logits), strict=False)
     ]
-
-
-ROUTES: dict[str, Handler] = {"journey": journey}

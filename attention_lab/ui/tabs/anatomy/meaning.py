@@ -8,7 +8,7 @@ from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
 from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 
 class MeaningScene(Scene):
@@ -57,6 +57,3 @@ def _words(model: BaseRunner, text: str) -> dict[str, str]:
         if not each.special:
             words.setdefault(each.label.casefold(), each.label)
     return words
-
-
-ROUTES: dict[str, Handler] = {"meaning": meaning}

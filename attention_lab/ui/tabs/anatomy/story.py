@@ -15,7 +15,7 @@ from attention_lab.runs.intervention import Kind
 from attention_lab.runs.run import Run
 from attention_lab.runs.sentence import Sentence
 from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 StoryStep = Literal["vector", "query", "key", "score", "weight", "value", "mix"]
 
@@ -52,7 +52,7 @@ class Story(TypedDict):
 
 
 def story(host: Host, scene: Scene) -> Story:
-    """With no head in the scene, one is chosen. Edits are left out: the captions describe the plain arithmetic."""
+    """Return the story of the scene's head, or of a clear one. It ignores edits, which the captions would not fit."""
     model = host.textbook_model(scene.model)
     run = host.run(Scene(model=scene.model, text=scene.text), details=True)
     if scene.head is not None:
@@ -140,6 +140,3 @@ def _corners(model: Runner, kind: Kind, layer: int, head: int) -> Floats:
     heads = cast(MultiHeadAttention, model.module.get_submodule(f"{stack}.layers.{layer}.{name}"))
     slices = (each.weight.chunk(heads.n_heads)[head].T for each in (heads.w_q, heads.w_k, heads.w_v))
     return np.stack([each[: CORNER[0], : CORNER[1]].detach().float().cpu().numpy() for each in slices])
-
-
-ROUTES: dict[str, Handler] = {"story": story}

@@ -4,13 +4,13 @@ from typing import Any, Literal, cast
 
 from typing_extensions import TypedDict
 
-from attention_lab.experiments.structure import Call, Part, Role, Structure, UnknownStructure, structure_of
+from attention_lab.experiments.structure import Call, DiagramBox, Role, Structure, UnknownStructure, structure_of
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.payloads.packing import PackedFloats, pack_floats
 from attention_lab.runners.base import BaseRunner
 from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 WIDEST_DRAWN = 4096
 MOST_TOKENS = 128
@@ -84,7 +84,7 @@ def structure(host: Host, scene: Scene) -> ModelStructure:
     }
 
 
-def _described(part: Part, where: Any, length: int) -> ModelPart:
+def _described(part: DiagramBox, where: Any, length: int) -> ModelPart:
     shape = tuple(part.result.shape)
     drawn = shape[-2] == length and shape[-1] <= WIDEST_DRAWN
     return {
@@ -130,6 +130,3 @@ def _design(runner: BaseRunner, model: Any, found: Structure) -> Design:
         "d_ff": feed.given.size(-1),
         "parameters": sum(each.numel() for each in model.parameters()),
     }
-
-
-ROUTES: dict[str, Handler] = {"structure": structure}

@@ -16,7 +16,7 @@ from attention_lab.runners.hf.gpt import Gpt
 from attention_lab.runners.reading import typed_text
 from attention_lab.runs.sentence import SPACE
 from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 from .reading import read_scene
 
@@ -155,6 +155,3 @@ def _number_tokens(tokenizer: Any, text: str, pieces: list[_Piece]) -> None:
         raise InputError(say("tokens.not_by_merges"))
     for piece, number in zip(pieces, real.ids, strict=True):
         piece.shown["id"] = number
-
-
-ROUTES: dict[str, Handler] = {"byte_pairs": byte_pairs}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from time import perf_counter
-from typing import Any, ClassVar
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -13,16 +13,12 @@ from attention_lab.runners.generating import generate
 from attention_lab.runners.hf.gpt import Gpt
 from attention_lab.runners.recording import Recorder
 from attention_lab.runs.prompt import Prompt
-from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.scene import LongScene
+from attention_lab.ui.serving.host import Host
 
 from .reading import read_scene
 
 MOST_TOKENS, STEPS = 128, 8
-
-
-class CacheScene(Scene):
-    lane: ClassVar[str] = "long"
 
 
 class WritingStep(TypedDict):
@@ -41,7 +37,7 @@ class WrittenTwice(TypedDict):
     uncached: list[WritingStep]
     cached: list[WritingStep]
     difference: float
-    """The largest between the two runs' probabilities, over all steps and tokens."""
+    """The largest difference between the two runs' probabilities, over all steps and tokens."""
 
 
 def cache_bytes(cache: Any) -> int:
@@ -68,8 +64,8 @@ def _measured_steps(gpt: Gpt, prompt: Prompt, cache: Any) -> Iterator[tuple[Writ
 
 
 @torch.inference_mode()
-def written_twice(host: Host, scene: CacheScene) -> WrittenTwice:
-    """The two runs take their steps in turn, so that a busy machine slows both alike."""
+def written_twice(host: Host, scene: LongScene) -> WrittenTwice:
+    """Write with the cache and without it. They take their steps in turn, so a busy machine slows both alike."""
     gpt, sentence = read_scene(host, scene, MOST_TOKENS)
     prompt = Prompt((), tuple(sentence.ids), max(1, min(STEPS, gpt.reader.limit - len(sentence))))
     pairs = list(zip(_measured_steps(gpt, prompt, None), _measured_steps(gpt, prompt, gpt.new_cache()), strict=True))
@@ -79,6 +75,3 @@ def written_twice(host: Host, scene: CacheScene) -> WrittenTwice:
         "cached": [step for _, (step, _) in pairs],
         "difference": max(float((first - second).abs().max()) for (_, first), (_, second) in pairs),
     }
-
-
-ROUTES: dict[str, Handler] = {"written_twice": written_twice}

@@ -10,7 +10,7 @@ from attention_lab.payloads.packing import PackedFlags, PackedFloats, pack_flags
 from attention_lab.runners.recording import Recorder, as_array
 from attention_lab.runs.ranges import check_place
 from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 from .cache import cache_bytes
 from .reading import read_scene
@@ -53,6 +53,3 @@ def key_groups(host: Host, scene: Scene) -> KeyGroups:
         "longest": gpt.module.config.get_text_config().max_position_embeddings,
         "layers": gpt.sizes["decoder"][0],
     }
-
-
-ROUTES: dict[str, Handler] = {"key_groups": key_groups}

@@ -13,7 +13,7 @@ from attention_lab.payloads.packing import PackedFlags, PackedFloats, pack_flags
 from attention_lab.runners.recording import Recorder, as_array
 from attention_lab.runs.ranges import check_place
 from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 from .reading import read_scene
 
@@ -88,6 +88,3 @@ def _pairs(query: Tensor, key: Tensor) -> list[TurningPair]:
         return []
     chosen = sorted({0, count // 8, count // 4, count // 2, count - 1})
     return [{"number": at, "query": query[:2, at].tolist(), "key": key[:2, at].tolist()} for at in chosen]
-
-
-ROUTES: dict[str, Handler] = {"moved_sentence": moved_sentence}

@@ -12,7 +12,7 @@ from attention_lab.runners.generating import generate, shortlist
 from attention_lab.runners.hf.gpt import Gpt
 from attention_lab.runs.prompt import Prompt, read_sampling
 from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.host import Host
 
 from .reading import read_scene
 
@@ -68,6 +68,3 @@ def next_token_odds(host: Host, scene: Scene) -> Odds:
         "possible": int(chances.count_nonzero()),
         "vocabulary": len(logits),
     }
-
-
-ROUTES: dict[str, Handler] = {"next_token_odds": next_token_odds}

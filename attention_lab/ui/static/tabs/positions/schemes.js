@@ -1,5 +1,5 @@
 /** How each family tells positions apart, from its real weights. */
-/** @import { PackedFloats, Scheme, SchemeRequest } from "../../core/api.js" */
+/** @import { PackedFloats, DrawnScheme, SchemeRequest } from "../../core/api.js" */
 /** @import { Matrix, TabProps } from "../../core/types.js" */
 import { at, keysOf, largest } from "../../core/arrays.js";
 import { useAnswer } from "../../core/asking.js";
@@ -30,7 +30,7 @@ function matrix(packed, titles, limit) {
   return { rows, columns, values: at(packed), rowTitle, columnTitle, name, scale: signedScale(limit) };
 }
 
-/** A few large entries would leave the rest of a learned table pale. @param {Scheme} data @param {Name} scheme */
+/** A few large entries would leave the rest of a learned table pale. @param {DrawnScheme} data @param {Name} scheme */
 function tableOf({ table }, scheme) {
   const sizes = at(table).map(Math.abs).sort();
   const across = scheme === "rotary" ? ["axis.pair", "value.cosine"] : ["axis.dimension", "value.value"];
@@ -54,7 +54,7 @@ function folded(packed) {
   });
 }
 
-/** @param {Scheme} data @param {Name} scheme @returns {Matrix} */
+/** @param {DrawnScheme} data @param {Name} scheme @returns {Matrix} */
 function effectOf({ effect, heads }, scheme) {
   if (scheme === "vit")
     return { ...matrix(effect, ["axis.folded_row", "axis.folded_column", "value.cosine"], 1), values: folded(effect) };
@@ -66,7 +66,7 @@ function effectOf({ effect, heads }, scheme) {
   );
 }
 
-/** What a model has for positions, beside what follows from it. @param {{data: Scheme, scheme: Name}} props */
+/** What a model has for positions, beside what follows from it. @param {{data: DrawnScheme, scheme: Name}} props */
 function Pictures({ data, scheme }) {
   const [table, effect] = useMemo(
     () => [

@@ -15,9 +15,9 @@ const FAINT = 0.03;
 
 /** @param {string} model @param {Place | false} place */
 export function useHeadExamples(model, place) {
-  const { news, send } = useMemo(() => streaming("head_examples"), []);
+  const { news, send } = useMemo(() => streaming("strongest_cells"), []);
   const question = place && place.head !== null && { model, kind: place.kind, layer: place.layer, head: place.head };
-  return { news, reply: useAnswer("head_examples", question, {}, send) };
+  return { news, reply: useAnswer("strongest_cells", question, {}, send) };
 }
 
 /** @param {StrongCell} example */

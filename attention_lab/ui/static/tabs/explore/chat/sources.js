@@ -69,8 +69,8 @@ export function Removed({ store }) {
 
 /** @param {Input | null | false} question */
 export function useSources(question) {
-  const { news, send } = useMemo(() => streaming("sources"), []);
-  return { news, reply: useAnswer("sources", question, {}, send) };
+  const { news, send } = useMemo(() => streaming("ranked_sources"), []);
+  return { news, reply: useAnswer("ranked_sources", question, {}, send) };
 }
 
 /**
