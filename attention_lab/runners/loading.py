@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -100,7 +99,3 @@ def is_hub_folder(folder: Path) -> bool:
         return "model_type" in json.loads((folder / "config.json").read_bytes())
     except (OSError, ValueError, TypeError):
         return False
-
-
-def has_transformers() -> bool:
-    return find_spec("transformers") is not None

@@ -115,7 +115,7 @@ def test_a_live_run_moves_only_when_asked_and_old_ones_are_dropped(host, ask):
 def test_training_takes_none_of_the_models_workers(tiny_classifying):
     host, inside, finish = Host({"classifier": tiny_classifying}, workers=1), threading.Event(), threading.Event()
 
-    def endless(host, request: training.Live):
+    def endless(host, request: training.FramesRequest):
         inside.set()
         return {"finished": finish.wait(60)}
 

@@ -16,7 +16,7 @@ from attention_lab.payloads.packing import FieldsOf, Payload
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runners.hf.presets import capabilities
-from attention_lab.runners.loading import BUNDLED_MODELS, has_transformers
+from attention_lab.runners.loading import BUNDLED_MODELS
 from attention_lab.runners.own.runner import sizes_of
 from attention_lab.runners.samples import SAMPLES
 from attention_lab.training.replay import REPLAY
@@ -98,7 +98,6 @@ class LessonSummary(TypedDict):
 
 class Settings(PageWords, DrawingSettings):
     models: list[OfferedModel]
-    transformers: bool
     examples: ExampleEdits
     samples: list[str]
     upload_bytes: int
@@ -206,7 +205,6 @@ def settings(host: Host, key: object = None, request: Request | None = None) -> 
         **words(),
         **drawing_settings(),
         "models": sorted(models, key=lambda each: order.index(each["group"])),
-        "transformers": has_transformers(),
         "examples": {"edits": stored_examples()["edits"], "conversations": stored_examples()["conversations"]},
         "samples": list(SAMPLES),
         "upload_bytes": MOST_UPLOAD_BYTES,

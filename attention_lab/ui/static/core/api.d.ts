@@ -1337,7 +1337,6 @@ export interface Settings {
   heatmap: Figure;
   sides: Record<string, AxisSides>;
   models: OfferedModel[];
-  transformers: boolean;
   examples: ExampleEdits;
   samples: string[];
   upload_bytes: number;
