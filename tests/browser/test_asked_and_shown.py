@@ -148,3 +148,35 @@ def test_a_word_with_one_piece_hidden_is_drawn_as_partly_blocked(user):
     assert {x for x in dotted if x is not None} == {1.5, 2.5}
     user.page.mouse.move(*user.position(1, 2))
     assert user.text(".one-head .readout").endswith("partly blocked")
+
+
+def test_each_change_of_the_blur_is_one_step_of_undo(user):
+    slider = user.tab.locator(".knobs input[type=range]")
+    for _ in range(2):
+        slider.press("ArrowRight")
+    user.button("Undo")
+    assert user.state["scene"]["intervention"]["temperature"] == 1.5
+
+
+def test_enter_sends_a_request_that_hangs_again(user, translator):
+    held = []
+    user.intercept("every_head", lambda route: route.fallback() if held else held.append(route))
+    user.control("Sentence").fill("I like tea.")
+    user.page.wait_for_timeout(1100)
+    user.press("Enter")
+    assert held and user.answer == translator.run("I like tea.").output
+
+
+def test_a_warning_about_the_input_stands_above_the_answer(user):
+    user.type("Я бачив собаку.")
+    warning, answer = (user.tab.locator(each).bounding_box() for each in (".notice.warning", ".answer"))
+    assert "English only" in user.text(".notice.warning") and warning["y"] + warning["height"] <= answer["y"]
+
+
+def test_beside_a_written_answer_a_notice_says_that_it_is_about_the_models_own(user, translator):
+    text = "Quixotic zebras juxtapose fjords and sphinxes."
+    notice = translator.run(text).notices["unsure"]
+    user.type(text)
+    user.button("Write the answer")
+    user.type("Zebras laufen.", into="Your answer")
+    assert user.texts(".outcome .notice") == [say("outcome.about_own", notice=notice)]

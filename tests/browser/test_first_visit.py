@@ -1,9 +1,12 @@
 """What a newcomer meets: the calm screen, and words that explain themselves."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
 import attention_lab as lab
+from attention_lab.experiments.aligning import best_aligned_head
 
 OPENING, ELEVEN = "I have seen the dog.", "A little girl is playing with a ball in the park."
 PHONE = {"width": 390, "height": 700}
@@ -160,3 +163,30 @@ def test_a_strong_first_column_is_explained_and_can_be_left_out(user, translator
     assert "Attention sink" in user.page.locator(".term-bubble").inner_text()
     user.button("Leave it out")
     user.shows(np.where(np.tri(len(weights[place])), weights[place], np.nan)[1:, 1:])
+
+
+def test_it_opens_on_the_head_that_aligns_best_beside_heads_that_differ(newcomer, translator):
+    user, run = newcomer, translator.run(OPENING)
+    assert tuple(user.state["scene"][name] for name in ("layer", "head")) == best_aligned_head(translator)
+    habits, maps = user.texts(".strip-head b"), []
+    for index in range(len(habits)):
+        user.click(f".strip-head >> nth={index}")
+        user.shows(on_show(user, run))
+        maps.append(user.drawn())
+    assert len(set(habits)) == len(habits) >= 4
+    assert all(one.shape != other.shape or np.nanmax(abs(one - other)) > 0.5 for one, other in combinations(maps, 2))
+
+
+def test_a_tap_on_a_german_word_reads_out_its_row_in_whole_words(newcomer, translator):
+    user, text = newcomer, "My grandmother bought a red bicycle yesterday."
+    user.type(text)
+    user.click(".strip-head >> nth=1")
+    _, rows, columns = lab.by_word(translator.run(text).attention["cross"])
+    user.click(".answer-word:has-text('gestern')")
+    user.page.mouse.move(0, 0)
+    assert "To write “gestern”, it looks most at “yesterday”" in user.text(".look")
+    assert user.texts(".one-head .xtick") == columns and user.texts(".one-head .ytick")[:-1] == rows[1:]
+    press(user, "yesterday")
+    user.click(".now .answer-word >> nth=-2")
+    user.page.mouse.move(0, 0)
+    assert "are the new" in user.text(".following") and f"“{user.answer.split()[-1][:-1]}”" in user.text(".look")

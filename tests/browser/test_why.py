@@ -187,3 +187,24 @@ def test_the_five_clicks_find_gpt2s_name_movers_and_induction_heads(user, hub_fo
     user.button("Find the induction heads")
     user.settle()
     assert min(scores("5.1", "5.5", "6.9", "7.2", "7.10")) > 0.8
+
+
+def test_any_token_can_be_typed_as_the_rival(user, translator):
+    user.click(".token >> nth=3")
+    user.type("Kanguruhs", into="Or type any token")
+    assert "is not one token" in user.text(".ranking .alert") and not any(user.texts(".tile .score"))
+    user.type("Auto", into="Or type any token")
+    assert_scores(user, lab.attribution(translator, OPENING, step=3, rival="Auto").heads["cross"])
+
+
+def test_patching_says_that_a_hidden_word_is_hidden_in_the_second_sentence_too(user, translator):
+    first, second = "The man has seen the dog.", "The woman has seen the cat."
+    user.type(first)
+    user.click(".sentence-word:has-text('dog')")
+    user.click(".compare > summary")
+    user.type(second, into="Second sentence")
+    user.button("Which head carries the difference?")
+    assert "cat hidden" in user.text(".shared-edits")
+    user.button("Take them back")
+    assert not user.chips and not user.tab.locator(".shared-edits").count()
+    assert_scores(user, lab.patching(translator, second, first).heads["cross"])
