@@ -34,6 +34,12 @@ SETTLE = """async timeout => {
         await frame();
     }
 }"""
+COVERED = """(pattern, [down, across]) => {
+    const outline = new Path2D(pattern.style.clipPath.split('"')[1]), {width, height} = pattern.getBoundingClientRect();
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    const middles = (count, length) => Array.from({length: count}, (_, at) => (at + 0.5) * length / count);
+    return middles(down, height).map(y => middles(across, width).map(x => pen.isPointInPath(outline, x, y)));
+}"""
 TIMEOUT = float(os.environ.get("BROWSER_TIMEOUT", 90_000))
 
 
@@ -153,6 +159,10 @@ class Visitor:
     def drawn(self, inside=".one-head"):
         """The numbers that Plotly was given. A blank cell is NaN."""
         return np.array(self.tab.locator(f"{inside} .plot").first.evaluate("plot => plot.data[0].z"), dtype=float)
+
+    def covered(self, pattern, inside=".one-head"):
+        """For each cell, whether the stripes or the dots lie over its middle."""
+        return np.array(self.tab.locator(f"{inside} {pattern}").evaluate(COVERED, list(self.drawn(inside).shape)))
 
     def shows(self, expected, inside=".one-head", atol=1e-4):
         np.testing.assert_allclose(self.drawn(inside), expected, atol=atol)

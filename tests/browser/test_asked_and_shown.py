@@ -144,8 +144,7 @@ def test_a_word_with_one_piece_hidden_is_drawn_as_partly_blocked(user):
     user.choose("Encoder", "Cut")
     user.click_cell(-0.8, 3)
     user.choose("Whole words")
-    dotted = user.tab.locator(".one-head .plot").evaluate("plot => plot.data[2].x")
-    assert {x for x in dotted if x is not None} == {1.5, 2.5}
+    assert (user.covered(".dots") == [False, False, True, False, False, False]).all()
     user.page.mouse.move(*user.position(1, 2))
     assert user.text(".one-head .readout").endswith("partly blocked")
 

@@ -39,7 +39,7 @@ def test_clicks_and_arrow_keys_pick_heads_without_the_server(user, translator):
     user.pick("decoder", 1, 0)
     decoder = run.attention["decoder"]
     user.shows(np.where(decoder.mask[1, 0], decoder.weights[1, 0], np.nan))
-    assert user.tab.locator(".one-head path.js-fill").first.get_attribute("d"), "the future is hatched"
+    assert (user.covered(".stripes") == ~decoder.mask[1, 0]).all()
     assert len(user.requests) == asked
 
 

@@ -66,7 +66,10 @@ function explaining(name) {
 /** A span, since a button can neither wrap nor, in older browsers, stand upright. @param {{name: string, children: ComponentChildren}} props */
 export const Term = ({ name, children }) => html`<span data-id=${name} ...${explaining(name)}>${children}</span>`;
 
-const termNames = () => Object.keys(settings.messages).flatMap((key) => key.match(/^term\.(\w+)\.title$/)?.[1] ?? []);
+/** @type {string[] | undefined} */
+let allTerms;
+const termNames = () =>
+  (allTerms ??= Object.keys(settings.messages).flatMap((key) => key.match(/^term\.(\w+)\.title$/)?.[1] ?? []));
 
 /** @type {Map<string, RegExp>} */
 const patterns = new Map();
@@ -119,7 +122,7 @@ export const Explained = ({ text, names }) =>
 export function Glossary() {
   /** @param {string} name */
   const title = (name) => say(`term.${name}.title`);
-  const names = termNames().sort((first, second) => title(first).localeCompare(title(second), settings.language));
+  const names = termNames().toSorted((first, second) => title(first).localeCompare(title(second), settings.language));
   return html`<ul class="glossary-list">${names.map((name) => html`<li><${Definition} name=${name} /></li>`)}</ul>`;
 }
 

@@ -15,21 +15,28 @@ import { shortened } from "./layout.js";
  */
 const MOST_LABELLED = 64 * 64;
 
-/** One outline for each run of covered cells in a row. @param {Box} box @param {(index: number) => boolean} covered */
-function hatching({ down, across }, covered) {
-  /** @type {(number | null)[][]} */
-  const [x, y] = [[], []];
+/** Each run of covered cells in a row, as its row, first column and length. @param {Box} box @param {(index: number) => unknown} covered */
+function runsOf({ down, across }, covered) {
+  const runs = [];
   for (let row = 0; row < down; row++) {
     for (let column = 0; column < across; column++) {
       if (!covered(row * across + column)) continue;
-      const start = column - 0.5;
+      const start = column;
       while (column + 1 < across && covered(row * across + column + 1)) column++;
-      x.push(start, column + 0.5, column + 0.5, start, null);
-      y.push(row - 0.5, row - 0.5, row + 0.5, row + 0.5, null);
+      runs.push([row, start, column + 1 - start]);
     }
   }
-  return { x, y, fillpattern: { fgcolor: theme().faint } };
+  return runs;
 }
+
+/** The cells that are blocked, and those that are partly blocked. @param {Matrix} matrix @param {Box} box */
+export const blockedRuns = ({ mask, partly }, box) => [
+  mask ? runsOf(box, (index) => !mask[index]) : [],
+  partly ? runsOf(box, (index) => partly[index]) : [],
+];
+
+/** Whether there is room for a line between cells. @param {Box} box */
+export const hasGaps = (box) => Math.min(box.cellWidth, box.cellHeight) >= 14;
 
 /**
  * Which rows or columns get a label, and its text. Numbered ones get round numbers that are well apart.
@@ -88,33 +95,21 @@ function hovering(matrix, box) {
 }
 
 /**
- * The cells alone. Text is most of Plotly's work, so on the page it is HTML (labels.js), and only a file has Plotly's.
+ * The cells alone. Text and patterns are most of Plotly's work, so on the page labels.js lays them over the cells.
  * @param {Matrix} matrix @param {Box} box @returns {Plot}
  */
 export function figureOf(matrix, box) {
-  const { values, mask, partly, scale } = matrix;
-  const [cells, blocked, partlyBlocked] = settings.heatmap.data;
-  /** @param {number} index */
-  const isBlocked = (index) => Boolean(mask && !mask[index]);
-  const stops = stopsOf(scale);
-  const gap = Math.min(box.cellWidth, box.cellHeight) >= 14 ? 1 : 0;
+  const [{ values, mask, scale, underMask }, stops] = [matrix, stopsOf(matrix.scale)];
   const numbers =
     box.joined > 1
       ? joinedColumns(matrix, box)
-      : { z: grid(box, (index) => (isBlocked(index) && !matrix.underMask ? null : values[index])) };
-  const data = [
-    merged(cells, {
-      ...numbers,
-      ...hovering(matrix, box),
-      ...{ zmin: scale.low, zmax: scale.high, xgap: gap, ygap: gap, showscale: false },
-      colorscale: stops.map((colour, index) => [index / (stops.length - 1), colour]),
-    }),
-    merged(blocked, hatching(box, isBlocked)),
-    merged(
-      partlyBlocked,
-      hatching(box, (index) => Boolean(partly?.[index])),
-    ),
-  ];
+      : { z: grid(box, (index) => (mask && !mask[index] && !underMask ? null : values[index])) };
+  const cells = merged(settings.heatmap.data[0], {
+    ...numbers,
+    ...hovering(matrix, box),
+    ...{ zmin: scale.low, zmax: scale.high, showscale: false },
+    colorscale: stops.map((colour, index) => [index / (stops.length - 1), colour]),
+  });
   const layout = merged(settings.heatmap.layout, {
     width: box.width,
     height: box.height,
@@ -122,7 +117,7 @@ export function figureOf(matrix, box) {
     xaxis: { visible: false, range: [-0.5, box.across - 0.5] },
     yaxis: { visible: false, range: [box.down - 0.5, -0.5] },
   });
-  return { data: data.slice(0, data.findLastIndex(({ x }) => !Array.isArray(x) || x.length) + 1), layout };
+  return { data: [cells], layout };
 }
 
 /** The whole figure, for a file. @param {Matrix} matrix @param {Box} box */
@@ -131,9 +126,14 @@ export function heatmapDrawing(matrix, box) {
   const [{ data, layout }, numbers] = [figureOf(matrix, box), printed(matrix, box)];
   data[0] = merged(data[0], {
     ...(numbers && { text: numbers.text, texttemplate: "%{text}", textfont: { size: numbers.size } }),
-    showscale: !matrix.flags,
+    ...{ showscale: !matrix.flags, xgap: Number(hasGaps(box)), ygap: Number(hasGaps(box)) },
     colorbar: { tickfont: { size: 12 * box.scale } },
   });
+  for (const [index, runs] of blockedRuns(matrix, box).entries()) {
+    const x = runs.flatMap(([, start, count]) => [...[0, count, count, 0].map((by) => start + by - 0.5), null]);
+    const y = runs.flatMap(([row]) => [row - 0.5, row - 0.5, row + 0.5, row + 0.5, null]);
+    data.push(merged(settings.heatmap.data[index + 1], { x, y, fillpattern: { fgcolor: theme().faint } }));
+  }
   /** @param {string} text @param {Attributes} place */
   const title = (text, place) => ({
     ...{ text: plain(text), showarrow: false, xref: "paper", yref: "paper", font: { color: theme().faint } },

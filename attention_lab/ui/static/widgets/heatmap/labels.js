@@ -1,10 +1,10 @@
-/** The text of a heatmap on the page: its labels, the numbers in its cells, and its colour bar. */
+/** What lies over a heatmap's cells on the page: its labels, numbers and stripes, and its colour bar. */
 /** @import { Matrix } from "../../core/types.js" */
 /** @import { Box } from "./layout.js" */
 import { fixed } from "../../core/format.js";
 import { stopsOf, swatch } from "../../core/theme.js";
 import { html } from "../../vendor/preact.js";
-import { labelsAlong, printed } from "./figure.js";
+import { blockedRuns, hasGaps, labelsAlong, printed } from "./figure.js";
 
 /** @param {number} value */
 const short = (value) =>
@@ -34,7 +34,18 @@ export function Labels({ matrix, box }) {
     }),
   );
   const bar = { left: `${left + box.across * cellWidth}px`, "--stops": stopsOf(matrix.scale).join() };
+  const size = { width: `${box.across * cellWidth}px`, height: `${box.down * cellHeight}px` };
+  const patterns = blockedRuns(matrix, box).map((runs, index) => {
+    const outlines = runs.map(
+      ([row, start, count]) =>
+        `M${start * cellWidth} ${row * cellHeight}h${count * cellWidth}v${cellHeight}h${-count * cellWidth}z`,
+    );
+    const style = { ...size, clipPath: `path("${outlines.join("")}")` };
+    return runs.length > 0 && html`<div class=${["stripes", "dots"][index]} style=${style} />`;
+  });
   return html`
+    ${hasGaps(box) && html`<div class="gaps" style=${{ ...size, backgroundSize: `${cellWidth}px ${cellHeight}px` }} />`}
+    ${patterns}
     <div class="row-labels" aria-hidden="true" style=${"count" in matrix.rows ? type(fontSize) : type(rowStep * cellHeight)}>${rows}</div>
     <div class="column-labels ${lean}" aria-hidden="true" style=${lean === "level" ? type(fontSize) : type(columnStep * cellWidth)}>${columns}</div>
     <div class="cell-numbers" aria-hidden="true" style=${{ fontSize: `${numbers?.size}px` }}>${cells}</div>

@@ -70,7 +70,7 @@ export function layOut(matrix, { width, height, scale, measure, file }, whole = 
   if (columnLabels) {
     // Cells are square while there is room, and stretch when that leaves more labels readable.
     const side = Math.max(18 * scale, Math.min(cellWidth, cellHeight, 56 * scale));
-    [cellWidth, cellHeight] = [Math.min(cellWidth, side), Math.min(cellHeight, side)];
+    [cellWidth, cellHeight] = [Math.min(cellWidth, Math.max(side, 24 * scale)), Math.min(cellHeight, side)];
   } else if (rowLabels) cellHeight = Math.min(cellHeight, 24 * scale);
   else if (matrix.square) cellWidth = cellHeight = Math.min(cellWidth, cellHeight);
   const drawn = columnLabels || matrix.square || matrix.smooth ? { cellWidth, joined: 1 } : inWholePixels(cellWidth);
