@@ -56,7 +56,7 @@ def test_hovering_gives_the_exact_value_and_lights_every_view(user, translator):
     user.pick("cross", 1, 2)
     user.page.mouse.move(*user.position(3, 5))
     user.tab.locator(".one-head .hovertext").wait_for()
-    hovered = user.texts(".one-head .hovertext tspan")
+    hovered = user.text(".one-head .hovertext").split(": ")
     assert hovered[0] == f"{run.steps[3].token} → dog"
     assert float(hovered[1].split()[-1]) == pytest.approx(run.attention["cross"].weights[1, 2, 3, 5], abs=1e-4)
     assert user.texts(".side .lines .lit") == [run.steps[3].token, "dog"]
@@ -85,7 +85,7 @@ def test_typed_text_stays_text_and_in_order(user):
     user.type("<b>big</b> %{z} <extra>")
     user.page.mouse.move(*user.position(1, 2))
     user.tab.locator(".one-head .hovertext").wait_for()
-    assert user.texts(".one-head .hovertext tspan")[0] == "%{z} → <extra>"
+    assert user.text(".one-head .hovertext").split(": ")[0] == "%{z} → <extra>"
 
 
 def test_bad_input_gets_a_message_and_loses_nothing(user):
@@ -122,7 +122,7 @@ def test_each_measure_is_drawn_on_its_own_scale(user, translator):
     row, column = np.unravel_index(scores.argmin(), scores.shape)
     user.page.mouse.move(*user.position(int(row), int(column)))
     user.tab.locator(".one-head .hovertext").wait_for()
-    name, value = user.texts(".one-head .hovertext tspan")[1].split()
+    name, value = user.text(".one-head .hovertext").split()[-2:]
     assert (name, float(value.replace("−", "-"))) == ("score", pytest.approx(scores.min(), abs=2e-4))
     user.select("Show", "Weight × size")
     user.shows(lab.norm_weighted(encoder)[1, 2])

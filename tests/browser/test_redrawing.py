@@ -27,7 +27,7 @@ def test_the_hover_label_has_the_redrawn_number(user):
     user.click(".tile[data-id='1-2']")
     user.page.mouse.move(*user.position(3, 5))
     weight = user.tab.locator(".one-head .plot").evaluate("plot => plot.data[0].z[3][5]")
-    expect(user.tab.locator(".one-head .hovertext")).to_contain_text(f"{weight:.3f}")
+    expect(user.tab.locator(".one-head .hovertext")).to_contain_text(f"{weight:.4f}")
 
 
 def test_an_edit_does_not_restyle_the_whole_tab(user, browser):

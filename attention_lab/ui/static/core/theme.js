@@ -14,7 +14,10 @@ export const isDark = () => bodyIs("dark");
 
 export const theme = () => settings.themes[isDark() ? "dark" : "light"];
 
-export const fontFamily = () => getComputedStyle(document.getElementById("lab") ?? document.body).fontFamily;
+/** Asking for it makes the browser work out every style, so it is asked for once. @type {string | undefined} */
+let family;
+export const fontFamily = () =>
+  (family ??= getComputedStyle(document.getElementById("lab") ?? document.body).fontFamily);
 
 /** The same as in shell/presenting.css. */
 export const typeScale = () => (bodyIs("presenting") ? 1.3 : 1);

@@ -6,7 +6,7 @@
 import { clamped, largest, range } from "../core/arrays.js";
 import { touched } from "../core/focus.js";
 import { fixed, placeName } from "../core/format.js";
-import { classes, useElement } from "../core/hooks.js";
+import { classes, useElement, useLatest } from "../core/hooks.js";
 import { matrixOf } from "../core/matrices.js";
 import { say } from "../core/settings.js";
 import { isDark, swatch } from "../core/theme.js";
@@ -162,6 +162,7 @@ export function Grid({ heads, selected, focus, onPick, onSwitch, onClick }) {
       ),
     [maps, isDark()],
   );
+  const [slots, latest] = [useMemo(() => new Map(), [pictures]), useLatest({ onPick, onSwitch, onClick })];
 
   useLayoutEffect(() => {
     const [grid, tile] = [element.current, element.current.querySelector("[aria-current=true]")];
@@ -196,17 +197,16 @@ export function Grid({ heads, selected, focus, onPick, onSwitch, onClick }) {
     ];
     return html`
       <button type="button" class="power" role="switch" aria-label=${name} title=${name} tabindex=${head === null ? 0 : -1}
-        aria-checked=${which.some((each) => maps.on[layer][each])} data-id="power-${layer}-${head}" onClick=${() => onSwitch?.(layer, which)} />`;
+        aria-checked=${which.some((each) => maps.on[layer][each])} data-id="power-${layer}-${head}" onClick=${() => latest.current.onSwitch?.(layer, which)} />`;
   }
 
-  /** @param {Tile} tile */
-  function slot({ layer, head, column, off, patched, role, score }) {
+  /** @param {Tile} tile @param {boolean} current */
+  function slot({ layer, head, column, off, patched, role, score }, current) {
     const marks = [role && say(`role.name.${role}`), off && say("off"), patched && say("patched"), score?.text];
     const label = [placeName({ kind, layer, head }), ...marks].filter(Boolean).join(": ");
-    const current = layer === selected.layer && head === selected.head;
     function choose() {
-      onPick({ layer, head });
-      onClick?.({ layer, head });
+      latest.current.onPick({ layer, head });
+      latest.current.onClick?.({ layer, head });
     }
     return html`
       <div class="slot" key=${column}>
@@ -221,11 +221,19 @@ export function Grid({ heads, selected, focus, onPick, onSwitch, onClick }) {
       </div>`;
   }
 
+  /** A slot that is given again is not drawn again, so another head costs two tiles. @param {Tile} tile */
+  function keptSlot(tile) {
+    const current = tile.layer === selected.layer && tile.head === selected.head;
+    const look = JSON.stringify([tile, current, kind, blocking, Boolean(scores)]);
+    if (!slots.has(look)) slots.set(look, slot(tile, current));
+    return slots.get(look);
+  }
+
   const rows = layers.map(
     (tiles, layer) => html`
       <div class="layer">
         <div class="layer-name"><span>${say("grid.layer", { layer })}</span>${blocking && power(layer, null)}</div>
-        ${tiles.map(slot)}${feed && feedSlot(heads, layer)}
+        ${tiles.map(keptSlot)}${feed && feedSlot(heads, layer)}
       </div>`,
   );
   return html`

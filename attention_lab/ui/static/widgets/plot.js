@@ -7,6 +7,7 @@ import { theme, typeScale } from "../core/theme.js";
 import { html, useLayoutEffect } from "../vendor/preact.js";
 import { FigureMenu } from "./saving.js";
 
+const CLEAR = "rgba(0,0,0,0)";
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false };
 
 /**
@@ -37,8 +38,12 @@ function template(scale) {
   return merged(theme().template, { layout: { font, xaxis: { title: { font } }, yaxis: { title: { font } } } });
 }
 
+/** For a figure with no text and no hover labels, which needs no template. @param {HTMLElement} element @param {Plot} figure */
+export const plotStill = (element, { data, layout }) =>
+  Plotly.react(element, data, { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR }, { staticPlot: true });
+
 /** @param {HTMLElement} element @param {Plot} figure */
-export const plot = (element, { data, layout }) =>
+const plot = (element, { data, layout }) =>
   Plotly.react(element, data, { ...layout, template: template(typeScale()) }, CONFIG);
 
 /** A ref for the element that Plotly draws in. Plotly lets go of it when the component goes. */

@@ -105,10 +105,16 @@ function useExplorer(tab) {
   return explorer;
 }
 
+/** Only this is drawn again for another head. @param {{explorer: Explorer, report: TabProps["report"]}} props */
+function Maps(props) {
+  const { shown, page } = props.explorer;
+  return shown && html`<${page.calm ? FirstScreen : AllControls} ...${props} shown=${shown} />`;
+}
+
 /** @param {TabProps} tab */
 export function View(tab) {
   const explorer = useExplorer(tab);
-  const [{ store, shown }, { page, report }] = [explorer, tab];
+  const [{ store }, { page, report }] = [explorer, tab];
   const [target, pair] = [useSecondText(store, "target"), useSecondText(store, "pair")];
   const [{ can }, { question, answer }] = [modelOf(store.asked.model), store.reply];
   const run = answer && "text" in answer && answer.text;
@@ -145,7 +151,7 @@ export function View(tab) {
       ${!run && isWriting(store) && html`<${BeingWritten} store=${store} news=${explorer.news} />`}
       ${!isWriting(store) && html`<${WhyOld} reply=${store.reply} floating />`}
       <div class="results">
-        ${shown && html`<${page.calm ? FirstScreen : AllControls} explorer=${explorer} shown=${shown} report=${report} />`}
+        <${Maps} explorer=${explorer} report=${report} />
         ${run && html`<${TextView} explorer=${explorer} question=${question} run=${run} report=${report} />`}
         <${TourButton} />
       </div>

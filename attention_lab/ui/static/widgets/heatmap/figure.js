@@ -4,16 +4,10 @@
 /** @import { Box } from "./layout.js" */
 import { range, sum } from "../../core/arrays.js";
 import { fixed } from "../../core/format.js";
-import { labelAt, valueText } from "../../core/matrices.js";
 import { settings } from "../../core/settings.js";
 import { stopsOf, theme } from "../../core/theme.js";
 import { merged, plain, plotDrawing } from "../plot.js";
 import { shortened } from "./layout.js";
-
-/**
- * Beyond this many cells, a label for each is most of the drawing time. The line under the figure has the same text.
- */
-const MOST_LABELLED = 64 * 64;
 
 /** Each run of covered cells in a row, as its row, first column and length. @param {Box} box @param {(index: number) => unknown} covered */
 function runsOf({ down, across }, covered) {
@@ -84,18 +78,8 @@ export function printed({ values, mask, scale, flags, approximate }, box) {
   return { text, size: box.scale * (box.cellWidth < 38 * box.scale ? 11 : 13) };
 }
 
-/** @param {Matrix} matrix @param {Box} box */
-function hovering(matrix, box) {
-  if (box.joined > 1 || box.down * box.across > MOST_LABELLED) return { hovertemplate: null, hoverinfo: "skip" };
-  const rows = range(box.down).map((index) => plain(labelAt(matrix.rows, index, matrix.rowTitle)));
-  const columns = range(box.across).map((index) => plain(labelAt(matrix.columns, index, matrix.columnTitle)));
-  return {
-    customdata: grid(box, (index, row, column) => `${rows[row]} → ${columns[column]}<br>${valueText(matrix, index)}`),
-  };
-}
-
 /**
- * The cells alone. Text and patterns are most of Plotly's work, so on the page labels.js lays them over the cells.
+ * The cells alone. Text, patterns and hover labels are most of Plotly's work, so on the page labels.js lays them over the cells.
  * @param {Matrix} matrix @param {Box} box @returns {Plot}
  */
 export function figureOf(matrix, box) {
@@ -106,7 +90,6 @@ export function figureOf(matrix, box) {
       : { z: grid(box, (index) => (mask && !mask[index] && !underMask ? null : values[index])) };
   const cells = merged(settings.heatmap.data[0], {
     ...numbers,
-    ...hovering(matrix, box),
     ...{ zmin: scale.low, zmax: scale.high, showscale: false },
     colorscale: stops.map((colour, index) => [index / (stops.length - 1), colour]),
   });

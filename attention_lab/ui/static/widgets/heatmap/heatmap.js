@@ -14,13 +14,13 @@ import { say } from "../../core/settings.js";
 import { fontFamily, theme, typeScale } from "../../core/theme.js";
 import { html, useLayoutEffect, useMemo, useRef, useSignal, useState } from "../../vendor/preact.js";
 import { Toggle } from "../controls.js";
-import { plot, usePlotElement } from "../plot.js";
+import { plotStill, usePlotElement } from "../plot.js";
 import { FigureMenu } from "../saving.js";
 import { Explained } from "../terms.js";
 import { figureOf, heatmapDrawing } from "./figure.js";
 import { Labels } from "./labels.js";
 import { layOut, layOutFile } from "./layout.js";
-import { usePointer } from "./pointer.js";
+import { inGrid, usePointer } from "./pointer.js";
 import { spanText, WindowSliders, windowOn } from "./zoom.js";
 
 const MOST_IN_TABLE = 64;
@@ -88,6 +88,16 @@ function Marks({ matrix, box, focus, stroke }) {
     <div class="stroke">${painted}</div>`;
 }
 
+/** Beside the cell that is pointed at, on the side that has room. @param {{matrix: Matrix, box: Box, pointed: Signal<CellAt | null>}} props */
+function HoverLabel({ matrix, box, pointed: { value: cell } }) {
+  const text = cell && inGrid(cell) && box.joined === 1 && cellText(matrix, cell);
+  if (!text) return null;
+  const [x, y] = [box.left + (cell[1] + 0.5) * box.cellWidth, box.top + cell[0] * box.cellHeight];
+  // As far along its own width as the cell is along the frame, so that it never sticks out.
+  const place = { left: `${x}px`, top: `${y}px`, translate: `${(-100 * x) / box.width}% -100%` };
+  return html`<div class="hovertext" aria-hidden="true" style=${place}>${text}</div>`;
+}
+
 /** @param {{matrix: Matrix, joined: number, pointed: Signal<CellAt | null>}} props */
 function Readout({ matrix, joined, pointed: { value: cell } }) {
   const atRest = joined > 1 && say("heatmap.joined", { count: joined });
@@ -124,7 +134,7 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
     return { ...part, box: layOut(part.matrix, room, whole), crowded: true };
   }, [whole, width, height, typeScale(), String(centre)]);
   useLayoutEffect(() => {
-    if (width) plot(canvas.current, figureOf(matrix, box));
+    if (width) plotStill(canvas.current, figureOf(matrix, box));
   }, [box, theme()]);
   const labels = useMemo(() => width > 0 && html`<${Labels} matrix=${matrix} box=${box} />`, [box]);
 
@@ -165,6 +175,7 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
         <div class="axis-title rows"><span>${titled(matrix.rowTitle)}</span></div>
         <div class="axis-title columns"><span>${titled(matrix.columnTitle)}</span></div>
         <${Marks} matrix=${matrix} box=${box} focus=${focus} stroke=${stroke} />
+        <${HoverLabel} matrix=${matrix} box=${box} pointed=${pointed} />
       </div>
       <div class="under">
         <${Readout} matrix=${matrix} joined=${box.joined} pointed=${pointed} />

@@ -47,7 +47,7 @@ function strokeOn({ preview, act }) {
 }
 
 /** @param {HTMLElement} frame @param {Surface} surface */
-export function listen(frame, surface) {
+function listen(frame, surface) {
   const { box, blocking, point, act } = surface;
   const stroke = strokeOn(surface);
   /** @type {CellAt} */
@@ -61,10 +61,6 @@ export function listen(frame, surface) {
     return cells && cellAt(cells, clientX - left, clientY - top);
   }
 
-  // On a press Plotly covers the page to catch a drag, and the release would never get here.
-  for (const press of ["mousedown", "touchstart"]) {
-    frame.addEventListener(press, (event) => event.stopPropagation(), { capture: true, passive: true });
-  }
   frame.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     pressed = under(event);
