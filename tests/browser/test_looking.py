@@ -103,7 +103,7 @@ def test_bad_input_gets_a_message_and_loses_nothing(user):
     assert "128" in user.text(".alert")
     user.type("Кіт женеться за собакою")
     assert not user.tab.locator(".alert").first.is_visible()
-    assert "English only" in user.text(".outcome .aside")
+    assert "English only" in user.text(".notice.warning")
     user.choose("Encoder", "Whole words")
     assert user.texts(".one-head .xtick")[1:-1] == ["Кіт", "женеться", "за", "собакою"]
 
