@@ -86,7 +86,7 @@ def test_it_paints_patch_by_patch_and_a_link_keeps_the_moment(user):
 def test_an_unknown_word_is_named_as_text(user):
     user.select("Model", "painter")
     user.type("a <b>pink</b> circle")
-    assert "<b>pink<" in user.text(".outcome .notice") and not user.tab.locator(".notice b").count()
+    assert "<b>pink<" in user.text(".notice.warning") and not user.tab.locator(".notice b").count()
 
 
 def test_a_saved_page_has_the_painting(user, hidden, tmp_path):

@@ -8,12 +8,11 @@ import { ask } from "../../core/server.js";
 import { modelOf, say } from "../../core/settings.js";
 import { effect, html, untracked, useLayoutEffect, useMemo } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
+import { onDemand } from "../../widgets/on-demand.js";
 import { TabPanel } from "../../widgets/sections.js";
 import { opening, SentenceBar } from "../../widgets/sentence-bar.js";
 import { WhyOld } from "../../widgets/why-old.js";
-import { AllControls } from "./all-controls.js";
 import { conversationFor, examplesOf, unstopped } from "./chat/conversation.js";
-import { TextView } from "./chat/text-view.js";
 import { BeingWritten, isWriting, streaming } from "./chat/writing.js";
 import { ExampleEdits } from "./example-edits.js";
 import { DEFAULT_VIEW, Explorer, PLAIN } from "./explorer.js";
@@ -22,6 +21,8 @@ import { FirstScreen } from "./first-screen.js";
 import { Pictures, useSecondText, Writing } from "./model-inputs.js";
 import { Tour, TourButton } from "./tour.js";
 
+const AllControls = onDemand(async () => (await import("./all-controls.js")).AllControls);
+const TextView = onDemand(async () => (await import("./chat/text-view.js")).TextView);
 const CALM_VIEW = { ...DEFAULT_VIEW, words: true };
 const everyModel = () => true;
 
@@ -108,6 +109,7 @@ function useExplorer(tab) {
 /** Only this is drawn again for another head. @param {{explorer: Explorer, report: TabProps["report"]}} props */
 function Maps(props) {
   const { shown, page } = props.explorer;
+  if (!page.calm) AllControls.preload();
   return shown && html`<${page.calm ? FirstScreen : AllControls} ...${props} shown=${shown} />`;
 }
 
