@@ -125,13 +125,13 @@ def test_every_edit_can_be_made_by_keyboard(user, translator):
     user.page.keyboard.up("Shift")
     user.press("ArrowUp", "ArrowUp", "ArrowUp", "ArrowRight", "Enter")
     user.control("Blur attention").focus()
-    user.press("ArrowRight", "ArrowRight")
+    user.press("ArrowRight")
     edits = {
         "heads_off": [lab.Head("encoder", 1, 1)],
         "blocked": [lab.Cell("encoder", q, k, 1, 2) for q, k in ((1, 1), (2, 1), (2, 2), (2, 3))],
         "hidden": [lab.Key("encoder", 4)],
     }
-    expect(user, translator, "encoder", 1, 2, temperature=2, **edits)
+    expect(user, translator, "encoder", 1, 2, temperature=1.5, **edits)
     user.button("Undo")
     expect(user, translator, "encoder", 1, 2, **edits)
 
