@@ -66,6 +66,16 @@ def test_gpt_writes_step_by_step_and_one_click_finds_an_induction_head(user, pre
 
 
 @pytest.mark.full
+def test_a_hidden_word_outlives_next_token_and_one_back(user, preset):
+    preset("distilgpt2")
+    user.type("The cat sat on the")
+    user.click(".sentence-word:has-text('cat')")
+    for name in ("Next token", "One back"):
+        user.button(name)
+        assert user.chips == ["cat hidden"]
+
+
+@pytest.mark.full
 def test_gpts_sink_is_explained_and_can_be_left_out(user, preset):
     model, text = preset("distilgpt2"), "The cat sat on the"
     user.type(text)

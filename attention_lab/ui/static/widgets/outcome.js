@@ -19,7 +19,16 @@ import { MarkedText, NumberAnswer } from "./typed-answers.js";
 const LONG_ANSWER = 90;
 const PROMPT_END = 60;
 /** Notices that the model could not read its input. They stand above the answer, which then means little. */
-const WARNINGS = ["english_only", "capitals", "unknown_words", "caption_form", "subjects", "no_prefix", "no_language"];
+const WARNINGS = [
+  "english_only",
+  "capitals",
+  "unknown_words",
+  "caption_form",
+  "subjects",
+  "no_prefix",
+  "no_language",
+  "outside_vocabulary",
+];
 
 /** @typedef {Outcome["after"]} Words each with whether it changed */
 

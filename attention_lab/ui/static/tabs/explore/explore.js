@@ -87,7 +87,7 @@ function useExplorer(tab) {
   /** @type {Exploring} */
   const store = useStore(tab, send, usual, {
     alsoTokens: ({ chat }) => chat,
-    fromLink: ({ kind, layer, head, ...input }) => input,
+    fromLink: ({ kind, layer, head, ...input }) => ({ ...PLAIN, ...input }),
     toLink: (question) => explorer.shown?.scene ?? question,
     promptLength: (answer) =>
       "text" in answer ? answer.text.written : answer.outcome.prompt ? answer.outcome.tokens.source.length : 0,
