@@ -26,7 +26,7 @@ Listener = Callable[[Site, Any], Any]
 @dataclass
 class _Audience:
     listeners: tuple[Listener, ...]
-    place: str = ""
+    place: str | None = ""
     layer: int | None = None
 
 
@@ -36,15 +36,15 @@ _audience: ContextVar[_Audience | None] = ContextVar("audience", default=None)
 
 def tap(name: str, x: Value) -> Value:
     """Show `x` to whoever is listening, and return what they hand back. With nobody listening, return `x`."""
-    if audience := _audience.get():
+    if (audience := _audience.get()) and audience.place is not None:
         site = Site(audience.place, audience.layer, name)
         for listener in audience.listeners:
             x = listener(site, x)
     return x
 
 
-def now_in(place: str, layer: int | None = None) -> None:
-    """Say which part of the model the next taps belong to."""
+def now_in(place: str | None, layer: int | None = None) -> None:
+    """Say which part of the model the next taps belong to. With None, nobody hears them."""
     if audience := _audience.get():
         audience.place, audience.layer = place, layer
 

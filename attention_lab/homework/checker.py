@@ -13,7 +13,7 @@ from .comparing.building import parameters
 from .exercises import BY_BEHAVIOUR, EXERCISES, IN_FILE_NAME
 from .messages import message
 from .report import RIGHT, TO_DO, UNCHECKED, WRONG, Finding, Report, Unsure
-from .submission import Submission
+from .submission import DEFINITION, Submission
 
 LAYER = ("ex3_multi_head.py", "MultiHeadAttention")
 NOT_FOUND = ("not_found",)
@@ -87,7 +87,9 @@ class _Checker:
         """Say why a part may have been missed: a definition that could not be run, or a class not built."""
         builder = self.answers.builder
         unbuilt = {kind.__name__: error for kind, error in builder.errors.items() if not builder.builds(kind)}
-        for name, error in (self.submission.failed | unbuilt).items():
+        defined = {"", *DEFINITION.findall(self.submission.text)}
+        failed = {name: error for name, error in self.submission.failed.items() if name in defined}
+        for name, error in (failed | unbuilt).items():
             return message("obstacle", name=name or "…", reason=self.submission.explain(error))
         return ""
 

@@ -5,6 +5,7 @@ import runpy
 import pytest
 import torch
 
+import attention_lab as lab
 from attention_lab.homework.projects import trained
 from attention_lab.homework.projects.assembly import examples
 from attention_lab.homework.stubs import STUBS
@@ -42,6 +43,9 @@ def test_a_translator_passes_only_once_it_has_learned(filled, report, tmp_path):
     names["STEPS"] = 50
     names["main"]()
     assert report(path).endswith("Every part is right.")
+    module, tokenizer = names["build"]()
+    run = lab.wrap(module, tokenizer).run("We are tired.")
+    assert run.output == "wir müde" and run.attention["cross"].weights.shape[:2] == (2, 4)
 
 
 def test_a_classifier_passes_only_once_it_has_learned_and_as_it_was_trained(filled, report, tmp_path):

@@ -11,6 +11,7 @@ from attention_lab.model import InputError
 
 from ..checker import exercises_in
 from ..messages import message
+from ..projects import film_reviews, translator
 from ..source.cells import SUFFIXES
 from ..submission import Submission
 from .archives import unpack
@@ -115,6 +116,8 @@ class Collector:
             try:
                 if _is_zip(file) and sum(map(_is_zip, shown.parents)) < 3:
                     files += _files(self._unpack(file))
+                elif own_name(file) in (translator.FILE, film_reviews.FILE):
+                    continue
                 elif file.suffix.lower() not in SUFFIXES or file.is_dir():
                     serious = bool(MAY_HOLD_ANSWERS.search(file.name))
                     student.skipped.append(Skipped(shown, message("skipped.kind", path=shown), serious))

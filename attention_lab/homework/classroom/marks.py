@@ -124,7 +124,9 @@ class Marks:
                 name = owner.name if owner.id in ("", owner.name) else f"{owner.name} ({owner.id})"
                 yield printable(f"{f'{right}/{counted}' if counted else '?':>7}  {name}")
                 parts = [each.title for _, each in result.having(UNCHECKED)]
-                notes = [f"{message('summary_unchecked', count=unchecked)} {', '.join(parts)}"] * bool(unchecked)
+                notes = [f"{message('summary_unchecked', count=unchecked)} {', '.join(parts)}".strip()] * bool(
+                    unchecked
+                )
                 yield from (printable(f"{'':>11}{note}") for note in notes)
             yield from (printable(f"{'':>11}{note}") for note in result.notes)
             yield from _listed([each for each in result.skipped if each.reason not in result.notes], " " * 11)

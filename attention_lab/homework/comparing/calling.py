@@ -59,6 +59,10 @@ class Way:
         result = next((each for each in every if getattr(each, "shape", None) == shape), every[0])
         return result if self.batch_first or not isinstance(result, Tensor) else result.transpose(0, 1)
 
+    def unmasked(self) -> "Way":
+        roles = {name: "none" if role in self.forms else role for name, role in self.roles.items()}
+        return Way(roles, {}, self.batch_first)
+
     def _value(self, role: str, given: Mapping[str, Tensor]) -> object:
         if role not in self.forms:
             value = given.get(role)

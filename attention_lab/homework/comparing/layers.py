@@ -162,7 +162,8 @@ def _expected(reference: Reference, given: Given, padded: bool, faults: Faults) 
 
 def _check_unmasked(module: nn.Module, ran: Sequence[Result], reference: Reference, inputs: Given) -> None:
     """A mask can turn a wrong result into NaN, which says nothing. With a mask that blocks nothing, the fault shows."""
-    results = _results(module, [each.way for each in ran], reference, {**inputs, "open": torch.ones(1).bool()}, [], [])
+    tried = [*(each.way for each in ran), ran[0].way.unmasked()]
+    results = _results(module, tried, reference, {**inputs, "open": torch.ones(1).bool()}, [], [])
     axes = [each for each in reference.faults if each.startswith("softmax_axis")]
     finite = [bool(each.got[0, 0].isfinite().all()) for each in ran if each.way.forms]
     if identify(results, axes, reference.designs, ()) and finite and not any(finite):
@@ -177,7 +178,7 @@ def _check_basics(module: nn.Module, way: Way, inputs: Given) -> None:
     inputs, mixed = _varied(_inputs(*SIZES[1])), []
     other = {name: torch.cat([each[:1], each[1:] * each[1:]]) for name, each in inputs.items()}
     for batch_first in (True, False):
-        bare = Way({name: "none" if role in way.forms else role for name, role in way.roles.items()}, {}, batch_first)
+        bare = replace(way.unmasked(), batch_first=batch_first)
         with suppress(Exception):
             mixed.append(not close(*(bare.output(module, _given(bare, each))[0] for each in (inputs, other))))
     if mixed == [True, True]:

@@ -165,7 +165,7 @@ def _results(
         versions = {shared: partial(_version, q, k, v, mask if masked else None) for shared, mask in masks.items()}
         unmasked = partial(_version, q, k, v, None)
         given = {"x": q.squeeze(1), "context": k.squeeze(1), "values": v.squeeze(1)}
-        bare = [Way({name: role.replace("mask", "none") for name, role in way.roles.items()}, {}) for way in tried[:1]]
+        bare = [way.unmasked() for way in tried[:1]]
         for function, way in product(functions, tried if masked else bare + tried):
             shared = way.forms.get("mask", ("", ""))[0] == "query key"
             run = partial(way.output, function, given | {"mask": masks[shared] | (not masked)})

@@ -149,9 +149,7 @@ def check_decoder_block(answer: Answer) -> Faults:
     def check(build: Build) -> Faults:
         allowed = _likeliest(designs(["pre_norm"], list(ACTIVATIONS)[1:]))
         # A mask in the wrong form looks like a missing one, so those faults are tried last.
-        faults = sorted(
-            (*DECODER_FAULTS, *LAYER_FAULTS), key=("no_causal", *MASK_FAULTS[-4:]).__contains__
-        )
+        faults = sorted((*DECODER_FAULTS, *LAYER_FAULTS), key=("no_causal", *MASK_FAULTS[-4:]).__contains__)
         reference = Reference(decoder_block, faults, DECODER_FAULTS, allowed, "hint.block", attentions=2)
         assigned = assignments(build.module, DECODER_OPTIONS, ["causal", "mask"])
         if not (assigned := [each for each in assigned if "context" in each.values()]):

@@ -100,7 +100,8 @@ def check_layer(answer: Answer) -> Faults:
             if "heads_not_split" in mistake.keys and not {"n_heads", "config"} & {*build.plan.values()}:
                 raise Unlike from mistake
             raise
-        answer.refuse_dropped_masks()
+        if "causal" not in found.design and (not found.way.forms or list(build.module.buffers())):
+            answer.refuse_dropped_masks()
         if len(names := {name for way in tried for name, role in way.roles.items() if role == "mask"}) == 1:
             answer.note_convention(found.way.forms["mask"][1] if found.way.forms else "")
         for name in names - {name for name, role in found.way.roles.items() if role == "mask"}:

@@ -62,6 +62,10 @@ def _check(answer: Answer, kind: str, build: Build) -> Faults:
             result.values() if isinstance(result, dict) else result if isinstance(result, tuple | list) else [result]
         )
         backward(torch.cat([each.flatten() for each in results if isinstance(each, Tensor)]))
+    listed = {block for each in stack.modules() if isinstance(each, nn.ModuleList | nn.Sequential) for block in each}
+    if any(called.block in listed for called in calls):
+        # The block from which the others were copied is often kept, and never runs.
+        blocks = [each for each in blocks if each in listed or any(called.block is each for called in calls)]
     if len(calls) > len(blocks) or len(set(map(id, (matrices(each)[0] for each in blocks)))) < len(blocks):
         raise Mistake("stack_shared")
     if len(calls) < len(blocks):

@@ -33,15 +33,18 @@ class Capture(Following):
         self._waiting: dict[int, dict[str, Tensor]] = {}
         self._parts: defaultdict[tuple[str, int, str], dict[int, Tensor]] = defaultdict(dict)
         self._divisors: dict[str, float] = {}
-        self._depth = 0
+        self._depth, self._is_wrapped = 0, tapping is not None
 
     def __enter__(self) -> "Capture":
         self._depth += 1
+        self._mute()
         return super().__enter__()
 
     def __exit__(self, failure: Any, *rest: Any) -> None:
         super().__exit__(failure, *rest)
         self._depth -= 1
+        if self._is_wrapped and not self._depth:
+            now_in("")
         if not self._depth and not failure and (self._waiting or self.count != len(self.sites)):
             raise InputError(say("wrap.other_path"))
 
@@ -71,6 +74,7 @@ class Capture(Following):
             restored = (site.restore(each, result).movedim(softmax.axis, -1) for each in (edited, mask))
             result = masked_softmax(*restored).movedim(-1, softmax.axis).contiguous().to(result.dtype)
         self._waiting[softmax.index] = {"mask": mask, "weights": site.arrange(result, self.batch).clone()}
+        self._mute()
         return result
 
     def mixed(self, softmax: Softmax, product: Product, side: int, result: Tensor) -> Tensor:
@@ -87,8 +91,14 @@ class Capture(Following):
         order = _output_order(site, product, side)
         ordered = result.permute(order)
         heads = self._tap(site, "heads", ordered.reshape(*weights.shape[:3], -1).float())
+        self._mute()
         back = sorted(range(len(order)), key=order.__getitem__)
         return torch.empty_like(result).copy_(heads.reshape(ordered.shape).permute(back))
+
+    def _mute(self) -> None:
+        """A wrapped module may be built from model/'s own parts, whose taps would show and edit each tensor twice."""
+        if self._is_wrapped:
+            now_in(None)
 
     def _tap(self, site: AttentionSite, name: str, x: Tensor) -> Tensor:
         """Listeners expect all of a layer's heads. Heads that are yet to come are zeros."""
@@ -111,6 +121,6 @@ def recorded(
     forward: Callable[..., Tensor], sites: Sequence[AttentionSite | None], inputs: Sequence[Tensor]
 ) -> dict[Place, Tensor]:
     """Return every tensor of one unedited pass, by kind, layer and name. The model's own is under OUTPUT."""
-    with listening(recorder := Recorder()), Capture(sites):
+    with listening(recorder := Recorder()), Capture(sites, tapping=Tapping(1)):
         output = forward(*inputs)
     return recorder.seen | {OUTPUT: output}

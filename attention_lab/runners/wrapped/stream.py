@@ -94,6 +94,7 @@ class States(_Addressing):
         now_in(state.stack, state.layer)
         given = result.reshape(1, -1, state.width).float()
         tapped = self.tapping(state.stack, "state", given)
+        now_in(None)
         return result if tapped is given else tapped.reshape(result.shape).to(result.dtype)
 
 

@@ -3,6 +3,7 @@
 Parts: MultiHeadAttention FeedForward EncoderBlock Encoder LayerNorm
 """
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import torch
@@ -71,7 +72,8 @@ class Unit(nn.Module):
 class Tower(nn.Module):
     def __init__(self, config):
         super().__init__()
-        self.parts = nn.ModuleDict({"h": nn.ModuleList(Unit(config) for _ in range(config.n_layer))})
+        self.pattern = Unit(config)
+        self.parts = nn.ModuleDict({"h": nn.ModuleList(deepcopy(self.pattern) for _ in range(config.n_layer))})
 
     def forward(self, x):
         for unit in self.parts.h:
