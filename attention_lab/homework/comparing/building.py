@@ -57,7 +57,7 @@ def plans(function: Callable[..., Any], guesses: Sequence[str] = GUESSES, loose:
     def cost(chosen: tuple[tuple[int, str], ...]) -> float:
         sizes = [role for _, role in chosen if role in SIZES]
         guessed = [role for (_, role), name in zip(chosen, own, strict=True) if role in SIZES and not roles[name]]
-        return sum(rank for rank, _ in chosen) + sum(sizes.count(role) > 1 for role in guessed)
+        return sum(rank for rank, _ in chosen) + 2 * sum(sizes.count(role) > 1 for role in guessed)
 
     width = 12 if len(own) < 6 else 5
     ranked = nsmallest(MOST_TRIES, islice(product(*(list(enumerate(each))[:width] for each in options)), 30_000), cost)

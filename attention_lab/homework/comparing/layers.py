@@ -96,7 +96,12 @@ def compare_layer(build: Build, tried: Sequence[Way], reference: Reference, stri
 
 
 def _inputs(batch: int, queries: int, keys: int) -> dict[str, Tensor]:
-    x, context = (0.6 * torch.randn(batch, length, 1).repeat(1, 1, D_MODEL) for length in (queries, keys))
+    def tokens(length: int) -> Tensor:
+        # Every sentence has tokens of both signs, or a ReLU could hide a fault by chance.
+        signs = (-1) ** (torch.arange(length) + torch.arange(batch)[:, None])
+        return (signs * (0.2 + 0.8 * torch.rand(batch, length)))[:, :, None].repeat(1, 1, D_MODEL)
+
+    x, context = tokens(queries), tokens(keys)
     return {"x": x, "context": context, "causal": torch.ones(batch, 1, queries, queries, dtype=torch.bool).tril()}
 
 

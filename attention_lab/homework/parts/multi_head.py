@@ -19,8 +19,8 @@ SPLIT_FAULTS = tuple(f"split_no_transpose{each}" for each in ("", ":q", ":k", ":
 SPLIT_FAULTS += ("split_no_transpose:k_axes", "split_no_transpose:k_last", "heads_not_split")
 MERGE_FAULTS = ("merge_no_transpose", "merge_no_transpose:last")
 LAYER_FAULTS = (
-    *attention.SCORE_FAULTS,
     *SPLIT_FAULTS,
+    *attention.SCORE_FAULTS,
     *MERGE_FAULTS,
     "no_w_qk",
     "no_w_vo",

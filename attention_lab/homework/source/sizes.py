@@ -71,5 +71,8 @@ class AnyConfig:
 
     __getitem__ = __getattr__
 
+    def __deepcopy__(self, _: object) -> "AnyConfig":
+        return self
+
     def get(self, name: str, default: object = None) -> Any:
         return getattr(self, name, default)
