@@ -20,7 +20,15 @@ MODULES = {path.stem for path in (Path(__file__).parents[1] / "model").glob("*.p
 BEARTYPE = "beartype.beartype(conf=beartype.BeartypeConf(is_pep484_tower=True))"
 # jaxtyping 0.3.11 cannot import a module on Python 3.15, so there the shapes go unchecked.
 CHECKED = [f"attention_lab.model.{name}" for name in MODULES if sys.version_info < (3, 15)]
-UNCHECKED = ("commands/", "ui/", "training/bundled/", "training/test_loop", "test_cli", "test_bundled_models")
+UNCHECKED = (
+    "commands/",
+    "ui/",
+    "wrapped/",
+    "training/bundled/",
+    "training/test_loop",
+    "test_cli",
+    "test_bundled_models",
+)
 
 with install_import_hook(CHECKED, BEARTYPE):
     from attention_lab import Attention, Intervention, Run

@@ -50,6 +50,7 @@ class PackedPicture(TypedDict):
     url: str
     rows: int
     columns: int
+    first: int
 
 
 EXACT_CELLS = 40 * 40
@@ -102,4 +103,5 @@ def pack_picture(picture: Picture) -> PackedPicture:
         "url": f"data:image/jpeg;base64,{encoded(file.getvalue())}",
         "rows": picture.rows,
         "columns": picture.columns,
+        "first": picture.first,
     }

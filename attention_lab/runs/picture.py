@@ -18,12 +18,14 @@ FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "AVIF")
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """What the model saw, after its resizing. Token 1 + row × columns + column is that patch."""
+    """What the model saw, after its resizing. Token first + row × columns + column is that patch."""
 
     pixels: NDArray[np.uint8]
     """[height, width, 3]"""
     rows: int
     columns: int
+    first: int = 1
+    """How many tokens, such as [CLS], come before the patches."""
 
 
 def decode_picture(given: object) -> Image.Image:

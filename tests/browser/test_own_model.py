@@ -50,7 +50,7 @@ def test_a_model_of_another_size_opens_first_with_every_view_and_outlives_a_rest
         assert user.chips == [*chips, "Encoder positions off"]
 
 
-def test_a_wrapped_model_opens_with_its_findings_and_each_leads_to_its_lesson(visit, tmp_path):
+def test_a_wrapped_model_opens_with_its_findings_which_follow_each_save_and_lead_to_lessons(visit, tmp_path):
     (tmp_path / "mine.py").write_text(NO_POSITIONS)
     with served([*APP, "--model", f"{tmp_path / 'mine.py'}:build"]) as (address, _):
         user = visit(address)
@@ -66,6 +66,19 @@ def test_a_wrapped_model_opens_with_its_findings_and_each_leads_to_its_lesson(vi
         assert user.control("Sentence").input_value() == "the film was not good"
         assert "the lab’s own model" in user.text(".sentence-bar .notice")
         user.open("Explore")
+        assert user.tab.locator(".finding-picture td.marked").count() and "mine.py:" in user.texts(".finding-line")[0]
+        (tmp_path / "mine.py").write_text(NO_POSITIONS + "def oops(:")
+        user.page.wait_for_selector(".model-is-old:has-text('SyntaxError')")
+        assert len(user.texts(".findings li")) == 2
+        mended = NO_POSITIONS.replace("(ids))[", "(ids), src_key_padding_mask=ids == 0)[").replace(
+            "(16, 2, 32", "(16, 4, 32"
+        )
+        with user.page.expect_navigation():
+            (tmp_path / "mine.py").write_text(mended)
+        user.page.wait_for_selector(".explore.ready .one-head")
+        user.settle()
+        assert (len(user.texts(".findings li")), user.tab.locator(".tile").count()) == (1, 4 + 1)
+        assert user.control("Sentence").input_value() == "the film was not good" and not any(user.texts(".alert"))
         lesson = user.tab.locator(".findings li button").last
         title = lesson.inner_text().removeprefix("Lesson: ")
         lesson.click()

@@ -24,6 +24,7 @@ from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.models import PRESETS, OfferedModels, weight_bytes
 from attention_lab.ui.serving.settings import Settings, settings
 from attention_lab.ui.tabs import explore, masks, positions
+from attention_lab.ui.tabs.findings import findings
 
 SCENE = {"model": "classifier", "text": "good film"}
 
@@ -219,10 +220,15 @@ def test_the_host_may_name_a_python_file_and_the_page_gets_its_findings(tmp_path
     (tmp_path / "my_model.py").write_text(NO_POSITIONS)
     host = Host(opening.open_models(f"{tmp_path / 'my_model.py'}:build", "cpu", False, 0)[0])
     mine, bundled = settings(host)["models"][:2]
-    assert mine["id"] == "my_model.py:build" and bundled["findings"] is None
-    assert "no_positions" in [each["name"] for each in mine["findings"]]
+    assert (mine["id"], mine["builds"], bundled["builds"]) == ("my_model.py:build", 1, None)
+
+    def found():
+        return host.answer(findings, {"model": mine["id"]})["data"]
+
+    (shown,) = found()["findings"]
+    assert (shown["name"], found()["notes"][0].startswith("Findings")) == ("no_positions", False)
     with speaking("uk"):
-        assert settings(host)["models"][0]["findings"][0]["message"] != mine["findings"][0]["message"]
+        assert found()["findings"][0]["message"] != shown["message"]
     for text in mine["examples"]["sentences"]:
         assert "data" in host.answer(explore.every_head, {"model": mine["id"], "text": text})
 

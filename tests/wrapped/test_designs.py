@@ -79,5 +79,13 @@ def test_a_model_that_takes_pictures_has_a_token_for_each_patch():
     assert (list(run.probabilities.values()), run.notices) == (pytest.approx(own, abs=1e-5), {})
 
 
+def test_a_picture_says_how_many_tokens_come_before_its_patches():
+    class NoToken(Vision):
+        def forward(self, images):
+            return self.head(self.layers(self.words(images).flatten(2).mT + self.pos_embedding[1:]).mean(dim=1))
+
+    assert [lab.wrap(each()).run(torch.rand(3, 12, 12)).picture.first for each in (Vision, NoToken)] == [1, 0]
+
+
 def test_layers_that_are_all_given_the_embedding_are_still_drawn_as_layers():
     assert lab.wrap(designs.Segments("same_input"), WORDS).sizes == {"encoder": (2, HEADS)}

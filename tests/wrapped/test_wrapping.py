@@ -210,7 +210,7 @@ def test_a_word_outside_the_vocabulary_gets_a_notice():
 
 def test_a_model_whose_tokens_never_meet_opens_and_says_so_in_place_of_a_run():
     model = lab.wrap(Custom(lambda x: attend(x.unflatten(-1, (3, -1))).flatten(2)), WORDS)
-    with pytest.raises(InputError, match=r"\[1, 7, 3, 3\].*transpose.*styles.py"):
+    with pytest.raises(InputError, match=r"not between its tokens \(attend, styles.py"):
         model.run("a b")
 
 

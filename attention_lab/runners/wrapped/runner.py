@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -63,7 +64,7 @@ class WrappedRunner(BaseRunner):
         accepts = {"text": ("target",), "continuation": tuple(BOUNDS)}.get(answers, ())
         padded = len(self.source.pads) == 1 and list(self.sizes) != ["decoder"] and not self.callee.takes_strings
         self.can = Capabilities(
-            purpose="picture" if self._patches else PURPOSES[answers],
+            purpose=("picture" if self.leading else "patches") if self._patches else PURPOSES[answers],
             answers=answers,
             reads="picture" if self._patches else "text",
             accepts=accepts + (("pad_to",) if padded else ()),
@@ -190,7 +191,15 @@ class WrappedRunner(BaseRunner):
         if self._patches:
             pixels, picture = self._patches.read(text)
             shown = self._with_own_tokens(self._patches.sentence)
-            return Task(shown, None, None, {"encoder": (shown, shown)}, self.sizes, {"pixels": pixels}, picture)
+            return Task(
+                shown,
+                None,
+                None,
+                {"encoder": (shown, shown)},
+                self.sizes,
+                {"pixels": pixels},
+                replace(picture, first=self.leading),
+            )
         source = self._tokens(text)
         if self.can.answers == "continuation":
             return self._continuing(source, *read_sampling(**sampling))

@@ -41,7 +41,7 @@ class NotBetweenTokens(InputError):
     line: Line | None
 
     def __str__(self) -> str:
-        return f"{say(f'evidence.{self.form}', shape=self.shape)} ({self.line})"
+        return say("wrap.not_between_tokens", line=self.line)
 
 
 @dataclass(frozen=True, eq=False)

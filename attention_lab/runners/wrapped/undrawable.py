@@ -20,7 +20,7 @@ class Undrawable(BaseRunner):
     @property
     def version(self) -> int:
         """Its bug is in its code, whatever its weights are."""
-        return hash(str(self.flaw))
+        return hash((self.flaw.form, self.flaw.line))
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError(str(self.flaw))

@@ -7,10 +7,7 @@ from typing import Annotated, Any, cast
 from starlette.requests import Request
 from typing_extensions import TypedDict
 
-from attention_lab.diagnosis.checks import diagnose
-from attention_lab.diagnosis.findings import Diagnosis
 from attention_lab.locales import language, languages, messages, page_messages, say
-from attention_lab.model import InputError
 from attention_lab.payloads.drawing import DrawingSettings, drawing_settings
 from attention_lab.payloads.packing import FieldsOf, Payload
 from attention_lab.runners.base import BaseRunner
@@ -54,13 +51,6 @@ class ModelDescription(TypedDict):
     heads: dict[str, int]
 
 
-class ShownFinding(TypedDict):
-    name: str
-    message: str
-    evidence: str
-    lesson: str | None
-
-
 class OfferedModel(ModelDescription):
     """A preset has a `family`, and its `layers` and `heads` are empty until its first answer."""
 
@@ -74,10 +64,8 @@ class OfferedModel(ModelDescription):
     megabytes: int | None
     """The size of its download, if it has one and that is known."""
     examples: Examples
-    findings: list[ShownFinding] | None
-    """None unless it is a wrapped module."""
-    findings_note: str
-    """How many there are, and what could not be checked."""
+    builds: int | None
+    """How many models its file has given so far. None unless it is built again when a file is saved."""
 
 
 class ExampleEdits(TypedDict):
@@ -151,8 +139,7 @@ def _offer(
         "family": family,
         "megabytes": megabytes,
         "examples": built_in_examples(can),
-        "findings": None,
-        "findings_note": "",
+        "builds": None,
     }
 
 
@@ -161,21 +148,9 @@ def _resident(host: Host, id: str, model: BaseRunner) -> OfferedModel:
     if id not in BUNDLED_MODELS:
         with host.models.turn:
             offer["examples"] = own_examples(model, host.folders.get(id))
-            if model.can.diagnosable:
-                offer["findings"], offer["findings_note"] = _findings(host, id)
+    if file := host.models.files.get(id):
+        offer["builds"] = file.builds
     return offer
-
-
-def _findings(host: Host, id: str) -> tuple[list[ShownFinding], str]:
-    """A module that cannot be diagnosed must still open."""
-    try:
-        found: Diagnosis = host.measured(diagnose, id)
-    except InputError as error:
-        return [], str(error)
-    shown: list[ShownFinding] = [
-        {"name": each.name, "message": each.message, "evidence": each.evidence, "lesson": each.lesson} for each in found
-    ]
-    return shown, " ".join([found.summary, *found.notes])
 
 
 def _deferred(name: str) -> OfferedModel:

@@ -3,7 +3,7 @@
 from attention_lab.ui import links
 from attention_lab.ui.serving.host import Handler
 
-from . import chat, explore, families, joining, masks, positions, room, saving, sources, tracing, train
+from . import chat, explore, families, findings, joining, masks, positions, room, saving, sources, tracing, train
 from .anatomy import diagram, experiments, journey, meaning, story, structure
 from .gpt import byte_pairs, cache, grouped_keys, rotary, sampling
 from .new_answer import heeding_new_answer
@@ -11,6 +11,7 @@ from .new_answer import heeding_new_answer
 HANDLERS: tuple[Handler, ...] = (
     explore.every_head, explore.one_head, explore.compared, explore.arithmetic, explore.roles, explore.induction,
     explore.pruning, explore.alignment, explore.hiding,
+    findings.findings,
     tracing.cell_weights, tracing.pushes, tracing.patched_shares, tracing.lens,
     chat.continuation, chat.stop_writing, chat.shading, chat.text_map, chat.text_cell,
     sources.ranked_sources, sources.strongest_cells,

@@ -16,6 +16,7 @@ export interface Api {
   export: { request: ExportScene; reply: Exported };
   export_text: { request: TextExportScene; reply: Exported };
   family_masks: { request: FamilyRequest; reply: Record<string, AppliedMask> };
+  findings: { request: FindingsRequest; reply: Findings };
   hiding: { request: LongScene; reply: Hiding };
   induction: { request: SurveyRequest; reply: InductionGrid };
   journey: { request: JourneyScene; reply: Journey };
@@ -419,6 +420,17 @@ export interface FamilyRequest {
 export interface Figure {
   data: Record<string, any>[];
   layout: Record<string, any>;
+}
+
+export interface Findings {
+  findings: ShownFinding[];
+  notes: string[];
+  builds: number | null;
+  old: string | null;
+}
+
+export interface FindingsRequest {
+  model: string;
 }
 
 export interface FollowedWord {
@@ -854,8 +866,7 @@ export interface OfferedModel {
   family: string | null;
   megabytes: number | null;
   examples: Examples;
-  findings: ShownFinding[] | null;
-  findings_note: string;
+  builds: number | null;
 }
 
 export interface OneHead {
@@ -991,6 +1002,7 @@ export interface PackedPicture {
   url: string;
   rows: number;
   columns: number;
+  first: number;
 }
 
 export interface PaddedBatch {
@@ -1374,7 +1386,19 @@ export interface ShownFinding {
   name: string;
   message: string;
   evidence: string;
-  lesson: string | null;
+  lesson: string;
+  line: string | null;
+  code: string;
+  picture: ShownGrid | null;
+}
+
+export interface ShownGrid {
+  caption: string;
+  rows: string[];
+  columns: string[];
+  cells: ((number | null)[])[];
+  shades: number[][];
+  marked: boolean[][];
 }
 
 export interface SourcesScene {

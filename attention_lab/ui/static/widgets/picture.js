@@ -18,13 +18,13 @@ const SHADE = 0.8;
 const SAVED_WIDTH = 560;
 
 /**
- * Token 0 is [CLS], and then come the patches row by row. A blocked patch's shade is NaN.
+ * The patches come row by row, after [CLS] if there is one. A blocked patch's shade is NaN.
  * @param {PackedPicture} picture @param {Matrix<Axis>} matrix @param {number} query
  */
 function overlayOf(picture, matrix, query) {
   const row = Math.max(0, groupOf(matrix.rows, query));
   const cells = range(picture.rows * picture.columns).map(
-    (patch) => row * matrix.columns.groups.length + groupOf(matrix.columns, patch + 1),
+    (patch) => row * matrix.columns.groups.length + groupOf(matrix.columns, patch + picture.first),
   );
   const values = cells.map((cell) => (matrix.mask?.[cell] ? matrix.values[cell] : Number.NaN));
   const seen = values.filter((value) => !Number.isNaN(value));
@@ -39,7 +39,7 @@ function overlayOf(picture, matrix, query) {
 }
 
 /** @param {ReturnType<typeof overlayOf>} overlay @returns {Drawing} */
-function asDrawing({ picture: { url, rows, columns }, shades, asking }) {
+function asDrawing({ picture: { url, rows, columns, first }, shades, asking }) {
   const side = SAVED_WIDTH / columns;
   /** @param {number} patch @param {Record<string, string | number>} look */
   const square = (patch, look) =>
@@ -56,7 +56,7 @@ function asDrawing({ picture: { url, rows, columns }, shades, asking }) {
     ...shades.map((shade, patch) =>
       square(patch, Number.isNaN(shade) ? { fill: "#888" } : { fill: "#05070f", opacity: shade }),
     ),
-    asking > 0 && square(asking - 1, { fill: "none", stroke: "#ffd257", "stroke-width": 3 }),
+    asking >= first && square(asking - first, { fill: "none", stroke: "#ffd257", "stroke-width": 3 }),
   ];
   return { width: SAVED_WIDTH, height: rows * side, content };
 }
@@ -86,13 +86,16 @@ export function Picture({ picture, matrix, caption, focus, page, onHide }) {
     if (String(inside) === String(pointed)) return;
     setPointed(inside);
     focus.hover(
-      inside && { query: spotAt(matrix.rows, row), key: { side: matrix.columns.side, rows: [patchAt(inside) + 1] } },
+      inside && {
+        query: spotAt(matrix.rows, row),
+        key: { side: matrix.columns.side, rows: [patchAt(inside) + picture.first] },
+      },
     );
   }
 
   /** @param {CellAt[]} pressed */
   function act(pressed) {
-    const tokens = pressed.filter(inGrid).map((cell) => patchAt(cell) + 1);
+    const tokens = pressed.filter(inGrid).map((cell) => patchAt(cell) + picture.first);
     if (tokens.length && onHide) onHide(tokens);
     else if (tokens.length) page.patch = tokens[0];
   }
@@ -105,9 +108,15 @@ export function Picture({ picture, matrix, caption, focus, page, onHide }) {
     act,
     preview: (stroke) => setPainted(stroke.map(patchAt)),
   });
-  const lit = touched(matrix.columns, focus.now.key).map((group) => matrix.columns.groups[group].pieces[0] - 1);
+  const lit = touched(matrix.columns, focus.now.key).map(
+    (group) => matrix.columns.groups[group].pieces[0] - picture.first,
+  );
   const squares = shades.map((shade, patch) => {
-    const marks = [asking === patch + 1 && "query", lit.includes(patch) && "lit", painted.includes(patch) && "painted"];
+    const marks = [
+      asking === patch + picture.first && "query",
+      lit.includes(patch) && "lit",
+      painted.includes(patch) && "painted",
+    ];
     return html`<i class=${classes(Number.isNaN(shade) && "blocked", ...marks)} style=${{ "--shade": String(shade) }} />`;
   });
   return html`
@@ -117,7 +126,7 @@ export function Picture({ picture, matrix, caption, focus, page, onHide }) {
         <div class="patches" style=${{ "--columns": picture.columns }}>${squares}</div>
       </div>
       <div class="under">
-        <${Button} class="small" aria-disabled=${asking === 0 || groupOf(matrix.rows, 0) < 0} onClick=${() => (page.patch = 0)}>
+        <${Button} class="small" hidden=${!picture.first} aria-disabled=${asking === 0 || groupOf(matrix.rows, 0) < 0} onClick=${() => (page.patch = 0)}>
           ${say("picture.class")}
         <//>
         <p class="readout" aria-live="polite">${pointed && `${pointed}: ${valueText(matrix, cells[patchAt(pointed)])}`}</p>

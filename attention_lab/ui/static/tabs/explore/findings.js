@@ -1,26 +1,95 @@
-/** What lab.diagnose found wrong with a model that its author has wrapped. */
-/** @import { ShownFinding } from "../../core/api.js" */
+/** What lab.diagnose found wrong with a model that its author has wrapped, kept up to date as its file is saved. */
+/** @import { Findings as Found, ShownFinding, ShownGrid } from "../../core/api.js" */
+import { same } from "../../core/arrays.js";
 import { classes } from "../../core/hooks.js";
+import { ask, pause } from "../../core/server.js";
 import { modelOf, say, settings } from "../../core/settings.js";
-import { html } from "../../vendor/preact.js";
+import { html, useEffect, useState } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
 
-/** @param {{model: string, startLesson: (id: string) => void}} props */
-export function Findings({ model, startLesson }) {
-  const { findings, findings_note } = modelOf(model);
-  if (!findings) return null;
-  /** @param {ShownFinding} finding */
-  function item({ message, evidence, lesson }) {
-    const taught = settings.lessons.find(({ id }) => id === lesson);
-    const toLesson =
-      taught &&
-      html`<${Button} class="textual" onClick=${() => startLesson(taught.id)}>${say("findings.lesson", taught)}<//>`;
-    return html`<li><p>${message}</p><p class="note">${evidence} ${toLesson}</p></li>`;
+const SAVE_POLL = 1000;
+
+/** The latest findings, or why there are none. A model from a file is asked about again and again. @param {string} model */
+function useFindings(model) {
+  const [found, setFound] = useState(/** @type {Found | {error: string} | null} */ (null));
+  useEffect(() => {
+    const unwanted = new AbortController();
+    const { builds } = modelOf(model);
+    async function follow() {
+      while (!unwanted.signal.aborted) {
+        const result = await ask("findings", { model }, unwanted.signal);
+        if (unwanted.signal.aborted) return;
+        const passing = "error" in result && (result.lost || result.again);
+        // The new model may have other layers, words and answers, and the link brings the rest back.
+        if ("data" in result && result.data.builds !== builds) return location.reload();
+        const latest = "data" in result ? result.data : result;
+        if (!passing) setFound((before) => (same(before, latest) ? before : latest));
+        if (!passing && builds === null) return;
+        do await pause(SAVE_POLL);
+        while (document.hidden && !unwanted.signal.aborted);
+      }
+    }
+    follow();
+    return () => unwanted.abort();
+  }, [model]);
+  return found;
+}
+
+/** A table with one column shows its numbers. @param {{grid: ShownGrid}} props */
+function Picture({ grid }) {
+  const counts = grid.columns.length === 1;
+  /** @param {number} row @param {number} column */
+  function cell(row, column) {
+    const value = grid.cells[row][column];
+    const text = value === null ? "NaN" : String(Number.isInteger(value) ? value : +value.toPrecision(2));
+    const shade = `${grid.shades[row][column] * (counts ? 25 : 100)}%`;
+    return html`<td class=${classes(grid.marked[row][column] && "marked")} style=${{ "--shade": shade }} title=${text}
+      aria-label=${text}>${(counts || value === null) && text}</td>`;
   }
   return html`
+    <figure class="finding-picture">
+      <table>
+        ${!counts && html`<thead><tr><th />${grid.columns.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead>`}
+        <tbody>
+          ${grid.rows.map((name, row) => html`<tr><th scope="row">${name}</th>${grid.columns.map((_, at) => cell(row, at))}</tr>`)}
+        </tbody>
+      </table>
+      <figcaption class="note">${grid.caption}</figcaption>
+    </figure>`;
+}
+
+/** @param {{finding: ShownFinding, startLesson: (id: string) => void}} props */
+function Finding({ finding: { message, evidence, lesson, line, code, picture }, startLesson }) {
+  const taught = settings.lessons.find(({ id }) => id === lesson);
+  const toLesson =
+    taught &&
+    html`<${Button} class="textual" onClick=${() => startLesson(taught.id)}>${say("findings.lesson", taught)}<//>`;
+  return html`
+    <li>
+      <div class="finding-words">
+        <p>${message}</p>
+        <p class="note">${evidence} ${toLesson}</p>
+        ${line && html`<p class="finding-line"><span>${line}</span>${code}</p>`}
+      </div>
+      ${picture && html`<${Picture} grid=${picture} />`}
+    </li>`;
+}
+
+/** @param {{model: string, startLesson: (id: string) => void}} props */
+function Diagnosis({ model, startLesson }) {
+  const found = useFindings(model);
+  if (!found) return html`<p class="card findings clean note" aria-busy="true">${say("diagnosis.looking")}</p>`;
+  const { findings, notes, old } = "error" in found ? { findings: [], notes: [found.error], old: null } : found;
+  const title = findings.length ? say("findings.title", { count: findings.length }) : say("findings.none");
+  return html`
+    ${old && html`<p class="alert model-is-old" role="alert">${old}</p>`}
     <details class=${classes("card findings", !findings.length && "clean")} open>
-      <summary><h3>${findings.length ? say("findings.title", { count: findings.length }) : say("findings.none")}</h3></summary>
-      <p class="note">${findings_note}</p>
-      <ul>${findings.map(item)}</ul>
+      <summary><h3>${title}</h3></summary>
+      <ul>${findings.map((finding) => html`<${Finding} finding=${finding} startLesson=${startLesson} />`)}</ul>
+      ${notes.map((note) => html`<p class="note">${note}</p>`)}
     </details>`;
 }
+
+/** @param {{model: string, startLesson: (id: string) => void}} props */
+export const Findings = ({ model, startLesson }) =>
+  modelOf(model).can.diagnosable && html`<${Diagnosis} key=${model} model=${model} startLesson=${startLesson} />`;
