@@ -19,7 +19,18 @@ from .anatomy import BLOCKS, is_matrix, kind_of, matrices
 
 MOST_TRIES = 80
 DEFAULT = "default"
-GUESSES = ("d_model", "n_heads", "d_ff", "n_layers", "d_k", "length", "vocab", "dropout", "config", "flag")
+GUESSES: tuple[str, ...] = (
+    "d_model",
+    "n_heads",
+    "d_ff",
+    "n_layers",
+    "d_k",
+    "length",
+    "vocab",
+    "dropout",
+    "config",
+    "flag",
+)
 GUESSES += ("attention", "feed_forward")
 SECOND_TRIES = {
     "d_model": ["d_ff", "d_k"],

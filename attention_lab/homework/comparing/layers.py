@@ -50,7 +50,7 @@ def levelled(module: nn.Module, keep_norms: bool) -> nn.Module:
     readers = {each.weight: each for each in module.modules() if isinstance(each, nn.Linear | nn.Conv1d)}
     for parameter in module.parameters():
         if not is_matrix(parameter):
-            parameter *= bool(parameter.min() == parameter.max())
+            parameter.mul_(bool(parameter.min() == parameter.max()))
         elif parameter in readers:
             outputs, inputs = parameter.shape[:2]
             parameter.fill_(GAIN / (inputs if inputs == outputs else max(inputs, D_MODEL)))
@@ -140,7 +140,7 @@ def _results(
             continue
         shape = way.forms["mask"][0] if "mask" in way.forms else None
         if (case := ("context" in way.roles.values(), shape and shape == "query key")) not in cases:
-            given = _given(way, inputs)
+            given: Given = _given(way, inputs)
             cases[case] = given, partial(_expected, reference, given, shape not in (None, "query key"))
         given, version = cases[case]
         try:

@@ -112,7 +112,7 @@ def expect(got: object, kind: type[T], name: str) -> T:
     return got
 
 
-def call(function: Callable[..., Any], *arguments: object, strict: bool = False, **named: object) -> Any:
+def call(function: Callable[..., Any], *arguments: object, strict: Any = False, **named: object) -> Any:
     """Call the student's code on copies of the tensors. If `strict`, it must leave them unchanged."""
     given = [*arguments, *named.values()]
     # Self-attention is often told from cross attention by `query is key`.

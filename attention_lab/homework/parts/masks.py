@@ -90,8 +90,8 @@ def check_causal(answer: Answer) -> Faults:
 
 def check_target(answer: Answer) -> Faults:
     if answer.strict:
-        faults = (*TARGET_FAULTS, "mask_inverted", "mask_inverted:causal", *CAUSAL_FAULTS, *PADDING_FAULTS)
-        return _check_stub(answer, target, faults, "hint.target")
+        every = (*TARGET_FAULTS, "mask_inverted", "mask_inverted:causal", *CAUSAL_FAULTS, *PADDING_FAULTS)
+        return _check_stub(answer, target, every, "hint.target")
     named = re.search("tgt|trg|target|combined|decoder", answer.name.lower()) and "pad" not in answer.name.lower()
     faults = (*CAUSAL_FAULTS[:-1], "masks_or", "mask_inverted", "mask_inverted:causal", *["no_causal"] * bool(named))
     # Padding comes last, so a causal mask alone hides it from every real token.

@@ -116,7 +116,7 @@ def _without_words(build: Build) -> nn.Module:
     """Return the module with its words' vectors set to zero, in case it embeds them too."""
     module = build.make()
     for parameter in module.parameters():
-        parameter *= VOCABULARY not in parameter.shape
+        parameter.mul_(VOCABULARY not in parameter.shape)
     return module
 
 

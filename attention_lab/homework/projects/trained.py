@@ -33,7 +33,8 @@ def load(path: Path, kind: Callable[[Config], nn.Module]) -> tuple[nn.Module, To
         if notes["format_version"] != str(VERSION):
             raise ValueError(f"format_version {notes['format_version']}")
         tensors, settings = safetensors.torch.load_file(path), json.loads(notes["config"])
-        config = Config(**{name: tuple(each) if isinstance(each, list) else each for name, each in settings.items()})
+        settings |= {name: tuple(each) for name, each in settings.items() if isinstance(each, list)}
+        config = Config(**settings)
         tokenizer = Tokenizer(tensors.pop("tokenizer").numpy().tobytes())
     except (OSError, KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
         raise InputError(message("cannot_load", path=path.name, reason=error)) from error
