@@ -32,3 +32,11 @@ def one_of(name: str, value: Any, choices: Iterable[object]) -> Any:
     if value not in (listed := list(choices)):
         raise InputError(say("error.choice", name=name, value=repr(value), choices=", ".join(map(str, listed))))
     return value
+
+
+def listed(name: str, given: Any, member: type = object, called: str = "str") -> list[Any]:
+    """Return any iterable but a string as a list, if all its items are of that type. Messages call them `called`."""
+    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else None
+    if items is None or not all(isinstance(each, member) for each in items):
+        raise InputError(say("error.list", name=name, member=called if member is object else member.__name__))
+    return items

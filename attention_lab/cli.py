@@ -1,6 +1,7 @@
 """The `attention-lab` command."""
 
 import argparse
+import io
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -25,6 +26,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv, argparse.Namespace(device="auto", model=None))
     for name in {"files", "valid"} & set(vars(arguments)):
         setattr(arguments, name, expanded(getattr(arguments, name)))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a log file has only the local code page's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(COMMANDS.get(arguments.command, serve).run(arguments))
     except InputError as error:

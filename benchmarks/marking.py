@@ -8,7 +8,7 @@ from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from attention_lab.homework.classroom.isolation import Limits
+from attention_lab.homework.classroom.isolation import ProcessLimits
 from attention_lab.homework.classroom.marking import mark
 
 ANSWERS = Path(__file__).parents[1] / "tests" / "homework"
@@ -26,7 +26,7 @@ def seconds_for(count: int) -> float:
             shutil.copy(source, student)
         start = time.perf_counter()
         with contextlib.redirect_stdout(io.StringIO()):
-            mark([student.parent], Limits(seconds=60, gigabytes=2), Path(folder, "marks.xlsx"), overwrite=False)
+            mark([student.parent], ProcessLimits(seconds=60, gigabytes=2), Path(folder, "marks.xlsx"), overwrite=False)
         return time.perf_counter() - start
 
 

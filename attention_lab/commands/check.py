@@ -6,8 +6,6 @@ from pathlib import Path
 from attention_lab.locales import ENGLISH, languages, say, speaking
 from attention_lab.model import InputError
 
-from .printing import print_any_character
-
 MOST_SECONDS = 86_400
 
 
@@ -23,11 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     # Imported late, so that the other commands start without the checker.
-    from attention_lab.homework.classroom.isolation import Limits
+    from attention_lab.homework.classroom.isolation import ProcessLimits
     from attention_lab.homework.classroom.marking import mark
     from attention_lab.homework.stubs import copy_stubs
 
-    print_any_character()
     with speaking(arguments.language):
         if bool(arguments.files) == bool(arguments.copy_to) or (arguments.copy_to and arguments.marks):
             raise InputError(say("homework.one_job"))
@@ -38,5 +35,5 @@ def run(arguments: Namespace) -> int:
         if arguments.copy_to:
             print(*copy_stubs(arguments.copy_to), sep="\n")
             return 0
-        limits = Limits(arguments.time_limit, arguments.memory_limit)
+        limits = ProcessLimits(arguments.time_limit, arguments.memory_limit)
         return 0 if mark(arguments.files, limits, arguments.marks, arguments.overwrite) else 1

@@ -6,8 +6,6 @@ from attention_lab.diagnosis.checks import diagnose
 from attention_lab.locales import ENGLISH, languages, say, speaking
 from attention_lab.runners.wrapped.building import load_built
 
-from .printing import print_any_character
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("built", metavar="FILE.py:FUNCTION", help=say("cli.built"))
@@ -16,7 +14,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """Print the findings, and return the exit status: 1 if there are any."""
-    print_any_character()
     with speaking(arguments.language):
         print(findings := diagnose(load_built(arguments.built)))
     return int(bool(findings))

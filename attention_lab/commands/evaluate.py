@@ -23,7 +23,6 @@ from attention_lab.training.learners.starting import saved_learner
 from attention_lab.writing import check_writable, write_file
 
 from .data_options import add_data_arguments, layout_of
-from .printing import print_any_character
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,7 +36,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    print_any_character()
     if not arguments.model:
         raise InputError(say("evaluate.no_model"))
     if arguments.prune:

@@ -19,7 +19,6 @@ from attention_lab.training.job import Job
 from attention_lab.training.settings import PRESETS, Settings
 
 from .data_options import add_data_arguments, layout_of
-from .printing import print_any_character
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,7 +49,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    print_any_character()
     given = {each.name: getattr(arguments, each.name) for each in fields(Settings)}
     given["start"] = arguments.start or arguments.model
     settings = Settings(**{name: value for name, value in given.items() if value is not None})

@@ -21,7 +21,7 @@ HEAD_NAME = re.compile(r"head|pool|cls|class|generator|nsp|next_sent|out|proj|pr
 
 
 @dataclass(frozen=True)
-class Part:
+class Submodule:
     path: str
     module: nn.Module
     owner: nn.Module
@@ -73,7 +73,7 @@ def unregistered_layers(subject: Subject) -> Iterator[Finding]:
 def unused_layers(subject: Subject) -> Iterator[Finding | Note]:
     parts, marks = list(_parts(subject.callee.module)), subject.watched.parameters
     reached = subject.watched.origin(subject.layout.outputs[0])
-    found: defaultdict[str, list[Part]] = defaultdict(list)
+    found: defaultdict[str, list[Submodule]] = defaultdict(list)
     first_paths: dict[int, str] = {}
     above: tuple[str, ...] = ()
     for part in parts:
@@ -105,7 +105,7 @@ def unused_layers(subject: Subject) -> Iterator[Finding | Note]:
         yield Note("layers_shared")
 
 
-def _verdict_on_uncalled(subject: Subject, part: Part, parts: list[Part]) -> str:
+def _verdict_on_uncalled(subject: Subject, part: Submodule, parts: list[Submodule]) -> str:
     """Return "never_called" for a mistake, "maybe" for what may be meant, and nothing for what is harmless."""
     used = [each for each in parts if any(id(held) in subject.watched.parameters for held in each.module.parameters())]
     name = part.path.rpartition(".")[2]
@@ -128,12 +128,14 @@ def _verdict_on_uncalled(subject: Subject, part: Part, parts: list[Part]) -> str
     return "never_called" if part.matrices > (not part.in_a_layer) and not idle_cross else "maybe"
 
 
-def _parts(owner: nn.Module, holder: nn.Module | None = None, path: str = "", attribute: str = "") -> Iterator[Part]:
+def _parts(
+    owner: nn.Module, holder: nn.Module | None = None, path: str = "", attribute: str = ""
+) -> Iterator[Submodule]:
     """Yield every part before its own parts. One that is held in several places comes once for each."""
     holder = owner if holder is None else holder
     for name, module in holder.named_modules(remove_duplicate=False):
         if name and "." not in name:
-            yield (part := Part(path + name, module, owner, attribute or name))
+            yield (part := Submodule(path + name, module, owner, attribute or name))
             inside = (
                 (owner, module, f"{part.path}.", part.attribute)
                 if isinstance(module, CONTAINERS)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from attention_lab.analysis.sinks import find_sinks
-from attention_lab.bounds import whole
+from attention_lab.bounds import listed, whole
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.progress import Progress
@@ -70,13 +70,10 @@ def head_examples(
     """
     if not isinstance(head, Head) or head.head is None:
         raise InputError(say("examples.one_head"))
-    if isinstance(texts, str):
-        raise InputError(say("error.list", name="texts", member="str"))
     if whole("count", count) < 1:
         raise InputError(say("error.range", name="count", value=count, low=1, high="∞"))
-    runs = (
-        _bundled(model, progress) if texts is None else (model.run(t) for t, _ in each_input(list(texts), {}, progress))
-    )
+    inputs = () if texts is None else each_input(listed("texts", texts), {}, progress)
+    runs = _bundled(model, progress) if texts is None else (model.run(text) for text, _ in inputs)
     found = (_strongest(run, head.kind, head.layer, head.head) for run in runs)
     return sorted(filter(None, found), key=lambda each: -each.weight)[:count]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from attention_lab.analysis.words import words_of
+from attention_lab.bounds import listed
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.progress import Progress
@@ -47,11 +48,9 @@ def head_roles(
 
     "aligned" needs known word pairs, so only an English-German translator on the built-in sentences gets it.
     """
-    if isinstance(sentences, str):
-        raise InputError(say("error.list", name="sentences", member="str"))
     if sentences is None:
         return measure_roles(survey(model))
-    return measure_roles((model.run(text), []) for text, _ in each_input(list(sentences), {}, progress))
+    return measure_roles((model.run(text), []) for text, _ in each_input(listed("sentences", sentences), {}, progress))
 
 
 def measure_roles(runs: Iterable[tuple[Run, Pairs]]) -> dict[str, Roles]:

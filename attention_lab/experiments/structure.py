@@ -22,7 +22,7 @@ class UnknownStructure(ValueError):
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
+class ModuleCall:
     """One call of a module that has weights of its own, or of a whole layer."""
 
     name: str
@@ -37,7 +37,7 @@ class DiagramBox:
 
     role: Role
     result: Tensor
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ModuleCall] = field(default_factory=list)
     skips: int = 0
     """For a residual sum, the number of parts just before it that its shortcut goes around."""
 
@@ -72,7 +72,7 @@ def structure_of(model: Any, ids: list[int], layer: int = 0) -> Structure:
     if len(ends) != len(layers) or not layers:
         raise UnknownStructure
 
-    def inside(end: int) -> list[Call]:
+    def inside(end: int) -> list[ModuleCall]:
         return [call for call in calls if call.name.startswith(f"{calls[end].name}.")]
 
     before = calls[: ends[0] - len(inside(ends[0]))]
@@ -84,7 +84,7 @@ def structure_of(model: Any, ids: list[int], layer: int = 0) -> Structure:
     )
 
 
-def _watch(model: Any, ids: list[int]) -> tuple[list[Call], list[nn.Module]]:
+def _watch(model: Any, ids: list[int]) -> tuple[list[ModuleCall], list[nn.Module]]:
     """Return every call in the order in which they ended, and the layers.
 
     The hooks go on a copy that shares the weights, because other visitors are using the model itself.
@@ -93,11 +93,11 @@ def _watch(model: Any, ids: list[int]) -> tuple[list[Call], list[nn.Module]]:
     twin.set_attn_implementation("eager")
     layers = list(next((each for each in twin.modules() if isinstance(each, nn.ModuleList)), []))
     names = {module: name for name, module in twin.named_modules()}
-    calls: list[Call] = []
+    calls: list[ModuleCall] = []
 
     def note(module: nn.Module, args: tuple[Tensor, ...], kwargs: dict[str, Tensor], output: Any) -> None:
         given = args[0] if args else next(iter(kwargs.values()))
-        calls.append(Call(names[module], module, given, output if isinstance(output, Tensor) else output[0]))
+        calls.append(ModuleCall(names[module], module, given, output if isinstance(output, Tensor) else output[0]))
 
     for module in names:
         is_leaf = next(module.children(), None) is None
@@ -107,10 +107,10 @@ def _watch(model: Any, ids: list[int]) -> tuple[list[Call], list[nn.Module]]:
     return calls, layers
 
 
-def _layer_parts(layer: Call, calls: list[Call]) -> list[DiagramBox]:
+def _layer_parts(layer: ModuleCall, calls: list[ModuleCall]) -> list[DiagramBox]:
     """A sublayer ends at the call whose result, added to the running vector, is what the model goes on with."""
     parts: list[DiagramBox] = []
-    branch: list[Call] = []
+    branch: list[ModuleCall] = []
     running, roles = layer.given, list[Role](["attention", "feed"])
     for call, onward in zip(calls, [*(call.given for call in calls[1:]), layer.result], strict=True):
         branch.append(call)
@@ -130,7 +130,7 @@ def _layer_parts(layer: Call, calls: list[Call]) -> list[DiagramBox]:
     return parts + [DiagramBox(_role(call), call.result, [call]) for call in branch]
 
 
-def _sublayer(role: Role, calls: list[Call]) -> list[DiagramBox]:
+def _sublayer(role: Role, calls: list[ModuleCall]) -> list[DiagramBox]:
     """Norms before the first matrix or after the last get boxes of their own. Others stay inside the sublayer's."""
     first, *_, last = (index for index, call in enumerate(calls) if not _is_norm(call.module))
     each = [DiagramBox(_role(call), call.result, [call]) for call in calls]
@@ -145,7 +145,7 @@ def _is_norm(module: nn.Module) -> bool:
     return "Norm" in type(module).__name__
 
 
-def _role(call: Call) -> Role:
+def _role(call: ModuleCall) -> Role:
     if _is_norm(call.module):
         # Layer norm takes the mean away, so it is blind to a number that is added to every entry. RMSNorm is not.
         x = torch.linspace(-1, 1, call.given.size(-1)).to(call.given)

@@ -10,6 +10,7 @@ import torch
 from cachetools import LRUCache
 from torch import Tensor
 
+from attention_lab.bounds import listed
 from attention_lab.locales import say
 from attention_lab.model import InputError, Listener, listening
 from attention_lab.progress import Progress
@@ -81,9 +82,7 @@ class BaseRunner(Family):
         self, texts: Iterable[Any], intervention: Intervention | None = None, *, progress: Progress | None = None
     ) -> list[Run]:
         """Return a Run for each text. An accelerated translator writes its answers in batches, which is quicker."""
-        if isinstance(texts, str):
-            raise InputError(say("error.list", name="texts", member="str"))
-        runs, texts = [], list(texts)
+        runs, texts = [], listed("texts", texts)
         for first in range(0, len(texts), AT_ONCE):
             ready = self._prepare_together(some := texts[first : first + AT_ONCE])
             for number, text in enumerate(some):

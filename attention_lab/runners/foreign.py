@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from attention_lab.bounds import listed
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runs.run import Attention, Run
@@ -95,7 +96,6 @@ def _array(given: Any) -> np.ndarray:
 
 
 def _labels(name: str, tokens: Iterable[str]) -> list[str]:
-    labels = list(tokens) if isinstance(tokens, Iterable) and not isinstance(tokens, str) else []
-    if not labels or not all(isinstance(label, str) for label in labels):
+    if not (labels := listed(name, tokens, str)):
         raise InputError(say("error.list", name=name, member="str"))
     return [str(label) for label in labels]

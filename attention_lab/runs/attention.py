@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from attention_lab.bounds import whole_in_range
+from attention_lab.bounds import listed, whole_in_range
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
@@ -100,9 +100,8 @@ class Attention:
         )
 
     def _checked_rows(self, queries: Iterable[int]) -> list[int]:
-        if not isinstance(queries, Iterable):
-            raise InputError(say("error.list", name="queries", member="int"))
-        return [whole_in_range("query", query, 0, self.shape.query - 1) for query in queries]
+        rows = listed("queries", queries, called="int")
+        return [whole_in_range("query", query, 0, self.shape.query - 1) for query in rows]
 
     def _check(self, **indices: int) -> None:
         for axis, index in indices.items():

@@ -1,10 +1,10 @@
 """What to change in a forward pass. Layers, heads and positions count from 0."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from attention_lab.bounds import in_range, one_of, whole
+from attention_lab.bounds import in_range, listed, one_of, whole
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
@@ -147,10 +147,7 @@ class Intervention:
 
     def __post_init__(self) -> None:
         for name, member in _LISTS.items():
-            given = getattr(self, name)
-            items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else None
-            if items is None or not all(isinstance(item, member) for item in items):
-                raise InputError(say("error.list", name=name, member=member.__name__))
+            items = listed(name, getattr(self, name), member)
             object.__setattr__(self, name, tuple(sorted(set(items), key=repr)))
         for stack in self.positions_off:
             one_of("positions_off", stack, get_args(Stack))

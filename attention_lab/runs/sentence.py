@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -48,6 +49,13 @@ class Sentence:
             labels[index] = label
         pieces = (Piece(t.id, label, t.start, t.end, t.special) for t, label in zip(tokens, labels, strict=True))
         return cls(text, tuple(pieces))
+
+    @classmethod
+    def of_labels(cls, labels: Sequence[str], special: int = 0) -> "Sentence":
+        """Return the labels with spaces between them, each as one piece. The first `special` of them are special."""
+        starts = list(accumulate((len(label) + 1 for label in labels), initial=0))
+        pieces = (Piece(n, label, starts[n], starts[n + 1] - 1, n < special) for n, label in enumerate(labels))
+        return cls(" ".join(labels), tuple(pieces))
 
     def __len__(self) -> int:
         return len(self.pieces)

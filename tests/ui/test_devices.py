@@ -46,6 +46,7 @@ def test_on_mps_no_two_threads_work_or_load_at_once(
         finished.release()
 
     monkeypatch.setattr(models, "load", lambda _, on, **__: loaded_on.add(on) or work() or tiny_classifying)
+    monkeypatch.setattr(models, "gc", SimpleNamespace(collect=int))
     monkeypatch.setattr(models, "locate", lambda *_: tmp_path)
     resident = {"yours": SimpleNamespace(device=torch.device(handed_over))}
     host = Host(OfferedModels(resident, {"preset": {"name": "preset"}}, device, deferred=["later"]))

@@ -39,13 +39,13 @@ WATCH_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class Limits:
+class ProcessLimits:
     seconds: float
     gigabytes: float
     """On top of what the process holds once it has imported PyTorch."""
 
 
-def check_each(handins: Sequence[Handin], scratch: Path, limits: Limits) -> Generator[Report, None, None]:
+def check_each(handins: Sequence[Handin], scratch: Path, limits: ProcessLimits) -> Generator[Report, None, None]:
     """Yield the reports in order, each as soon as it is ready. Closing the generator ends the processes."""
     waiting, started = deque(handins), deque[_Check]()
     try:
@@ -63,7 +63,7 @@ def check_each(handins: Sequence[Handin], scratch: Path, limits: Limits) -> Gene
 
 
 class _Check:
-    def __init__(self, handin: Handin, folder: Path, limits: Limits) -> None:
+    def __init__(self, handin: Handin, folder: Path, limits: ProcessLimits) -> None:
         context: Any = multiprocessing.get_context(START_METHOD)
         self.handin, self.folder, self.limits, self.progress = handin, folder, limits, Progress()
         self.deadline = self.most_bytes = math.inf

@@ -11,11 +11,11 @@ from attention_lab.writing import check_writable, write_file
 
 from ..messages import message
 from .handins import Collector, Student
-from .isolation import Limits, check_each
+from .isolation import ProcessLimits, check_each
 from .marks import Marks, Result
 
 
-def mark(paths: Sequence[Path], limits: Limits, table: Path | None, overwrite: bool) -> bool:
+def mark(paths: Sequence[Path], limits: ProcessLimits, table: Path | None, overwrite: bool) -> bool:
     """Return whether everything is right. A path with nothing to check is refused at the end, and stops no other."""
     files = _claim(table, overwrite) if table else []
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -33,7 +33,7 @@ def mark(paths: Sequence[Path], limits: Limits, table: Path | None, overwrite: b
     return all(result.passed for result in marks.results)
 
 
-def _check(students: Sequence[Student], scratch: Path, limits: Limits) -> list[Result]:
+def _check(students: Sequence[Student], scratch: Path, limits: ProcessLimits) -> list[Result]:
     results = []
     with closing(check_each([handin for each in students for handin in each.handins], scratch, limits)) as coming:
         for student in students:

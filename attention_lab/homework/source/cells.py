@@ -22,7 +22,7 @@ IPYTHON_LINE = re.compile(r"(\s*)([%!?].*|[\w., ]+=\s*[%!].*|[\w.]+\?\??\s*|(pip
 
 
 @dataclass(frozen=True)
-class Cell:
+class CodeCell:
     text: str
     number: int | None = None
     """In a notebook, counted from the top, text cells included."""
@@ -34,11 +34,11 @@ def is_notebook(path: Path) -> bool:
     return path.suffix.lower() == NOTEBOOK
 
 
-def read_cells(path: Path, source: bytes) -> list[Cell]:
+def read_cells(path: Path, source: bytes) -> list[CodeCell]:
     if not is_notebook(path):
         if b"\0" in source:
             raise InputError(message("not_utf8", path=path))
-        return [Cell(io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", "replace").read())]
+        return [CodeCell(io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", "replace").read())]
     try:
         cells = enumerate(json.loads(source)["cells"], 1)
         code = {number: "".join(cell["source"]) for number, cell in cells if cell["cell_type"] == "code"}
@@ -47,16 +47,16 @@ def read_cells(path: Path, source: bytes) -> list[Cell]:
     return [cell for number, text in code.items() if (cell := _python_cell(text, number))]
 
 
-def _python_cell(text: str, number: int) -> Cell | None:
+def _python_cell(text: str, number: int) -> CodeCell | None:
     text = re.sub(r"\r\n?", "\n", text)
     if not (magic := CELL_MAGIC.match(text)):
-        return Cell(text, number)
+        return CodeCell(text, number)
     if magic[1] in ("writefile", "file") and (module := re.search(r"(\w+)\.py\b", magic[2])):
-        return Cell(text, number, module[1])
-    return Cell(text, number) if magic[1] in PYTHON_MAGICS else None
+        return CodeCell(text, number, module[1])
+    return CodeCell(text, number) if magic[1] in PYTHON_MAGICS else None
 
 
-def parse(cell: Cell, filename: str) -> ast.Module:
+def parse(cell: CodeCell, filename: str) -> ast.Module:
     """Parse a cell without IPython's own lines.
 
     Only a line that Python refuses is left out: `% 2` may continue a sum.

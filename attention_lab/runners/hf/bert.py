@@ -1,7 +1,6 @@
 """BERT and its kin: fill in a mask, classify, or only encode."""
 
 import re
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -52,9 +51,6 @@ class Bert(HubRunner):
         source, types = self.reader.read(text, pair)
         inputs = {"input_ids": source.ids} | ({"token_type_ids": types} if types else {})
         return Task(source, None, None, axes_of(source, None), self.sizes, inputs)
-
-    def _trial_inputs(self) -> Mapping[str, Any]:
-        return {"input_ids": self._trial_ids()}
 
 
 class BertClassifier(HubClassifier, Bert):

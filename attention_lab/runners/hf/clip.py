@@ -14,6 +14,7 @@ from attention_lab.runners.editing import Editor
 from attention_lab.runners.reading import typed_text
 from attention_lab.runs.run import Task
 
+from .runner import HubRunner
 from .vit import Vit
 
 MOST_CAPTIONS = 8
@@ -75,4 +76,4 @@ class Clip(Vit):
         return "decoder" if path.startswith("text_model") else "encoder"
 
     def _trial_inputs(self) -> Mapping[str, Any]:
-        return {**super()._trial_inputs(), "input_ids": self._trial_ids()}
+        return {**super()._trial_inputs(), **HubRunner._trial_inputs(self)}

@@ -1,6 +1,6 @@
 """GPT and the other decoders, which go on from a text or reply in a conversation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -112,6 +112,3 @@ class Gpt(Generator):
 
     def _kind(self, path: str) -> str:
         return "decoder"
-
-    def _trial_inputs(self) -> Mapping[str, Any]:
-        return {"input_ids": self._trial_ids()}

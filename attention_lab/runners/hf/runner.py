@@ -1,6 +1,5 @@
 """What the Hugging Face families share: the way to the tap, and a check that it changes nothing."""
 
-from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -125,11 +124,8 @@ class HubRunner(BaseRunner):
         """Return the kind of attention that a module at this path would compute."""
         return "encoder"
 
-    def _trial_ids(self) -> Tensor:
-        return self._ids(self.reader.read(TRIAL_TEXT)[0].ids)
-
-    @abstractmethod
-    def _trial_inputs(self) -> Mapping[str, Any]: ...
+    def _trial_inputs(self) -> Mapping[str, Any]:
+        return {"input_ids": self._ids(self.reader.read(TRIAL_TEXT)[0].ids)}
 
     def _take_over(self, trial: Recorder) -> None:
         """Give the model our attention function, and refuse it if that changes its output: its pictures would

@@ -83,7 +83,7 @@ class Seq2Seq(Generator):
         )
 
     def _trial_inputs(self) -> Mapping[str, Any]:
-        return {"input_ids": self._trial_ids(), "decoder_input_ids": self._ids([self._first, 1, 2])}
+        return {**super()._trial_inputs(), "decoder_input_ids": self._ids([self._first, 1, 2])}
 
 
 class T5(Seq2Seq):

@@ -18,8 +18,8 @@ from attention_lab.runs.sentence import Sentence
 
 from .bert import Bert, is_encoder
 from .runner import first_position
+from .snapshots import POOLING
 
-POOLING = "1_Pooling/config.json"
 POOLINGS = {"pooling_mode_mean_tokens": "mean", "pooling_mode_cls_token": "cls"}
 
 

@@ -21,9 +21,7 @@ def sentence_of(tokens: list[str]) -> Sentence:
     """From tokens as a tokenizer lists them, such as "Ġto", "▁to" or "##ing". Any other labels stay as they are."""
     parts = _bytes_of(tokens)
     if parts is None:
-        starts = list(accumulate((len(token) + 1 for token in tokens), initial=0))
-        plain = (Piece(n, token, starts[n], starts[n + 1] - 1, special=False) for n, token in enumerate(tokens))
-        return Sentence(" ".join(tokens), tuple(plain))
+        return Sentence.of_labels(tokens)
     text = b"".join(parts).decode(errors="replace")
     so_far = (each.decode(errors="replace") for each in accumulate(parts, initial=b""))
     # A character that is not yet whole belongs to the piece that ends it.

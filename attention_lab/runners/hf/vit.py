@@ -11,7 +11,7 @@ from torch import Tensor
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runs.picture import Picture, open_picture
 from attention_lab.runs.run import Task
-from attention_lab.runs.sentence import Piece, Sentence
+from attention_lab.runs.sentence import Sentence
 
 from .classifier import HubClassifier
 from .runner import unique
@@ -40,10 +40,7 @@ class Vit(HubClassifier):
         side = getattr(self.module.config, "vision_config", self.module.config).patch_size
         rows, columns = pixels.size(-2) // side, pixels.size(-1) // side
         names = ["[CLS]", *(f"{row},{column}" for row in range(rows) for column in range(columns))]
-        text = " ".join(names)
-        starts = [0, *(at + 1 for at, character in enumerate(text) if character == " ")]
-        pieces = (Piece(n, name, starts[n], starts[n] + len(name), special=not n) for n, name in enumerate(names))
-        source = Sentence(text, tuple(pieces))
+        source = Sentence.of_labels(names, special=1)
         # Undone from the model's own input, so that whatever was resized or cropped, the patches line up with it.
         mean, spread = (torch.tensor(each).reshape(-1, 1, 1) for each in self._normalisation())
         seen = ((pixels[0].cpu() * spread + mean) * 255).round().clamp(0, 255).byte().permute(1, 2, 0).numpy()

@@ -20,7 +20,7 @@ Values = Literal["True keeps", "True blocks", "-inf blocks", "1 keeps", "1 block
 
 
 @dataclass(frozen=True)
-class Tokens:
+class TokenInput:
     """The source (side 0) or the target (side 1), or numbers in their shape."""
 
     side: int
@@ -62,7 +62,7 @@ class MaskForm:
         return mask if self.values.startswith("True") else mask.astype(np.float32)
 
 
-Argument = Tokens | Constant | Memory | MaskForm | None
+Argument = TokenInput | Constant | Memory | MaskForm | None
 """None leaves the argument at its default, or passes None if it has no default."""
 
 
@@ -94,7 +94,7 @@ def other_arguments(name: str, side: int, device: object) -> list[Argument]:
     if re.search(r"start|offset|step", name):
         return [Constant(0)]
     if re.search(r"seg|type", name):
-        return [Tokens(side, "zeros")]
+        return [TokenInput(side, "zeros")]
     if re.search(r"pos", name):
-        return [Tokens(side, "positions")]
-    return [None, Tokens(side)] if re.search(r"target|label|^y$|out", name) else [None]
+        return [TokenInput(side, "positions")]
+    return [None, TokenInput(side)] if re.search(r"target|label|^y$|out", name) else [None]

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .arguments import MASK_NAME, Argument, Constant, MaskForm, Memory, Tokens
+from .arguments import MASK_NAME, Argument, Constant, MaskForm, Memory, TokenInput
 from .lines import describe
 from .twin import Twins
 
@@ -148,9 +148,9 @@ class Callee:
                 keys, queries = real[-1 if kind == "decoder" else 0], real[0 if kind == "encoder" else -1]
                 mask = torch.tensor(argument.make(keys, queries.shape[1]), device=ids[0].device)
                 return mask.to(next(self.module.parameters()).dtype) if mask.is_floating_point() else mask
-            case Tokens(side, "input"):
+            case TokenInput(side, "input"):
                 return self._input(side, ids[side])
-            case Tokens(side, holding):
+            case TokenInput(side, holding):
                 numbers = np.indices(real[side].shape)[1] * (holding == "positions")
                 return torch.tensor(numbers.T if self.tokens_first else numbers, device=ids[0].device)
         return None

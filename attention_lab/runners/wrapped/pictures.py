@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runs.picture import Picture, open_picture
-from attention_lab.runs.sentence import Piece, Sentence
+from attention_lab.runs.sentence import Sentence
 
 from .calling import Callee
 from .lines import describe
@@ -46,12 +46,7 @@ class Patches:
     @property
     def sentence(self) -> Sentence:
         """Name each patch by its row and its column."""
-        text, pieces = "", []
-        for number in range(self.across**2):
-            name = "{},{}".format(*divmod(number, self.across))
-            pieces.append(Piece(number, name, len(text), len(text) + len(name), special=False))
-            text += f"{name} "
-        return Sentence(text.strip(), tuple(pieces))
+        return Sentence.of_labels([f"{row},{column}" for row in range(self.across) for column in range(self.across)])
 
     def read(self, given: Any) -> tuple[Tensor, Picture]:
         """Return the [1, channel, height, width] that the module reads, and the same as a picture to draw."""

@@ -19,7 +19,7 @@ from .arguments import (
     Argument,
     Constant,
     Memory,
-    Tokens,
+    TokenInput,
     other_arguments,
 )
 from .calling import Callee, Slot
@@ -35,7 +35,7 @@ def guesses(module: nn.Module, call: Callable[..., Any] | None) -> Iterator[Call
         if call and not 1 <= len(_required(parameters) or list(parameters)[:1]) <= 2:
             raise InputError(say("wrap.call_arguments", names=", ".join(parameters)))
         for names in _token_names(parameters):
-            given: dict[Slot, Argument] = {("forward", name): Tokens(side) for side, name in enumerate(names)}
+            given: dict[Slot, Argument] = {("forward", name): TokenInput(side) for side, name in enumerate(names)}
             yield _completed(Callee(module, call, {"forward": parameters}, given, len(names)))
     if not call:
         yield from _in_two_steps(module)
@@ -46,7 +46,7 @@ def example_call(callee: Callee) -> str:
     tokens = {
         each.side: name
         for (_, name), each in callee.arguments.items()
-        if isinstance(each, Tokens) and each.holding == "input"
+        if isinstance(each, TokenInput) and each.holding == "input"
     }
     text = ""
     for method, parameters in callee.methods.items():
@@ -109,11 +109,11 @@ def _in_two_steps(module: nn.Module) -> Iterator[Callee]:
         others.sort(key=lambda name: not MEMORY_NAME.search(name))
         if sources and len(others) >= 2:
             for memory, target in (others[:2], others[1::-1]):
-                given: dict[Slot, Argument] = {(names[1], name): Tokens(0) for name in others[2:]}
+                given: dict[Slot, Argument] = {(names[1], name): TokenInput(0) for name in others[2:]}
                 given |= {
-                    (names[0], sources[0]): Tokens(0),
+                    (names[0], sources[0]): TokenInput(0),
                     (names[1], memory): Memory(),
-                    (names[1], target): Tokens(1),
+                    (names[1], target): TokenInput(1),
                 }
                 yield _completed(Callee(module, None, methods, given, 2))
         return

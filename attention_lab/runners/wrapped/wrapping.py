@@ -1,17 +1,17 @@
 """`lab.wrap`: from a torch module to a model that is ready to run."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import torch
 from torch import nn
 
+from attention_lab.bounds import in_range, listed, whole
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runs.intervention import whole
 
 from .calling import Callee
 from .choosing import attempts, first_that_opens
@@ -62,8 +62,7 @@ def wrap(
     except NotBetweenTokens as flaw:
         return Undrawable(module, flaw)
     for role, token in known.items():
-        if not 0 <= token < (size := found.inputs[0 if role == "pad" else -1].size):
-            raise InputError(say("error.range", name=role, value=token, low=0, high=size - 1))
+        in_range(role, token, 0, found.inputs[0 if role == "pad" else -1].size - 1)
     return WrappedRunner(found, labels, causal, examples)
 
 
@@ -84,9 +83,7 @@ def _checked(module: Any) -> nn.Module:
 
 
 def _texts(name: str, given: Any) -> list[str]:
-    texts = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [None]
-    if not all(isinstance(each, str) for each in texts):
-        raise InputError(say("error.list", name=name, member="str"))
+    texts = listed(name, given, str)
     if name == "labels" and (twice := [each for each, count in Counter(texts).items() if count > 1]):
         raise InputError(say("wrap.label_twice", label=twice[0]))
     return [str(each) for each in texts]

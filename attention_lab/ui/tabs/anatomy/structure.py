@@ -4,7 +4,7 @@ from typing import Any, Literal, cast
 
 from typing_extensions import TypedDict
 
-from attention_lab.experiments.structure import Call, DiagramBox, Role, Structure, UnknownStructure, structure_of
+from attention_lab.experiments.structure import DiagramBox, ModuleCall, Role, Structure, UnknownStructure, structure_of
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.payloads.packing import PackedFloats, pack_floats
@@ -97,7 +97,7 @@ def _described(part: DiagramBox, where: Any, length: int) -> ModelPart:
     }
 
 
-def _module(call: Call) -> CalledModule:
+def _module(call: ModuleCall) -> CalledModule:
     return {
         "name": call.name,
         "type": type(call.module).__name__,
