@@ -18,7 +18,7 @@ FACTS = [
         ("The baker", "Our doctor", "My aunt", "A farmer", "The mayor", "His cousin", "Her neighbour", "A sailor"),
     )
 ]
-TEXT = " ".join(FACTS[:220]) + "\n\nTell me about the people of this village."
+TEXT = " ".join(FACTS) + "\n\nTell me about the people of this village."
 STOPWATCH = Path(__file__).with_suffix(".js")
 
 

@@ -12,7 +12,9 @@ import transformers
 from numpy.testing import assert_allclose
 
 import attention_lab as lab
+from attention_lab.analysis.sinks import find_sinks
 from attention_lab.runners import long_attention
+from attention_lab.runs.attention import Attention
 from attention_lab.ui import links
 from attention_lab.ui.scene import Scene
 from attention_lab.ui.serving import kept_runs
@@ -150,6 +152,22 @@ def test_kept_runs_stay_within_their_bytes(model, monkeypatch):
     for number in range(4):
         assert "data" in host.answer(chat.continuation, {"model": "chat", "text": f"{number} {LONG['text']}"})
     assert size < bytes_of([value for value, _ in host.runs.cache._kept.values()]) <= 2.5 * size
+
+
+def test_a_click_on_an_edited_text_needs_only_that_run_to_be_kept(model, monkeypatch):
+    scene = {"model": "chat", "text": LONG["text"], "intervention": {"temperature": 2}}
+    monkeypatch.setattr(kept_runs, "MOST_BYTES", 1.5 * bytes_of(model.run(LONG["text"])))
+    host = Host({"chat": model})
+    host.answer(chat.continuation, scene)
+    monkeypatch.setattr(model, "write", None)
+    assert "data" in host.answer(chat.shading, scene)
+
+
+def test_a_token_that_one_layer_rests_on_is_a_sink_and_one_that_the_last_rows_read_is_not():
+    scores = np.where(np.tri(40), np.ones((10, 2, 40, 40)), 0)
+    scores[3, :, 7:, 7] = scores[6, :, 30:, 30] = 15
+    weights = scores / scores.sum(axis=-1, keepdims=True)
+    assert find_sinks(Attention(weights, scores > 0, np.ones((10, 2), bool), None, None)) == [7]
 
 
 def test_a_text_past_the_limit_is_refused_with_its_count(host, model):

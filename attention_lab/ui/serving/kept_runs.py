@@ -51,6 +51,9 @@ class KeptRuns:
         """Return the Scene's Run. With `along_new`, its maps follow the answer that the edited model writes."""
         model, first, given = self.inputs(scene)
         key = self._key(scene, details, pad_to)
+        # Two Runs of a very long text may not both fit, and each click would then read it twice.
+        if along_new and (edited := self.cache.find((key, scene.intervention, along_new))):
+            return replace(edited, before=self.cache.find(key))
         before = self.cache.get(key, lambda: model.run(first, details=details, pad_to=pad_to, **given))
         if not (edits := scene.intervention):
             return before

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from typing_extensions import TypedDict
 
-from attention_lab.experiments.head_examples import head_examples
+from attention_lab.experiments.head_examples import HeadExample, head_examples
 from attention_lab.experiments.sources import Source, sources
 from attention_lab.payloads.text import token_texts
 from attention_lab.runs.intervention import Head, Kind
@@ -105,9 +105,14 @@ def strongest_cells(host: Host, request: HeadRequest) -> StrongCells:
                 "row": each.row.tolist(),
                 "query": None if request.kind == "cross" else each.query,
                 "key": each.key,
-                "labels": (each.query_token, each.key_token),
+                "labels": (_written_token(each) if request.kind == "cross" else each.query_token, each.key_token),
                 "weight": each.weight,
             }
             for each in head_examples(host.model(request.model), head, count=EXAMPLES, progress=tell_progress)
         ]
     }
+
+
+def _written_token(example: HeadExample) -> str:
+    """The page names a row of cross attention by the token that it writes. The last is not among the queries."""
+    return [*example.queries.labels, "…"][example.query + 1]

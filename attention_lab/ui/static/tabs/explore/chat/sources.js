@@ -101,7 +101,8 @@ export function Sources({ store, sources: { news, reply }, shown, onShow }) {
     const [stack, before] = [removalsOf(store), { ...textsOf(question), intervention: question.intervention }];
     const after = without(textsOf(question), typed);
     stack.value = [...stack.value, { source: text, answer, before, after }];
-    store.ask(after);
+    // A text stays on show as text, however short it gets.
+    store.ask({ ...after, ...(onShow && { view: { ...question.view, as_text: true } }) });
   }
 
   /** @param {RankedSource} source */
