@@ -54,7 +54,7 @@ def mean_row(attention: Attention, rows: Sequence[int], pause: Pause | None = No
     """Return [layer, head, key]: each head's weights, as a mean over those rows."""
     layers = range(attention.shape.layer)
     sums = [sum(part.sum(axis=1) for part in layer_rows(attention, layer, rows, pause)) for layer in layers]
-    return np.array(sums, dtype=np.float32) / len(rows)
+    return np.divide(sums, len(rows), dtype=np.float32)
 
 
 def head_shares(on: Flags, layer: int | None, head: int | None) -> Floats:

@@ -51,7 +51,7 @@ def has_maps(run: Run) -> bool:
 
 
 def text_run(run: Run, sinks: list[int]) -> TextRun:
-    text, written, prompt = whole_text(run), len(run.source), run.task and run.task.prompt
+    text, written, prompt = whole_text(run), len(run.source), run.task.prompt if run.task else None
     return {
         "tokens": token_texts(text),
         "labels": text.labels,

@@ -81,7 +81,7 @@ def test_the_text_is_shaded_by_what_the_chosen_words_read(student, model):
     assert first == written
     assert_shaded(student.tab, run, attention.head(1, 2)[first - 1 : end - 1].mean(axis=0))
 
-    word(student, "Who").drag_to(student.tab.locator(".given [data-word]").get_by_text("?", exact=True))
+    word(student, "Who").drag_to(word(student, "runs?"))
     student.select("Head", "All its heads")
     span = tokens_of(run, "Who runs?")[1:]
     assert student.state["page"]["text"]["span"] == [span[0], span[-1] + 1]
@@ -94,8 +94,6 @@ def test_a_span_is_chosen_by_keyboard_or_by_touch_and_hidden(student, model):
     tokens = [
         at for at in tokens_of(run, "like tea") if run.source.pieces[at].end > run.source.text.index("I like") + 1
     ]
-    word(student, "saw").click()
-    student.press("Escape", "Home", "Escape")
     word(student, "I").click()
     student.press("ArrowRight", "Shift+ArrowRight")
     assert student.state["page"]["text"]["span"] == [tokens[0], tokens[-1] + 1]

@@ -89,8 +89,8 @@ def test_the_links_that_a_release_made_open_on_their_views(user):
     released = json.loads((Path(__file__).parents[1] / "formats" / "links.json").read_bytes())
     for sample in released:
         state = sample["state"]
-        # That drawer downloads models.
-        if "families" not in state["page"].get("drawers", []):
+        # That drawer and a conversation download models.
+        if "families" not in state["page"].get("drawers", []) and "text" not in state["page"]:
             user.restart("#" + sample["link"])
             assert not any(user.texts(".alert")) and user.state["tab"] == state["tab"]
             opened = user.state

@@ -63,7 +63,7 @@ class KeptRuns:
         )
         return replace(edited, before=before)
 
-    def streamed(self, scene: Scene, progress: Progress, stream: Callable[[str], object]) -> Run:
+    def streamed(self, scene: Scene, progress: Progress, stream: Callable[[str], object] | None) -> Run:
         """Return `of(scene, along_new=True)`, and tell how far the text is read and the reply as it grows."""
         model, first, given = self.inputs(scene)
         key, edits = self._key(scene), scene.intervention
@@ -73,10 +73,11 @@ class KeptRuns:
 
             def go_on(reply: str) -> bool:
                 nonlocal stop
+                assert stream
                 stream(reply)
                 return (stop := self._stops.pop((key, edits), None)) is not None
 
-            run = write(progress=progress, stream=go_on if shown else None)
+            run = write(progress=progress, stream=go_on if shown and stream else None)
             if stop:
                 stop.set_result(self._keep_stopped(scene, run))
                 raise _Stopped

@@ -117,18 +117,17 @@ class TextCell(TypedDict):
 
 def continuation(host: Host, scene: Scene) -> Continuation:
     """Stream a GPT's reply, and return it as text, or with every head's map if the text is short."""
+    tokens = count(1)
 
-    def streamed(asked: Scene, shown: bool) -> Run:
-        tokens = count(1)
-        return host.runs.streamed(
-            asked, tell_progress, lambda reply: shown and tell_part({"reply": reply, "tokens": next(tokens)})
-        )
+    def tell_reply(reply: str) -> None:
+        tell_part({"reply": reply, "tokens": next(tokens)})
 
-    before = streamed(scene.model_copy(update={"intervention": UNEDITED}), shown=not scene.intervention)
+    unedited = scene.model_copy(update={"intervention": UNEDITED})
+    before = host.runs.streamed(unedited, tell_progress, None if scene.intervention else tell_reply)
     wanted = len(before.source) > FEW_TOKENS if scene.view.as_text is None else scene.view.as_text
     if not is_continuation(before) or (has_maps(before) and not wanted):
         return {"shown": every_head(host, scene)}
-    run = streamed(scene, shown=True)
+    run = host.runs.streamed(scene, tell_progress, tell_reply) if scene.intervention else before
     return {
         "shown": {"text": text_run(run, _sinks(host, scene, run)), "model": describe_model(host.model(scene.model))}
     }
