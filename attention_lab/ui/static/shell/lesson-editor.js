@@ -167,7 +167,7 @@ export function LessonEditor({ draft, lesson, viewNow }) {
         </label>
       </div>
       <div class="row">
-        <${Button} class="primary" onClick=${() => withView((view) => draft.add(view))}>${say("editor.add")}<//>
+        <${Button} class="primary" onClick=${(/** @type {MouseEvent} */ { detail }) => detail > 1 || withView((view) => draft.add(view))}>${say("editor.add")}<//>
         ${
           count === 0
             ? html`<span class="note">${say("editor.guide")}</span>`

@@ -40,11 +40,15 @@ function Steps({ found, way, caption }) {
   return html`
     <div class="card">
       <${Diagram} caption=${[title, ...caption]} class="drawn ${way}">
-        <h3>${title}</h3>
+        <h3 class="unsaved">${title}</h3>
         <div class="writing-steps">
           <span class="note wide">${say("cache.tokens")}</span><span class="note">${say("cache.wrote")}</span>
           <span class="note wide">${say("cache.took")}</span>
           ${steps.map(row)}
+        </div>
+        <div class="row">
+          <span class="legend"><i />${say("cache.computed")}</span>
+          ${kept > 0 && html`<span class="legend"><i class="reused" />${say("cache.reused")}</span>`}
         </div>
         <p>${say("cache.totals", totals)}</p>
       <//>
@@ -68,8 +72,6 @@ export const Cache = afterConsent("cache", (tab) => {
     <${Experiment} name="cache" store=${store} active=${tab.active}>
       <div class="toolbar">
         <${Toggle} name=${say("cache.keep")} on=${page.cached} onChange=${(/** @type {boolean} */ on) => (page.cached = on)} />
-        <span class="legend"><i />${say("cache.computed")}</span>
-        <span class="legend"><i class="reused" />${say("cache.reused")}</span>
       </div>
       <div class="halves">${steps("uncached")}${page.cached && steps("cached")}</div>
       ${page.cached && answer && html`<p class="verdict drawn">${verdict(answer)}</p>`}

@@ -24,7 +24,7 @@ function Wiring({ found: { groups }, page, caption }) {
       <span><span class="as-key">K${index}</span><span class="as-value">V${index}</span></span>
     </button>`;
   return html`
-    <${Diagram} caption=${[title, ...caption]} class="drawn"><h3>${title}</h3><div class="key-groups">${groups.map(group)}</div><//>`;
+    <${Diagram} caption=${[title, ...caption]} class="drawn"><h3 class="unsaved">${title}</h3><div class="key-groups">${groups.map(group)}</div><//>`;
 }
 
 /** @param {Shown} props */
@@ -52,7 +52,7 @@ function Memory({ found: { groups, token_bytes, model_bytes, longest }, page, ca
         onChange=${(/** @type {number} */ length) => (page.context = length)} />
       <${Toggle} name=${say("groups.compare")} on=${page.unshared} onChange=${(/** @type {boolean} */ on) => (page.unshared = on)} />
     </div>
-    <${Diagram} caption=${[title, caption[0]]} class="drawn"><h3>${title}</h3><div class="sizes">${bars}</div><//>`;
+    <${Diagram} caption=${[title, caption[0]]} class="drawn"><h3 class="unsaved">${title}</h3><div class="sizes">${bars}</div><//>`;
 }
 
 /** @param {Shown} props */

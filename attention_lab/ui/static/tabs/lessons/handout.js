@@ -43,7 +43,7 @@ function Pages({ lesson: { title, about, steps }, answers, tab }) {
     <section>
       <h3>${say("handout.step", { step: index + 1 })}: ${step.choices[step.answer]}</h3>
       ${paragraph("explain", step)}
-      ${step.done && html`<${Picture} state=${step.done} tab=${tab} />`}
+      ${step.done && !same(step.done, steps[index - 1]?.done) && html`<${Picture} state=${step.done} tab=${tab} />`}
     </section>`;
   return html`
     <div class="questions"><h2>${title}</h2><p class="note">${about}</p>${steps.map(question)}</div>
