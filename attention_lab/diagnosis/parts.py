@@ -120,7 +120,7 @@ def _verdict_on_uncalled(subject: Subject, part: Submodule, parts: list[Submodul
     optional = any(type(each.owner) is type(part.owner) and each.path.endswith(f".{name}") for each in used)
     if pattern or optional:
         return ""
-    if not part.in_a_layer and HEAD_NAME.search(name):
+    if not part.in_a_layer and (HEAD_NAME.search(name) or subject.callee.call):
         return "maybe"
     if not _is_mentioned(name, part.owner):
         return "never_called"

@@ -183,6 +183,23 @@ class NoForward(Translating):
         return self.generator(self.decode(self.encode(source, real(source)), real(source), target, past(target)))
 
 
+class Projecting(NoForward):
+    """Its output layer is reached only through a method, and `decode` takes the target first."""
+
+    def __init__(self, bug=None):
+        super().__init__(bug)
+        self.generator = nn.ModuleDict({"words": self.generator})
+
+    def decode(self, tgt, encoded, tgt_mask, src_mask):
+        return super().decode(encoded, src_mask, tgt, tgt_mask)
+
+    def project(self, x):
+        return self.generator["words"](x)
+
+    def usual(self, source, target):
+        return self.project(self.decode(target, self.encode(source, real(source)), past(target), real(source)))
+
+
 class TargetFirst(Translating):
     masking = staticmethod(block_true)
 
@@ -516,6 +533,7 @@ BUGS = {
     **dict.fromkeys(Writing.__subclasses__(), IN_LAYERS | CAUSAL),
     **dict.fromkeys(Classifying.__subclasses__(), IN_LAYERS | PADDED),
     Vision: IN_LAYERS,
+    Projecting: ANYWHERE | CAUSAL,
     # A flattened output knows the order of its tokens, and a triangle does not fit two different lengths.
     Flattening: {bug: name for bug, name in (IN_LAYERS | PADDED).items() if bug != "no_positions"},
     FixedTranslator: IN_LAYERS | CAUSAL | PADDED | {"no_cross": "ignores_source"},

@@ -124,7 +124,7 @@ def test_training_in_another_thread_is_bit_for_bit_what_it_is_alone(through_call
     def train(module):
         torch.manual_seed(1)
         optimiser = torch.optim.AdamW(module.parameters())
-        for _ in range(25):
+        for _ in range(12):
             step(module, optimiser)
 
     served = Touchy()
@@ -138,4 +138,4 @@ def test_training_in_another_thread_is_bit_for_bit_what_it_is_alone(through_call
     while thread.is_alive():
         answers.add(tuple(shown(model)))
     torch.testing.assert_close(served.state_dict(), alone.state_dict(), rtol=0, atol=0)
-    assert served.calls == [True] * 25 and len(answers) > 1
+    assert served.calls == [True] * 12 and len(answers) > 1

@@ -118,7 +118,7 @@ def test_attribution_is_each_parts_output_through_the_last_norm(gpt):
 @pytest.mark.parametrize(
     "make",
     [
-        designs.TorchTranslator,
+        pytest.param(designs.TorchTranslator, marks=pytest.mark.full),
         designs.TorchClassifier,
         designs.FixedGPT,
         styles.GPT,
@@ -127,7 +127,8 @@ def test_attribution_is_each_parts_output_through_the_last_norm(gpt):
     ],
 )
 def test_the_parts_sum_to_the_lead_in_other_designs(make):
-    found = lab.attribution(lab.wrap(make(), WORDS), "a b c")
+    model = lab.wrap(make(), WORDS)
+    found = lab.attribution(model, "a b c", **({"target": "d"} if "cross" in model.sizes else {}))
     assert found.total == pytest.approx(found.difference, abs=1e-3)
     assert all(each.all() for each in found.heads.values())
 

@@ -45,7 +45,7 @@ def train(module, way=None, steps=4):
                 optimiser.zero_grad(set_to_none=way != "zeroed")
 
 
-@pytest.fixture(scope="module", params=[MakesItsMasks, TorchTranslator])
+@pytest.fixture(scope="module", params=[pytest.param(MakesItsMasks, marks=pytest.mark.full), TorchTranslator])
 def model(request):
     return lab.wrap(request.param(), WORDS)
 
@@ -85,13 +85,11 @@ def test_a_language_model_is_watched_with_no_wrap():
     assert [each.name for each in findings.remarks] == ["no_steps"]
 
 
-@pytest.mark.parametrize("design", [MakesItsMasks, TorchTranslator])
-def test_the_training_is_bit_for_bit_what_it_is_unwatched(design):
-    alone = design()
-    watched = copy.deepcopy(alone)
+def test_the_training_is_bit_for_bit_what_it_is_unwatched(model):
+    alone = copy.deepcopy(model.model)
     torch.manual_seed(1)
     train(alone, "padding")
     torch.manual_seed(1)
-    with lab.watch(lab.wrap(watched, WORDS)):
-        train(watched, "padding")
-    torch.testing.assert_close(watched.state_dict(), alone.state_dict(), rtol=0, atol=0)
+    with lab.watch(model):
+        train(model.model, "padding")
+    torch.testing.assert_close(model.model.state_dict(), alone.state_dict(), rtol=0, atol=0)

@@ -109,7 +109,9 @@ def _never_ran(module: nn.Module, failed: Sequence[Attempt]) -> InputError:
     elif not any(isinstance(each, nn.Embedding) for each in module.modules()):
         advice = say("wrap.vectors")
     else:
-        advice = say("wrap.other_call", call=example_call(callee))
+        # With nothing left to fill in, the example would be the call that has just failed.
+        call = example_call(callee)
+        advice = say("wrap.other_call", call=call if "..." in call else "call=lambda ids: module(...)")
     refusal = InputError(f"{error} {advice}".strip())
     refusal.__cause__ = error
     return refusal

@@ -23,6 +23,7 @@ from .survey import Layout, survey
 from .vocabulary import Vocabulary
 
 OUTPUT_LAYER = re.compile(r"generator|proj|head|out|predict|fc|linear|logits|classifier|final")
+OUTPUT_METHODS = ("project", "projection", "linear", "generator", "to_logits", "logits", "unembed")
 
 
 class NoTarget(InputError):
@@ -131,11 +132,12 @@ def _output_layer(callee: Callee, layout: Layout, last: Input, labels: Sequence[
 
 
 def _unused_parts(module: nn.Module, layout: Layout) -> Iterator[str]:
-    """A part that is tied to the embedding has no parameter of its own, so it is known by its name."""
+    """A method, or a part that is tied to the embedding, has no parameter of its own and is known by its name."""
     for name, part in module.named_children():
         used = [id(each) in layout.watched.parameters for each in part.parameters()]
         if used and (not any(used) or OUTPUT_LAYER.search(name)):
             yield name
+    yield from (name for name in OUTPUT_METHODS if hasattr(module, name))
 
 
 def _own_tokens(
