@@ -95,8 +95,7 @@ def _candidates(task: Task) -> tuple[list[Passage], int, bool]:
 def _reading(model: BaseRunner, run: Run, task: Task) -> tuple[np.ndarray, list[int]]:
     """Return each source token's mean weight from the rows that give the answer, and the sinks, which get 0."""
     attention = run.attention["cross" if "cross" in run.attention else task.stack]
-    layers, _, queries, _ = attention.shape
-    rows = range(queries - len(task.answer), queries) if task.answer else model.answers.rows(task)
+    layers, rows = attention.shape.layer, model.answers.readers(task)
     by_layer = [attention.layers(slice(at, at + 1)).rows(rows).mean(axis=(0, 1, 2)) for at in range(layers)]
     reading, sinks = np.mean(by_layer, axis=0), find_sinks(attention) if list(run.attention) == ["decoder"] else []
     reading[sinks] = 0
