@@ -102,4 +102,4 @@ def _prepare(text: str) -> str:
 
 def pad_batch(rows: Sequence[Sequence[int]]) -> Int[Tensor, "batch length"]:
     longest = max(map(len, rows))
-    return torch.tensor([[*row, *[PAD] * (longest - len(row))] for row in rows])
+    return torch.tensor([[*row, *[PAD] * (longest - len(row))] for row in rows], device="cpu")

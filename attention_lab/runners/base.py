@@ -74,8 +74,9 @@ class BaseRunner(Family):
 
         `progress` and `stream` follow the unedited run. docs/api.md has each model's other keywords.
         """
+        self._catch_up()
         with listening(heard := self._resumed(None, 0), *self._live(progress, stream)):
-            task = self.prepare(text, **given)
+            task = self._task_for(text, given)
         return self._run(task, intervention, heard.joined(task), details, states)
 
     def run_many(
@@ -113,11 +114,14 @@ class BaseRunner(Family):
 
     def prepare(self, text: Any, **given: Any) -> Task:
         """Read the input, and have the model write its answer if it is one that writes."""
+        self._catch_up()
+        return self._task_for(text, given)
+
+    def _task_for(self, text: Any, given: Mapping[str, Any]) -> Task:
         given = {name: value for name, value in given.items() if value is not None}
         for name in given:
             if name not in self.can.accepts:
                 raise InputError(say("error.not_taken", name=name))
-        self._catch_up()
         return replace(self._prepare(text, **given), keywords=given)
 
     def prepare_unanswered(self, text: Any, **given: Any) -> Task:
@@ -363,7 +367,9 @@ class BaseRunner(Family):
 
     def _with_written(self, run: Run, prompt: Prompt, written: Sequence[int]) -> Run:
         """Return `run` with these tokens as its output."""
-        unfinished = bool((prompt.source or run.source.turns) and prompt.ends) and written[-1] not in prompt.ends
+        # A plain text goes on for as many tokens as were asked for, and a reply may have been stopped on purpose.
+        at_limit = prompt.source or (run.source.turns and len(written) == prompt.count)
+        unfinished = bool(at_limit and prompt.ends) and written[-1] not in prompt.ends
         return with_notice(replace(run, output=self._spell(prompt, written)), "cut_off", unfinished, count=len(written))
 
     def _catch_up(self) -> None:

@@ -42,7 +42,7 @@ class Vit(HubClassifier):
         names = ["[CLS]", *(f"{row},{column}" for row in range(rows) for column in range(columns))]
         source = Sentence.of_labels(names, special=1)
         # Undone from the model's own input, so that whatever was resized or cropped, the patches line up with it.
-        mean, spread = (torch.tensor(each).reshape(-1, 1, 1) for each in self._normalisation())
+        mean, spread = (torch.tensor(each, device="cpu").reshape(-1, 1, 1) for each in self._normalisation())
         seen = ((pixels[0].cpu() * spread + mean) * 255).round().clamp(0, 255).byte().permute(1, 2, 0).numpy()
         shown = Picture(seen[: rows * side, : columns * side], rows, columns)
         return Task(source, None, None, {"encoder": (source, source)}, self.sizes, {"pixels": pixels}, shown)
@@ -51,7 +51,8 @@ class Vit(HubClassifier):
         return (self.processor.image_mean, self.processor.image_std) if self.processor.do_normalize else (0.0, 1.0)
 
     def _pixels(self, picture: Image.Image) -> Tensor:
-        found = self.processor(picture, input_data_format="channels_last", return_tensors="pt")
+        with torch.device("cpu"):
+            found = self.processor(picture, input_data_format="channels_last", return_tensors="pt")
         return found["pixel_values"].to(self.device)
 
     def _trial_inputs(self) -> Mapping[str, Any]:
