@@ -70,7 +70,11 @@ class ContextCite:
         targets = []
         for each in kept:
             ids = torch.tensor([_ids(self.tokenizer, asked.messages(each)) + reply[:-1]])
-            log_p = self.model(ids, logits_to_keep=len(reply)).logits[0].log_softmax(dim=-1)[range(len(reply)), reply]
+            log_p = (
+                self.model(input_ids=ids, logits_to_keep=len(reply))
+                .logits[0]
+                .log_softmax(dim=-1)[range(len(reply)), reply]
+            )
             targets.append(torch.logit(log_p.double().sum().exp()) / len(reply))
         return asked.sentences[int(_lasso(torch.tensor(kept).double(), torch.stack(targets)).argmax())]
 
