@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import sentencepiece
 import torch
@@ -56,7 +57,7 @@ class Tokenizer:
             bos_id=BOS,
             eos_id=EOS,
             minloglevel=2,
-            **{"hard_vocab_limit": False, "byte_fallback": True, **options},
+            **dict[str, Any](hard_vocab_limit=False, byte_fallback=True) | options,
         )
         return cls(written.getvalue())
 

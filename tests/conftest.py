@@ -21,6 +21,11 @@ BEARTYPE = "beartype.beartype(conf=beartype.BeartypeConf(is_pep484_tower=True))"
 # jaxtyping 0.3.11 cannot import a module on Python 3.15, so there the shapes go unchecked.
 CHECKED = [f"attention_lab.model.{name}" for name in MODULES if sys.version_info < (3, 15)]
 UNCHECKED = (
+    "browser/",
+    "lessons/",
+    "homework/",
+    "painter/",
+    "why/",
     "commands/",
     "ui/",
     "wrapped/",

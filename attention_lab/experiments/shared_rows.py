@@ -35,7 +35,8 @@ class SharedRows(TorchFunctionMode):
         rows = x.reshape(self.copies, -1, x.size(-1))
         fresh = ~((rows - rows[0]).abs_().amax(dim=-1) <= ROUNDING * rows[0].abs().amax(dim=-1))
         fresh[0] = True
-        found = (func if at else quick_linear)(*args[:at], rows[fresh], *args[at + 1 :])
+        multiply: Callable[..., Any] = func if at else quick_linear
+        found = multiply(*args[:at], rows[fresh], *args[at + 1 :])
         source = torch.arange(rows.size(1), device=x.device).repeat(self.copies, 1)
         source[fresh] = torch.arange(len(found), device=x.device)
         return found.index_select(0, source.flatten()).view(*x.shape[:-1], -1)

@@ -111,7 +111,7 @@ def outcome(run: Run, own: Run | None = None) -> Outcome:
             for step, was in steps
         ],
         "tokens": {"source": run.source.labels, "target": run.target.labels if run.target else []},
-        "notices": {**_notices_of_own(answer), **run.notices} if answer is own else run.notices,
+        "notices": {**_notices_of_own(answer), **run.notices} if answer is own else dict(run.notices),
         "later": {**place_of(later[0]), "moved": later[1]} if later else None,
         "painting": pack_painting(answer.painting, (own or before).painting) if answer.painting else None,
     }
