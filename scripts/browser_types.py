@@ -23,7 +23,7 @@ from attention_lab.ui.scene import Request
 from attention_lab.ui.serving.files import STATIC
 from attention_lab.ui.serving.host import request_class
 from attention_lab.ui.serving.routes import ROUTES, Envelope, Reply
-from attention_lab.ui.serving.settings import Settings
+from attention_lab.ui.serving.settings import PageSettings
 from attention_lab.ui.tabs.masks import Choice
 
 FILE = STATIC / "core" / "api.d.ts"
@@ -105,7 +105,7 @@ def _optional(record: Any, sent: bool) -> dict[str, bool]:
 
 def browser_types() -> str:
     types = Declarations()
-    signatures: dict[str, tuple[Any, Any]] = {"settings": (Request, Settings), "ping": (Request, object)}
+    signatures: dict[str, tuple[Any, Any]] = {"settings": (Request, PageSettings), "ping": (Request, object)}
     for name, handler in ROUTES.items():
         signatures[name] = request_class(handler), get_type_hints(handler, include_extras=True)["return"]
     # Requests first, so that a class that travels both ways is declared as it is sent.

@@ -12,7 +12,7 @@ from .answers import Answer, Answers, Unlike, is_named
 from .comparing.building import parameters
 from .exercises import BY_BEHAVIOUR, EXERCISES, IN_FILE_NAME
 from .messages import message
-from .report import RIGHT, TO_DO, UNCHECKED, WRONG, Finding, Report, Unsure
+from .report import RIGHT, TO_DO, UNCHECKED, WRONG, Report, Unsure, Verdict
 from .submission import DEFINITION, Submission
 
 LAYER = ("ex3_multi_head.py", "MultiHeadAttention")
@@ -43,10 +43,10 @@ def exercises_in(submission: Submission) -> list[str]:
 
 
 def check(
-    submission: Submission, tell: Callable[[list[Finding]], None] = lambda _: None, home: Path | None = None
+    submission: Submission, tell: Callable[[list[Verdict]], None] = lambda _: None, home: Path | None = None
 ) -> Report:
     """Check it in this process, with no limits. `tell` is given the findings so far before each part."""
-    exercises, findings = exercises_in(submission), list[Finding]()
+    exercises, findings = exercises_in(submission), list[Verdict]()
     asked = {part.stub.split()[0] for name in exercises for part in EXERCISES[name].values()}
     with submission.running(asked, small=set(exercises) <= set(BY_BEHAVIOUR), home=home), torch.no_grad():
         checker = _Checker(submission)
@@ -57,15 +57,15 @@ def check(
     return _report(submission, findings, checker.obstacle())
 
 
-def interrupted(submission: Submission, findings: list[Finding], key: str, reason: str) -> Report:
+def interrupted(submission: Submission, findings: list[Verdict], key: str, reason: str) -> Report:
     """Return the report on a file whose process stopped. The parts so far keep their marks, and the rest have none."""
     parts = [(exercise, part) for exercise in exercises_in(submission) for part in EXERCISES[exercise]]
     return _report(
-        submission, findings + [Finding(*each, UNCHECKED, (key,), reason) for each in parts[len(findings) :]]
+        submission, findings + [Verdict(*each, UNCHECKED, (key,), reason) for each in parts[len(findings) :]]
     )
 
 
-def _report(submission: Submission, findings: list[Finding], obstacle: str = "") -> Report:
+def _report(submission: Submission, findings: list[Verdict], obstacle: str = "") -> Report:
     """Leave out the exercises of which the file has no part."""
     present = {*stubs_in(submission), *(each.exercise for each in findings if each.keys != NOT_FOUND)}
     kept = [each for each in findings if each.exercise in present]
@@ -76,9 +76,9 @@ def _report(submission: Submission, findings: list[Finding], obstacle: str = "")
 class _Checker:
     def __init__(self, submission: Submission) -> None:
         self.submission, self.answers, self.stubs = submission, Answers(submission), stubs_in(submission)
-        self._found: dict[tuple[str, str], Finding] = {}
+        self._found: dict[tuple[str, str], Verdict] = {}
 
-    def finding(self, exercise: str, part: str) -> Finding:
+    def finding(self, exercise: str, part: str) -> Verdict:
         if (exercise, part) not in self._found:
             self._found[exercise, part] = self._find(exercise, part)
         return self._found[exercise, part]
@@ -93,7 +93,7 @@ class _Checker:
             return message("obstacle", name=name or "…", reason=self.submission.explain(error))
         return ""
 
-    def _find(self, exercise: str, part: str) -> Finding:
+    def _find(self, exercise: str, part: str) -> Verdict:
         name, *stub = EXERCISES[exercise][part].stub.split()
         defined = getattr(self.submission.module, name, None)
         if exercise in self.stubs and self.submission.owns(defined) and _parameters(defined) == stub:
@@ -109,7 +109,7 @@ class _Checker:
             return self._judge(exercise, part, Answer(self.answers, defined, name)) or _missing(exercise, part)
         return self._search(exercise, part) if exercise in BY_BEHAVIOUR else _missing(exercise, part)
 
-    def _search(self, exercise: str, part: str) -> Finding:
+    def _search(self, exercise: str, part: str) -> Verdict:
         """Try every definition. A wrong one counts unless it is a draft, or a helper of one that is right."""
         tried = [(each, found) for each in self.answers.candidates() if (found := self._judge(exercise, part, each))]
         right = [(each, found) for each, found in tried if found.status == RIGHT]
@@ -132,13 +132,13 @@ class _Checker:
                 return (
                     replace(layer, exercise=exercise, part=part)
                     if own
-                    else Finding(exercise, part, RIGHT, name=layer.name)
+                    else Verdict(exercise, part, RIGHT, name=layer.name)
                 )
             if exercise == LAYER[0] and layer.status == UNCHECKED:
                 return replace(layer, part=part)
         return tried[0][1] if tried else _missing(exercise, part)
 
-    def _judge(self, exercise: str, part: str, answer: Answer) -> Finding | None:
+    def _judge(self, exercise: str, part: str, answer: Answer) -> Verdict | None:
         """Return None if the definition is not this part at all."""
         name = "" if answer.name == EXERCISES[exercise][part].stub.split()[0] else answer.name
         try:
@@ -149,21 +149,21 @@ class _Checker:
             return None
         except (Exception, SystemExit) as error:
             return replace(self._failure(exercise, part, error, answer.strict), name=name)
-        return Finding(exercise, part, RIGHT, remarks, "\n".join(message(f"remark.{each}") for each in remarks), name)
+        return Verdict(exercise, part, RIGHT, remarks, "\n".join(message(f"remark.{each}") for each in remarks), name)
 
-    def _failure(self, exercise: str, part: str, error: BaseException, strict: bool) -> Finding:
+    def _failure(self, exercise: str, part: str, error: BaseException, strict: bool) -> Verdict:
         mistake = self.submission.explain(error)
         if mistake.keys[0] in ("unfinished", "untrained"):
-            return Finding(exercise, part, TO_DO, mistake.keys, str(mistake))
+            return Verdict(exercise, part, TO_DO, mistake.keys, str(mistake))
         if is_named(mistake) or (strict and not isinstance(mistake, Unsure)):
-            return Finding(exercise, part, WRONG, mistake.keys, str(mistake))
+            return Verdict(exercise, part, WRONG, mistake.keys, str(mistake))
         if mistake.keys[0] == "differs":
             mistake = Unsure("unknown_design", *mistake.keys[1:])
-        return Finding(exercise, part, UNCHECKED, mistake.keys, str(mistake))
+        return Verdict(exercise, part, UNCHECKED, mistake.keys, str(mistake))
 
 
-def _missing(exercise: str, part: str) -> Finding:
-    return Finding(exercise, part, UNCHECKED, NOT_FOUND, message(*NOT_FOUND))
+def _missing(exercise: str, part: str) -> Verdict:
+    return Verdict(exercise, part, UNCHECKED, NOT_FOUND, message(*NOT_FOUND))
 
 
 def _parameters(definition: object) -> list[str]:

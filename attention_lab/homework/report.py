@@ -26,7 +26,7 @@ class Unsure(Mistake):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Verdict:
     exercise: str
     part: str
     status: str
@@ -46,7 +46,7 @@ class Report:
     """The findings on one file."""
 
     path: Path
-    findings: list[Finding]
+    findings: list[Verdict]
     printed: str = ""
     """The start of what the student's code printed."""
     problem: str = ""

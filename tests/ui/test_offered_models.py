@@ -22,7 +22,7 @@ from attention_lab.training.replay import REPLAY, REPLAY_VERSION
 from attention_lab.ui.serving import bundled, loaded_presets, models, opening
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.models import PRESETS, OfferedModels, weight_bytes
-from attention_lab.ui.serving.settings import Settings, settings
+from attention_lab.ui.serving.settings import PageSettings, settings
 from attention_lab.ui.tabs import explore, masks, positions
 from attention_lab.ui.tabs.findings import findings
 
@@ -171,7 +171,7 @@ def test_a_superseded_model_is_described_unloaded_and_answers_the_first_time_tha
 
 def test_the_settings_have_the_promised_type_and_say_what_each_preset_can_do(tiny_classifying):
     told = json.loads(json.dumps(settings(Host(OfferedModels({"classifier": tiny_classifying}, PRESETS)))))
-    TypeAdapter(Settings).validate_json(json.dumps(told), strict=True, extra="forbid")
+    TypeAdapter(PageSettings).validate_json(json.dumps(told), strict=True, extra="forbid")
     can = {each["id"]: each["can"] for each in told["models"]}
     assert can["gpt2"]["answers"] == "continuation" and can["vit-base-patch16-224"]["reads"] == "picture"
     groups = [group for group, _ in groupby(each["group"] for each in told["models"])]

@@ -22,7 +22,7 @@ from attention_lab.locales import speaking
 
 from ..checker import check
 from ..messages import message
-from ..report import Finding, Report
+from ..report import Report, Verdict
 from ..submission import Submission
 from .handins import Handin
 from .owners import own_name
@@ -36,7 +36,7 @@ MOST_COPIED_BYTES = 100 * 10**6
 class Progress:
     """Sent before each part, so that the marks so far outlive the process."""
 
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Verdict] = field(default_factory=list)
     printed: str = ""
     start_bytes: int = 0
     """The memory that the process held before any of the student's code ran."""

@@ -12,7 +12,7 @@ from attention_lab.writing import check_writable, write_file
 from ..messages import message
 from .handins import Collector, Student
 from .isolation import ProcessLimits, check_each
-from .marks import Marks, Result
+from .marks import Marks, StudentResult
 
 
 def mark(paths: Sequence[Path], limits: ProcessLimits, table: Path | None, overwrite: bool) -> bool:
@@ -33,7 +33,7 @@ def mark(paths: Sequence[Path], limits: ProcessLimits, table: Path | None, overw
     return all(result.passed for result in marks.results)
 
 
-def _check(students: Sequence[Student], scratch: Path, limits: ProcessLimits) -> list[Result]:
+def _check(students: Sequence[Student], scratch: Path, limits: ProcessLimits) -> list[StudentResult]:
     results = []
     with closing(check_each([handin for each in students for handin in each.handins], scratch, limits)) as coming:
         for student in students:
@@ -41,7 +41,7 @@ def _check(students: Sequence[Student], scratch: Path, limits: ProcessLimits) ->
             for _ in student.handins:
                 reports.append(next(coming))
                 print(reports[-1], flush=True)
-            results.append(Result(student, reports))
+            results.append(StudentResult(student, reports))
     return results
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..checker import named_for
 from ..exercises import EXERCISES
 from ..messages import gist, message
-from ..report import RIGHT, TO_DO, UNCHECKED, WRONG, Finding, Report, printable
+from ..report import RIGHT, TO_DO, UNCHECKED, WRONG, Report, Verdict, printable
 from .handins import Skipped, Student
 
 MOST_PRINTED = 10
@@ -17,13 +17,13 @@ RANKS = (TO_DO, UNCHECKED, WRONG, RIGHT)
 
 
 @dataclass(frozen=True)
-class Result:
+class StudentResult:
     student: Student
     reports: Sequence[Report]
     """One for each of the student's hand-ins."""
 
     @cached_property
-    def best(self) -> dict[tuple[str, str], tuple[Path, Finding]]:
+    def best(self) -> dict[tuple[str, str], tuple[Path, Verdict]]:
         """The finding that counts for each exercise and part, with its file. Of equal ones the last counts."""
         found = [(report.path, each) for report in self.reports for each in report.findings]
         found.sort(key=lambda pair: -1 if pair[1].keys == ("not_found",) else RANKS.index(pair[1].status))
@@ -42,7 +42,7 @@ class Result:
             statuses = [UNCHECKED] * len(EXERCISES[exercise])
         return statuses.count(status)
 
-    def having(self, status: str) -> list[tuple[Path, Finding]]:
+    def having(self, status: str) -> list[tuple[Path, Verdict]]:
         return [(path, finding) for path, finding in self.best.values() if finding.status == status]
 
     @property
@@ -62,12 +62,12 @@ class Result:
 class Marks:
     """The exercises that were set are taken to be those that anyone handed in."""
 
-    def __init__(self, results: Sequence[Result], strays: Sequence[Skipped]) -> None:
+    def __init__(self, results: Sequence[StudentResult], strays: Sequence[Skipped]) -> None:
         self.results, self.strays = results, strays
         handed_in = {exercise for result in results for exercise, _ in result.best}
         self.parts = {name: len(parts) for name, parts in EXERCISES.items() if name in handed_in}
 
-    def totals(self, result: Result) -> tuple[int, int, int]:
+    def totals(self, result: StudentResult) -> tuple[int, int, int]:
         """Return the parts that are right, the parts that count, and the unchecked parts, which do not."""
         right, unchecked = (sum(result.count(status, name) for name in self.parts) for status in (RIGHT, UNCHECKED))
         return right, sum(self.parts.values()) - unchecked, unchecked
@@ -106,7 +106,7 @@ class Marks:
         }
         return {message(f"marks.{name}"): [list(map(_cell, row)) for row in rows] for name, rows in tables.items()}
 
-    def _row(self, result: Result) -> list[object]:
+    def _row(self, result: StudentResult) -> list[object]:
         owner, (right, counted, unchecked) = result.student.owner, self.totals(result)
         mistakes = dict.fromkeys(f"{_stem(each.exercise)}: {each.text}" for _, each in result.having(WRONG))
         files = dict.fromkeys(str(path) for path, _ in result.best.values())
@@ -136,7 +136,7 @@ class Marks:
             yield from (f"{len(names):>7}  {name}: {text}" for name, text, names in commonest)
 
 
-def _mark(result: Result, exercise: str) -> object:
+def _mark(result: StudentResult, exercise: str) -> object:
     """An exercise that was not handed in has an empty cell, and one with unchecked parts says so. Neither is 0."""
     right, unchecked = result.count(RIGHT, exercise), result.count(UNCHECKED, exercise)
     if unchecked:

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from attention_lab.bounds import whole_in_range
 from attention_lab.locales import say
 from attention_lab.model import InputError, length_limit
 from attention_lab.runners.answers import Blanks, Label, Numbers, Written, with_notice
@@ -20,7 +21,7 @@ from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runners.fingerprint import fingerprint
 from attention_lab.runners.generating import generate
 from attention_lab.runners.recording import Projection
-from attention_lab.runs.intervention import Intervention, whole
+from attention_lab.runs.intervention import Intervention
 from attention_lab.runs.prompt import BOUNDS, Prompt, Sampling, read_sampling
 from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Piece, Sentence
@@ -28,7 +29,7 @@ from attention_lab.runs.sentence import Piece, Sentence
 from .capture import Capture
 from .opening import Opened
 from .pictures import Patches
-from .stream import Address, NoStates, State, States, find_states
+from .stream import Address, NoStates, StatePlace, States, find_states
 from .survey import Layout
 from .tapping import Tapping
 
@@ -221,8 +222,7 @@ class WrappedRunner(BaseRunner):
         return Task(source, target, answer, {"decoder": (target[:-1], target[:-1])}, self.sizes, prompt=prompt)
 
     def _padded(self, source: Sentence, pad_to: int) -> Sentence:
-        if not 0 <= whole("pad_to", pad_to) <= self.source.limit:
-            raise InputError(say("error.range", name="pad_to", value=pad_to, low=0, high=self.source.limit))
+        whole_in_range("pad_to", pad_to, 0, self.source.limit)
         end, label = len(source.text), self.source.vocabulary.label
         if self._reads_padding:
             pad_to = self.source.limit + self.layout.extra - self.leading - self.trailing
@@ -317,7 +317,7 @@ class WrappedRunner(BaseRunner):
         )
 
 
-def find_abilities(layout: Layout) -> tuple[dict[Address, State], dict[str, str]]:
+def find_abilities(layout: Layout) -> tuple[dict[Address, StatePlace], dict[str, str]]:
     """Return where the states are, and for each ability that the model lacks, the name of the reason."""
     try:
         states = find_states(layout.made, layout.of())

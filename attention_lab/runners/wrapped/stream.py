@@ -24,7 +24,7 @@ Address = tuple[str, int]
 
 
 @dataclass(frozen=True)
-class State:
+class StatePlace:
     stack: str
     layer: int | None
     """The layer whose output it is. None is the stack's input."""
@@ -82,7 +82,7 @@ class Ledger(_Addressing):
 class States(_Addressing):
     """Taps each state of one pass, as [copy, position, d_model]."""
 
-    def __init__(self, states: Mapping[Address, State], tapping: Tapping) -> None:
+    def __init__(self, states: Mapping[Address, StatePlace], tapping: Tapping) -> None:
         super().__init__()
         self.states, self.tapping = states, tapping
 
@@ -98,9 +98,9 @@ class States(_Addressing):
         return result if tapped is given else tapped.reshape(result.shape).to(result.dtype)
 
 
-def find_states(entries: Sequence[Made], sites: Sequence[AttentionSite]) -> dict[Address, State]:
+def find_states(entries: Sequence[Made], sites: Sequence[AttentionSite]) -> dict[Address, StatePlace]:
     """Return the input of each stack and the output of each of its layers, or raise NoStates."""
-    found: dict[Address, State] = {}
+    found: dict[Address, StatePlace] = {}
     for stack in dict.fromkeys(site.kind for site in sites if site.kind != "cross"):
         own = [site for site in sites if site.kind == stack]
         sums = [
@@ -119,7 +119,7 @@ def find_states(entries: Sequence[Made], sites: Sequence[AttentionSite]) -> dict
         if len({each.shape for each in states}) > 1:
             raise NoStates("other_widths")
         found |= {
-            each.address: State(stack, depth - 1 if depth else None, each.shape[-1])
+            each.address: StatePlace(stack, depth - 1 if depth else None, each.shape[-1])
             for depth, each in enumerate(states)
         }
     return found

@@ -84,7 +84,7 @@ class LessonSummary(TypedDict):
     models: list[str]
 
 
-class Settings(PageWords, DrawingSettings):
+class PageSettings(PageWords, DrawingSettings):
     models: list[OfferedModel]
     examples: ExampleEdits
     samples: list[str]
@@ -165,7 +165,7 @@ def _is_forwarded(request: Request | None) -> bool:
     return is_loopback(request.url.hostname or "") and not is_loopback(request.client.host)
 
 
-def settings(host: Host, key: object = None, request: Request | None = None) -> Settings:
+def settings(host: Host, key: object = None, request: Request | None = None) -> PageSettings:
     """Return the settings for this visitor. The page opens on the first model, so its group is listed first."""
     models = [
         *(_resident(host, id, model) for id, model in host.models.resident.items()),

@@ -2,7 +2,6 @@
 
 import re
 from itertools import islice
-from typing import ClassVar
 
 from typing_extensions import TypedDict
 
@@ -10,15 +9,11 @@ from attention_lab.experiments.head_examples import HeadExample, head_examples
 from attention_lab.experiments.sources import Source, sources
 from attention_lab.payloads.text import token_texts
 from attention_lab.runs.intervention import Head, Kind
-from attention_lab.ui.scene import Index, Scene, SurveyRequest
+from attention_lab.ui.scene import Index, LongScene, Scene, SurveyRequest
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.scheduler import tell_progress
 
 EXAMPLES = 6
-
-
-class SourcesScene(Scene):
-    lane: ClassVar[str] = "long"
 
 
 class HeadRequest(SurveyRequest):
@@ -68,7 +63,7 @@ class StrongCells(TypedDict):
     examples: list[StrongCell]
 
 
-def ranked_sources(host: Host, scene: SourcesScene) -> RankedSources:
+def ranked_sources(host: Host, scene: LongScene) -> RankedSources:
     run = host.runs.of(scene, along_new=True)
     found = sources(host.model(scene.model), run, progress=tell_progress)
     ranked: list[RankedSource] = [

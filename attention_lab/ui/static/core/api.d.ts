@@ -36,7 +36,7 @@ export interface Api {
   pruning: { request: PruningScene; reply: Pruning };
   pushes: { request: PushScene; reply: Pushes };
   qr_code: { request: AddressRequest; reply: QrCode };
-  ranked_sources: { request: SourcesScene; reply: RankedSources };
+  ranked_sources: { request: LongScene; reply: RankedSources };
   recorded_toy: { request: Recorded; reply: Toy };
   replay: { request: ReplayRequest; reply: Replay };
   roles: { request: SurveyRequest; reply: Record<string, KindRoles> };
@@ -44,7 +44,7 @@ export interface Api {
   room_answers: { request: AnswersRequest; reply: Exported };
   scaling: { request: Request; reply: Scaling };
   scheme: { request: SchemeRequest; reply: DrawnScheme };
-  settings: { request: Request; reply: Settings };
+  settings: { request: Request; reply: PageSettings };
   shading: { request: ShadingScene; reply: Shading };
   start_toy: { request: Start; reply: LiveToy };
   stop_writing: { request: StopScene; reply: StoppedReply };
@@ -1056,6 +1056,24 @@ export interface Page {
   handout: string | null;
 }
 
+export interface PageSettings {
+  language: string;
+  languages: Record<string, string>;
+  messages: Record<string, string>;
+  themes: Record<string, Theme>;
+  heatmap: Figure;
+  sides: Record<string, AxisSides>;
+  models: OfferedModel[];
+  examples: ExampleEdits;
+  samples: string[];
+  upload_bytes: number;
+  replays: string[];
+  lessons: LessonSummary[];
+  may_train: boolean;
+  join_address: string | null;
+  join_password: string | null;
+}
+
 export interface PageWords {
   language: string;
   languages: Record<string, string>;
@@ -1341,24 +1359,6 @@ export interface SecondMeaning {
   similarity: number[];
 }
 
-export interface Settings {
-  language: string;
-  languages: Record<string, string>;
-  messages: Record<string, string>;
-  themes: Record<string, Theme>;
-  heatmap: Figure;
-  sides: Record<string, AxisSides>;
-  models: OfferedModel[];
-  examples: ExampleEdits;
-  samples: string[];
-  upload_bytes: number;
-  replays: string[];
-  lessons: LessonSummary[];
-  may_train: boolean;
-  join_address: string | null;
-  join_password: string | null;
-}
-
 export interface Shading {
   weights: PackedFloats;
   heads: number[][];
@@ -1399,21 +1399,6 @@ export interface ShownGrid {
   cells: ((number | null)[])[];
   shades: number[][];
   marked: boolean[][];
-}
-
-export interface SourcesScene {
-  model: string;
-  text: string;
-  target?: string | null;
-  pair?: string | null;
-  picture?: string | null;
-  chat?: Chat | null;
-  writing?: Writing;
-  intervention?: Intervention;
-  kind?: Kind;
-  layer?: number;
-  head?: number | null;
-  view?: View;
 }
 
 export interface Start {

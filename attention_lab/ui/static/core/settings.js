@@ -1,10 +1,10 @@
 /** What Python said once at the start: the page's words, and the models on offer. */
-/** @import { OfferedModel, Settings } from "./api.js" */
+/** @import { OfferedModel, PageSettings } from "./api.js" */
 import { signal } from "../vendor/preact.js";
 import { same } from "./arrays.js";
 
 /** Filled before anything is drawn. */
-export const settings = /** @type {Settings} */ ({});
+export const settings = /** @type {PageSettings} */ ({});
 
 /**
  * The text for a key of the locale files, with `{name}` filled from `values`.
