@@ -30,8 +30,14 @@ export function useAnswer(handler, question, own, send) {
   return exchange.replyTo(asked);
 }
 
-/** Python strips every text, and the lab's own tokenizer takes many spaces as one. @param {string} model @param {string} text */
-const asRead = (model, text) => (modelOf(model).can.textbook ? text.trim().replace(/\s+/g, " ") : text.trim());
+/**
+ * Python strips every text but a chat's message, and the lab's own tokenizer takes many spaces as one.
+ * @param {EditedScene} scene @param {string} text
+ */
+function asRead({ model, chat }, text) {
+  if (chat) return text;
+  return modelOf(model).can.textbook ? text.trim().replace(/\s+/g, " ") : text.trim();
+}
 
 /**
  * The store of a tab or section, which `handler` answers and the address bar follows. It opens on the link's Scene.

@@ -14,7 +14,7 @@ const UNDO_STEPS = 100;
  * @template Asked @template Data
  * @typedef {object} Rules
  * @property {(scene: Asked) => unknown} [alsoTokens] what else decides the tokens, beside the model and the texts
- * @property {(model: string, text: string) => string} [asRead] the text less what makes no difference to its tokens
+ * @property {(scene: Asked, text: string) => string} [asRead] the text less what makes no difference to its tokens
  * @property {(answer: Data, question: Asked) => number} [promptLength] how many of a GPT's tokens it did not write
  */
 
@@ -146,7 +146,7 @@ export class Store {
   /** Scenes for which this is equal have the same tokens. @param {Asked} scene */
   #input(scene) {
     const { alsoTokens, asRead } = this.#rules;
-    const texts = [scene.text, scene.target, scene.pair].map((text) => text && (asRead?.(scene.model, text) ?? text));
+    const texts = [scene.text, scene.target, scene.pair].map((text) => text && (asRead?.(scene, text) ?? text));
     return JSON.stringify([scene.model, texts, scene.picture, alsoTokens?.(scene)]);
   }
 

@@ -7,7 +7,7 @@
 import { present, range } from "../../core/arrays.js";
 import { Focus, spotAt, touched } from "../../core/focus.js";
 import { isolated } from "../../core/format.js";
-import { classes, useElement, useStable, useWidth } from "../../core/hooks.js";
+import { useElement, useStable, useWidth } from "../../core/hooks.js";
 import { labelAt, lengthOf, sameMatrix, valueText } from "../../core/matrices.js";
 import { reactive } from "../../core/reactive.js";
 import { say } from "../../core/settings.js";
@@ -192,13 +192,3 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
       }
     </div>`;
 }
-
-/**
- * A heatmap under its name, which is also its file's title. Without a matrix there is nothing.
- * @param {Omit<Parameters<typeof Heatmap>[0], "caption" | "matrix"> & {matrix: Matrix | null, details: Caption, class?: string}} props
- */
-export const HeadedHeatmap = ({ details, class: style, ...props }) =>
-  props.matrix &&
-  html`<div class=${classes("part", style)}>
-    <h4>${props.name}</h4><${Heatmap} ...${props} caption=${[props.name, ...details]} />
-  </div>`;

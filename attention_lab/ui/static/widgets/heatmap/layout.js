@@ -73,12 +73,14 @@ export function layOut(matrix, { width, height, scale, measure, file }, whole = 
     [cellWidth, cellHeight] = [Math.min(cellWidth, Math.max(side, 24 * scale)), Math.min(cellHeight, side)];
   } else if (rowLabels) cellHeight = Math.min(cellHeight, 24 * scale);
   else if (matrix.square) cellWidth = cellHeight = Math.min(cellWidth, cellHeight);
+  /** Where some labels must go, the rest stand further apart. @param {number} cell */
+  const stepFor = (cell) => (cell >= readable ? 1 : Math.ceil((fontSize + 2) / cell));
   const drawn = columnLabels || matrix.square || matrix.smooth ? { cellWidth, joined: 1 } : inWholePixels(cellWidth);
   return {
     ...drawn,
     ...{ down, across, left, top, right, margin, cellHeight, fontSize, scale, slanted },
-    rowStep: Math.ceil(readable / cellHeight),
-    columnStep: Math.ceil(readable / cellWidth),
+    rowStep: stepFor(cellHeight),
+    columnStep: stepFor(cellWidth),
     crowded: (rowLabels && cellHeight < readable) || (columnLabels && cellWidth < readable),
     /** How many rows and columns would fit with every label. */
     fitting: [tall, wide].map((length) => Math.max(1, Math.floor(length / (ZOOMED_CELL * scale)))),
