@@ -83,7 +83,7 @@ def test_gpts_sink_is_explained_and_can_be_left_out(user, preset):
     layer, head = np.unravel_index(weights[..., 1:, 0].mean(axis=-1).argmax(), weights.shape[:2])
     user.pick("decoder", layer, head)
     user.button("Why is the first column so strong?")
-    assert "attention sink" in user.page.locator(".term-bubble").inner_text()
+    assert "Attention sink" in user.page.locator(".term-bubble").inner_text()
     user.button("Leave it out")
     user.shows(np.where(np.tri(5), weights[layer, head], np.nan)[1:, 1:])
     assert user.control("Hide the first token").is_checked() and not user.tab.locator(".sink").count()
