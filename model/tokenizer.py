@@ -39,9 +39,7 @@ class Tokenizer:
         self._pieces = sentencepiece.SentencePieceProcessor.from_proto(serialised)
 
     @classmethod
-    def train(
-        cls, sentences: Iterable[str], vocab_size: int, method: str = "unigram", **options: object
-    ) -> "Tokenizer":
+    def train(cls, sentences: Iterable[str], vocab_size: int, method: str = "unigram", **options: Any) -> "Tokenizer":
         """Learn the pieces, by "unigram", "bpe" or "word". `options` go to SentencePiece's trainer.
 
         By default a character with no piece is spelled in bytes, so nothing is unknown.
@@ -57,7 +55,7 @@ class Tokenizer:
             bos_id=BOS,
             eos_id=EOS,
             minloglevel=2,
-            **dict[str, Any](hard_vocab_limit=False, byte_fallback=True) | options,
+            **{"hard_vocab_limit": False, "byte_fallback": True, **options},
         )
         return cls(written.getvalue())
 
