@@ -74,6 +74,13 @@ class HubRunner(BaseRunner):
         self.can = replace(self.can, states=found, logit_lens=lens, patching=True, attribution=lens)
 
     @property
+    def model(self) -> Any:
+        """The model, with its matrices laid out in memory as transformers has them: loading may have changed that."""
+        for each in () if self.shared else self.module.parameters():
+            each.data = each.data.contiguous()
+        return super().model
+
+    @property
     def version(self) -> int:
         self._catch_up()
         return super().version
