@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 COUNT_DRAWINGS = """plot => {
     plot.drawings = 0;
-    plot.on("plotly_react", () => plot.drawings++);
+    plot.on("plotly_afterplot", () => plot.drawings++);
 }"""
 THUMBNAILS = "canvases => canvases.map(each => [each.closest('.tile').ariaLabel, each.toDataURL()])"
 

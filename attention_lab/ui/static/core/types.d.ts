@@ -111,6 +111,7 @@ export type Plot = { data: Attributes[]; layout: Attributes };
 declare global {
   var Plotly: {
     react(element: HTMLElement, data: Attributes[], layout: Attributes, config: Attributes): Promise<unknown>;
+    restyle(element: HTMLElement, changes: Attributes): Promise<unknown>;
     purge(element: HTMLElement): void;
     toImage(figure: Plot, options: Attributes): Promise<string>;
   };

@@ -38,9 +38,21 @@ function template(scale) {
   return merged(theme().template, { layout: { font, xaxis: { title: { font } }, yaxis: { title: { font } } } });
 }
 
-/** For a figure with no text and no hover labels, which needs no template. @param {HTMLElement} element @param {Plot} figure */
-export const plotStill = (element, { data, layout }) =>
-  Plotly.react(element, data, { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR }, { staticPlot: true });
+/** For each heatmap on the page, what all but its numbers was drawn from. @type {WeakMap<Element, string>} */
+const surroundings = new WeakMap();
+
+/**
+ * Draws a heatmap with no text and no hover labels, which needs no template. After an edit, or for another head, only
+ * the numbers differ, and Plotly is spared the comparing of all the rest.
+ * @param {HTMLElement} element @param {Plot} figure
+ */
+export function plotCells(element, { data, layout }) {
+  const { z, zmin, zmax, ...rest } = data[0];
+  const [before, now] = [surroundings.get(element), JSON.stringify([rest, layout])];
+  surroundings.set(element, now);
+  if (now === before) Plotly.restyle(element, { z: [z], zmin, zmax });
+  else Plotly.react(element, data, { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR }, { staticPlot: true });
+}
 
 /** @param {HTMLElement} element @param {Plot} figure */
 const plot = (element, { data, layout }) =>

@@ -14,7 +14,7 @@ import { say } from "../../core/settings.js";
 import { fontFamily, theme, typeScale } from "../../core/theme.js";
 import { html, useLayoutEffect, useMemo, useRef, useSignal, useState } from "../../vendor/preact.js";
 import { Toggle } from "../controls.js";
-import { plotStill, usePlotElement } from "../plot.js";
+import { plotCells, usePlotElement } from "../plot.js";
 import { FigureMenu } from "../saving.js";
 import { Explained } from "../terms.js";
 import { figureOf, heatmapDrawing } from "./figure.js";
@@ -134,7 +134,7 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
     return { ...part, box: layOut(part.matrix, room, whole), crowded: true };
   }, [whole, width, height, typeScale(), String(centre)]);
   useLayoutEffect(() => {
-    if (width) plotStill(canvas.current, figureOf(matrix, box));
+    if (width) plotCells(canvas.current, figureOf(matrix, box));
   }, [box, theme()]);
   const labels = useMemo(() => width > 0 && html`<${Labels} matrix=${matrix} box=${box} />`, [box]);
 
