@@ -46,6 +46,8 @@ class Capabilities:
     """Whether it is the user's own module, in which `diagnose` can look for bugs."""
     states: bool = False
     """Whether the vectors between its layers can be read."""
+    nearest_words: bool = False
+    """Whether those vectors can be compared with the rows of its table of token embeddings."""
     logit_lens: bool = False
     """Whether those vectors lead to an answer that is chosen among tokens or labels."""
     patching: bool = False

@@ -26,6 +26,9 @@ RESTART = """async ([state, link, kept, remembering]) => {
     scrollTo(0, 0);
     (await import(new URL("_lab/vendor/preact.js", document.baseURI))).render(null, old);
     await (await import(new URL("_lab/shell/shell.js", document.baseURI))).start(root);
+    // No test may depend on which models this machine has downloaded.
+    const {settings} = await import(new URL("_lab/core/settings.js", document.baseURI));
+    for (const model of settings.models) model.downloaded = !model.family;
 }"""
 SETTLE = """async timeout => {
     const frame = () => new Promise(requestAnimationFrame), deadline = performance.now() + timeout;

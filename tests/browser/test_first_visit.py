@@ -190,3 +190,14 @@ def test_a_tap_on_a_german_word_reads_out_its_row_in_whole_words(newcomer, trans
     user.click(".now .answer-word >> nth=-2")
     user.page.mouse.move(0, 0)
     assert "are the new" in user.text(".following") and f"“{user.answer.split()[-1][:-1]}”" in user.text(".look")
+
+
+def test_a_long_answer_covers_no_notice_and_stripes_are_explained_only_where_there_are_some(newcomer):
+    user = newcomer
+    assert "Striped" not in user.text(".about-map") and "value" in user.text(".about-map")
+    press(user, "dog")
+    assert "Striped" in user.text(".about-map")
+    user.type("A little girl is playing with a ball in the park, and my grandmother is reading a book in the kitchen.")
+    user.page.set_viewport_size(PHONE)
+    user.settle()
+    assert user.tab.locator(".calm .answer.long").evaluate("it => it.scrollHeight <= it.clientHeight + 4")

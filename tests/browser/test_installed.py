@@ -36,6 +36,7 @@ def test_an_installed_wheel_serves_and_translates_beside_a_students_model_py(vis
         assert user.answer == expected
         user.open("Anatomy", "The whole model", "Every token")
         user.click("[data-id=encoder-positions]")
+        user.tab.locator(".folded-code summary").click()
         assert user.text(".code figcaption") == "model/embedding.py"
         user.open("Train", "Break it")
         assert "# wrong" in user.text(".wrong .lit")

@@ -24,6 +24,7 @@ def test_the_tour_says_where_query_key_and_value_come_from_and_ends_at_lesson_1(
     assert user.text(".tour .now") == edited.output != run.output and "answer changed" in user.text(
         ".tour .story-caption"
     )
+    assert user.tab.locator(".tour .note del").count() and not user.tab.locator(".tour .note mark").count()
     user.button("Lesson 1")
     user.page.locator(".lesson h2").wait_for()
 

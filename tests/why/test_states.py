@@ -44,7 +44,7 @@ def test_the_nearest_words_have_the_largest_cosines_and_two_texts_pull_a_word_ap
         states = subject.outputs_of(subject.modules(subject.anatomy.layers), run)
         vectors.append(torch.stack(states)[:, run.source.labels.index("dog")])
     nearest = lab.nearest_words(subject.lab, texts[0], "Dog", count=3)
-    assert nearest[0][0] == ("dog", pytest.approx(1, abs=1e-5))
+    assert subject.lab.can.nearest_words and nearest[0][0] == ("dog", pytest.approx(1, abs=1e-5))
     for found, vector in zip(nearest[1:], vectors[0], strict=True):
         top = cosine_similarity(vector[None], table - table.mean(dim=0)).topk(3)
         assert found == [(label(int(n)), pytest.approx(float(c), abs=1e-5)) for c, n in zip(*top, strict=True)]

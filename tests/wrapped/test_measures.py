@@ -144,3 +144,23 @@ def test_the_parts_sum_to_the_lead_in_other_designs(make):
 def test_a_measure_that_cannot_apply_gives_the_models_own_reason(make, measure, words):
     with pytest.raises(lab.InputError, match=words):
         measure(lab.wrap(make(), WORDS), "a b c")
+
+
+class Widened(nn.Module):
+    """Its states are twice as wide as its table's rows."""
+
+    def __init__(self):
+        super().__init__()
+        self.model = styles.Custom(lambda x: self.narrow(self.layer(self.widen(x))))
+        self.widen, self.narrow = nn.Linear(WIDTH, 2 * WIDTH), nn.Linear(2 * WIDTH, WIDTH)
+        self.layer = nn.TransformerEncoderLayer(2 * WIDTH, HEADS, batch_first=True)
+
+    def forward(self, ids):
+        return self.model(ids)
+
+
+def test_nearest_words_are_offered_only_where_a_table_fits_the_states(gpt):
+    model = lab.wrap(Widened().eval(), WORDS)
+    assert gpt.can.nearest_words and model.can.states and not model.can.nearest_words
+    with pytest.raises(lab.InputError):
+        lab.nearest_words(model, "a b c", "b")

@@ -44,6 +44,16 @@ def fetch(name: str, report: Progress | None = None) -> Path:
             raise InputError(_explain(name, error, download.answered)) from error
 
 
+def has_weights(name: str) -> bool:
+    """Return whether the cache holds the model's weights in one file. This is quick, and does not check them."""
+    from huggingface_hub import errors, try_to_load_from_cache
+
+    with suppress(errors.HFValidationError):
+        found = (try_to_load_from_cache(name, "model.safetensors", revision=each) for each in ("main", CONVERTED))
+        return any(isinstance(each, str) for each in found)
+    return False
+
+
 def _cached(name: str, revision: str) -> tuple[Path, bool] | None:
     """Return a copy in which nothing is seen to be amiss, and whether the hub's list of its files is there to prove it.
 

@@ -71,7 +71,10 @@ class HubRunner(BaseRunner):
             self.reader.limit = min(self.reader.limit, SHORT_TEXT)
         found = self._found_layers(trial)
         lens = found and self.can.answers != "nothing"
-        self.can = replace(self.can, states=found, logit_lens=lens, patching=True, attribution=lens)
+        words = found and self.can.reads == "text" and self._table_fits(trial)
+        self.can = replace(
+            self.can, states=found, nearest_words=words, logit_lens=lens, patching=True, attribution=lens
+        )
 
     @property
     def model(self) -> Any:
@@ -166,6 +169,11 @@ class HubRunner(BaseRunner):
             for states in trial.states().values()
             for each in states
         )
+
+    def _table_fits(self, trial: Recorder) -> bool:
+        """Whether the token embeddings are as wide as the states. ALBERT's are narrower."""
+        stack, states = next(iter(trial.states().items()))
+        return self.embeddings(stack)[0].size(1) == states[0].size(1)
 
     def _survey(self, inputs: Mapping[str, Any]) -> None:
         if list(inputs) != ["input_ids"]:

@@ -53,6 +53,7 @@ def capabilities_of(config: Config) -> Capabilities:
         light=True,
         movable_positions=True,
         states=True,
+        nearest_words=True,
         logit_lens=True,
         patching=True,
         attribution=True,

@@ -73,6 +73,7 @@ class WrappedRunner(BaseRunner):
             diagnosable=True,
             patching=True,
             states=bool(self._states),
+            nearest_words=not self._patches and any(each.width == self.source.width for each in self._states.values()),
             logit_lens=bool(self._states) and answers != "nothing",
             attribution="attribution" not in self._lacks and answers != "nothing",
         )

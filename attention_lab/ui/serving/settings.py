@@ -12,6 +12,7 @@ from attention_lab.payloads.drawing import DrawingSettings, drawing_settings
 from attention_lab.payloads.packing import FieldsOf, Payload
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.capabilities import Capabilities
+from attention_lab.runners.hf.fetching import has_weights
 from attention_lab.runners.hf.presets import capabilities
 from attention_lab.runners.loading import BUNDLED_MODELS
 from attention_lab.runners.own.runner import sizes_of
@@ -63,6 +64,8 @@ class OfferedModel(ModelDescription):
     family: str | None
     megabytes: int | None
     """The size of its download, if it has one and that is known."""
+    downloaded: bool
+    """Whether its weights are on the server already."""
     examples: Examples
     builds: int | None
     """How many models its file has given so far. None unless it is built again when a file is saved."""
@@ -127,17 +130,16 @@ def _group(can: Capabilities) -> str:
     return next((group for group, answers in GROUPS.items() if can.answers in answers), "read")
 
 
-def _offer(
-    id: str, can: Capabilities, sizes: Sizes, family: str | None = None, megabytes: int | None = None
-) -> OfferedModel:
+def _offer(id: str, can: Capabilities, sizes: Sizes) -> OfferedModel:
     return {
         **_described(can, sizes),
         "id": id,
         "name": _name(id),
         "listed": True,
         "group": _group(can),
-        "family": family,
-        "megabytes": megabytes,
+        "family": None,
+        "megabytes": None,
+        "downloaded": True,
         "examples": built_in_examples(can),
         "builds": None,
     }
@@ -158,6 +160,15 @@ def _deferred(name: str) -> OfferedModel:
     return {**_offer(name, bundled_capabilities(name), sizes_of(config)), "listed": False}
 
 
+def _preset(id: str, preset: Mapping[str, Any]) -> OfferedModel:
+    return {
+        **_offer(id, capabilities(preset), {}),
+        "family": preset["family"],
+        "megabytes": preset.get("megabytes"),
+        "downloaded": has_weights(preset["name"]),
+    }
+
+
 def _is_forwarded(request: Request | None) -> bool:
     """Whether a browser that asked for localhost came from elsewhere, as it does into a container."""
     if not request or not request.client:
@@ -170,10 +181,7 @@ def settings(host: Host, key: object = None, request: Request | None = None) -> 
     models = [
         *(_resident(host, id, model) for id, model in host.models.resident.items()),
         *map(_deferred, host.models.deferred),
-        *(
-            _offer(id, capabilities(each), {}, each["family"], each.get("megabytes"))
-            for id, each in host.models.presets.items()
-        ),
+        *(_preset(id, each) for id, each in host.models.presets.items()),
     ]
     order = [*(each["group"] for each in models[:1]), *GROUPS]
     return {

@@ -218,6 +218,7 @@ export interface Capabilities {
   chats: boolean;
   diagnosable: boolean;
   states: boolean;
+  nearest_words: boolean;
   logit_lens: boolean;
   patching: boolean;
   attribution: boolean;
@@ -865,6 +866,7 @@ export interface OfferedModel {
   group: string;
   family: string | null;
   megabytes: number | null;
+  downloaded: boolean;
   examples: Examples;
   builds: number | null;
 }

@@ -8,7 +8,7 @@ export function needsOf(models) {
   const absent = models.filter((model) => !offers.some(({ id }) => id === model));
   if (absent.length) return { met: false, text: say("lessons.not_offered", { models: absent.join(", ") }) };
   const sized = offers
-    .filter(({ family }) => family)
+    .filter(({ downloaded }) => !downloaded)
     .map(({ id, megabytes }) => (megabytes ? say("lessons.size", { model: id, size: grouping(megabytes) }) : id));
   return sized.length ? { met: true, text: say("lessons.download", { models: sized.join(", ") }) } : null;
 }

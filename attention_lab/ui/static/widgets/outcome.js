@@ -97,7 +97,7 @@ function AnswerLine({ outcome: { edited, before, after, given, prompt, notices }
       ${given && html`<span class="tag">${say("outcome.own")}</span>`}
       ${start && html`<span class="prompt">${start}${changed && " "}</span>`}
       ${changed && was}
-      <span class="now"><${MarkedWords} words=${after} glosses=${glosses} press=${press} /></span>
+      <span class="now" data-label=${say("outcome.next")}><${MarkedWords} words=${after} glosses=${glosses} press=${press} /></span>
       ${edited && !changed && html`<span class="tag">${say(notices.sees_future ? "outcome.forced" : "outcome.same")}</span>`}
     </p>`;
 }

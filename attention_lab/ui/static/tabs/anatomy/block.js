@@ -89,5 +89,8 @@ export function Block({ opened, picked, page, caption }) {
     <p class="drawn"><${Explained} text=${about} /></p>
     <div class="formula drawn" tabindex="0" dangerouslySetInnerHTML=${{ __html: opened.formula }} />
     ${opened.tensors.map((tensor, index) => html`<${Tensor} ...${{ tensor, details, focus }} kept=${[page, `tensor ${index}`]} />`)}
-    <div class="drawn">${opened.code.map((source) => html`<${Code} source=${source} />`)}</div>`;
+    <details class="drawn folded-code">
+      <summary>${say("anatomy.code")}</summary>
+      ${opened.code.map((source) => html`<${Code} source=${source} />`)}
+    </details>`;
 }

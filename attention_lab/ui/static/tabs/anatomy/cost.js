@@ -27,7 +27,7 @@ function Measured() {
   return html`<div ...${marked(reply, "card")}>
     <h2>${say("cost.title")}</h2>
     <p aria-live="polite">${about}</p>
-    <${WhyOld} reply=${reply} />
+    <${WhyOld} reply=${reply} floating />
     <div class="parts">${parts}</div>
   </div>`;
 }

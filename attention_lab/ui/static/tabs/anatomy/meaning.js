@@ -15,7 +15,7 @@ import { WordTable } from "../../widgets/word-table.js";
 const BANKS = { text: "We sat on the river bank.", other: "She asked for a bank loan.", word: "bank" };
 
 /** @param {OfferedModel} model */
-const offers = ({ can }) => can.states && can.reads === "text";
+const offers = ({ can }) => can.nearest_words;
 
 /** @param {number} depth */
 const depthName = (depth) => (depth ? say("depth.layer", { layer: depth - 1 }) : say("push.embedding"));

@@ -105,7 +105,8 @@ export function FirstScreen(props) {
   const pressable = "cross" in data.kinds && !data.outcome.given && !scene.view.hide_special;
   const side = head && sidesFor(head)[0];
   const plain = shown.maps.measure === "weights" && !data.picture && !scene.view.hide_special && !scene.view.hide_first;
-  const how = plain ? say(rows?.shift ? "how.writing" : "how.reading") : guideTo(shown);
+  const striped = head?.matrix.mask?.some((open) => !open) ? ` ${say("how.striped")}` : "";
+  const how = plain ? [say(rows?.shift ? "how.writing" : "how.reading") + striped, say("how.head")] : [guideTo(shown)];
   const onHead = { explorer, shown: head };
   const heatmap = html`
     <${HeadStrip} ...${props} />
@@ -113,7 +114,7 @@ export function FirstScreen(props) {
     <div class="about-map">
       <div class="heading"><h3 class="lead">${say("look.title")}</h3><h2><${Explained} text=${headName(scene, shown.maps.measure)} /></h2></div>
       ${head && html`<${Look} ...${onHead} /><${MapNotes} ...${onHead} />`}
-      <p class="how"><${Explained} text=${how} /></p>
+      ${how.map((text) => html`<p class="how"><${Explained} text=${text} /></p>`)}
     </div>`;
   const picture =
     side &&

@@ -76,6 +76,6 @@ export function HideAWord({ input, story, query }) {
     <div ...${marked(reply, "tour-hiding")}>
       <div class="words">${choices}</div>
       <p class="now drawn"><${MarkedWords} words=${named(after)} glosses=${reply.answer.outcome.glosses} /></p>
-      ${changed && html`<p class="note drawn">${say("tour.before")} <${MarkedWords} words=${named(before)} tag="del" /></p>`}
+      ${changed && html`<p class="note drawn">${say("tour.before")} <${MarkedWords} words=${named(before)} old /></p>`}
     </div>`;
 }
