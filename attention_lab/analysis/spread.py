@@ -33,6 +33,7 @@ def clearest_head(run: Run, kind: str, entropies: Floats | None = None) -> tuple
 
     Cross attention takes it from the last layer, and prefers one that reads the words that the whole layer reads.
     Other sharp heads often step through the source in order, which a newcomer takes for a wrong translation.
+    Self-attention avoids a head whose words read mostly themselves, which shows nothing of how words are related.
     """
     attention = run.pick(kind)
     information = _bits(attention.weights.mean(axis=-2)) - (entropy(attention) if entropies is None else entropies)
@@ -41,5 +42,7 @@ def clearest_head(run: Run, kind: str, entropies: Floats | None = None) -> tuple
         shared = attention.weights * attention.weights.mean(axis=1, keepdims=True)
         information *= shared[..., words].sum(axis=-1).mean(axis=-1)
         information[:-1] = -np.inf
+    else:
+        information[attention.weights.diagonal(axis1=-2, axis2=-1).mean(axis=-1) > 0.5] *= 0.1
     layer, head = np.unravel_index(information.argmax(), information.shape)
     return int(layer), int(head)

@@ -20,6 +20,7 @@ def test_distance_is_in_positions_and_leaves_out_blind_rows(made_run):
 
 def test_the_clearest_head_has_sharp_rows_that_differ(made_run):
     assert clearest_head(made_run("a b c d", encoder=[[FIRST, EVEN], [MIRROR, FIRST]]), "encoder") == (1, 0)
+    assert clearest_head(made_run("a b c d", encoder=[[SELF, EVEN], [MIRROR, FIRST]]), "encoder") == (1, 0)
 
 
 def test_cross_attention_opens_in_the_last_layer(made_run):
