@@ -34,7 +34,8 @@ def measure(page: Page) -> tuple[dict[str, list[float]], int]:
     """Milliseconds for each action, and how many requests the head switches made."""
     times: dict[str, list[float]] = {name: [] for name in TARGETS}
     requests: list[object] = []
-    page.on("request", lambda request: requests.append(request))
+    # The room asks for news every few seconds, whatever the user does.
+    page.on("request", lambda request: requests.extend([] if '"room"' in (request.post_data or "") else [request]))
     switching = 0
     explore = page.locator(".explore")
     for index, sentence in enumerate(SENTENCES):
