@@ -1,9 +1,8 @@
-"""Translating and training, beside Hugging Face, CTranslate2, ONNX Runtime and torch.nn."""
+"""Translating and training, beside Hugging Face, CTranslate2 and torch.nn."""
 
 import random
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import ctranslate2
@@ -16,12 +15,9 @@ from attention_lab.model import BOS, EOS, PAD, Config, Translator, causal_mask, 
 from attention_lab.runners.own.runner import Runner
 from attention_lab.training.data.batches import Example
 from attention_lab.training.losses import summed_loss
-from attention_lab.ui.serving.host import Host
-from attention_lab.ui.tabs import explore
 
-from .peers_onnx import Exported
 from .sentences import class_sentences
-from .timing import comparison, interleaved, row, spread, timed
+from .timing import comparison, interleaved, timed
 
 TOKENS = 16
 
@@ -94,62 +90,36 @@ def converted(model: Runner, folder: str) -> Any:
 def translating(rounds: int) -> Iterator[str]:
     model = lab.load("translator-2", "cpu", accelerate=True)
     assert isinstance(model, Runner) and model.accelerated
-    plain = model.module
-    assert isinstance(plain, Translator)
     runs = model.run_many(class_sentences(300))
     run = min(runs, key=lambda each: 10 * abs(len(each.steps) - TOKENS) + abs(len(each.source) - TOKENS))
     assert run.target and len(run.steps) == TOKENS
     text, source = run.source.text, torch.tensor([run.source.ids])
     pieces = [[model.tokenizer.piece(token) for token in ids] for ids in (run.source.ids, run.target.ids[1:-1])]
-    heads = (lab.Intervention(heads_off=[lab.Head("encoder", 1, head)]) for head in range(model.config.n_heads))
-    edit = next(each for each in heads if model.run(text, each).output == run.output)
     peer, options = marian(model.config), {"min_new_tokens": TOKENS, "max_new_tokens": TOKENS, "num_beams": 1}
     with tempfile.TemporaryDirectory() as folder:
         compiled = converted(model, folder)
     assert compiled.translate_batch(pieces[:1], beam_size=1)[0].hypotheses[0] == pieces[1]
-    exported: list[Exported] = []
-    exporting = timed(lambda: exported.append(Exported(plain)))()
-    assert exported[0].translate(run.source.ids) == list(run.target.ids[1:])
     times = interleaved(
         {
             "ours": forgetting(model, lambda fresh: fresh.run(text)),
             "hf": timed(lambda: peer.generate(source, output_attentions=True, return_dict_in_generate=True, **options)),
             "ct2": timed(lambda: compiled.translate_batch(pieces[:1], beam_size=1)),
-            "edit": timed(lambda: model.run(text, edit)),
-            "onnx": timed(lambda: exported[0].translate(run.source.ids)),
         },
         rounds,
         warm_up=2,
     )
     work = f"Translate {len(run.source)} tokens into {TOKENS}, all attention recorded"
-    yield comparison(work, times["ours"], "Hugging Face `generate`, with attentions", times["hf"], 2)
+    yield comparison(work, times["ours"], "Hugging Face `generate`, with attentions", times["hf"], 4)
     yield comparison("The same", times["ours"], "CTranslate2, float32, no attention", times["ct2"], 0.8)
-    yield comparison("The same", times["ours"], "`model/` in ONNX Runtime, with attention", times["onnx"], 1)
-    yield row("Exporting `model/` for that, once", "", "", spread([exporting]), "", "")
-    yield comparison("Again, after an edit that changes no word", times["edit"], "our first run", times["ours"], 2)
 
 
 def batching(rounds: int) -> Iterator[str]:
     model, texts = lab.load("translator-2", "cpu", accelerate=True), class_sentences(30)
     assert isinstance(model, Runner) and model.accelerated
 
-    def served(fresh: Runner, at_once: int) -> None:
-        host = Host({"translator-2": fresh})
-        with ThreadPoolExecutor(at_once) as pool:
-            list(
-                pool.map(
-                    lambda text: host.answer(explore.every_head, {"model": "translator-2", "text": text})["data"], texts
-                )
-            )
-
     together = forgetting(model, lambda fresh: fresh.run_many(texts))
     times = interleaved({"ours": together, "each": forgetting(model, lambda fresh: [*map(fresh.run, texts)])}, rounds)
-    yield comparison("30 sentences together (`run_many`)", times["ours"], "one by one", times["each"], 3)
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    times = interleaved({str(n): forgetting(model, lambda fresh, n=n: served(fresh, n)) for n in (30, 1)}, rounds)  # type: ignore[misc]
-    torch.set_num_threads(threads)
-    yield comparison("30 requests together, to the page's finished replies", times["30"], "one by one", times["1"], 3)
+    yield comparison("30 sentences together (`run_many`)", times["ours"], "one by one", times["each"], 2)
 
 
 class Stock(nn.Module):

@@ -30,7 +30,7 @@ def animate(page: Page) -> None:
     """Hides "red", and then "yesterday", on the first screen."""
     submit(page, "My sister bought a red car yesterday.")
     page.get_by_role("button", name="Fewer controls").click()
-    page.mouse.move(*(at := (900.0, 640.0)))
+    page.mouse.move(*(at := (1120.0, 660.0)))
     picture = shot(page)
     frames = [(with_pointer(picture, at), 1500)]
     for word in ("red", "yesterday"):

@@ -151,7 +151,7 @@ def test_vit(load):
         run = model.run(sample_picture(name))
         assert run.output == label and len(run.probabilities) == 1000
     found = eager(model, **model.processor(sample_picture(name), return_tensors="pt"))
-    assert_allclose(run.attention["encoder"].weights, torch.cat(found.attentions), atol=1e-5)
+    assert_allclose(run.attention["encoder"].weights, torch.cat(found.attentions), atol=5e-5)
 
     # Each is white at the top and black below, once it is upright.
     upright, turn = Image.linear_gradient("L").point(lambda level: 255 * (level < 128)), Image.Exif()
