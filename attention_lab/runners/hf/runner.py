@@ -171,9 +171,12 @@ class HubRunner(BaseRunner):
         )
 
     def _table_fits(self, trial: Recorder) -> bool:
-        """Whether the token embeddings are as wide as the states. ALBERT's are narrower."""
+        """Whether it has a table of token embeddings that is as wide as its states. ALBERT's is narrower."""
         stack, states = next(iter(trial.states().items()))
-        return self.embeddings(stack)[0].size(1) == states[0].size(1)
+        try:
+            return self.embeddings(stack)[0].size(1) == states[0].size(1)
+        except (AttributeError, NotImplementedError):
+            return False
 
     def _survey(self, inputs: Mapping[str, Any]) -> None:
         if list(inputs) != ["input_ids"]:
