@@ -103,7 +103,7 @@ def same_projection(subject: Subject) -> Iterator[Finding]:
         for first, second in combinations(seen, 2):
             if seen[first].shape == seen[second].shape and torch.allclose(seen[first], seen[second], atol=0, rtol=1e-4):
                 before = [
-                    each for each in subject.watched.linears if not subject.watched.origin(each.output) & site.mark
+                    each for each in subject.watched.projections if not subject.watched.origin(each.output) & site.mark
                 ]
                 for one, other in combinations(before[::-1], 2):
                     if one.weight is other.weight and torch.equal(one.input, other.input):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from threading import get_ident
 from typing import Any
 
@@ -48,7 +49,12 @@ class _Loop(Mode):
         self._parameters = {name: each for name, each in model.callee.parameters if each.requires_grad}
         self._read: Tensor | None = None
         """The ids that the decoder, or the only stack, last read."""
+        self._logged: Tensor | None = None
+        """What log_softmax was last given, if that was already probabilities."""
         self._losses, self._steps = 0, 0
+        self._pad_seen: int | None = None
+        self._may_pad = False
+        """Whether the rows of some batch ended in what may be padding."""
         self._stepped_with: dict[str, float] = {}
         """The size of each gradient that an optimiser has used since the last backward pass."""
         self._optimised: set[int] = set()
@@ -68,6 +74,9 @@ class _Loop(Mode):
         elif name in LOSSES and (scores := operation.argument(0, "input")).requires_grad:
             with torch.no_grad():
                 self._see_loss(name, scores, operation.argument(1, "target"))
+        elif name == "log_softmax" and (scores := operation.argument(0, "input")).requires_grad:
+            axis = operation.argument(1, "dim")
+            self._logged = scores.detach() if _are_probabilities(scores, -1 if axis is None else axis) else None
         elif name == "backward":
             self._before_backward()
         return operation.run()
@@ -97,6 +106,7 @@ class _Loop(Mode):
         unseen = {
             "no_loss": not self._losses,
             "no_steps": self._steps < 2,
+            "no_pad": self._may_pad and self._pad_seen is None,
             "no_ids": self._losses and self._read is None and self.model.source.table is not None,
         }
         self.findings.remarks += [Note(name) for name, holds in unseen.items() if holds]
@@ -124,18 +134,19 @@ class _Loop(Mode):
         self._losses += 1
         line, axis = users_line(), -1 if name == "kl_div" else min(1, scores.ndim - 1)
         rows = scores.movedim(axis, -1).flatten(end_dim=-2) if scores.ndim > 1 else scores[None]
-        if name == "cross_entropy" and rows.min() >= 0 and (rows.float().sum(dim=-1) - 1).abs().max() < 0.02:
+        logged, self._logged = self._logged, None
+        if (name == "cross_entropy" and _are_probabilities(rows, -1)) or (
+            logged is not None and logged.numel() == scores.numel()
+        ):
             self._add(probabilities_in_loss(rows[0], "loss_got_probabilities", line))
         labels = (target.argmax(dim=axis) if target.is_floating_point() else target).flatten()
-        over_tokens = rows.size(1) == self.model.output.width and self.model.can.answers in (
-            "text",
-            "continuation",
-            "blanks",
-        )
-        if over_tokens and self.model.can.answers != "blanks" and self._read is not None:
+        answers = self.model.can.answers
+        if rows.size(1) != self.model.output.width or answers not in ("text", "continuation", "blanks"):
+            return
+        if answers != "blanks" and self._read is not None:
             self._check_shift(labels, self._read, line)
-        if over_tokens and (padding := self._padding(labels)).any():
-            scores.register_hook(partial(self._check_padding, padding, axis, line))
+        if (pad := self._pad()) is not None and (padding := self._padding(labels, pad)).any():
+            scores.register_hook(partial(self._check_padding, padding, pad, axis, line))
 
     def _check_shift(self, labels: Tensor, read: Tensor, line: Line | None) -> None:
         """The labels are the very tokens that the decoder read, in either order of the axes."""
@@ -150,29 +161,51 @@ class _Loop(Mode):
                     picture = Grid.of("shift", same := torch.eye(len(names)), same > 0, names, names)
                     self._add(Finding("target_not_shifted", "copies", {}, line, picture))
 
-    def _padding(self, labels: Tensor) -> Tensor:
-        """Return which of the loss's rows stand for padding."""
-        side, read = self.model.inputs[-1], self._read
-        if len(side.pads) != 1:
-            return labels < -torch.inf
-        if self.model.can.answers == "blanks" and read is not None and read.numel() == labels.numel():
-            return read.flatten() == side.pads[0]
-        padding = labels == side.pads[0]
-        # Where the end token pads as well, the first of a row of them is a real label.
-        return (
-            padding & padding.roll(1) & padding.roll(2) if side.vocabulary.roles.get("end") == side.pads[0] else padding
-        )
+    def _pad(self) -> int | None:
+        """Return the id of padding. A model that is handed its masks does not show it, but a batch may."""
+        if len(pads := self.model.inputs[-1].pads) == 1:
+            return pads[0]
+        if self._pad_seen is not None or self._read is None or self._read.ndim != 2:
+            return self._pad_seen
+        rows = (self._read.T if self.model.callee.tokens_first else self._read).tolist()
+        fillers = {row[-1] for row in rows if row[-2:-1] == row[-1:]}
+        fillers = {each for each in fillers if all({*row[row.index(each) :]} == {each} for row in rows if each in row)}
+        self._pad_seen = next((each for each in fillers if _follows_an_end(each, rows)), None)
+        self._may_pad |= bool(fillers)
+        return self._pad_seen
 
-    def _check_padding(self, padding: Tensor, axis: int, line: Line | None, gradient: Tensor) -> None:
+    def _padding(self, labels: Tensor, pad: int) -> Tensor:
+        """Return which of the loss's rows stand for padding."""
+        if self.model.can.answers == "blanks" and self._read is not None and self._read.numel() == labels.numel():
+            return self._read.flatten() == pad
+        padding = labels == pad
+        # Where the end token pads as well, the first of a row of them is a real label.
+        ends = self.model.inputs[-1].vocabulary.roles.get("end") == pad
+        return padding & padding.roll(1) & padding.roll(2) if ends else padding
+
+    def _check_padding(self, padding: Tensor, pad: int, axis: int, line: Line | None, gradient: Tensor) -> None:
         """However the loss is put together, a row counts exactly if a gradient comes back to it."""
         sizes = gradient.abs().sum(dim=axis).flatten()
         if (counted := padding & (sizes > 0)).any():
             first = max(0, int(counted.nonzero()[0]) - 4)
             names = ["pad" if each else "·" for each in padding[first:][:10].tolist()]
             picture = Grid.of("loss", sizes[None, first:][:, :10], counted[None, first:][:, :10], [""], names)
-            values = {
-                "count": int(counted.sum()),
-                "total": int((sizes > 0).sum()),
-                "pad": self.model.inputs[-1].pads[0],
-            }
+            values = {"count": int(counted.sum()), "total": int((sizes > 0).sum()), "pad": pad}
             self._add(Finding("padding_in_loss", "pad_counted", values, line, picture))
+
+
+def _are_probabilities(scores: Tensor, axis: int) -> bool:
+    scores = scores.detach().float()
+    return bool(scores.numel() and scores.min() >= 0 and (scores.sum(dim=axis) - 1).abs().max() < 0.02)
+
+
+def _follows_an_end(filler: int, rows: list[list[int]]) -> bool:
+    """Say whether the filler always comes after one and the same token, which is found nowhere else.
+
+    The last digit of a sorted list also fills the ends of rows, and is no padding.
+    """
+    texts = [row[: row.index(filler)] for row in rows if filler in row]
+    ends = {token for text in texts for token in text[-1:]}
+    inner = {token for row in rows for token, after in pairwise(row) if after != filler}
+    in_order = all(row in (sorted(row), sorted(row, reverse=True)) for row in (row[1:] for row in rows))
+    return len(ends) == 1 and ends.isdisjoint(inner) and all(texts) and len(texts) > 1 and not in_order

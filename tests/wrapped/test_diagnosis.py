@@ -173,6 +173,17 @@ def test_a_finding_points_at_the_line_that_made_the_tensor(mix, name, form):
     assert form in found.line.code or found.line.function == "attend"
 
 
+def test_a_bare_matrix_for_each_head_that_makes_both_q_and_k_is_found():
+    w_q, w_v = (torch.nn.Parameter(torch.randn(3, WIDTH, WIDTH // 3) / WIDTH**0.5) for _ in range(2))
+
+    def mix(x):
+        q, k, v = (torch.einsum("btd,hde->bhte", x, each) for each in (w_q, w_q, w_v))
+        return ((q @ k.mT / q.size(-1) ** 0.5).softmax(-1) @ v).transpose(1, 2).flatten(2)
+
+    (found,) = (each for each in diagnosed(lab.wrap(Custom(mix))) if each.name == "same_projection")
+    assert "einsum" in found.line.code
+
+
 def test_the_picture_marks_the_predictions_that_a_later_token_moved():
     (finding,) = diagnosed(Translator(bug="no_causal"))
     assert finding.picture.marked == torch.ones(3, 4).tril().bool().tolist()

@@ -10,7 +10,7 @@ import attention_lab as lab
 from attention_lab.locales import languages, speaking
 
 from .designs import HandedItsMask, MakesItsMasks, TorchTranslator
-from .styles import PAD, SIZE, WORDS
+from .styles import GPT, PAD, SIZE, WORDS
 
 pytestmark = pytest.mark.filterwarnings("ignore:enable_nested_tensor")
 SOURCE = torch.tensor([[4, 5, 6, 7], [8, 9, PAD, PAD]])
@@ -27,8 +27,10 @@ def train(module, way=None, steps=4):
             logits = module.usual(labels, read)
         else:
             logits = module.usual(read if isinstance(module, HandedItsMask) else SOURCE, read)
-        logits = logits.softmax(dim=-1) if way == "softmax" else logits
-        if way == "masked_by_hand":
+        logits = logits.softmax(dim=-1) if way in ("softmax", "softmax_and_log") else logits
+        if way == "softmax_and_log":
+            loss = F.nll_loss(logits.log_softmax(dim=-1).mT, labels, ignore_index=PAD)
+        elif way == "masked_by_hand":
             loss = (F.cross_entropy(logits.mT, labels, reduction="none") * (labels != PAD)).mean()
         elif way == "smoothed":
             wanted = (F.one_hot(labels, SIZE) * 0.9 + 0.1 / SIZE) * (labels != PAD)[..., None]
@@ -56,6 +58,7 @@ def model(request):
         ("unshifted", "target_not_shifted", "F.cross_entropy("),
         ("padding", "padding_in_loss", "F.cross_entropy("),
         ("softmax", "softmax_twice", "F.cross_entropy("),
+        ("softmax_and_log", "softmax_twice", "F.nll_loss("),
         ("never_cleared", "gradients_not_cleared", "loss.backward()"),
         ("cleared_early", "no_gradients", "optimiser.step()"),
         ("left_out", "not_in_optimiser", "optimiser.step()"),
@@ -76,6 +79,26 @@ def test_a_right_loop_gets_no_finding(model, way):
     with lab.watch(model) as findings:
         train(model.model, way)
     assert (findings, findings.notes) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("rows", "names", "notes"),
+    [
+        ([[2, 9, 5, 6, 7, 3], [2, 8, 3, 0, 0, 0], [2, 6, 4, 3, 0, 0]], ["padding_in_loss"], []),
+        ([[2, 4, 5, 6, 7, 7], [2, 4, 8, 9, 9, 9], [2, 5, 6, 8, 9, 9]], [], ["no_pad"]),
+        ([[2, 9, 5, 6, 7, 3], [2, 8, 8, 4, 5, 9], [2, 6, 4, 3, 7, 5]], [], []),
+    ],
+    ids=["padded", "sorted digits", "running text"],
+)
+def test_padding_that_no_tokenizer_names_is_found_in_the_batch(rows, names, notes):
+    module, ids = GPT(), torch.tensor(rows)
+    optimiser = torch.optim.SGD(module.parameters())
+    with lab.watch(lab.wrap(module, call=lambda ids: module(ids, ids))) as findings:
+        for _ in range(2):
+            optimiser.zero_grad()
+            module(ids[:, :-1], ids[:, 1:].contiguous())[1].backward()
+            optimiser.step()
+    assert ([each.name for each in findings], [each.name for each in findings.remarks]) == (names, notes)
 
 
 def test_a_language_model_is_watched_with_no_wrap():

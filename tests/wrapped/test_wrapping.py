@@ -196,6 +196,14 @@ def test_a_tokenizer_of_the_users_own_is_asked_and_its_table_names_the_tokens():
     assert lab.wrap(Classifier(), SimpleNamespace(stoi=table)).run("a b").source.ids == [4, 5]
 
 
+def test_a_tokenizer_made_from_a_table_has_its_special_tokens_known_by_name():
+    from tokenizers import Tokenizer, models
+
+    words = ["[UNK]", "[PAD]", "[SOS]", "[EOS]", *WORDS[4:]]
+    tokenizer = Tokenizer(models.WordLevel({word: at for at, word in enumerate(words)}, "[UNK]"))
+    assert lab.wrap(Classifier(), tokenizer).vocabulary.roles == {"unknown": 0, "pad": 1, "start": 2, "end": 3}
+
+
 def test_a_module_with_no_batch_axis_opens():
     module = Custom(lambda x: (x @ x.t() / WIDTH**0.5).softmax(dim=1) @ x)
     expected = module(torch.tensor([4, 5])).softmax(dim=1).amax(dim=1).tolist()

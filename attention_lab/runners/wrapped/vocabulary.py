@@ -285,7 +285,8 @@ def _from_tokenizers(tokenizer: Any) -> Any:
     from transformers import PreTrainedTokenizerFast
 
     wrapped = PreTrainedTokenizerFast(tokenizer_object=tokenizer)
-    roles = _usual_roles(wrapped.get_added_vocab())
+    # A tokenizer that was made from a table of words, and not trained, has not been told which are special.
+    roles = _usual_roles(wrapped.get_added_vocab() or wrapped.get_vocab())
     for role, name in HUB_NAMES.items():
         if role in roles:
             setattr(wrapped, f"{name}_token", wrapped.convert_ids_to_tokens(roles[role]))

@@ -73,6 +73,8 @@ class Watching(Mode):
         self.first_uses: list[tuple[Tensor, Line | None]] = []
         """Each of those parameters, with the line that first used it."""
         self.linears: list[Linear] = []
+        self.projections: list[Linear] = []
+        """Those, and every other product with a parameter, such as an einsum with a matrix for each head."""
         self.fills: list[Fill] = []
         self.reshapes: dict[tuple[Line | None, int], Reshape] = {}
         self.lines: dict[str, Line | None] = {}
@@ -161,8 +163,12 @@ class Watching(Mode):
             self._linear(first, result, tensors[1], last if len(tensors) == 3 else None, True)
         elif name == "addmm":
             self._linear(tensors[1], result, last, first, False)
-        elif name == "matmul":
+        elif name == "matmul" and last.ndim == 2:
             self._linear(first, result, last, None, False)
+        elif name in ("matmul", "einsum") and len(tensors) == 2:
+            input, weight = sorted(tensors, key=lambda each: isinstance(each, nn.Parameter))
+            if isinstance(weight, nn.Parameter):
+                self.projections.append(Linear(input, result, weight, None, False, users_line()))
 
     def _look_up(self, lookup: Lookup, result: Tensor) -> None:
         """A module that takes strings makes its own ids, which are known by their values."""
@@ -178,6 +184,7 @@ class Watching(Mode):
         """A matrix that is worked out anew in each pass could not be kept: training would leave it behind."""
         if weight.ndim == 2 and isinstance(weight if weight._base is None else weight._base, nn.Parameter):
             self.linears.append(Linear(input, output, weight, bias, transposed, users_line()))
+            self.projections.append(self.linears[-1])
 
 
 def scrambles(first: Watching, second: Watching, sizes: Sequence[int] = ()) -> list[tuple[Reshape, int, int]]:
