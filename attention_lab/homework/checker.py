@@ -17,6 +17,13 @@ from .submission import DEFINITION, Submission
 
 LAYER = ("ex3_multi_head.py", "MultiHeadAttention")
 NOT_FOUND = ("not_found",)
+CAUSES = {
+    "stack_unused": ("ex6_decoder.py", "DecoderBlock", {"cross_from_target", "cross_skipped"}),
+    "no_causal": ("ex6_decoder.py", "DecoderBlock", {"cross_from_target"}),
+    "batch_order": ("ex5_encoder.py", "LayerNorm", {"norm_axis"}),
+    "mask_disagrees": (*LAYER, {"mask_inverted"}),
+}
+"""What looks like a stack's mistake may come from one of these in another part."""
 
 
 def named_for(path: Path) -> list[str]:
@@ -118,6 +125,8 @@ class _Checker:
             last = isinstance(answer.definition, type) and answer is tried[-1][0]
             in_use = answer.is_used() or last or "mask" in answer.name.lower() or part in ("Encoder", "Decoder")
             if found.status == WRONG and (not right or (in_use and not helper)):
+                if cause := self._cause(found):
+                    return right[0][1] if right else replace(found, status=UNCHECKED, keys=cause.keys, text=cause.text)
                 return found
         if right:
             return min((found for _, found in right), key=lambda found: len(found.keys))
@@ -137,6 +146,14 @@ class _Checker:
             if exercise == LAYER[0] and layer.status == UNCHECKED:
                 return replace(layer, part=part)
         return tried[0][1] if tried else _missing(exercise, part)
+
+    def _cause(self, found: Verdict) -> Verdict | None:
+        """Return the verdict on the other part whose mistake explains this one, so that it costs only one mark."""
+        if found.part in ("Encoder", "Decoder") and found.keys[0] in CAUSES:
+            exercise, part, keys = CAUSES[found.keys[0]]
+            if (other := self.finding(exercise, part)).status == WRONG and keys & set(other.keys):
+                return other
+        return None
 
     def _judge(self, exercise: str, part: str, answer: Answer) -> Verdict | None:
         """Return None if the definition is not this part at all."""

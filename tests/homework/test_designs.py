@@ -55,3 +55,8 @@ def test_a_bug_in_it_is_named(tmp_path, name, bug):
     assert bug[1] in {key for each in found if each.status == "wrong" for key in each.keys}, [
         (each.part, each.status, each.keys) for each in found if each.status != "right" and each.keys != ("not_found",)
     ]
+
+
+def test_a_decoder_block_that_ignores_the_source_does_not_cost_the_encoder_its_mark(tmp_path):
+    found = findings(tmp_path / "model.py", DESIGNS["whole_translator"].replace("(x, enc_out, ", "(x, x, ", 1))
+    assert [each.part for each in found if each.status == "wrong"] == ["DecoderBlock"]

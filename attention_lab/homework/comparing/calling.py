@@ -22,6 +22,8 @@ ENCODINGS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 """From a mask that is True where a query may look. The word before the colon is the convention."""
 MIXED = (("add", "look"), ("add", "block"), ("look", "block"), ("block", "look"))
+BATCH_LAST = "query key batch"
+"""Only code that has the length on its first axis takes a mask of this shape."""
 SHAPES: dict[str, Callable[[Tensor], Tensor]] = {
     "batch 1 query key": lambda mask: mask,
     "batch query key": lambda mask: mask[:, 0],
@@ -29,12 +31,13 @@ SHAPES: dict[str, Callable[[Tensor], Tensor]] = {
     "batch key": lambda mask: mask[:, 0, -1],
     "batch 1 key": lambda mask: mask[:, 0, -1:],
     "query key": lambda mask: mask[0, 0],
+    BATCH_LAST: lambda mask: mask[:, 0].permute(1, 2, 0),
 }
 """From a mask of shape [batch, 1, query, key]."""
 LENGTHS, FLAG = "lengths", "flag"
 """In place of a mask, some code takes each sentence's length, or True for "be causal"."""
-PADDING_SHAPES = (*list(SHAPES)[:5], LENGTHS)
-CAUSAL_SHAPES = ("batch 1 query key", "query key", "batch query key", FLAG, "batch key", "batch 1 1 key")
+PADDING_SHAPES = (*list(SHAPES)[:5], BATCH_LAST, LENGTHS)
+CAUSAL_SHAPES = ("batch 1 query key", "query key", "batch query key", FLAG, "batch key", "batch 1 1 key", BATCH_LAST)
 MASK_ROLES = ("mask", "memory_mask", "padding_mask", "self_mask")
 
 
@@ -117,7 +120,8 @@ def ways(assigned: Sequence[Mapping[str, str]], shapes: Mapping[str, Sequence[st
         masks = [mask for mask in shapes if mask in roles.values()]
         encodings = [(each,) * len(masks) for each in ENCODINGS] + list(MIXED) * (len(masks) == 2)
         for chosen, encoded in product(product(*(shapes[mask] for mask in masks)), dict.fromkeys(encodings)):
-            yield Way(roles, dict(zip(masks, zip(chosen, encoded, strict=True), strict=True)), batch_first)
+            if not (batch_first and BATCH_LAST in chosen):
+                yield Way(roles, dict(zip(masks, zip(chosen, encoded, strict=True), strict=True)), batch_first)
 
 
 def padding(batch: int, queries: int, keys: int) -> Tensor:

@@ -8,7 +8,7 @@ What equal weights would hide, such as one projection used twice, is found after
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -17,7 +17,7 @@ from ..report import Mistake, Unsure
 from ..source.sizes import D_MODEL, HEADS
 from .anatomy import SQUARE, is_matrix, is_wide, matrices, norms
 from .building import Build, randomised
-from .calling import Way, padding, scattered
+from .calling import LENGTHS, Way, padding, scattered
 from .versions import Faults, Result, close, expect, identify
 
 GAIN = 1.2
@@ -131,7 +131,7 @@ def _results(
     ran: list[Result],
 ) -> Iterator[Result]:
     """Yield the result of each way that runs, and keep it in `ran`. The others' errors go into `errors`."""
-    cases: dict[object, tuple[Given, Callable[[Faults], Tensor]]] = {}
+    cases: dict[object, tuple[Given, Callable[[Faults], Tensor], Callable[[Faults], Tensor]]] = {}
     crashed = set()
     for way in tried:
         # A crash comes from shapes and types, so the other conventions of the same type would crash too.
@@ -141,8 +141,9 @@ def _results(
         shape = way.forms["mask"][0] if "mask" in way.forms else None
         if (case := ("context" in way.roles.values(), shape and shape == "query key")) not in cases:
             given: Given = _given(way, inputs)
-            cases[case] = given, partial(_expected, reference, given, shape not in (None, "query key"))
-        given, version = cases[case]
+            usual = cache(partial(_expected, reference, given, shape not in (None, "query key")))
+            cases[case] = given, usual, partial(_expected_of_lengths, usual)
+        given, version, of_lengths = cases[case]
         try:
             got = expect(way.output(module, given), Tensor, "tensor")
             if got.shape != given["x"].shape:
@@ -153,7 +154,7 @@ def _results(
             errors.append(error)
             crashed.add(attempt)
             continue
-        ran.append(Result(got, version, way))
+        ran.append(Result(got, of_lengths if shape == LENGTHS else version, way))
         yield ran[-1]
 
 
@@ -163,6 +164,11 @@ def _expected(reference: Reference, given: Given, padded: bool, faults: Faults) 
     if padded and given["context"] is given["x"]:
         return output.masked_fill(~given["mask"][:, 0, 0, :, None], torch.nan)
     return output
+
+
+def _expected_of_lengths(version: Callable[[Faults], Tensor], faults: Faults) -> Tensor:
+    """Right code that wants a mask may take lengths for a mask that blocks nothing, so they cannot show it ignored."""
+    return torch.empty(0) if faults & {"mask_ignored", "cross_unmasked"} else version(faults)
 
 
 def _check_unmasked(module: nn.Module, ran: Sequence[Result], reference: Reference, inputs: Given) -> None:

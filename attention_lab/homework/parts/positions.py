@@ -78,6 +78,11 @@ def check_encoding(answer: Answer) -> Faults:
     # Tensor2Tensor and fairseq put the sines first, which serves a model just as well.
     if found := identify(tables, FAULTS, designs(["sin_cos_concatenated"]), same=ROUGHLY):
         return found.design
+    if isinstance(answer.definition, type) and answer.mentions({"dropout"}):
+        for one, again in zip(_tables(answer, []), _tables(answer, []), strict=False):
+            # Two tables that differ only in which cells are zero have been through dropout.
+            if not torch.equal(one == 0, again == 0) and close(one * (again != 0), again * (one != 0)):
+                raise Mistake("unrepeatable")
     raise errors[0] if errors else Unsure("unknown_design", "hint.encoding")
 
 
@@ -94,9 +99,11 @@ def _tables(answer: Answer, errors: list[Exception]) -> Iterator[Tensor]:
         for plan in plans(function, ("length", "d_model"))[:12]:
             if not {*plan.values()} <= {*VALUES}:
                 continue
-            arguments = answer.builder.arguments(plan, length=LENGTH, n_layers=LENGTH)
-            first = [dict.fromkeys(list(arguments)[:1], each) for each in inputs]
-            runs += [partial(call, function, **arguments | each) for each in ({}, *first)]
+            # Here `n` is the length, and `depth` is the width.
+            for other in (LENGTH, D_MODEL) if "n_layers" in plan.values() else (LENGTH,):
+                arguments = answer.builder.arguments(plan, length=LENGTH, n_layers=other)
+                first = [dict.fromkeys(list(arguments)[:1], each) for each in inputs]
+                runs += [partial(call, function, **arguments | each) for each in ({}, *first)]
     for run in runs:
         try:
             table = _as_tensor(run())

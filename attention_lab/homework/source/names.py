@@ -34,7 +34,7 @@ INPUTS = {
     "memory_mask": ".*(src|source|mem|enc|cross|ctx|context).*(mask|pad|lens).*|.*mask.*(src|source|mem|enc|cross).*",
     "padding_mask": ".*(pad|lens|lengths|valid).*",
     "self_mask": ".*(tgt|trg|target|causal|ahead|future|self|dec).*mask.*|.*mask.*(tgt|trg|target|causal|self|dec).*",
-    "mask": ".*(mask|allow|visible|blocked|keep|attnbias).*",
+    "mask": ".*(mas[kcq]|маск|allow|visible|blocked|keep|attnbias).*",
     "other": ".*(cache|past|rope|freqs|rotary|position|pose|offset|dropout|scale|temperature|device).*"
     "|dk|targets|labels",
     "query": "(x|in|inputs?)?(q|query|queries)(x|in|input|states|seq)?",
