@@ -16,6 +16,15 @@ WEIGHTS = """words => words.map(word => {
     return [word.textContent, parseFloat(word.title.split(" ")[1]) / 100, word.style.background];
 })"""
 
+# The tiny model writes its longest reply in about a second, which a click from outside the page can miss.
+STOP_AT_THE_FIRST_WORD = """() => new MutationObserver((_, observer) => {
+    const stop = [...document.querySelectorAll("button")].find(button => button.textContent.trim() === "Stop");
+    if (!stop || !document.querySelector(".being-written p")) return;
+    observer.disconnect();
+    stop.click();
+    window.stopped = true;
+}).observe(document.body, {childList: true, subtree: true})"""
+
 
 @pytest.fixture(scope="module")
 def model(tiny_hub):
@@ -123,9 +132,9 @@ def test_a_conversation_goes_on_with_a_system_message_and_back(student, model):
 
 def test_a_reply_that_is_stopped_stays_as_far_as_it_was_written(student, model):
     student.control("Sentence").fill("the cat " * 600)
+    student.page.evaluate(STOP_AT_THE_FIRST_WORD)
     student.control("Longest reply, in tokens").press("End")
-    student.tab.locator(".being-written p").wait_for()
-    student.button("Stop")
+    student.page.wait_for_function("window.stopped")
     count = student.state["scene"]["writing"]["new_tokens"]
     stopped = model.run([{"role": "user", "content": "the cat " * 600}], new_tokens=count)
     assert count < 512 and reply_of(student) == stopped.output.split() and student.text(".most-read button")

@@ -185,7 +185,7 @@ function typeOf({ labels, marked, numbers, before, after, steps, painting }) {
 }
 
 /** The last use of a switch for glosses, which holds for every answer that is open. */
-const switched = signal(/** @type {boolean | null} */ (null));
+const switched = signal({ on: true, count: 0 });
 
 /** @param {{later: Outcome["later"], onJump: (place: Place) => void}} props */
 function LaterHead({ later, onJump }) {
@@ -203,14 +203,15 @@ function LaterHead({ later, onJump }) {
  */
 export function ModelAnswer({ page, onJump, notices = true, ...props }) {
   const [{ outcome }, glossing] = [props, wantsGlosses(page)];
-  useChange(switched.value, () => (page.glosses = switched.value));
+  useChange(switched.value.count, () => (page.glosses = switched.value.on));
   useLayoutEffect(() => {
     if (outcome.glosses) page.glosses = glossing;
   }, [outcome]);
   /** @param {boolean} on */
   function gloss(on) {
     remember("glosses", on ? "on" : "off");
-    page.glosses = switched.value = on;
+    page.glosses = on;
+    switched.value = { on, count: switched.value.count + 1 };
   }
   /** @param {boolean} warning */
   const told = (warning) =>
