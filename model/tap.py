@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 Value = TypeVar("Value")
@@ -20,7 +20,10 @@ class Site(NamedTuple):
 
 
 Listener = Callable[[Site, Any], Any]
-"""Is shown each tensor with its site, and returns the one that the model goes on with."""
+"""Is shown each tensor with its site, and returns the one that the model goes on with.
+
+One that has an attribute `names` is shown only the tensors with those names, which saves time.
+"""
 
 
 @dataclass
@@ -28,6 +31,7 @@ class _Audience:
     listeners: tuple[Listener, ...]
     place: str | None = ""
     layer: int | None = None
+    by_name: dict[str, list[Listener]] = field(default_factory=dict)
 
 
 # Each thread has its own. Nothing is stored on a module, so many people can share one model.
@@ -37,9 +41,10 @@ _audience: ContextVar[_Audience | None] = ContextVar("audience", default=None)
 def tap(name: str, x: Value) -> Value:
     """Show `x` to whoever is listening, and return what they hand back. With nobody listening, return `x`."""
     if (audience := _audience.get()) and audience.place is not None:
-        site = Site(audience.place, audience.layer, name)
-        for listener in audience.listeners:
-            x = listener(site, x)
+        if name not in audience.by_name:
+            audience.by_name[name] = [each for each in audience.listeners if name in getattr(each, "names", [name])]
+        for listener in audience.by_name[name]:
+            x = listener(Site(audience.place, audience.layer, name), x)
     return x
 
 

@@ -269,11 +269,17 @@ class BaseRunner(Family):
         along_new: bool = False,
         live: Sequence[Listener] = (),
     ) -> Run:
-        """Have the answer written anew under the edits. If it comes out the same, that gave the maps as well."""
+        """Return the edited Run: the answer written anew, and the maps along the earlier one. Each helps the other."""
         if not intervention:
             return before
         editor, recorded, written = self.editor(task, intervention), None, None
-        if task.prompt:
+        details = any(each.details for each in before.attention.values())
+        head_start = None if along_new or details or intervention.sees_future else self._head_start()
+        if task.prompt and head_start:
+            with self._without_gradients():
+                self.logits(task, editor, recorded := Recorder(*self._kept_names, "logits"), head_start)
+            written = self.write(task.prompt, editor, head_start, *live)
+        elif task.prompt:
             version, earlier = before.kept or (None, None)
             earlier = earlier if earlier and version == self.version else None
             heard = self._resumed(earlier, min(intervention.first_row, task.first_step))
@@ -289,7 +295,6 @@ class BaseRunner(Family):
                 with self._without_gradients():
                     self.logits(task, editor, heard)
                 recorded = heard.joined(task)
-        details = any(each.details for each in before.attention.values())
         edited = replace(
             self._observe(task, intervention, details, recorded, editor, written), before=before, kept=None
         )

@@ -59,10 +59,10 @@ class Editor:
             for sublayer in ("attention", "feed"):
                 self._edits |= {f"{sublayer}_skip": self._skip, f"{sublayer}_residual": self._note_sum}
                 self._edits[f"{sublayer}_norm"] = lambda site, x: self._sum if self._is_off(site, site.name) else x
+        self.names = self._edits.keys()
 
     def __call__(self, site: Site, x: Any) -> Any:
-        edit = self._edits.get(site.name)
-        return edit(site, x) if edit else x
+        return self._edits[site.name](site, x)
 
     def allowed(self, kind: str, layer: int, heads: int, queries: np.ndarray, keys: int) -> np.ndarray | None:
         """Return False where an edit blocks a cell in the rows at the positions `queries`, or None if none does.

@@ -2,9 +2,20 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import Any
 
 from attention_lab.model import Site, listening, tap
+
+
+@dataclass
+class _Checking:
+    check: Callable[[], object]
+    names = ("q", "break")
+
+    def __call__(self, site: Site, x: Any) -> Any:
+        self.check()
+        return x
 
 
 def layer_reached() -> None:
@@ -14,10 +25,4 @@ def layer_reached() -> None:
 
 def at_each_layer(check: Callable[[], object]) -> AbstractContextManager[None]:
     """Inside, and in this thread alone, every pass calls `check` at least once a layer. It may wait, or raise."""
-
-    def listener(site: Site, x: Any) -> Any:
-        if site.name in ("q", "break"):
-            check()
-        return x
-
-    return listening(listener)
+    return listening(_Checking(check))

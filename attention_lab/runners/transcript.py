@@ -23,20 +23,18 @@ class Transcript:
     """
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._names = {*names, "q", "logits", "tokens"} if names else set()
+        self.names = {*names, "q", "logits", "tokens", "fused"} if names else set()
         self._steps: defaultdict[tuple[str, int | None, str], list[Any]] = defaultdict(list)
         self._cache: Any = None
 
     def __call__(self, site: Site, x: Any) -> Any:
-        if site.name == "fused":
-            return x and "weights" not in self._names
-        if site.name in self._names:
-            if site.name == "cache" and self._cache is not None:
-                x = self._cache
-            if site.name in BY_ROW:
-                self._steps[site].append(x)
-            else:
-                self._steps[site] = [x]
+        if site.name in BY_ROW:
+            self._steps[site].append(x)
+        elif site.name == "fused":
+            return x and "weights" not in self.names
+        else:
+            x = self._cache if site.name == "cache" and self._cache is not None else x
+            self._steps[site] = [x]
         return x
 
     def resume(self, earlier: Recorder, rows: int, cache: Any) -> "Transcript":
@@ -59,6 +57,7 @@ class Transcript:
         recorder, masks, at = Recorder(), dict[tuple[int, ...], Tensor](), slice(row or 0, (row or 0) + 1)
         x: Any
         shapes = task.shapes
+        rows = {site[0]: [q.size(2) for q in steps] for site, steps in self._steps.items() if site[1:] == (0, "q")}
         for (place, layer, name), steps in self._steps.items():
             shape = shapes.get(place)
             if name == "logits":
@@ -73,7 +72,7 @@ class Transcript:
                 if (x if row is None else x[: len(read)]) != read:
                     return None
             else:
-                counts = [each.size(2) for each in self._steps[place, layer, "q"]]
+                counts = rows[place]
                 if sum(counts) < shape.query or (row is None and sum(counts) > shape.query):
                     return None
                 if name == "q":
@@ -94,6 +93,8 @@ def _stacked_rows(steps: Sequence[Tensor], counts: Sequence[int]) -> Tensor:
     steps = [each if each.ndim == 4 else each[(None,) * (4 - each.ndim)] for each in steps]
     if len(steps) == 1:
         return steps[0]
+    if all(each.shape == steps[0].shape and each.size(2) == count for each, count in zip(steps, counts, strict=True)):
+        return torch.cat(steps, dim=2)
     copies, heads = (max(each.size(axis) for each in steps) for axis in (0, 1))
     rows, first = steps[0].new_zeros(copies, heads, sum(counts), steps[-1].size(-1)), 0
     for each, count in zip(steps, counts, strict=True):

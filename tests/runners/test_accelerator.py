@@ -63,6 +63,23 @@ def test_an_edited_answer_is_what_the_plain_model_writes(model):
         assert model.edit(run, edits).output == model.tokenizer.decode(tokens)
 
 
+@pytest.mark.parametrize("target", [None, "Ich habe den Hund gesehen" + " und den Hund gesehen" * 9])
+def test_an_edited_answer_with_a_head_start_is_the_plain_loops(bundled, target):
+    quick = lab.load("translator-2", "cpu", accelerate=True)
+    edits = [lab.Intervention(hidden=[lab.Key("encoder", at)]) for at in range(8)] + [
+        lab.Intervention(positions_off=["decoder"]),
+        lab.Intervention(hidden=[lab.Key("decoder", 1)]),
+        lab.Intervention(masks=[lab.Mask("decoder", "none")], hidden=[lab.Key("encoder", 5)]),
+        lab.Intervention(heads_off=[lab.Head("cross", 2)], mean_ablation=True),
+        lab.Intervention(patches=[lab.Patch("cross", 2, 2, "I have seen the man.")]),
+    ]
+    ours, theirs = (
+        [each.run("I have seen the dog.", edit, target=target) for edit in edits] for each in (quick, bundled)
+    )
+    assert [(run.output, run.notices) for run in ours] == [(run.output, run.notices) for run in theirs]
+    assert len({run.output for run in ours}) >= 5
+
+
 def test_changing_a_runs_arrays_leaves_nothing_stale(model):
     model.run("tea").attention["cross"].weights[:] = 0
     assert model.run("tea").attention["cross"].weights.any()

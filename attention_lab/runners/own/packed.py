@@ -6,6 +6,7 @@ stay float32, and so nothing is lost. Packing needs an x86 CPU, and has no gradi
 
 import logging
 from functools import cache, partial
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import torch
@@ -33,7 +34,9 @@ class HalfMatrix:
         with torch._C.DisableTorchFunction():
             return self._multiply(x, self._packed)
 
-    __rmatmul__ = __call__
+    @classmethod
+    def __torch_function__(cls, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return args[1](args[0]) if "matmul" in function.__name__ and isinstance(args[1], cls) else NotImplemented
 
 
 class _Table(nn.Parameter):
@@ -105,7 +108,7 @@ def has_hooks(model: nn.Module) -> bool:
 
 @cache
 def _called_directly(kind: Any) -> type:
-    return type(kind.__name__, (kind,), {"__call__": lambda self, *args, **kwargs: self.forward(*args, **kwargs)})
+    return type(kind.__name__, (kind,), {"__call__": property(attrgetter("forward"))})
 
 
 def _layer_norm(shape: Any, weight: Tensor, bias: Tensor, eps: float, x: Tensor) -> Tensor:

@@ -23,6 +23,7 @@ from attention_lab.model import (
     greedy_decode,
     length_limit,
     pad_batch,
+    tap,
 )
 from attention_lab.runners.answers import Label, Written, with_notice
 from attention_lab.runners.base import BaseRunner
@@ -35,6 +36,7 @@ from attention_lab.runs.prompt import Prompt
 from attention_lab.runs.run import Run, Task, axes_of
 from attention_lab.runs.sentence import Piece, Sentence, piece_label
 
+from .head_start import HeadStart
 from .limits import UNKNOWN, Limits, without_capitals
 from .packed import checked_twin, has_hooks, steps_equal_one_pass, twin
 
@@ -106,7 +108,7 @@ class Runner(BaseRunner):
     def _running(self) -> Any:
         """What a pass calls. A model in training is not put into evaluation mode: its twin runs in its place."""
         if self._packed and not self._hooked and not torch.is_grad_enabled():
-            return self._packed
+            return tap("model", self._packed)
         return twin(self.module) if self.module.training else self.module
 
     def _pack(self) -> None:
@@ -115,6 +117,10 @@ class Runner(BaseRunner):
 
     def _resumed(self, earlier: Recorder | None, rows: int) -> Transcript:
         return Transcript(self._kept_names if self._steps_will_do and not self._hooked else ())
+
+    def _head_start(self) -> HeadStart | None:
+        usable = self._steps_will_do and not self._hooked
+        return HeadStart(self._packed) if usable and isinstance(self._packed, Translator) else None
 
     def _catch_up(self) -> None:
         if self._packed and self.shared:
