@@ -20,6 +20,8 @@ from attention_lab.runs.run import Run, Task
 from .hiding_trials import hiding_trials
 
 MOST_PASSAGES, LONGEST_QUESTION = 600, 64
+MANY, GROUP, NEGLIGIBLE = 64, 6, 0.05
+"""Past MANY passages, they are first hidden a GROUP at a time. One whose drop is NEGLIGIBLE is not taken apart."""
 SMALL_DROP, SMALL_SHARE = 2.0, 0.25
 """A drop under this many nats does not matter. For a label or a number, nor does one under this share of its own."""
 
@@ -66,17 +68,37 @@ def sources(
     reading, sinks = _reading(model, run, task)
     # Hiding a sink upsets every head, whatever the sentence around it says.
     hidden = [[at for at in each.tokens if at not in sinks] or list(each.tokens) for each in passages]
-    with torch.no_grad():
-        whole, *rest = _scores(model, task, hiding_trials(model, run, [[], *hidden], first_row, progress))
+    whole, drops = _drops(model, run, hidden, first_row, progress)
     found = Sources(
-        Source(**vars(passage), drop=whole - score, attention=float(reading[list(passage.tokens)].sum()))
-        for passage, score in zip(passages, rest, strict=True)
+        Source(**vars(passage), drop=drop, attention=float(reading[list(passage.tokens)].sum()))
+        for passage, drop in zip(passages, drops, strict=True)
     )
     found.sort(key=lambda each: -each.drop)
     found.by_words = by_words
     if not found or found[0].drop < (SMALL_DROP if task.answer else min(SMALL_DROP, SMALL_SHARE * abs(whole))):
         found.notice = say("sources.none_matter")
     return found
+
+
+@torch.no_grad()
+def _drops(
+    model: BaseRunner, run: Run, hidden: list[list[int]], first_row: int, progress: Progress | None
+) -> tuple[float, list[float]]:
+    """Return the answer's score, and how far it falls with each set of tokens hidden."""
+
+    def measure(sets: list[list[int]]) -> tuple[float, list[float]]:
+        assert run.task
+        whole, *rest = _scores(model, run.task, hiding_trials(model, run, [[], *sets], first_row, progress))
+        return whole, [whole - score for score in rest]
+
+    if len(hidden) <= MANY:
+        return measure(hidden)
+    groups = [range(len(hidden))[first : first + GROUP] for first in range(0, len(hidden), GROUP)]
+    _, together = measure([[token for at in group for token in hidden[at]] for group in groups])
+    drops = {at: drop / len(group) for group, drop in zip(groups, together, strict=True) for at in group}
+    apart = [at for group, drop in zip(groups, together, strict=True) if abs(drop) >= NEGLIGIBLE for at in group]
+    whole, alone = measure([hidden[at] for at in apart])
+    return whole, list((drops | dict(zip(apart, alone, strict=True))).values())
 
 
 def _candidates(task: Task) -> tuple[list[Passage], int, bool]:

@@ -1,6 +1,7 @@
 """Conversations and long texts, against transformers' eager attention and its own `generate`."""
 
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -210,3 +211,13 @@ def test_real_models_name_their_sources_and_their_heads(hub_folder):
     ).notice
     examples = lab.head_examples(lab.load(hub_folder("openai-community/gpt2"), "cpu"), lab.Head("decoder", 4, 11))
     assert all(each.key == each.query - 1 for each in examples)
+
+
+def test_in_a_long_text_only_groups_that_matter_are_taken_apart(chat, monkeypatch):
+    module, run = sys.modules[lab.sources.__module__], chat.lab.run(LONG, new_tokens=5)
+    exact = {each.start: each.drop for each in lab.sources(chat.lab, run)}
+    monkeypatch.setattr(module, "MANY", 8)
+    monkeypatch.setattr(module, "NEGLIGIBLE", 0)
+    assert {each.start: each.drop for each in lab.sources(chat.lab, run)} == pytest.approx(exact, abs=1e-4)
+    monkeypatch.setattr(module, "NEGLIGIBLE", 1000)
+    assert len({each.drop for each in lab.sources(chat.lab, run)}) <= len(exact) / module.GROUP
