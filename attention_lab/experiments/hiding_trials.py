@@ -62,8 +62,7 @@ def _after_the_text(model: Gpt, run: Run, visible: Tensor, first_row: int) -> It
     """
     task = run.task
     assert task and task.target and task.answer
-    version, recorder = run.kept or (None, None)
-    if not recorder or version != model.version:
+    if not (recorder := model.kept_recording(run)):
         recorder = Recorder("mask", "cache")
         give = lambda site, x: model.new_cache() if site.name == "cache" else x  # noqa: E731
         model.logits(

@@ -181,6 +181,11 @@ class BaseRunner(Family):
                     self._remembered[prompt] = written
         return written
 
+    def kept_recording(self, run: Run) -> Recorder | None:
+        """Return what the Run kept of its reading of the text, unless the model has changed since."""
+        version, recorder = run.kept or (None, None)
+        return recorder if recorder and version == self.version else None
+
     def keep_answers(self) -> None:
         """From now on, remember the latest unedited answers that the model has written."""
         self._remembered = LRUCache(REMEMBERED)
@@ -280,9 +285,7 @@ class BaseRunner(Family):
                 self.logits(task, editor, recorded := Recorder(*self._kept_names, "logits"), head_start)
             written = self.write(task.prompt, editor, head_start, *live)
         elif task.prompt:
-            version, earlier = before.kept or (None, None)
-            earlier = earlier if earlier and version == self.version else None
-            heard = self._resumed(earlier, min(intervention.first_row, task.first_step))
+            heard = self._resumed(self.kept_recording(before), min(intervention.first_row, task.first_step))
             writing = self.editor(task, intervention.while_writing) if intervention.sees_future else editor
             written = self.write(task.prompt, writing, heard, *live)
             anew = task if written == task.answer or not (along_new or task.first_step) else self._along(task, written)

@@ -59,7 +59,7 @@ class Exponential:
 
 
 class Following(Repeatable):
-    """Follows one pass, and changes only its randomness. A subclass overrides `weights`, `weighed` or `mixed`."""
+    """Follows one pass, and changes only its randomness. A subclass overrides `weights` or `mixed`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -70,9 +70,6 @@ class Following(Repeatable):
     def weights(self, softmax: Softmax, result: Tensor) -> Tensor:
         """Return what the model gets in place of that softmax's result."""
         return result
-
-    def weighed(self, softmax: Softmax, product: Product, side: int) -> object:
-        """Is told that the product's operand on that side came from that softmax."""
 
     def mixed(self, softmax: Softmax, product: Product, side: int, result: Tensor) -> Tensor:
         """Return what the model gets in place of the result of that same product."""
@@ -102,7 +99,6 @@ class Following(Repeatable):
         known = [self._known.get(each) for each in product.operands]
         for side, softmax in enumerate(known):
             if isinstance(softmax, Softmax):
-                self.weighed(softmax, product, side)
                 return self.mixed(softmax, product, side, operation.run())
         result = operation.run()
         if not any(isinstance(each, Parameter) for each in product.operands):

@@ -167,8 +167,9 @@ class Trial(Following):
         self.marks.append(self.watched.mark(result))
         return result
 
-    def weighed(self, softmax: Softmax, product: Product, side: int) -> None:
+    def mixed(self, softmax: Softmax, product: Product, side: int, result: Tensor) -> Tensor:
         self.uses.setdefault(softmax.index, (product, side))
+        return result
 
 
 @torch.no_grad()
