@@ -16,12 +16,7 @@ from attention_lab.figures.theme import PLOTLY
 
 ESBUILD = "esbuild@0.28.2"
 PREACT = STATIC / "vendor" / "preact.js"
-TYPES = Path(__file__).with_name("preact-types")
-TYPE_FILES = (
-    *("preact/src/index.d.ts", "preact/src/dom.d.ts", "preact/src/jsx.d.ts", "preact/hooks/src/index.d.ts"),
-    *("@preact/signals/dist/signals.d.ts", "@preact/signals-core/dist/signals-core.d.ts"),
-)
-"""tsconfig.json says which package each of these stands for."""
+PACKAGE = Path(__file__).parents[1] / "package.json"
 
 
 def bundle(folder: Path, entry: str, output: Path, packages: list[str], options: list[str]) -> None:
@@ -57,14 +52,10 @@ def plotly(folder: Path) -> None:
 
 
 def preact(folder: Path) -> None:
-    """Preact, its hooks and signals, and htm as one ES module, with their types for tsc."""
-    packages = ["preact@11.3.0", "@preact/signals@2.12.0", "@preact/signals-core@1.15.0", "htm@3.1.1"]
+    """Preact, its hooks and signals, and htm as one ES module, in the versions whose types tsc reads."""
+    versions = json.loads(PACKAGE.read_bytes())["devDependencies"]
+    packages = [f"{name}@{versions[name]}" for name in ("preact", "@preact/signals", "@preact/signals-core", "htm")]
     bundle(folder, "preact-entry.js", PREACT, packages, ["--format=esm"])
-    for name in TYPE_FILES:
-        # Git ignores a folder called dist.
-        copy = TYPES / name.replace("/dist/", "/")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(folder / "node_modules" / name, copy)
 
 
 def main() -> None:
