@@ -38,14 +38,14 @@ from .runs.run import Attention, Run
 Run.draw = notebook_html
 
 if TYPE_CHECKING:
-    from .ui.serving.server import serve
+    from .ui.web.server import serve
 else:
 
     def __getattr__(name: str) -> object:
         """`serve` brings in Gradio, which takes seconds, so it is imported when it is first asked for."""
         if name != "serve":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .ui.serving.server import serve
+        from .ui.web.server import serve
 
         return serve
 

@@ -12,7 +12,7 @@ import numpy as np
 from attention_lab.lessons.reading import Lesson
 from attention_lab.runners.base import BaseRunner
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.tabs.routes import ROUTES
+from attention_lab.ui.tabs.handlers import ROUTES
 
 from .simulated_page import Log, unpacked
 

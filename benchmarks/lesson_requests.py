@@ -9,7 +9,7 @@ from typing import Any
 
 from attention_lab.lessons.reading import Lesson
 from attention_lab.runners.loading import BUNDLED_MODELS
-from attention_lab.ui.links import LINK_VERSION
+from attention_lab.ui.tabs.links import LINK_VERSION
 
 from .launching import as_regular, chromium, served
 

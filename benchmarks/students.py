@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from attention_lab.ui.serving.host import request_class
-from attention_lab.ui.tabs.routes import ROUTES
+from attention_lab.ui.tabs.handlers import ROUTES
 
 from .lesson_requests import Asking, StepRequests
 from .simulated_page import Inquiry, Page, unpacked

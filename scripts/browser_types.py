@@ -18,13 +18,13 @@ from attention_lab.payloads.axes import Side
 from attention_lab.payloads.packing import FieldsOf, Packed
 from attention_lab.payloads.view import Measure
 from attention_lab.runs.intervention import Kind, Stack
-from attention_lab.ui.links import LinkState
 from attention_lab.ui.scene import Request
-from attention_lab.ui.serving.files import STATIC
 from attention_lab.ui.serving.host import request_class
-from attention_lab.ui.serving.routes import ROUTES, Envelope, Reply
-from attention_lab.ui.serving.settings import PageSettings
+from attention_lab.ui.tabs.links import LinkState
 from attention_lab.ui.tabs.masks import Choice
+from attention_lab.ui.tabs.settings import PageSettings
+from attention_lab.ui.web.files import STATIC
+from attention_lab.ui.web.routes import ROUTES, Envelope, Reply
 
 FILE = STATIC / "core" / "api.d.ts"
 HEADING = "// Written by `python -m scripts.browser_types` from the types in ui/ and payloads/. Change those, not this."

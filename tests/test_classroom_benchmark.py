@@ -4,7 +4,7 @@ import gzip
 import json
 
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.tabs.routes import ROUTES
+from attention_lab.ui.tabs.handlers import ROUTES
 from benchmarks.answers_alone import check
 from benchmarks.simulated_page import Log
 

@@ -22,7 +22,7 @@ LAYERS = [
     {"ui", "cli", "commands"},
 ]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
-LAZY_SERVE = ("__init__", "attention_lab.ui.serving.server.serve")
+LAZY_SERVE = ("__init__", "attention_lab.ui.web.server.serve")
 """The one import that points up. It happens only when someone asks for `lab.serve`."""
 
 
@@ -89,6 +89,14 @@ def test_parts_of_one_layer_do_not_import_each_other_in_a_circle(edges):
     for _, own, other in edges:
         graph.add(own, other)
     graph.prepare()
+
+
+def test_a_request_goes_one_way_through_the_server():
+    order = ["web", "tabs", "serving", "scene", "refusals", "__init__"]
+    for path in files(PACKAGE / "ui"):
+        own = path.relative_to(PACKAGE / "ui").parts[0].removesuffix(".py")
+        imported = {name.split(".")[2] for name in imports_of(path) if name.startswith("attention_lab.ui.")}
+        assert imported <= set(order[order.index(own) :]), path
 
 
 def test_the_model_imports_nothing_of_ours():

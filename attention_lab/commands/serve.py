@@ -11,7 +11,7 @@ from dataclasses import fields
 import torch
 
 from attention_lab.locales import say
-from attention_lab.ui.serving.options import Options
+from attention_lab.ui.web.options import Options
 
 M_ARENA_MAX = -8
 """From glibc's malloc.h."""
@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> int:
     # Gradio takes seconds to import, and only the page needs it. What it makes is never garbage, so the collector is
     # kept from going through that: now, and later in the middle of someone's click.
     gc.disable()
-    from attention_lab.ui.serving.server import serve
+    from attention_lab.ui.web.server import serve
 
     gc.freeze()
     gc.enable()

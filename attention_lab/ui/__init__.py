@@ -1,1 +1,1 @@
-"""The page: Gradio is the shell, each tab has a file here, and static/ draws what they send."""
+"""The server's side of the page. A request goes one way, and so do the imports: web → tabs → serving → scene."""

@@ -10,7 +10,8 @@ import segno
 
 import attention_lab as lab
 from attention_lab.lessons.reading import read_lessons
-from attention_lab.ui.serving import opening, server
+from attention_lab.ui.serving import opening
+from attention_lab.ui.web import server
 
 STEPS = read_lessons()["02-one-head"].steps
 

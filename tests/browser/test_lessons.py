@@ -7,7 +7,7 @@ import pytest
 
 import attention_lab as lab
 from attention_lab.lessons.reading import read_lessons
-from attention_lab.ui.links import check_lessons
+from attention_lab.ui.tabs.links import check_lessons
 
 LESSONS = read_lessons()
 

@@ -15,7 +15,7 @@ import attention_lab as lab
 from attention_lab.cli import main
 from attention_lab.lessons.reading import read_lessons
 from attention_lab.training.replay import read_replay, unpack_half
-from attention_lab.ui.links import check_lessons
+from attention_lab.ui.tabs.links import check_lessons
 
 PAIRS = [("I like tea.", "Ich mag Tee."), ("A dog runs.", "Ein Hund läuft.")]
 EDIT = lab.Intervention(heads_off=[lab.Head("cross", 0, 1)], hidden=[lab.Key("encoder", 1)])

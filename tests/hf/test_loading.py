@@ -6,7 +6,7 @@ import attention_lab as lab
 from attention_lab.locales import speaking
 from attention_lab.runners.hf.presets import capabilities
 from attention_lab.ui.serving.models import PRESETS
-from attention_lab.ui.serving.settings import _name
+from attention_lab.ui.tabs.settings import _name
 
 pytest.importorskip("transformers")
 

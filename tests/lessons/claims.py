@@ -3,7 +3,7 @@
 import re
 
 from attention_lab.lessons.reading import read_lessons
-from attention_lab.ui.links import SCENES, SECTION_SCENES
+from attention_lab.ui.tabs.links import SCENES, SECTION_SCENES
 
 LESSONS = {int(name[:2]): lesson for name, lesson in read_lessons().items()}
 

@@ -17,11 +17,11 @@ from attention_lab.model import PAD, positional_encoding
 from attention_lab.training.replay import unpack_half
 from attention_lab.training.toy.recording import BUGS_TASK, read_recording
 from attention_lab.training.toy.variants import build_toy
-from attention_lab.ui.links import Page
-from attention_lab.ui.serving.files import STATIC
 from attention_lab.ui.tabs import masks, positions
 from attention_lab.ui.tabs.anatomy import diagram as anatomy
 from attention_lab.ui.tabs.anatomy.meaning import meaning
+from attention_lab.ui.tabs.links import Page
+from attention_lab.ui.web.files import STATIC
 
 from .claims import LESSONS, picture, quoted, scene_of, step_of
 

@@ -9,11 +9,10 @@ from attention_lab.experiments.cost import Cost, CostPoint
 from attention_lab.lessons.reading import FOLDER, read_lessons
 from attention_lab.locales import messages, say, speaking
 from attention_lab.model import InputError
-from attention_lab.ui import links
 from attention_lab.ui.serving.bundled import is_superseded
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.models import PRESETS
-from attention_lab.ui.tabs import explore, masks, positions
+from attention_lab.ui.tabs import explore, links, masks, positions
 from attention_lab.ui.tabs import train as training
 from attention_lab.ui.tabs.anatomy import diagram as anatomy
 from attention_lab.ui.tabs.anatomy import experiments as reasons

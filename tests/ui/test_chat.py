@@ -15,13 +15,12 @@ import attention_lab as lab
 from attention_lab.analysis.sinks import find_sinks
 from attention_lab.runners import long_attention
 from attention_lab.runs.attention import Attention
-from attention_lab.ui import links
 from attention_lab.ui.scene import Scene
 from attention_lab.ui.serving import kept_runs
 from attention_lab.ui.serving.cache import bytes_of
 from attention_lab.ui.serving.host import Host, request_class
-from attention_lab.ui.tabs import chat, saving, sources
-from attention_lab.ui.tabs.routes import ROUTES
+from attention_lab.ui.tabs import chat, links, saving, sources
+from attention_lab.ui.tabs.handlers import ROUTES
 
 FACTS = "The cat saw the dog. I like tea 🍵.\nA cat runs to the door. The film was not good. "
 EARLIER = [{"role": "user", "content": " I like tea. I like tea."}, {"role": "assistant", "content": "Good."}]

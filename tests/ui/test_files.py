@@ -13,7 +13,7 @@ from starlette.testclient import TestClient
 
 import attention_lab
 from attention_lab.figures.theme import PLOTLY
-from attention_lab.ui.serving import files
+from attention_lab.ui.web import files
 
 GRADIOS = next((files.GRADIO / "assets").glob("index-*.js"))
 FILES = {"/_lab/plotly.min.js": PLOTLY, "/_lab/boot.js": files.STATIC / "boot.js", f"/assets/{GRADIOS.name}": GRADIOS}

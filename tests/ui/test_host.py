@@ -5,8 +5,8 @@ import pytest
 from attention_lab.locales import say
 from attention_lab.model import save_checkpoint
 from attention_lab.ui.scene import MAX_EDITS
-from attention_lab.ui.serving.settings import settings
 from attention_lab.ui.tabs import explore
+from attention_lab.ui.tabs.settings import settings
 
 SCENE = {"model": "classifier", "text": "good film"}
 

@@ -21,9 +21,9 @@ from attention_lab.ui.serving import kept_runs as runs
 from attention_lab.ui.serving.access import Access
 from attention_lab.ui.serving.cache import bytes_of
 from attention_lab.ui.serving.host import TOY_RUNS, Host
-from attention_lab.ui.serving.routes import lab_routes
 from attention_lab.ui.tabs import explore, saving
 from attention_lab.ui.tabs import train as training
+from attention_lab.ui.web.routes import lab_routes
 
 SCENE = {"model": "classifier", "text": "good film"}
 

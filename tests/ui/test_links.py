@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from attention_lab.ui import links
+from attention_lab.ui.tabs import links
 
 RELEASED = json.loads((Path(__file__).parents[1] / "formats" / "links.json").read_bytes())
 SCENE = {"model": "translator", "text": "tea"}

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import attention_lab as lab
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.tabs.routes import ROUTES
+from attention_lab.ui.tabs.handlers import ROUTES
 
 TEXT, RED = "My sister bought a red car yesterday.", {"stack": "encoder", "position": 5}
 SCENE = {"model": "translator", "text": TEXT, "kind": "cross", "layer": 2, "head": 1, "view": {"new_answer": True}}

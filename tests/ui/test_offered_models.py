@@ -22,9 +22,9 @@ from attention_lab.training.replay import REPLAY, REPLAY_VERSION
 from attention_lab.ui.serving import bundled, loaded_presets, models, opening
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.models import PRESETS, OfferedModels, weight_bytes
-from attention_lab.ui.serving.settings import PageSettings, settings
 from attention_lab.ui.tabs import explore, masks, positions
 from attention_lab.ui.tabs.findings import findings
+from attention_lab.ui.tabs.settings import PageSettings, settings
 
 SCENE = {"model": "classifier", "text": "good film"}
 

@@ -14,11 +14,12 @@ from gradio_client import Client
 from gradio_client.exceptions import AppError, AuthenticationError
 from numpy.testing import assert_allclose
 
-from attention_lab.ui.serving import access, endpoints, server
+from attention_lab.ui.serving import access
 from attention_lab.ui.serving.access import Access
-from attention_lab.ui.serving.gate import OPEN_ROUTES
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.serving.options import Options
+from attention_lab.ui.web import endpoints, server
+from attention_lab.ui.web.gate import OPEN_ROUTES
+from attention_lab.ui.web.options import Options
 from benchmarks import launching
 
 TEXT = "I like tea."

@@ -19,12 +19,13 @@ from starlette.testclient import TestClient
 
 import attention_lab as lab
 from attention_lab.cli import main
-from attention_lab.ui.serving import access, opening, room_file, server
+from attention_lab.ui.serving import access, opening, room_file
 from attention_lab.ui.serving.access import Access
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.serving.options import Options
 from attention_lab.ui.serving.room import Room
-from attention_lab.ui.serving.routes import lab_routes
+from attention_lab.ui.web import server
+from attention_lab.ui.web.options import Options
+from attention_lab.ui.web.routes import lab_routes
 from benchmarks import launching
 
 PLACE = {"id": "01-tokens", "step": 0}

@@ -18,14 +18,14 @@ from numpy.testing import assert_array_equal
 from attention_lab.experiments.cost import Cost, CostPoint
 from attention_lab.locales import say, speaking
 from attention_lab.runners.layer_breaks import at_each_layer, layer_reached
-from attention_lab.ui import links
 from attention_lab.ui.scene import Scene
-from attention_lab.ui.serving import kept_runs, lanes, memory, routes, server
+from attention_lab.ui.serving import kept_runs, lanes, memory
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.serving.options import Options
 from attention_lab.ui.serving.scheduler import Lane, tell_part, tell_progress
-from attention_lab.ui.tabs import explore
+from attention_lab.ui.tabs import explore, links
 from attention_lab.ui.tabs.anatomy import experiments
+from attention_lab.ui.web import routes, server
+from attention_lab.ui.web.options import Options
 
 LONG = 60
 TEA = {"model": "translator", "text": "I like tea."}

@@ -10,7 +10,7 @@ from attention_lab.diagnosis.findings import LESSONS, Finding
 from attention_lab.lessons.reading import read_lessons
 from attention_lab.locales import languages, speaking
 from attention_lab.training.toy.variants import VARIANTS, build_toy
-from attention_lab.ui.links import LinkRequest, open_link
+from attention_lab.ui.tabs.links import LinkRequest, open_link
 
 from . import styles
 from .styles import ATTENTIONS, GPT, SIZE, WIDTH, WORDS, Classifier, Custom, Tutorial, attend

@@ -1,1 +1,1 @@
-"""The server: its routes, who may use them, its queue and the models on offer."""
+"""What one server keeps for its handlers: the models on offer, their results, the room and the queue."""

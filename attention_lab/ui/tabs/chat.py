@@ -34,9 +34,9 @@ from attention_lab.runs.run import Run
 from attention_lab.ui.scene import Index, Scene
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.scheduler import tell_part, tell_progress
-from attention_lab.ui.serving.settings import ModelDescription, describe_model
 
 from .explore import EveryHead, every_head
+from .settings import ModelDescription, describe_model
 
 FEW_TOKENS = 48
 """Up to this many, a text opens on its maps."""

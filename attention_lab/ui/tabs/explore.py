@@ -25,7 +25,8 @@ from attention_lab.payloads.outcome import HeadPlace, Outcome, place_of
 from attention_lab.payloads.packing import PackedFloats, pack_floats
 from attention_lab.ui.scene import Index, LongScene, Scene, SurveyRequest
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.serving.settings import ModelDescription, describe_model
+
+from .settings import ModelDescription, describe_model
 
 MOST_DIFFERENTIATED = 10_000_000
 """Importance is refused for a Run with more weights. The backward pass of a larger one needs gigabytes."""

@@ -11,11 +11,11 @@ from attention_lab.lessons.reading import StoredStep
 from attention_lab.locales import language, say
 from attention_lab.model import InputError
 from attention_lab.payloads.packing import encoded
-from attention_lab.ui.links import LessonPlace, LinkState, read_state
 from attention_lab.ui.scene import Index, Name, Request
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.room import Place
 
+from .links import LessonPlace, LinkState, read_state
 from .saving import Exported
 
 MOST_VIEW_CHARACTERS = 100_000

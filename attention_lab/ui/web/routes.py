@@ -17,14 +17,14 @@ from typing_extensions import TypedDict
 
 from attention_lab.locales import say, speaking
 from attention_lab.payloads.packing import Payload
-from attention_lab.ui.tabs.routes import ROUTES
+from attention_lab.ui.serving.addresses import is_loopback
+from attention_lab.ui.serving.host import Handled, Host, settled
+from attention_lab.ui.serving.pictures import MOST_UPLOAD_BYTES
+from attention_lab.ui.serving.scheduler import NewsListener
+from attention_lab.ui.tabs.handlers import ROUTES
+from attention_lab.ui.tabs.settings import PageWords, settings, words
 
-from .addresses import is_loopback
 from .files import file_routes
-from .host import Handled, Host, settled
-from .pictures import MOST_UPLOAD_BYTES
-from .scheduler import NewsListener
-from .settings import PageWords, settings, words
 
 MOST_BODY_BYTES = MOST_UPLOAD_BYTES * 4 // 3 + 100_000
 WELL_ZIPPED_BYTES = 500_000

@@ -17,17 +17,17 @@ from attention_lab.lessons.reading import read_lessons
 from attention_lab.locales import say
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.loading import load
-from attention_lab.ui.links import check_lessons
+from attention_lab.ui.serving.access import Access
+from attention_lab.ui.serving.addresses import free_port, is_loopback, is_public, network_address, without_proxy
+from attention_lab.ui.serving.devices import serving_device
+from attention_lab.ui.serving.host import Host
+from attention_lab.ui.serving.opening import open_models
+from attention_lab.ui.serving.room import Room
+from attention_lab.ui.serving.room_file import stored_room
+from attention_lab.ui.tabs.links import check_lessons
 
-from .access import Access
-from .addresses import free_port, is_loopback, is_public, network_address, without_proxy
-from .devices import serving_device
 from .files import STATIC
-from .host import Host
-from .opening import open_models
 from .options import Options
-from .room import Room
-from .room_file import stored_room
 from .routes import lab_routes
 
 with without_proxy():

@@ -18,13 +18,12 @@ from attention_lab.runners.loading import BUNDLED_MODELS
 from attention_lab.runners.own.runner import sizes_of
 from attention_lab.runners.samples import SAMPLES
 from attention_lab.training.replay import REPLAY
-
-from .addresses import is_loopback
-from .bundled import bundled_capabilities, bundled_config, bundled_title
-from .examples import Examples, built_in_examples, own_examples, stored_examples
-from .host import Host
-from .models import YOURS
-from .pictures import MOST_UPLOAD_BYTES
+from attention_lab.ui.serving.addresses import is_loopback
+from attention_lab.ui.serving.bundled import bundled_capabilities, bundled_config, bundled_title
+from attention_lab.ui.serving.examples import Examples, built_in_examples, own_examples, stored_examples
+from attention_lab.ui.serving.host import Host
+from attention_lab.ui.serving.models import YOURS
+from attention_lab.ui.serving.pictures import MOST_UPLOAD_BYTES
 
 Sizes = Mapping[str, tuple[int, int]]
 

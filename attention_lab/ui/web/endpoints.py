@@ -13,9 +13,8 @@ from attention_lab.runners.capabilities import Answer
 from attention_lab.runs.intervention import Kind
 from attention_lab.runs.run import Run
 from attention_lab.ui.scene import Index, Scene
-
-from .host import Handler, Host
-from .lanes import PLACES
+from attention_lab.ui.serving.host import Handler, Host
+from attention_lab.ui.serving.lanes import PLACES
 
 MOST_CALL_BYTES = 300_000
 """Room for the longest text, with every character escaped."""

@@ -20,24 +20,24 @@ from attention_lab.model import InputError
 from attention_lab.payloads.packing import FieldsOf, Payload
 from attention_lab.payloads.view import Strict
 from attention_lab.runs.intervention import Kind
+from attention_lab.ui.refusals import explain
+from attention_lab.ui.scene import Index, Name, Request, Scene
+from attention_lab.ui.serving.host import Host
 
-from .refusals import explain
-from .scene import Index, Name, Request, Scene
-from .serving.host import Host
-from .serving.settings import LessonSummary
-from .tabs.anatomy.diagram import BlockScene
-from .tabs.anatomy.experiments import Arrows, HandRequest
-from .tabs.anatomy.journey import Box
-from .tabs.anatomy.meaning import MeaningScene
-from .tabs.anatomy.story import StoryStep
-from .tabs.chat import Heads, Span
-from .tabs.families import SchemeName
-from .tabs.gpt.byte_pairs import TokensScene
-from .tabs.gpt.rotary import RotaryScene
-from .tabs.masks import MaskScene
-from .tabs.positions import EncodingRequest, OrderScene
-from .tabs.tracing import Contenders
-from .tabs.train import TaskName, VariantName
+from .anatomy.diagram import BlockScene
+from .anatomy.experiments import Arrows, HandRequest
+from .anatomy.journey import Box
+from .anatomy.meaning import MeaningScene
+from .anatomy.story import StoryStep
+from .chat import Heads, Span
+from .families import SchemeName
+from .gpt.byte_pairs import TokensScene
+from .gpt.rotary import RotaryScene
+from .masks import MaskScene
+from .positions import EncodingRequest, OrderScene
+from .settings import LessonSummary
+from .tracing import Contenders
+from .train import TaskName, VariantName
 
 LINK_VERSION = 3
 MOST_CHARACTERS, MOST_BYTES = 30_000, 2_000_000

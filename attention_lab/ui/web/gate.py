@@ -12,7 +12,8 @@ from starlette.routing import Match, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from .access import Login
+from attention_lab.ui.serving.access import Login
+
 from .endpoints import MOST_CALL_BYTES, is_plain_call
 from .routes import MOST_BODY_BYTES
 

@@ -1,9 +1,8 @@
 """Every handler that the browser may ask for. It asks by the function's name."""
 
-from attention_lab.ui import links
 from attention_lab.ui.serving.host import Handler
 
-from . import chat, explore, families, findings, joining, masks, positions, room, saving, sources, tracing, train
+from . import chat, explore, families, findings, joining, links, masks, positions, room, saving, sources, tracing, train
 from .anatomy import diagram, experiments, journey, meaning, story, structure
 from .gpt import byte_pairs, cache, grouped_keys, rotary, sampling
 from .new_answer import heeding_new_answer

@@ -1,0 +1,1 @@
+"""HTTP: the Gradio app, its routes, and the gate in front of them."""
