@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 COUNT_DRAWINGS = """plot => {
@@ -30,11 +31,22 @@ def test_the_hover_label_has_the_redrawn_number(user):
     expect(user.tab.locator(".one-head .hovertext")).to_contain_text(f"{weight:.4f}")
 
 
-def test_an_edit_does_not_restyle_the_whole_tab(user, browser):
-    """One rule can do that at every change, such as a :has() with only a :not() or a "*" after it."""
+@pytest.mark.parametrize("late", [False, True])
+def test_an_edit_does_not_restyle_the_whole_tab(user, browser, late):
+    """A rule with :has() in front of its last part does that at every change below it, once the browser has tried
+    the rule. Printing makes it try the rules for paper too.
+    """
+    user.wait_for_roles()
+    user.page.pdf()
     user.choose("Cut")
+    held = []
+    user.intercept("every_head", held.append if late else lambda route: route.fallback())
     browser.start_tracing(page=user.page, categories=["devtools.timeline"])
-    user.click_cell(3, 5)
+    user.page.mouse.click(*user.position(3, 5))
+    if late:
+        user.page.wait_for_selector(".explore.slow")
+        held[0].fallback()
+    user.settle()
     events = json.loads(browser.stop_tracing())["traceEvents"]
     restyled = [each["args"].get("elementCount", 0) for each in events if each["name"] == "UpdateLayoutTree"]
     assert user.chips and 0 < max(restyled) < 0.6 * user.tab.locator("*:visible").count()

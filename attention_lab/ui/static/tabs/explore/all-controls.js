@@ -88,7 +88,7 @@ export function AllControls(props) {
       <${ExportMenu} ...${props} />
     </div>
     <p class="guide"><${Explained} text=${page.blocking ? say("guide.block") : guideTo(shown)} names=${["token", "query", "key"]} /></p>
-    <div ref=${panels} class=${classes("panels", head && sideOf(head, page) === "picture" && "pictured")}>
+    <div ref=${panels} class=${classes("panels", waiting && "waiting", head && sideOf(head, page) === "picture" && "pictured")}>
       <div class="card left unprinted">
         <${AllHeads} ...${props} />
         <div class="editing">

@@ -59,9 +59,14 @@ export function Handout({ id, tab }) {
     // Paper is white.
     const wasDark = document.body.classList.contains("dark");
     document.body.classList.remove("dark");
+    // A class, since after one print a :has() on the page would restyle all of it at every change.
+    document.body.classList.add("with-handout");
     element.current.focus();
     scrollTo({ top: 0 });
-    return () => void (wasDark && document.body.classList.add("dark"));
+    return () => {
+      document.body.classList.remove("with-handout");
+      if (wasDark) document.body.classList.add("dark");
+    };
   }, []);
   return html`
     <article ref=${element} ...${marked(reply, "handout")} tabindex="-1"
