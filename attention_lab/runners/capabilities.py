@@ -1,6 +1,6 @@
 """What a model can do. Views and experiments ask this record, never a runner's class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Answer = Literal[
@@ -54,3 +54,22 @@ class Capabilities:
     """Whether a head's output can be replaced, by a patch or by its mean."""
     attribution: bool = False
     """Whether its answer can be traced to its heads, by `attribution` and by `patching`."""
+    continues: bool = field(init=False)
+    """Whether it goes on from its text, as a GPT does. This and those below follow from the rest."""
+    classifies: bool = field(init=False)
+    """Whether it chooses among labels."""
+    sources: bool = field(init=False)
+    """Whether its answer can be traced to the sentences or words of its text."""
+    hiding: bool = field(init=False)
+    """Whether its answer is one label or number, on which the effect of hiding each word can be measured."""
+
+    def __post_init__(self) -> None:
+        text = self.reads == "text"
+        derived = {
+            "continues": self.answers == "continuation",
+            "classifies": self.answers == "label",
+            "sources": text and self.answers not in ("nothing", "painting"),
+            "hiding": text and self.answers in ("label", "number"),
+        }
+        for name, value in derived.items():
+            object.__setattr__(self, name, value)

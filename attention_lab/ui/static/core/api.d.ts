@@ -222,6 +222,10 @@ export interface Capabilities {
   logit_lens: boolean;
   patching: boolean;
   attribution: boolean;
+  continues: boolean;
+  classifies: boolean;
+  sources: boolean;
+  hiding: boolean;
 }
 
 export interface Cell {
