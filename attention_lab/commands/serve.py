@@ -5,6 +5,7 @@ import gc
 import platform
 import signal
 import threading
+import time
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 
@@ -15,6 +16,7 @@ from attention_lab.ui.web.options import Options
 
 M_ARENA_MAX = -8
 """From glibc's malloc.h."""
+TRIM_SECONDS = 3
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,12 +34,24 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--no-browser", dest="open_browser", action="store_false", help=say("cli.no_browser"))
 
 
+def _keep_heap_small(glibc: ctypes.CDLL) -> None:
+    """Keep the server from growing all through a class, as glibc's malloc would have it do."""
+    # It gives threads a heap each, up to eight a core, and what one heap has freed the others cannot use.
+    glibc.mallopt(M_ARENA_MAX, 2)
+
+    # It keeps freed memory that lies below anything in use. A long text leaves half a gigabyte of such holes.
+    def trim() -> None:
+        while True:
+            time.sleep(TRIM_SECONDS)
+            glibc.malloc_trim(0)
+
+    threading.Thread(target=trim, name="trim", daemon=True).start()
+
+
 def run(arguments: Namespace) -> int:
     """Serve until stopped. This server has the process to itself, and tunes it."""
-    # glibc gives threads a heap each, up to eight a core, and what one heap has freed the others cannot use. With a
-    # thread for each waiting request, the server would grow all through a class.
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
+        _keep_heap_small(ctypes.CDLL(None))
     # Operations this small gain little from a second thread, and lose much when the browser needs that core.
     torch.set_num_threads(1)
     # Gradio takes seconds to import, and only the page needs it. What it makes is never garbage, so the collector is
