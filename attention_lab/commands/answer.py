@@ -13,7 +13,6 @@ from attention_lab.runners.loading import BUNDLED_MODELS, load
 from attention_lab.shells import expanded
 
 DEFAULT_MODELS = {"translate": BUNDLED_MODELS[0], "classify": "classifier"}
-ANSWERS = {"translate": ("translation", "text"), "classify": ("label", "number", "tags")}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +24,7 @@ def run(arguments: Namespace) -> int:
     command, words = arguments.command, arguments.text
     name = arguments.model or DEFAULT_MODELS[command]
     model = load(name, arguments.device, accelerate=True)
-    if model.can.answers not in ANSWERS[command] or "captions" in model.can.accepts:
+    if model.can.job != command or "captions" in model.can.accepts:
         raise InputError(say(f"cli.cannot_{command}", name=name))
     # UTF-8 out, as it is in: a pipe's default encoding may have no way to write the translation.
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from typing_extensions import TypedDict
 
 from attention_lab.locales import languages, say
 from attention_lab.model import InputError
@@ -68,6 +69,16 @@ class LessonFile(LessonWords):
         return self
 
 
+class LessonSummary(TypedDict):
+    id: str
+    part: str
+    """Its part of the course. The title's words are "course." and this."""
+    title: str
+    about: str
+    minutes: int
+    models: list[str]
+
+
 @dataclass(frozen=True)
 class Lesson:
     path: Path
@@ -82,7 +93,7 @@ class Lesson:
     def models(self) -> list[str]:
         return list(dict.fromkeys(str(scene.get("model")) for step in self.steps for scene in step.scenes))
 
-    def summary(self, id: str, language: str) -> dict[str, Any]:
+    def summary(self, id: str, language: str) -> LessonSummary:
         words = self.translations.get(language, self.file)
         return {
             "id": id,

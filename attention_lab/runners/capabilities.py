@@ -16,6 +16,13 @@ Answer = Literal[
     "painting",
     "nothing",
 ]
+JOBS = {
+    "translate": ("translation", "text"),
+    "classify": ("label", "number", "tags"),
+    "fill": ("blanks",),
+    "write": ("continuation",),
+    "paint": ("painting",),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,3 +80,8 @@ class Capabilities:
         }
         for name, value in derived.items():
             object.__setattr__(self, name, value)
+
+    @property
+    def job(self) -> str:
+        """The command, endpoint and group of the page's list that it belongs to. Any other type of answer is "read"."""
+        return next((job for job, answers in JOBS.items() if self.answers in answers), "read")

@@ -1,6 +1,6 @@
 """What the browser may ask for. Every field is checked and bounded before a model sees it."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator
 
@@ -17,6 +17,14 @@ Name = Annotated[str, Field(max_length=100)]
 class Request(Strict):
     lane: ClassVar[str] = "models"
     """The line that the request waits in: see serving/lanes.py. Work that runs the model many times over is "long"."""
+
+
+class QuickRequest(Request):
+    lane: ClassVar[str] = "quick"
+
+
+class FileRequest(Request):
+    lane: ClassVar[str] = "files"
 
 
 class ModelRequest(Request):
@@ -73,6 +81,10 @@ class Scene(Request):
     head: Index | None = None
     """None is the layer's mean."""
     view: View = View()
+
+    def but(self, **changes: object) -> Self:
+        """Return a copy with those fields changed."""
+        return self.model_copy(update=changes)
 
     @field_validator("intervention", mode="before")
     @classmethod

@@ -9,10 +9,10 @@ from attention_lab.experiments.cost import Cost, CostPoint
 from attention_lab.lessons.reading import FOLDER, read_lessons
 from attention_lab.locales import messages, say, speaking
 from attention_lab.model import InputError
-from attention_lab.ui.serving.bundled import is_superseded
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.models import PRESETS
 from attention_lab.ui.tabs import explore, links, masks, positions
+from attention_lab.ui.tabs import lessons as lessons_tab
 from attention_lab.ui.tabs import train as training
 from attention_lab.ui.tabs.anatomy import diagram as anatomy
 from attention_lab.ui.tabs.anatomy import experiments as reasons
@@ -73,7 +73,7 @@ def test_a_stored_link_to_a_released_lesson_still_finds_its_step():
 
 
 def test_no_lesson_uses_a_superseded_model_and_the_first_shows_no_code():
-    assert not any(is_superseded(model) for each in LESSONS.values() for model in each.models)
+    assert "translator" not in {model for each in LESSONS.values() for model in each.models}
     assert {step.show["page"]["section"] for step in next(iter(LESSONS.values())).steps} == {"meaning"}
 
 
@@ -122,9 +122,9 @@ def test_an_edit_is_on_the_token_that_the_student_is_told_to_click(host, name):
 @pytest.mark.parametrize("name", LESSONS)
 def test_each_lesson_is_served_in_each_language(ask, name, language):
     assert language in LESSONS[name].translations
-    english = ask(links.lesson, {"id": name})
+    english = ask(lessons_tab.lesson, {"id": name})
     with speaking(language):
-        served = ask(links.lesson, {"id": name})
+        served = ask(lessons_tab.lesson, {"id": name})
     prose = [step[part] for step in served["steps"] for part in ("predict", "do", "explain")]
     assert all(re.search("[а-я]", text) for text in (served["title"], served["about"], *prose))
     for step, original in zip(served["steps"], english["steps"], strict=True):
@@ -183,7 +183,7 @@ def test_a_teachers_folder_adds_a_lesson_after_the_bundled_ones(host, ask, tmp_p
     own = Host(host.models, lessons=lessons)
     for language, title in (("en", example["title"]), ("uk", "Свій урок"), ("ru", example["title"])):
         with speaking(language):
-            assert own.answer(links.lesson, {"id": "mine"})["data"]["title"] == title
+            assert own.answer(lessons_tab.lesson, {"id": "mine"})["data"]["title"] == title
     [step] = lessons["mine"].steps
     assert all(ask(*request) for state in (step.show, step.done) for request in requests(state))
     after = host.run(links.Scene.model_validate(step.done["scene"]))
@@ -261,7 +261,7 @@ def test_a_misnamed_translation_gets_an_error_that_names_the_languages(tmp_path,
 
 def test_an_uploaded_lesson_is_checked_as_at_start_up_and_is_not_kept(host, example):
     def upload(content):
-        return host.answer(links.lesson_file, {"name": "mine.json", "content": b64encode(content).decode()})
+        return host.answer(lessons_tab.lesson_file, {"name": "mine.json", "content": b64encode(content).decode()})
 
     text = json.dumps(example | {"title": "Без чаю"}, ensure_ascii=False)
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
@@ -271,6 +271,20 @@ def test_an_uploaded_lesson_is_checked_as_at_start_up_and_is_not_kept(host, exam
     assert re.match(r"mine\.json.*UTF-8", upload(text.encode("cp1251"))["error"])
     assert upload(text.replace("explore", "nowhere").encode())["error"].startswith("mine.json, step 1")
     assert all(upload(content)["error"].startswith("mine.json") for content in (b"", b"[]", b"[" * 100_000))
+
+
+def test_the_host_alone_adds_a_lesson_and_its_title_replaces_it(example):
+    host = Host({}, lessons=LESSONS)
+
+    def add(key, **changes):
+        content = b64encode(json.dumps(example | {"title": "Без чаю!"} | changes).encode()).decode()
+        return host.answer(lessons_tab.add_lesson, {"key": key, "name": "mine.json", "content": content})
+
+    assert "error" in add("a guess") and "error" in add(host.access.key, steps=[]) and host.lessons == LESSONS
+    assert [add(host.access.key, minutes=each)["data"]["id"] for each in (3, 4)] == ["own-без-чаю"] * 2
+    *bundled, own = host.answer(lessons_tab.course, {})["data"]["lessons"]
+    assert len(bundled) == len(LESSONS) and (own["part"], own["minutes"]) == ("own", 4)
+    assert host.answer(lessons_tab.lesson, {"id": own["id"]})["data"]["title"] == "Без чаю!"
 
 
 def test_a_folder_with_no_lessons_is_named(tmp_path):

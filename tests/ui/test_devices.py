@@ -7,11 +7,12 @@ from types import SimpleNamespace
 import pytest
 import torch
 
+from attention_lab.ui.refusals import Loading
 from attention_lab.ui.scene import Request
-from attention_lab.ui.serving import devices, models
+from attention_lab.ui.serving import devices, presets
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.lanes import OFF_DEVICE, lanes_for
-from attention_lab.ui.serving.models import Loading, OfferedModels
+from attention_lab.ui.serving.models import OfferedModels
 
 
 @pytest.fixture
@@ -45,18 +46,16 @@ def test_on_mps_no_two_threads_work_or_load_at_once(
         inside.pop()
         finished.release()
 
-    monkeypatch.setattr(models, "load", lambda _, on, **__: loaded_on.add(on) or work() or tiny_classifying)
-    monkeypatch.setattr(models, "gc", SimpleNamespace(collect=int))
-    monkeypatch.setattr(models, "locate", lambda *_: tmp_path)
+    monkeypatch.setattr(presets, "load", lambda _, on, **__: loaded_on.add(on) or work() or tiny_classifying)
+    monkeypatch.setattr(presets, "gc", SimpleNamespace(collect=int))
+    monkeypatch.setattr(presets, "locate", lambda *_: tmp_path)
     resident = {"yours": SimpleNamespace(device=torch.device(handed_over))}
-    host = Host(OfferedModels(resident, {"preset": {"name": "preset"}}, device, deferred=["later"]))
+    host = Host(OfferedModels(resident, {"preset": {"name": "preset"}}, device))
     lanes = [lane for lane in lanes_for(2) if lane not in OFF_DEVICE] * 2
     for lane in lanes:
         host.submit(in_lane(lane, work), {})
     with pytest.raises(Loading):
         host.model("preset")
-    host.model("later")
-    # The preset is loaded once, and the deferred model twice.
-    assert all(finished.acquire(timeout=60) for _ in range(len(lanes) + 3))
+    assert all(finished.acquire(timeout=60) for _ in range(len(lanes) + 1))
     assert (max(crowds) == 1) == alone
     assert loaded_on == {"mps" if device == "mps" else "cpu"}

@@ -15,13 +15,13 @@ from safetensors.torch import save_file
 
 import attention_lab as lab
 from attention_lab.locales import say, speaking
-from attention_lab.model import BUNDLED, build, save_checkpoint
-from attention_lab.runners.loading import BUNDLED_MODELS
+from attention_lab.model import build, save_checkpoint
 from attention_lab.runners.own.runner import Runner
 from attention_lab.training.replay import REPLAY, REPLAY_VERSION
-from attention_lab.ui.serving import bundled, loaded_presets, models, opening
+from attention_lab.ui.serving import opening, presets
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.serving.models import PRESETS, OfferedModels, weight_bytes
+from attention_lab.ui.serving.models import PRESETS, OfferedModels
+from attention_lab.ui.serving.presets import weight_bytes
 from attention_lab.ui.tabs import explore, masks, positions
 from attention_lab.ui.tabs.findings import findings
 from attention_lab.ui.tabs.settings import PageSettings, settings
@@ -41,16 +41,15 @@ def hub(tiny_classifying, monkeypatch):
         if hub.faults[name]:
             raise hub.faults[name].pop()
 
-    monkeypatch.setattr(models, "locate", locate)
-    monkeypatch.setattr(models, "load", lambda name, device, accelerate: hub.loaded.append(name) or tiny_classifying)
-    monkeypatch.setattr(models, "expected_bytes", lambda folder: weight_bytes(tiny_classifying))
-    monkeypatch.setattr(loaded_presets, "time", SimpleNamespace(monotonic=lambda: hub.now))
-    monkeypatch.setattr(models, "time", SimpleNamespace(monotonic=lambda: hub.now))
-    monkeypatch.setattr(models, "gc", SimpleNamespace(collect=bool))
-    presets = {name: {"name": name} for name in "abc"}
-    hub.go.update({name: threading.Event() for name in presets})
+    monkeypatch.setattr(presets, "locate", locate)
+    monkeypatch.setattr(presets, "load", lambda name, device, accelerate: hub.loaded.append(name) or tiny_classifying)
+    monkeypatch.setattr(presets, "expected_bytes", lambda folder: weight_bytes(tiny_classifying))
+    monkeypatch.setattr(presets, "time", SimpleNamespace(monotonic=lambda: hub.now))
+    monkeypatch.setattr(presets, "gc", SimpleNamespace(collect=bool))
+    listed = {name: {"name": name} for name in "abc"}
+    hub.go.update({name: threading.Event() for name in listed})
     room = 2 * weight_bytes(tiny_classifying)
-    hub.host = Host(OfferedModels({"classifier": tiny_classifying}, presets, most_bytes=room), 1)
+    hub.host = Host(OfferedModels({"classifier": tiny_classifying}, listed, most_bytes=room), 1)
     return hub
 
 
@@ -93,7 +92,7 @@ def test_a_preset_makes_room_once_its_visitor(hub, how):
     for visitor, name in enumerate("ab"):
         answered(hub.host, name, visitor=visitor)
     if how == "goes idle":
-        hub.now += loaded_presets.IN_USE_SECONDS + 1
+        hub.now += presets.IN_USE_SECONDS + 1
         answered(hub.host, "a", visitor=0)
     else:
         answered(hub.host, "classifier", visitor=1)
@@ -104,7 +103,7 @@ def test_a_preset_makes_room_once_its_visitor(hub, how):
 def test_a_presets_size_is_known_before_it_is_read(tiny_classifying, tmp_path):
     halves = {name: each.detach().half() for name, each in tiny_classifying.model.named_parameters()}
     save_file(halves, tmp_path / "model.safetensors")
-    assert loaded_presets.expected_bytes(tmp_path) == weight_bytes(tiny_classifying)
+    assert presets.expected_bytes(tmp_path) == weight_bytes(tiny_classifying)
 
 
 def test_running_out_of_memory_while_loading_is_said_so(hub):
@@ -115,7 +114,7 @@ def test_running_out_of_memory_while_loading_is_said_so(hub):
 
 def test_a_model_that_can_never_fit_is_not_offered_another_try(hub):
     hub.go["a"].set()
-    reply = answered(Host(OfferedModels({}, hub.host.models.presets, most_bytes=1)), "a")
+    reply = answered(Host(OfferedModels({}, hub.host.models.presets.listed, most_bytes=1)), "a")
     assert list(reply) == ["error"] and "--model-memory" in reply["error"]
 
 
@@ -139,34 +138,21 @@ def test_a_failure_that_nobody_waited_for_is_not_told_to_the_next_visitor(hub):
 
 
 @pytest.fixture
-def loads(tiny_translating, monkeypatch):
-    """What was loaded, with a newer translator before the bundled models."""
-    found, names = [], ("newer", *BUNDLED_MODELS)
-
-    def load(name, device, accelerate=False):
-        found.append((name, accelerate))
-        return Runner(tiny_translating.model, tiny_translating.tokenizer)
-
-    for module in (models, opening):
-        monkeypatch.setattr(module, "load", load)
-    for module in (bundled, opening):
-        monkeypatch.setattr(module, "BUNDLED_MODELS", names)
-        monkeypatch.setattr(module, "locate", lambda name: BUNDLED / name.replace("newer", "translator"))
-    return found
+def loads(tiny_translating, tiny_classifying, monkeypatch):
+    """Tiny models stand in for the bundled ones."""
+    monkeypatch.setattr(
+        opening, "load", lambda name, *_, **__: tiny_translating if "transl" in name else tiny_classifying
+    )
 
 
-def test_a_superseded_model_is_described_unloaded_and_answers_the_first_time_that_it_is_asked(loads):
-    host = Host(opening.open_models(None, "cpu", False, 0)[0])
+@pytest.mark.parametrize("first", [None, "translator"])
+def test_a_superseded_model_answers_old_links_and_is_listed_only_if_the_host_named_it(loads, first):
+    host = Host(opening.open_models(first, "cpu", False, 0))
     offers = {each["id"]: each for each in settings(host)["models"]}
-    assert loads == [("newer", True), ("classifier", True), ("painter", True)] and next(iter(offers)) == "newer"
-    old = offers["translator"]
-    assert not old["listed"] and old["name"] != offers["classifier"]["name"] and "earlier" in old["name"]
-    assert old["can"]["textbook"] and old["heads"] == dict.fromkeys(("encoder", "decoder", "cross"), 8)
+    new, old = offers["translator-2"], offers["translator"]
+    assert next(iter(offers)) == (first or "translator-2") and new["listed"] and old["listed"] == bool(first)
+    assert "earlier" in old["name"] and "earlier" not in new["name"]
     assert "data" in host.answer(masks.one_mask, {"model": "translator", "text": "I like tea."})
-    for thread in threading.enumerate():
-        if thread.name == "accelerate translator":
-            thread.join(60)
-    assert host.model("translator") and loads[3:] == [("translator", False), ("translator", True)]
 
 
 def test_the_settings_have_the_promised_type_and_say_what_each_preset_can_do(tiny_classifying):
@@ -189,7 +175,8 @@ def test_a_model_with_a_short_limit_opens_on_examples_that_it_can_read(tiny_tran
     if own_data:
         replay = {"format_version": REPLAY_VERSION, "probes": [{"source": text} for text in own_data]}
         (tmp_path / REPLAY).write_text(json.dumps(replay))
-    host = Host({"short/": model}, folders={"short/": tmp_path})
+    host = Host({"short/": model})
+    host.models.folders["short/"] = tmp_path
     examples = settings(host)["models"][0]["examples"]
     assert not own_data or examples["sentences"] == own_data[::-1]
     for text in examples["sentences"]:
@@ -204,7 +191,7 @@ def test_a_model_with_a_short_limit_opens_on_examples_that_it_can_read(tiny_tran
 
 def test_a_folders_id_tells_no_path(tiny_classifying, tmp_path, loads):
     save_checkpoint(tmp_path / "mine", tiny_classifying.model, tiny_classifying.tokenizer)
-    assert next(iter(opening.open_models(str(tmp_path / "mine"), "cpu", False, 0)[0].resident)) == "mine/"
+    assert next(iter(opening.open_models(str(tmp_path / "mine"), "cpu", False, 0).resident)) == "mine/"
 
 
 NO_POSITIONS = """
@@ -218,7 +205,7 @@ def build():
 
 def test_the_host_may_name_a_python_file_and_the_page_gets_its_findings(tmp_path, loads):
     (tmp_path / "my_model.py").write_text(NO_POSITIONS)
-    host = Host(opening.open_models(f"{tmp_path / 'my_model.py'}:build", "cpu", False, 0)[0])
+    host = Host(opening.open_models(f"{tmp_path / 'my_model.py'}:build", "cpu", False, 0))
     mine, bundled = settings(host)["models"][:2]
     assert (mine["id"], mine["builds"], bundled["builds"]) == ("my_model.py:build", 1, None)
 

@@ -7,8 +7,9 @@ import pytest
 
 from attention_lab.locales import language, speaking
 from attention_lab.runners.layer_breaks import layer_reached
+from attention_lab.ui.refusals import Unavailable
 from attention_lab.ui.serving import scheduler as scheduling
-from attention_lab.ui.serving.scheduler import Full, Lane, Scheduler, tell_part
+from attention_lab.ui.serving.scheduler import Lane, Scheduler, tell_part
 
 LONG = 60
 
@@ -97,7 +98,7 @@ def test_whoever_asks_for_work_that_is_being_dropped_gets_it_done_anew(scheduler
 def test_a_full_lane_refuses_only_its_own_and_a_place_comes_back_when_its_holder_leaves(scheduler, hold):
     hold("long")
     waiting = [scheduler.submit("long", dict) for _ in range(2)]
-    with pytest.raises(Full):
+    with pytest.raises(Unavailable):
         scheduler.submit("long", dict)
     assert scheduler.submit("short", lambda: "passed").result(LONG) == "passed"
     waiting[0].cancel()

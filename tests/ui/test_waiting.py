@@ -22,7 +22,7 @@ from attention_lab.ui.scene import Scene
 from attention_lab.ui.serving import kept_runs, lanes, memory
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.scheduler import Lane, tell_part, tell_progress
-from attention_lab.ui.tabs import explore, links
+from attention_lab.ui.tabs import explore, lessons, links
 from attention_lab.ui.tabs.anatomy import experiments
 from attention_lab.ui.web import routes, server
 from attention_lab.ui.web.options import Options
@@ -123,7 +123,7 @@ def test_a_real_pruning_stops_within_a_layer_of_its_client_leaving(host, stall):
 def test_requests_that_may_change_something_are_never_shared(host):
     go, calls = Event(), []
 
-    def vote(host, request: links.LessonRequest):
+    def vote(host, request: lessons.LessonRequest):
         calls.append(go.wait(LONG))
         return {}
 
@@ -168,17 +168,35 @@ def test_a_short_run_passes_a_request_that_turns_out_to_be_long(host):
         host.scheduler.close()
 
 
+def test_a_short_text_does_not_wait_for_lengthy_ones_that_have_just_begun(host, monkeypatch):
+    for name, lane in host.scheduler._lanes.items():
+        monkeypatch.setitem(host.scheduler._lanes, name, replace(lane, seconds=10 * LONG))
+    go = Event()
+
+    def read(host, scene: Scene):
+        return {"read": go.wait(2 * LONG)}
+
+    earlier = {"earlier": [{"role": "user", "content": "a" * 900}]}
+    lengthy = [{"text": "a" * 900}, {"text": "b" * 900}, {"chat": earlier}, {"text": "c", "chat": earlier}]
+    for each in lengthy:
+        host.submit(read, LARGE | each)
+    try:
+        assert "data" in answered(host, explore.one_head, LARGE)
+    finally:
+        go.set()
+
+
 def test_a_short_text_passes_the_long_ones_that_wait(host, monkeypatch):
-    monkeypatch.setitem(host.scheduler._lanes, "heavy", Lane(1, 9))
+    monkeypatch.setitem(host.scheduler._lanes, "lengthy", Lane(1, 9))
     go, order = Event(), []
 
     def note(host, scene: Scene):
         order.append(go.wait(LONG) and len(scene.text))
         return {}
 
-    tickets = [host.submit(note, LARGE | {"text": "a" * length}) for length in (9000, 8000, 7000, 9)]
+    tickets = [host.submit(note, LARGE | {"text": "a" * length}) for length in (9000, 8000, 7000, 900)]
     go.set()
-    assert all(each.result(LONG) for each in tickets) and order == [9000, 9, 8000, 7000]
+    assert all(each.result(LONG) for each in tickets) and order == [9000, 900, 8000, 7000]
 
 
 def test_a_run_is_not_made_anew_for_each_head(host, large, received):
@@ -280,7 +298,7 @@ def test_over_http_a_closed_connection_drops_its_work_and_gradio_client_has_the_
         assert submitted.wait(LONG)
     assert left.wait(LONG)
     running.go.set()
-    last = {"name": "every_head", "request": LARGE | {"text": "the very last film" + " " * 999}}
+    last = {"name": "every_head", "request": LARGE | {"text": "the very last film" + " " * 250}}
     assert "data" in httpx.post(f"{served.url}_lab/ask", json=last, trust_env=False, timeout=LONG).json()
     assert running.calls == len(crowd) + 1
 

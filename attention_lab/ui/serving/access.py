@@ -10,6 +10,9 @@ from dataclasses import dataclass, field
 from starlette.requests import Request
 from starlette.responses import Response
 
+from attention_lab.locales import say
+from attention_lab.model import InputError
+
 from .addresses import is_public
 
 COOKIE = "attention-lab"
@@ -60,6 +63,10 @@ class Access:
 
     def is_host(self, key: object) -> bool:
         return _same(key, self.key)
+
+    def require_host(self, key: object) -> None:
+        if not self.is_host(key):
+            raise InputError(say("room.host_only"))
 
     def may_train(self, key: object) -> bool:
         return self.allow_training or self.is_host(key)

@@ -39,8 +39,7 @@ class KeptRuns:
         """Return the model, and the first argument and keywords of its `run`."""
         model = self._models.model(scene.model)
         given: dict[str, Any] = {"target": scene.target, "pair": scene.pair}
-        if model.can.answers == "continuation":
-            given |= dict(scene.writing)
+        given |= {name: value for name, value in scene.writing if name in model.can.accepts}
         if "captions" in model.can.accepts:
             given["captions"] = tuple(caption for caption in scene.text.split(";") if caption.strip())
         if model.can.reads == "picture":
@@ -116,7 +115,7 @@ class KeptRuns:
         assert run.task and run.task.prompt and run.task.answer
         count = len(run.task.answer)
         if not scene.intervention:
-            shorter = scene.model_copy(update={"writing": scene.writing.model_copy(update={"new_tokens": count})})
+            shorter = scene.but(writing=scene.writing.model_copy(update={"new_tokens": count}))
             prompt, keywords = replace(run.task.prompt, count=count), {**run.task.keywords, "new_tokens": count}
             self.cache.keep(self._key(shorter), replace(run, task=replace(run.task, prompt=prompt, keywords=keywords)))
         return count

@@ -6,6 +6,8 @@ from .scheduler import Lane
 
 PLACES = 256
 """In each lane: two requests and more for each of a class of a hundred."""
+LENGTHY = 3
+"""The delay from which a request counts as lengthy: 300 characters to read, or 30 tokens to write."""
 
 UNSHARED = ("quick", "training")
 """Their handlers may change what the server holds. All others must give equal requests equal answers."""
@@ -14,7 +16,7 @@ OFF_DEVICE = ("quick", "measuring")
 
 
 def lanes_for(workers: int, side_by_side: bool = True) -> dict[str, Lane]:
-    """Where work takes turns on the device, it gains nothing by pausing or by moving to another lane."""
+    """Return the lanes. Where work takes turns on the device, it gains nothing by moving to another lane."""
 
     def after(seconds: float) -> float:
         return seconds if side_by_side else float("inf")
@@ -24,8 +26,9 @@ def lanes_for(workers: int, side_by_side: bool = True) -> dict[str, Lane]:
         "quick": Lane(2, 4 * PLACES, seconds=0.5),
         # One run of a small model: typing, and every edit.
         "models": Lane(workers, PLACES, after(0.5), then="long", urgent=side_by_side),
-        # One run of a large model.
+        # One run of a large model. Lengthy ones are apart, so that they never take the short ones' workers.
         "heavy": Lane(max(2, workers - 1), PLACES, after(0.7), then="long", urgent=side_by_side, patient=True),
+        "lengthy": Lane(max(2, workers // 2), PLACES, after(0.7), then="long", patient=True),
         "long": Lane(max(1, workers // 2), PLACES, after(3), then="longest", patient=True),
         # One at a time, since each can take gigabytes.
         "longest": Lane(1, PLACES, patient=True),
@@ -37,9 +40,17 @@ def lanes_for(workers: int, side_by_side: bool = True) -> dict[str, Lane]:
     }
 
 
+def lane_for(request: Request, heavy: bool) -> str:
+    """Return the lane that a request starts in. `heavy` is whether its model is a large one."""
+    if request.lane != "models" or not heavy:
+        return request.lane
+    return "heavy" if delay_for(request) < LENGTHY else "lengthy"
+
+
 def delay_for(request: Request) -> float:
     """Return for how many seconds later requests may pass this one. The more it must read and write, the longer."""
     if not isinstance(request, Scene):
         return 0
-    characters = sum(len(text or "") for text in (request.text, request.pair, request.target))
+    earlier = [request.chat.system, *(each.content for each in request.chat.earlier)] if request.chat else []
+    characters = sum(len(text or "") for text in (request.text, request.pair, request.target, *earlier))
     return min(0.01 * characters + 0.1 * max(0, min(request.writing.new_tokens, 1000)), 30)

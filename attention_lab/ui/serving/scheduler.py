@@ -17,7 +17,9 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
+from attention_lab.locales import say
 from attention_lab.runners.layer_breaks import at_each_layer
+from attention_lab.ui.refusals import Unavailable
 
 PATIENCE, LONGEST_PAUSE = 3.0, 0.5
 """Patient work pauses for at most this many times the CPU time that it has just had, and this many seconds.
@@ -42,10 +44,6 @@ class Lane:
     urgent: bool = False
     patient: bool = False
     """Its work pauses while another lane, an urgent one, has a queue."""
-
-
-class Full(Exception):
-    """The lane has no place left."""
 
 
 class _Interrupted(BaseException):
@@ -108,7 +106,7 @@ class Scheduler:
         """Return a ticket at once, which its holder cancels to leave. Work with the same `key` is shared.
 
         `listener` gets what the work tells on its way, in the work's thread. Work that comes within `delay` seconds
-        may go first.
+        may go first. A lane with no place left refuses.
         """
         ticket = Future[Any]()
         with self._changed:
@@ -118,7 +116,7 @@ class Scheduler:
             job = next((each for each in self._jobs if each.tickets and key is not None and each.key == key), None)
             if not job:
                 if sum(each.lane == lane for each in self._jobs) >= self._lanes[lane].places:
-                    raise Full
+                    raise Unavailable(say("error.busy"))
                 insort(self._jobs, job := _Job(work, key, lane, time.monotonic() + delay), key=attrgetter("due"))
             job.tickets[ticket] = listener
             self._start_waiting()

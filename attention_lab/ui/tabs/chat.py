@@ -122,15 +122,14 @@ def continuation(host: Host, scene: Scene) -> Continuation:
     def tell_reply(reply: str) -> None:
         tell_part({"reply": reply, "tokens": next(tokens)})
 
-    unedited = scene.model_copy(update={"intervention": UNEDITED})
+    unedited = scene.but(intervention=UNEDITED)
     before = host.runs.streamed(unedited, tell_progress, None if scene.intervention else tell_reply)
     wanted = len(before.source) > FEW_TOKENS if scene.view.as_text is None else scene.view.as_text
     if not is_continuation(before) or (has_maps(before) and not wanted):
         return {"shown": every_head(host, scene)}
     run = host.runs.streamed(scene, tell_progress, tell_reply) if scene.intervention else before
-    return {
-        "shown": {"text": text_run(run, _sinks(host, scene, run)), "model": describe_model(host.model(scene.model))}
-    }
+    model, text = host.model(scene.model), text_run(run, _sinks(host, scene, run))
+    return {"shown": {"text": text, "model": describe_model(model.can, model.sizes)}}
 
 
 def stop_writing(host: Host, scene: StopScene) -> StoppedReply:

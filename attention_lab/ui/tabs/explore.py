@@ -111,7 +111,7 @@ def every_head(host: Host, scene: Scene) -> EveryHead:
             raise InputError(say("error.importance_size"))
         for kind, importance in head_importance(model, first, scene.intervention, **given).items():
             shown["kinds"][kind]["importance"] = importance.tolist()
-    return {**shown, "outcome": host.outcome(scene, run), "model": describe_model(model)}
+    return {**shown, "outcome": host.outcome(scene, run), "model": describe_model(model.can, model.sizes)}
 
 
 def one_head(host: Host, scene: Scene) -> OneHead:

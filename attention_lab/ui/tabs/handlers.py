@@ -2,7 +2,22 @@
 
 from attention_lab.ui.serving.host import Handler
 
-from . import chat, explore, families, findings, joining, links, masks, positions, room, saving, sources, tracing, train
+from . import (
+    chat,
+    explore,
+    families,
+    findings,
+    joining,
+    lessons,
+    links,
+    masks,
+    positions,
+    room,
+    saving,
+    sources,
+    tracing,
+    train,
+)
 from .anatomy import diagram, experiments, journey, meaning, story, structure
 from .gpt import byte_pairs, cache, grouped_keys, rotary, sampling
 from .new_answer import heeding_new_answer
@@ -21,7 +36,7 @@ HANDLERS: tuple[Handler, ...] = (
     positions.encoding, positions.two_orders, masks.every_mask, masks.one_mask,
     families.scheme, families.family_masks,
     train.toys, train.recorded_toy, train.start_toy, train.toy_frames, train.replay,
-    links.open_link, links.lesson, links.lesson_file,
+    links.open_link, lessons.course, lessons.lesson, lessons.lesson_file, lessons.add_lesson,
     saving.export, saving.export_text, saving.upload, joining.qr_code,
     room.room, room.lead_room, room.room_answers,
 )  # fmt: skip

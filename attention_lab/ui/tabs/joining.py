@@ -1,17 +1,14 @@
 """Getting a class onto the page."""
 
-from typing import ClassVar
-
 import segno
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from attention_lab.ui.scene import Request
+from attention_lab.ui.scene import FileRequest
 from attention_lab.ui.serving.host import Host
 
 
-class AddressRequest(Request):
-    lane: ClassVar[str] = "files"
+class AddressRequest(FileRequest):
     address: str = Field(min_length=1, max_length=500)
 
 

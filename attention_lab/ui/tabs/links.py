@@ -8,20 +8,19 @@ import base64
 import json
 import zlib
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, cast
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
-from typing_extensions import TypedDict
+from pydantic import Field
 
 from attention_lab.analysis.alignment import Rows
-from attention_lab.lessons.reading import Lesson, lesson_in
-from attention_lab.locales import language, say
+from attention_lab.lessons.reading import Lesson
+from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.payloads.packing import FieldsOf, Payload
 from attention_lab.payloads.view import Strict
 from attention_lab.runs.intervention import Kind
 from attention_lab.ui.refusals import explain
-from attention_lab.ui.scene import Index, Name, Request, Scene
+from attention_lab.ui.scene import Index, Name, QuickRequest, Scene
 from attention_lab.ui.serving.host import Host
 
 from .anatomy.diagram import BlockScene
@@ -35,7 +34,6 @@ from .gpt.byte_pairs import TokensScene
 from .gpt.rotary import RotaryScene
 from .masks import MaskScene
 from .positions import EncodingRequest, OrderScene
-from .settings import LessonSummary
 from .tracing import Contenders
 from .train import TaskName, VariantName
 
@@ -197,40 +195,11 @@ class State(Strict):
     """Whether an uploaded picture was left out."""
 
 
-class LinkRequest(Request):
-    lane: ClassVar[str] = "quick"
+class LinkRequest(QuickRequest):
     link: str
 
 
-class LessonRequest(Request):
-    lane: ClassVar[str] = "quick"
-    id: Name
-
-
-class LessonUpload(Request):
-    lane: ClassVar[str] = "files"
-    name: Annotated[str, Field(max_length=255)]
-    content: Annotated[
-        str, Field(max_length=MOST_BYTES, pattern="^([A-Za-z0-9+/]{2}([A-Za-z0-9+/]{2}|[A-Za-z0-9+/]=|==))*$")
-    ]
-    """The file, in base64."""
-
-
 LinkState = Annotated[Payload, FieldsOf(State)]
-
-
-class LessonStep(TypedDict):
-    predict: str
-    choices: list[str]
-    do: str
-    explain: str
-    answer: int
-    show: LinkState
-    done: LinkState | None
-
-
-class OpenedLesson(LessonSummary):
-    steps: list[LessonStep]
 
 
 def read_state(given: object) -> LinkState:
@@ -270,27 +239,6 @@ def open_link(host: Host, request: LinkRequest) -> LinkState:
     raise InputError(say("link.oversized" if inflating.unconsumed_tail else "link.broken"))
 
 
-def lesson(host: Host, request: LessonRequest) -> OpenedLesson:
-    if request.id not in host.lessons:
-        raise InputError(say("error.no_lesson", id=request.id))
-    return _opened(request.id, host.lessons[request.id])
-
-
-def lesson_file(host: Host, request: LessonUpload) -> OpenedLesson:
-    """Read a file for the lesson editor, with the checks of start-up. The server keeps nothing of it."""
-    found = lesson_in(base64.b64decode(request.content), request.name)
-    check_lessons({request.name: found})
-    return _opened("", found)
-
-
-def _opened(id: str, found: Lesson) -> OpenedLesson:
-    steps = [
-        {**texts, "answer": step.answer, "show": read_state(step.show), "done": step.done and read_state(step.done)}
-        for step, texts in zip(found.steps, found.step_texts(language()), strict=True)
-    ]
-    return cast(OpenedLesson, {**found.summary(id, language()), "steps": steps})
-
-
 def check_lessons(lessons: Mapping[str, Lesson]) -> None:
     """Refuse a lesson with a step that cannot open, so that a teacher hears of it before the class does."""
     for each in lessons.values():
@@ -299,5 +247,6 @@ def check_lessons(lessons: Mapping[str, Lesson]) -> None:
                 for state in filter(None, (step.show, step.done)):
                     read_state(state)
             except ValueError as error:
-                reason = explain(error) if isinstance(error, ValidationError) else error
-                raise InputError(say("error.lesson_step", path=each.path, step=number, reason=reason)) from error
+                raise InputError(
+                    say("error.lesson_step", path=each.path, step=number, reason=explain(error))
+                ) from error

@@ -71,7 +71,7 @@ def _batch(host: Host, scene: MaskScene) -> tuple[list[list[str]], bool]:
     second = read_sentence(scene.neighbour, model.tokenizer, limit, "neighbour").labels
     repeated = len(second) <= len(first) < limit and any(
         scene.neighbour == examples["neighbour"]
-        for examples in (stored_examples(), own_examples(model, host.folders.get(scene.model)))
+        for examples in (stored_examples(), own_examples(model, host.models.folders.get(scene.model)))
     )
     if repeated:
         start, *words, end = second
@@ -87,7 +87,7 @@ def _run(host: Host, scene: MaskScene, details: bool = False) -> Run:
         edits, pad_to = replace(edits, padding_mask=scene.choice == "padding"), max(map(len, _batch(host, scene)[0]))
     elif scene.choice != CHOICES[scene.kind][0]:
         edits = replace(edits, masks=[Mask(scene.kind, scene.choice, scene.window)])
-    return host.run(scene.model_copy(update={"intervention": edits}), details, pad_to)
+    return host.run(scene.but(intervention=edits), details, pad_to)
 
 
 def every_mask(host: Host, scene: EveryMaskScene) -> dict[str, MaskCard]:
@@ -98,7 +98,7 @@ def every_mask(host: Host, scene: EveryMaskScene) -> dict[str, MaskCard]:
         # Padding changes the picture's size, so the page clears cells and keys on the way to or from it.
         if (choice in PADDED) != (scene.choice in PADDED):
             edits = edits.without_places
-        run = _run(host, scene.model_copy(update={"choice": choice, "intervention": edits}))
+        run = _run(host, scene.but(choice=choice, intervention=edits))
         cards[choice] = {
             "mask": pack_flags(run.pick(scene.kind).mask[0, 0]),
             "output": marked_words((run.before or run).output, run.output)[1],

@@ -21,7 +21,7 @@ def along_new_answer(host: Host, scene: Asked) -> Asked:
     run = host.run(scene)
     if not run.steps or not run.before or run.output == run.before.output:
         return scene
-    following = scene.model_copy(update={"target": run.output})
+    following = scene.but(target=run.output)
     with suppress(InputError):
         if all(step.token == step.candidates[0][0] for step in host.run(following).steps):
             return following

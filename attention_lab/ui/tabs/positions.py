@@ -74,7 +74,7 @@ def encoding(host: Host, request: EncodingRequest) -> Encoding:
 def two_orders(host: Host, scene: OrderScene) -> TwoOrders:
     """Run both sentences with their positions, and again under the edits of the scene."""
     host.textbook_model(scene.model)
-    scenes = [scene, scene.model_copy(update={"text": scene.other})]
+    scenes = [scene, scene.but(text=scene.other)]
     runs = [host.run(each, details=True) for each in scenes]
     unedited = [run.before or run for run in runs]
     same_tokens = sorted(runs[0].source.ids) == sorted(runs[1].source.ids)

@@ -1,7 +1,7 @@
 """A class's votes and the host's lead. Every page of a class asks again and again, so nothing here touches a model."""
 
 import json
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -11,7 +11,7 @@ from attention_lab.lessons.reading import StoredStep
 from attention_lab.locales import language, say
 from attention_lab.model import InputError
 from attention_lab.payloads.packing import encoded
-from attention_lab.ui.scene import Index, Name, Request
+from attention_lab.ui.scene import Index, Name, QuickRequest
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.room import Place
 
@@ -26,8 +26,7 @@ class Vote(LessonPlace):
     choice: Index
 
 
-class RoomRequest(Request):
-    lane: ClassVar[str] = "quick"
+class RoomRequest(QuickRequest):
     voter: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
     key: Name = ""
     tab: Name = ""
@@ -41,8 +40,7 @@ class RoomRequest(Request):
     """The version of the host's view that the page has."""
 
 
-class HostRequest(Request):
-    lane: ClassVar[str] = "quick"
+class HostRequest(QuickRequest):
     key: Name
 
 
@@ -154,11 +152,6 @@ def room(host: Host, request: RoomRequest) -> RoomNews:
     return news
 
 
-def _require_host(host: Host, request: HostRequest) -> None:
-    if not host.access.is_host(request.key):
-        raise InputError(say("room.host_only"))
-
-
 def _checked(view: dict[str, Any]) -> LinkState:
     """Check the view as a link would be. A whole class fetches it, so its limit is lower."""
     if len(json.dumps(view)) > MOST_VIEW_CHARACTERS:
@@ -167,7 +160,7 @@ def _checked(view: dict[str, Any]) -> LinkState:
 
 
 def lead_room(host: Host, order: Order) -> Done:
-    _require_host(host, order)
+    host.access.require_host(order.key)
     view = order.view and _checked(order.view)
     host.room.hear_host(order.tab)
     if order.leading is not None:
@@ -184,7 +177,7 @@ def lead_room(host: Host, order: Order) -> Done:
 
 def room_answers(host: Host, request: AnswersRequest) -> Exported:
     """Return a file with a row for each vote, in the host's language. Steps and choices count from 1."""
-    _require_host(host, request)
+    host.access.require_host(request.key)
     rows: list[tuple[object, ...]] = [COLUMNS]
     for id, lesson in host.lessons.items():
         for index, (step, words) in enumerate(zip(lesson.steps, lesson.step_texts(language()), strict=True)):

@@ -1,6 +1,6 @@
 """Files to and from the browser."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from typing_extensions import TypedDict
 
@@ -10,7 +10,7 @@ from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.payloads.maps import Maps
 from attention_lab.payloads.packing import encoded
-from attention_lab.ui.scene import Request, Scene
+from attention_lab.ui.scene import FileRequest, Scene
 from attention_lab.ui.serving.host import Host
 
 from .chat import Heads, followed
@@ -27,8 +27,7 @@ class TextExportScene(ExportScene):
     heads: Heads = Heads()
 
 
-class Upload(Request):
-    lane: ClassVar[str] = "files"
+class Upload(FileRequest):
     content: str
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from starlette.requests import Request
 from typing_extensions import TypedDict
 
+from attention_lab.lessons.reading import LessonSummary
 from attention_lab.locales import language, languages, messages, page_messages, say
 from attention_lab.payloads.drawing import DrawingSettings, drawing_settings
 from attention_lab.payloads.packing import FieldsOf, Payload
@@ -15,28 +16,18 @@ from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runners.hf.fetching import has_weights
 from attention_lab.runners.hf.presets import capabilities
 from attention_lab.runners.loading import BUNDLED_MODELS
-from attention_lab.runners.own.runner import sizes_of
 from attention_lab.runners.samples import SAMPLES
 from attention_lab.training.replay import REPLAY
 from attention_lab.ui.serving.addresses import is_loopback
-from attention_lab.ui.serving.bundled import bundled_capabilities, bundled_config, bundled_title
 from attention_lab.ui.serving.examples import Examples, built_in_examples, own_examples, stored_examples
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.serving.models import YOURS
+from attention_lab.ui.serving.models import YOURS, OfferedModels
 from attention_lab.ui.serving.pictures import MOST_UPLOAD_BYTES
 
 Sizes = Mapping[str, tuple[int, int]]
 
-GROUPS = {
-    "translate": ("translation", "text"),
-    "classify": ("label", "number", "tags"),
-    "fill": ("blanks",),
-    "write": ("continuation",),
-    "see": (),
-    "paint": ("painting",),
-    "read": (),
-}
-"""What the models in the list do, in order, with their answers. Those that read pictures see, and the rest read."""
+GROUPS = ("translate", "classify", "fill", "write", "see", "paint", "read")
+"""The order of the list of models. A model's group is its job, or "see" if it reads pictures."""
 
 
 class PageWords(TypedDict):
@@ -76,16 +67,6 @@ class ExampleEdits(TypedDict):
     """Texts with a question, for a chat model."""
 
 
-class LessonSummary(TypedDict):
-    id: str
-    part: str
-    """Its part of the course. The title's words are "course." and this."""
-    title: str
-    about: str
-    minutes: int
-    models: list[str]
-
-
 class PageSettings(PageWords, DrawingSettings):
     models: list[OfferedModel]
     examples: ExampleEdits
@@ -100,16 +81,12 @@ class PageSettings(PageWords, DrawingSettings):
     """The password that the server made, if this visitor's classmates need it."""
 
 
-def _described(can: Capabilities, sizes: Sizes) -> ModelDescription:
+def describe_model(can: Capabilities, sizes: Sizes) -> ModelDescription:
     return {
         "can": asdict(can),
         "layers": {kind: layers for kind, (layers, _) in sizes.items()},
         "heads": {kind: heads for kind, (_, heads) in sizes.items()},
     }
-
-
-def describe_model(model: BaseRunner) -> ModelDescription:
-    return _described(model.can, model.sizes)
 
 
 def words() -> PageWords:
@@ -118,54 +95,40 @@ def words() -> PageWords:
 
 
 def _name(id: str) -> str:
-    if id in BUNDLED_MODELS:
-        return bundled_title(id)
     return say("offer.yours") if id == YOURS else messages(language()).get(f"preset.{id}", id)
 
 
-def _group(can: Capabilities) -> str:
-    if can.reads == "picture":
-        return "see"
-    return next((group for group, answers in GROUPS.items() if can.answers in answers), "read")
-
-
-def _offer(id: str, can: Capabilities, sizes: Sizes) -> OfferedModel:
+def _offer(id: str, can: Capabilities, sizes: Sizes, preset: Mapping[str, Any]) -> OfferedModel:
+    """Describe a model. `preset` is its line of presets.json, which is empty for any other model."""
     return {
-        **_described(can, sizes),
+        **describe_model(can, sizes),
         "id": id,
         "name": _name(id),
         "listed": True,
-        "group": _group(can),
-        "family": None,
-        "megabytes": None,
-        "downloaded": True,
+        "group": "see" if can.reads == "picture" else can.job,
+        "family": preset.get("family"),
+        "megabytes": preset.get("megabytes"),
+        "downloaded": not preset or has_weights(preset["name"]),
         "examples": built_in_examples(can),
         "builds": None,
     }
 
 
-def _resident(host: Host, id: str, model: BaseRunner) -> OfferedModel:
-    offer = _offer(id, model.can, model.sizes)
-    if id not in BUNDLED_MODELS:
-        with host.models.turn:
-            offer["examples"] = own_examples(model, host.folders.get(id))
-    if file := host.models.files.get(id):
+def _resident(models: OfferedModels, id: str, model: BaseRunner) -> OfferedModel:
+    offer = _offer(id, model.can, model.sizes, {})
+    if id in BUNDLED_MODELS:
+        offer["name"] = say(f"offer.{model.can.purpose}")
+        newer = filter(None, map(models.resident.get, BUNDLED_MODELS[: BUNDLED_MODELS.index(id)]))
+        # A model that a newer one has replaced is there for old links, unless the host asked for it.
+        if any(each.can.purpose == model.can.purpose for each in newer):
+            offer["name"] = say("offer.superseded", job=offer["name"])
+            offer["listed"] = id == next(iter(models.resident))
+        return offer
+    with models.turn:
+        offer["examples"] = own_examples(model, models.folders.get(id))
+    if file := models.files.get(id):
         offer["builds"] = file.builds
     return offer
-
-
-def _deferred(name: str) -> OfferedModel:
-    config = bundled_config(name)
-    return {**_offer(name, bundled_capabilities(name), sizes_of(config)), "listed": False}
-
-
-def _preset(id: str, preset: Mapping[str, Any]) -> OfferedModel:
-    return {
-        **_offer(id, capabilities(preset), {}),
-        "family": preset["family"],
-        "megabytes": preset.get("megabytes"),
-        "downloaded": has_weights(preset["name"]),
-    }
 
 
 def _is_forwarded(request: Request | None) -> bool:
@@ -178,9 +141,8 @@ def _is_forwarded(request: Request | None) -> bool:
 def settings(host: Host, key: object = None, request: Request | None = None) -> PageSettings:
     """Return the settings for this visitor. The page opens on the first model, so its group is listed first."""
     models = [
-        *(_resident(host, id, model) for id, model in host.models.resident.items()),
-        *map(_deferred, host.models.deferred),
-        *(_preset(id, each) for id, each in host.models.presets.items()),
+        *(_resident(host.models, id, model) for id, model in host.models.resident.items()),
+        *(_offer(id, capabilities(each), {}, each) for id, each in host.models.presets.listed.items()),
     ]
     order = [*(each["group"] for each in models[:1]), *GROUPS]
     return {
@@ -190,8 +152,8 @@ def settings(host: Host, key: object = None, request: Request | None = None) -> 
         "examples": {"edits": stored_examples()["edits"], "conversations": stored_examples()["conversations"]},
         "samples": list(SAMPLES),
         "upload_bytes": MOST_UPLOAD_BYTES,
-        "replays": [id for id, folder in host.folders.items() if (folder / REPLAY).exists()],
-        "lessons": [cast(LessonSummary, lesson.summary(id, language())) for id, lesson in host.lessons.items()],
+        "replays": [id for id, folder in host.models.folders.items() if (folder / REPLAY).exists()],
+        "lessons": [each.summary(id, language()) for id, each in host.lessons.items()],
         "may_train": host.access.may_train(key),
         "join_address": None if _is_forwarded(request) else host.join_address,
         "join_password": host.access.made_password(request),

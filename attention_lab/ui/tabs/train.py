@@ -24,7 +24,7 @@ from attention_lab.training.toy.learning import EXAMPLE, RECIPE, ToyRun
 from attention_lab.training.toy.recording import described, read_recording
 from attention_lab.training.toy.tasks import read_digits
 from attention_lab.training.toy.variants import HEALTHY, VARIANTS
-from attention_lab.ui.scene import Index, Name, Request
+from attention_lab.ui.scene import FileRequest, Index, Name, Request
 from attention_lab.ui.serving.host import Host
 
 from .anatomy.blocks import excerpt
@@ -34,8 +34,7 @@ TaskName = Literal["copy", "reverse", "sort"]
 VariantName = Annotated[Name, AfterValidator(lambda name: one_of("variant", name, [HEALTHY, *VARIANTS]))]
 
 
-class Recorded(Request):
-    lane: ClassVar[str] = "files"
+class Recorded(FileRequest):
     task: TaskName = "reverse"
     variant: VariantName = HEALTHY
 
@@ -60,8 +59,7 @@ class FramesRequest(Request):
     last: Index = 0
 
 
-class ReplayRequest(Request):
-    lane: ClassVar[str] = "files"
+class ReplayRequest(FileRequest):
     of: Name
 
 
@@ -168,7 +166,7 @@ def toy_frames(host: Host, request: FramesRequest) -> LiveToy:
 
 def replay(host: Host, request: ReplayRequest) -> Replay:
     try:
-        found = read_replay(host.folders[request.of])
+        found = read_replay(host.models.folders[request.of])
         config = host.textbook_model(request.of).config
         blind_loss = math.log(len(config.labels) or config.vocab_size)
         return {

@@ -1,6 +1,7 @@
 """`translate`, `classify` and `attention`, for gradio_client. They wait in the page's queue, and have its limits."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 import gradio as gr
@@ -9,7 +10,7 @@ from pydantic import BaseModel, Field, StrictInt, StrictStr, ValidationError
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.payloads.packing import Payload
-from attention_lab.runners.capabilities import Answer
+from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runs.intervention import Kind
 from attention_lab.runs.run import Run
 from attention_lab.ui.scene import Index, Scene
@@ -43,19 +44,27 @@ class WeightsScene(Scene):
     layer: Index | None = None  # type: ignore[assignment]
 
 
-def _run(host: Host, scene: Scene, *answers: Answer) -> Run:
+def _translates(can: Capabilities) -> bool:
+    return can.job == "translate"
+
+
+def _labels(can: Capabilities) -> bool:
+    return can.answers == "label"
+
+
+def _run(host: Host, scene: Scene, fits: Callable[[Capabilities], bool] = bool) -> Run:
     can = host.model(scene.model).can
-    if can.reads != "text" or (answers and can.answers not in answers):
+    if can.reads != "text" or not fits(can):
         raise InputError(say("endpoint.wrong_model", name=scene.model))
     return host.run(scene)
 
 
 def _translation(host: Host, scene: Scene) -> Payload:
-    return {"output": _run(host, scene, "translation", "text").output}
+    return {"output": _run(host, scene, _translates).output}
 
 
 def _probabilities(host: Host, scene: Scene) -> Payload:
-    return dict(_run(host, scene, "label").probabilities)
+    return dict(_run(host, scene, _labels).probabilities)
 
 
 def _weights(host: Host, scene: WeightsScene) -> Payload:
@@ -76,9 +85,9 @@ def _weights(host: Host, scene: WeightsScene) -> Payload:
 
 
 def add_endpoints(page: gr.Blocks, host: Host) -> None:
-    def first_model(*answers: Answer) -> str:
+    def first_model(fits: Callable[[Capabilities], bool] = bool) -> str:
         return next(
-            (id for id, model in host.models.resident.items() if not answers or model.can.answers in answers), ""
+            (id for id, each in host.models.resident.items() if each.can.reads == "text" and fits(each.can)), ""
         )
 
     def call(handler: Handler, **request: object) -> Any:
@@ -90,11 +99,11 @@ def add_endpoints(page: gr.Blocks, host: Host) -> None:
 
     def translate(text: str, model: str | None = None) -> str:
         """The translation of the text."""
-        return call(_translation, text=text, model=model or first_model("translation"))["output"]
+        return call(_translation, text=text, model=model or first_model(_translates))["output"]
 
     def classify(text: str, model: str | None = None) -> dict[str, float]:
         """The probability of each label."""
-        return call(_probabilities, text=text, model=model or first_model("label"))
+        return call(_probabilities, text=text, model=model or first_model(_labels))
 
     def attention(
         text: str, model: str | None = None, kind: str | None = None, layer: int | None = None, head: int | None = None

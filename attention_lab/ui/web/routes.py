@@ -17,8 +17,9 @@ from typing_extensions import TypedDict
 
 from attention_lab.locales import say, speaking
 from attention_lab.payloads.packing import Payload
+from attention_lab.ui.refusals import Handled
 from attention_lab.ui.serving.addresses import is_loopback
-from attention_lab.ui.serving.host import Handled, Host, settled
+from attention_lab.ui.serving.host import Host, settled
 from attention_lab.ui.serving.pictures import MOST_UPLOAD_BYTES
 from attention_lab.ui.serving.scheduler import NewsListener
 from attention_lab.ui.tabs.handlers import ROUTES

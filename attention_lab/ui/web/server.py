@@ -92,11 +92,11 @@ def serve(model: Any = None, *, block: bool | None = None, **keywords: Any) -> S
     while _in_background:
         _in_background.pop().stop()
     options = replace(options, port=(port := free_port(options.host, options.port)))
-    models, folders = open_models(model, serving_device(options.device), options.presets, options.model_memory * 1e9)
+    models = open_models(model, serving_device(options.device), options.presets, options.model_memory * 1e9)
     with ExitStack() as opened:
         room = Room(opened.enter_context(stored_room(port)))
         workers = max(2, min(os.cpu_count() or 1, 8))
-        server = launch(Host(models, workers, _access(options, room), folders, lessons, room), options, opened)
+        server = launch(Host(models, workers, _access(options, room), lessons, room), options, opened)
     if options.open_browser:
         threading.Thread(target=webbrowser.open, args=[server.own_link], daemon=True).start()
     if "google.colab" in sys.modules and not options.share:

@@ -1,6 +1,7 @@
 // Written by `python -m scripts.browser_types` from the types in ui/ and payloads/. Change those, not this.
 
 export interface Api {
+  add_lesson: { request: NewLesson; reply: OpenedLesson };
   alignment: { request: LongScene; reply: Alignments };
   arithmetic: { request: CellScene; reply: Arithmetic };
   block: { request: BlockScene; reply: OpenedBlock };
@@ -10,6 +11,7 @@ export interface Api {
   compared: { request: Scene; reply: Compared };
   continuation: { request: Scene; reply: Continuation };
   cost: { request: CostRequest; reply: Costs };
+  course: { request: QuickRequest; reply: Course };
   encoding: { request: EncodingRequest; reply: Encoding };
   every_head: { request: Scene; reply: EveryHead };
   every_mask: { request: EveryMaskScene; reply: Record<string, MaskCard> };
@@ -291,6 +293,10 @@ export interface Costs {
   figures: Record<string, Figure>;
   takeovers: Record<string, number | null>;
   sizes: MeasuredLayer;
+}
+
+export interface Course {
+  lessons: LessonSummary[];
 }
 
 export interface Design {
@@ -846,6 +852,12 @@ export interface NamedNumber {
   before: number;
 }
 
+export interface NewLesson {
+  name: string;
+  content: string;
+  key: string;
+}
+
 export interface NextToken {
   label: string;
   text: string;
@@ -1176,6 +1188,9 @@ export interface Pushes {
 
 export interface QrCode {
   url: string;
+}
+
+export interface QuickRequest {
 }
 
 export interface RankedCell {

@@ -68,7 +68,7 @@ def block(host: Host, scene: BlockScene) -> OpenedBlock:
             raise InputError(say("error.no_block", block=scene.block, kind=scene.kind))
         tensors = [each for each in _output(run, model.tokenizer) if each["name"] in chosen.tensors]
     elif scene.block == "memory":
-        last = scene.model_copy(update={"kind": "encoder", "layer": model.sizes["encoder"][0] - 1})
+        last = scene.but(kind="encoder", layer=model.sizes["encoder"][0] - 1)
         tensors = [_tensor(run, last, "feed_norm")]
     else:
         tensors = [_tensor(run, scene, name) for name in chosen.tensors]

@@ -16,9 +16,9 @@ from attention_lab.locales import language, say
 from attention_lab.payloads.drawing import Figure, pack_figure
 from attention_lab.payloads.packing import FieldsOf, Payload
 from attention_lab.payloads.view import Strict
+from attention_lab.ui.refusals import Unavailable
 from attention_lab.ui.scene import Request
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.serving.models import Unavailable
 
 Entry = Annotated[float, Field(ge=-99, le=99)]
 Three = Field(min_length=3, max_length=3)
