@@ -32,8 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(COMMANDS.get(arguments.command, serve).run(arguments))
     except InputError as error:
-        print(f"attention-lab: {error}", file=sys.stderr)
-        return 2
+        message = str(error)
     except BrokenPipeError:
         sys.stdout = sys.stderr
         return 0
@@ -43,8 +42,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         # PyTorch, Gradio and the marker each ask for a temporary folder in places of their own.
         if _has_temporary_folder():
             raise
-        print(f"attention-lab: {say('error.no_temporary_folder')}", file=sys.stderr)
-        return 2
+        message = say("error.no_temporary_folder")
+    # Only out here is the error gone, and with it any progress bar that it cut short.
+    print(f"attention-lab: {message}", file=sys.stderr)
+    return 2
 
 
 def _has_temporary_folder() -> bool:

@@ -2,8 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from tqdm import tqdm
@@ -16,8 +15,6 @@ Item = TypeVar("Item")
 
 WORTH_SHOWING = 10_000
 """Fewer items than this are done in a moment."""
-
-_open_bars: ContextVar[ExitStack | None] = ContextVar("bars", default=None)
 
 
 def progress_bar(**options: Any) -> tqdm:
@@ -37,22 +34,14 @@ def counting(**options: Any) -> Iterator[Progress]:
         yield progress
 
 
-@contextmanager
-def showing_stages() -> Iterator[None]:
-    """Inside, `follow` and `announce` show long stages. A bar that a refusal cuts short is closed on leaving."""
-    with ExitStack() as bars:
-        bars.callback(_open_bars.reset, _open_bars.set(bars))
-        yield
-
-
 def follow(items: Iterable[Item], stage: str, total: int) -> Iterable[Item]:
-    """Return the `total` items of a stage, which move a bar as they are read."""
-    if total < WORTH_SHOWING or not (bars := _open_bars.get()):
+    """Return the `total` items of a stage. If they are many, they move a bar as they are read."""
+    if total < WORTH_SHOWING:
         return items
-    return bars.enter_context(progress_bar(iterable=items, desc=stage, total=total, bar_format=say("stage.bar")))
+    return progress_bar(iterable=items, desc=stage, total=total, bar_format=say("stage.bar"))
 
 
 def announce(stage: str, total: int) -> None:
     """Report the start of a stage that cannot count its way through its `total` items."""
-    if total >= WORTH_SHOWING and _open_bars.get():
+    if total >= WORTH_SHOWING:
         print(f"{stage}...", file=sys.stderr, flush=True)

@@ -46,7 +46,6 @@ def main() -> None:
         write_pairs(data := Path(scratch, "pairs.tsv"), count)
         started, used = time.perf_counter(), time.process_time()
         job = Job(Settings(task="translator"), [data], Path(scratch, "out"), device="cpu")
-        job.claim_folder()
         with closing(job.train()) as steps:
             loss = next(steps).loss
         seconds, used = time.perf_counter() - started, time.process_time() - used

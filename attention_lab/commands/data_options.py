@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from attention_lab.locales import say
-from attention_lab.training.data.corpus import FileLayout
+from attention_lab.training.data.layout import FileLayout
 from attention_lab.training.data.table import SEPARATORS
 
 
@@ -20,11 +20,5 @@ def add_data_arguments(parser: ArgumentParser) -> None:
 
 
 def layout_of(arguments: Namespace) -> FileLayout:
-    return FileLayout(
-        separator=arguments.separator,
-        header=arguments.header,
-        columns=arguments.columns,
-        skip_bad_rows=arguments.skip_bad_rows,
-        by_file=arguments.by_file,
-        in_step=arguments.in_step,
-    )
+    flags = ("columns", "separator", "header", "by_file", "in_step", "skip_bad_rows")
+    return FileLayout(**{name: getattr(arguments, name) for name in flags})

@@ -3,7 +3,6 @@
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -12,13 +11,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from attention_lab.figures.curves import Series, curves
 from attention_lab.locales import say
-from attention_lab.model import InputError
-from attention_lab.progress import counting, showing_stages
+from attention_lab.model import InputError, listening
 from attention_lab.runs.intervention import Head, Intervention, Kind
-from attention_lab.training.ablation import PrunedScores, file_editor, head_orders, pruned_scores
+from attention_lab.training.ablation import file_editor, pruned_scores
 from attention_lab.training.data.corpus import read_corpus
 from attention_lab.training.data.examples import fit
-from attention_lab.training.evaluation import counted, scored
+from attention_lab.training.evaluation import aligned, scored
 from attention_lab.training.learners.starting import saved_learner
 from attention_lab.writing import check_writable, write_file
 
@@ -44,23 +42,18 @@ def run(arguments: Namespace) -> int:
         check_writable(arguments.prune, arguments.overwrite)
     edit = _intervention(arguments)
     learner = saved_learner(arguments.model, arguments.device)
-    runner = learner.runner() if edit or arguments.prune else None
-    editing = learner.edited(file_editor(runner, edit)) if runner else nullcontext()
-    layout = replace(layout_of(arguments), languages=learner.languages, labels=learner.labels)
-    with showing_stages():
-        corpus = read_corpus(arguments.files, bool(learner.labels), layout)
+    editors = [file_editor(learner.tapped(), edit)] if edit else []
+    labels = learner.labels
+    layout = replace(layout_of(arguments), labelled=bool(labels), languages=learner.languages, labels=labels)
+    corpus = read_corpus(arguments.files, layout)
     for note in corpus.notes:
         print(note, file=sys.stderr)
     fitted = fit(learner, corpus.pairs)
-    with editing:
-        print(counted("evaluate.examples", learner, fitted), scored(learner, fitted.pairs), sep="\n", flush=True)
-    if runner and arguments.prune:
-        with counting(desc=say("evaluate.importance"), total=1, bar_format=say("stage.bar")) as progress:
-            orders = head_orders(learner, runner, fitted.pairs, edit, arguments.seed, progress)
-        with counting(desc=say("evaluate.scoring"), total=1, bar_format=say("stage.bar")) as progress:
-            scores = pruned_scores(learner, runner, fitted.pairs, edit, orders, progress)
-        measure = say("evaluate.accuracy_axis") if learner.labels else "BLEU"
-        _report(scores, measure, arguments.prune, arguments.overwrite)
+    with listening(*editors):
+        print(fitted.counted("evaluate.examples"), scored(learner, fitted.pairs), sep="\n", flush=True)
+    if arguments.prune:
+        scores = pruned_scores(learner, fitted.pairs, edit, arguments.seed)
+        _report(scores, say("evaluate.accuracy_axis") if labels else "BLEU", arguments.prune, arguments.overwrite)
     return 0
 
 
@@ -79,12 +72,11 @@ def _head(name: str) -> Head:
     return Head(cast(Kind, parts[1]), int(parts[2]), int(parts[3]) if parts[3] else None)
 
 
-def _report(scores: PrunedScores, measure: str, path: Path, overwrite: bool) -> None:
+def _report(scores: dict[int, list[float]], measure: str, path: Path, overwrite: bool) -> None:
     """Print the table and then save the plot, so that the work is not lost if the plot cannot be written."""
     titles = [say(f"evaluate.{name}") for name in ("heads_off", "ranked", "shuffled")]
-    print("", "  ".join(titles), sep="\n")
-    for count, *values in zip(scores.heads_off, scores.ranked, scores.shuffled, strict=True):
-        print("  ".join(map(str.rjust, [str(count), *(f"{value:.1f}" for value in values)], map(len, titles))))
-    lines = [Series(titles[1], scores.heads_off, scores.ranked), Series(titles[2], scores.heads_off, scores.shuffled)]
+    rows = [[str(count), *(f"{score:.1f}" for score in both)] for count, both in scores.items()]
+    print("", aligned([titles, *rows]), sep="\n")
+    lines = [Series(name, list(scores), [both[at] for both in scores.values()]) for at, name in enumerate(titles[1:])]
     write_file(path, curves(lines, titles[0], measure).to_html().encode(), overwrite)
     print(say("evaluate.plotted", path=path))

@@ -1,37 +1,40 @@
-"""The folder of a training run: whose it is, and whether it may be written."""
+"""A training run's folder. It takes one run at a time, and a save changes all of the run's files or none."""
 
-import json
+import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.versions import read_versioned
 
-from .saves import CONFIG, RUN, STATE, WHOLE, WRITTEN, finish_save
-from .settings import flag
-
-RUN_VERSION = 1
-MAY_CHANGE = ("steps", "epochs", "save_every", "precision")
-LOCK = ".training.lock"
+CONFIG, STATE, RUN, REPLAY, LOSS_PLOT = "config.json", "training-state.pt", "run.json", "replay.json", "loss.html"
+TOKENIZERS = ("tokenizer.model", "tokenizer.json", "tokenizer_config.json")
+WRITTEN = (CONFIG, "model.safetensors", *TOKENIZERS, STATE, RUN, REPLAY, LOSS_PLOT)
+"""The files that a run may write. All others in its folder are the user's."""
+LOCK, BEING_WRITTEN, WHOLE = ".training.lock", ".saving", ".saved"
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold the folder's lock, and finish any save that a kill cut short. The lock ends with its process."""
+def claimed(folder: Path) -> Iterator[None]:
+    """Make the folder and hold its lock, which ends with the process. A new folder that stays empty is removed."""
+    new = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
     lock = FileLock(folder / LOCK)
     try:
-        # Long enough for another command's `refuse_if_locked` to let go.
-        lock.acquire(timeout=0.2)
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+        finish_save(folder)
     except Timeout as error:
         raise InputError(say("train.in_use", folder=folder)) from error
+    except FileExistsError as error:
+        raise InputError(say("train.not_a_folder", folder=folder)) from error
+    except OSError as error:
+        raise InputError(say("train.cannot_start", folder=folder, reason=error.strerror)) from error
     try:
-        finish_save(folder)
         yield
     finally:
         # While it is still held: filelock takes no lock on a deleted file. On Windows it deletes the file itself.
@@ -39,49 +42,41 @@ def locked(folder: Path) -> Iterator[None]:
             with suppress(OSError):
                 (folder / LOCK).unlink()
         lock.release()
-
-
-def refuse_if_locked(folder: Path) -> None:
-    with suppress(OSError):
-        if (folder / LOCK).exists() or (folder / WHOLE).exists():
-            with locked(folder):
-                pass
-
-
-def last_written(folder: Path) -> dict[str, int]:
-    """Return when each of the run's files was last written."""
-    times = {}
-    for name in WRITTEN:
         with suppress(OSError):
-            times[name] = (folder / name).stat().st_mtime_ns
-    return times
+            for each in new:
+                each.rmdir()
 
 
-def check_folder(folder: Path, description: dict[str, Any], resume: bool, overwrite: bool) -> None:
-    """Refuse a folder that holds other work. `description` has the run's settings and a digest of its data."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(say("train.not_a_folder", folder=folder))
-    if overwrite or not any((folder / name).exists() for name in WRITTEN):
+def holds_work(folder: Path) -> bool:
+    return any((folder / name).exists() for name in WRITTEN)
+
+
+@contextmanager
+def one_save(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder to write in. Its files move into `folder` only when all of them are on the disk."""
+    draft = folder / BEING_WRITTEN
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        for path in draft.iterdir():
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
+        draft.replace(folder / WHOLE)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        finish_save(folder)
+
+
+def finish_save(folder: Path) -> None:
+    """Move a whole save into place. If the process is killed on the way, the next call goes on from there."""
+    if not (whole := folder / WHOLE).is_dir():
         return
-    if not (folder / RUN).exists():
-        raise InputError(say("train.taken", folder=folder))
-    if not resume:
-        raise InputError(say("train.earlier_run", folder=folder))
-    before = earlier_run(folder)
-    if before.get("data") != description["data"]:
-        raise InputError(say("train.other_data", folder=folder))
-    for name, now in json.loads(json.dumps(description)).items():
-        # A run that recorded no languages may now find them in its files' names.
-        if name == "languages" and not before.get(name):
-            continue
-        if name not in MAY_CHANGE and before.get(name) != now:
-            was = say("train.unset") if before.get(name) in (None, []) else before[name]
-            was = " ".join(was) if isinstance(was, list) else was
-            raise InputError(say("train.other_settings", folder=folder, flag=flag(name), before=was))
-    if not (folder / STATE).exists() and (folder / CONFIG).exists() and before.get("saved"):
-        raise InputError(say("train.no_state", path=folder / STATE))
-
-
-def earlier_run(folder: Path) -> dict[str, Any]:
-    """Return what the folder's run.json holds, or nothing if it has none."""
-    return read_versioned(folder / RUN, RUN_VERSION) if (folder / RUN).exists() else {}
+    # A save that has a model has every file, so any other is left from a model of another kind.
+    if (whole / CONFIG).exists():
+        for name in set(WRITTEN) - {path.name for path in whole.iterdir()}:
+            (folder / name).unlink(missing_ok=True)
+        (whole / CONFIG).replace(folder / CONFIG)
+    for path in list(whole.iterdir()):
+        path.replace(folder / path.name)
+    whole.rmdir()

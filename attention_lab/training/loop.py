@@ -1,83 +1,38 @@
 """The training loop. Stopped at any point, it goes on from its last save as if it had never stopped."""
 
 import os
-import random
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
-from typing import Literal
+from random import Random
+from typing import NamedTuple
 
 import torch
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .data.batches import Batch, Example, batches_of, plan_steps
+from .data.batches import Batch, Example, Integers, plan_steps
+from .folder import STATE, finish_save, one_save
 from .learners.learner import Learner
 from .losses import predictions
 from .muon import Muon
-from .saves import STATE, finish_save, one_save
-from .state import restore_state, save_state
+from .replay import Journal
+from .resuming import restore_state, save_state
+from .settings import Recipe
 
-Epoch = Callable[[random.Random], Sequence[Example]]
+Epoch = Callable[[Random], Sequence[Example]]
 """Makes one pass's examples, using no randomness but the generator that it is given."""
 
 
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware has bfloat16. Emulated, it is many times slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    steps: int
-    batch_tokens: int = 6000
-    optimiser: Literal["muon", "adamw"] = "muon"
-    peak_rate: float = 2.2e-3
-    warm_up: int = 150
-    decay_share: float = 0.7
-    weight_decay: float = 0.05
-    label_smoothing: float = 0.1
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    seed: int = 0
-    save_every: int = 100
-
-    def rate(self, step: int) -> float:
-        """The learning rate rises in a straight line, holds, and falls over the last `decay_share` of the steps."""
-        return self.peak_rate * min((step + 1) / self.warm_up, 1, (self.steps - step) / (self.decay_share * self.steps))
-
-    def mixed_precision(self, device: torch.device) -> bool:
-        return has_bfloat16(device) if self.precision == "auto" else self.precision == "bfloat16"
-
-
-@dataclass(frozen=True)
-class StepReport:
+class StepReport(NamedTuple):
     step: int
     loss: float
     tokens_a_second: float
-    saving: bool = False
-
-
-class TrainingHooks:
-    """The loop calls these as a run goes by, with the model in evaluation mode."""
-
-    def start(self, done: int) -> None:
-        """Called before the first step. `done` is 0, or the step of the save that the run goes on from."""
-
-    def step(self, progress: StepReport) -> None:
-        """Called after each step, and before its save."""
-
-    def keeps_model(self, step: int) -> bool:
-        """Whether this step's save replaces the folder's model. The training state is saved in any case."""
-        return True
-
-    def save(self, draft: Path) -> None:
-        """Write further files into a save."""
+    saved: bool
 
 
 def train(
@@ -85,7 +40,7 @@ def train(
     epoch: Epoch,
     recipe: Recipe,
     folder: Path,
-    hooks: TrainingHooks | None = None,
+    journal: Journal | None = None,
     stop: Callable[[], bool] = bool,
     resume: bool = True,
 ) -> Generator[StepReport]:
@@ -94,80 +49,78 @@ def train(
     Without `resume` the run starts at step 0, and what the folder holds stays until the first save replaces it.
     """
     finish_save(folder)
-    model, hooks = learner.model, hooks or TrainingHooks()
+    learner.model.eval()
     # With one thread an operation, cores take a batch each and never wait on one another, even when other
     # programs run. Dropout rules it out: threads would draw random numbers in no fixed order.
     side_by_side = learner.device.type == "cpu" and torch.get_num_threads() == 1 and not learner.drops_out
     with ThreadPoolExecutor(os.cpu_count() if side_by_side else 1) as pool:
-        optimisers = _optimisers(model, recipe, pool)
+        optimisers = make_optimisers(learner.model, recipe, pool)
         torch.manual_seed(recipe.seed)
-        done = restore_state(folder / STATE, learner, optimisers) if resume else 0
-        model.eval()
-        hooks.start(done)
-        for step, batches in islice(enumerate(_steps(epoch, recipe), start=1), done, recipe.steps):
+        done = restore_state(folder / STATE, learner, optimisers) if resume and (folder / STATE).exists() else 0
+        if journal:
+            journal.start(folder, done)
+        for step, (examples, rows) in islice(enumerate(_planned(epoch, recipe), start=1), done, recipe.steps):
             started = time.perf_counter()
-            model.train()
-            loss = _backward(learner, batches, recipe, pool)
-            if not torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0).isfinite():
-                raise InputError(say("train.diverged", step=step))
-            for optimiser in optimisers:
-                for group in optimiser.param_groups:
-                    group["lr"] = recipe.rate(step - 1)
-                optimiser.step()
-            model.eval()
-            tokens = sum(example.tokens for batch in batches for example in batch)
+            batches = [[examples[row] for row in batch.tolist()] for batch in rows]
+            loss = take_step(learner, batches, recipe, step, optimisers, pool)
+            speed = sum(example.tokens for batch in batches for example in batch) / (time.perf_counter() - started)
             last = stop() or step == recipe.steps
-            saving = last or step % recipe.save_every == 0
-            progress = StepReport(step, loss, tokens / (time.perf_counter() - started), saving)
-            hooks.step(progress)
-            if saving:
+            if journal:
+                journal.note(step, loss)
+            if saving := last or step % recipe.save_every == 0:
                 with one_save(folder) as draft:
-                    if hooks.keeps_model(step):
-                        learner.save(draft)
-                    hooks.save(draft)
+                    (journal or learner).save(draft)
                     save_state(draft / STATE, step, learner, optimisers)
-            yield progress
+            yield StepReport(step, loss, speed, saving)
             if last:
                 return
 
 
-def _backward(learner: Learner, batches: list[Batch], recipe: Recipe, pool: Executor) -> float:
-    """Sets every gradient, and returns the mean loss."""
+def take_step(
+    learner: Learner,
+    batches: list[Batch],
+    recipe: Recipe,
+    step: int,
+    optimisers: Sequence[torch.optim.Optimizer],
+    pool: Executor,
+) -> float:
+    """Move the weights once, down the gradient of the batches' mean loss, and return that loss."""
     parameters, terms = list(learner.model.parameters()), sum(map(predictions, batches))
-    mixed = recipe.mixed_precision(learner.device)
 
     def differentiate(batch: Batch) -> tuple[float, tuple[torch.Tensor, ...]]:
-        with torch.autocast(learner.device.type, torch.bfloat16, enabled=mixed):
+        with torch.autocast(learner.device.type, torch.bfloat16, enabled=recipe.mixed_precision(learner.device)):
             loss = learner.summed_loss(batch, recipe.label_smoothing) / terms
         return loss.item(), torch.autograd.grad(loss, parameters, materialize_grads=True)
 
+    learner.model.train()
     losses, gradients = zip(*pool.map(differentiate, batches), strict=True)
+    learner.model.eval()
     for parameter, (first, *others) in zip(parameters, zip(*gradients, strict=True), strict=True):
         parameter.grad = first.contiguous()
         for other in others:
             parameter.grad += other
+    if not torch.nn.utils.clip_grad_norm_(parameters, 1.0).isfinite():
+        raise InputError(say("train.diverged", step=step))
+    for optimiser in optimisers:
+        optimiser.param_groups[0]["lr"] = recipe.rate_at(step - 1)
+        optimiser.step()
     return float(sum(losses))
 
 
-def _steps(epoch: Epoch, recipe: Recipe) -> Iterator[list[Batch]]:
-    for number in count():
-        rng = random.Random(f"{recipe.seed}/{number}")
-        examples = epoch(rng)
-        if not examples:
-            raise InputError(say("train.no_examples"))
-        for step in plan_steps(examples, recipe.batch_tokens, rng):
-            yield batches_of(examples, step)
-
-
-def _optimisers(model: torch.nn.Module, recipe: Recipe, pool: Executor) -> list[torch.optim.Optimizer]:
+def make_optimisers(model: torch.nn.Module, recipe: Recipe, pool: Executor) -> list[torch.optim.Optimizer]:
     """Return the recipe's optimiser for the layers' matrices, and AdamW with no decay for all other weights."""
-    in_layers = {name: ".layer" in name and tensor.ndim == 2 for name, tensor in model.named_parameters()}
-    matrices = [tensor for name, tensor in model.named_parameters() if in_layers[name]]
-    rest = [tensor for name, tensor in model.named_parameters() if not in_layers[name]]
+    matrices = {name: each for name, each in model.named_parameters() if ".layer" in name and each.ndim == 2}
+    rest = [each for name, each in model.named_parameters() if name not in matrices]
+    adamw = partial(torch.optim.AdamW, betas=(0.9, 0.98), fused=True)
+    chosen = partial(Muon, pool=pool) if recipe.optimiser == "muon" else adamw
+    return [chosen(matrices.values(), weight_decay=recipe.weight_decay), adamw(rest, weight_decay=0.0)]
 
-    def adamw(tensors: list[torch.nn.Parameter], decay: float) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(tensors, recipe.peak_rate, betas=(0.9, 0.98), weight_decay=decay, fused=True)
 
-    if recipe.optimiser == "muon":
-        return [Muon(matrices, pool, recipe.peak_rate, weight_decay=recipe.weight_decay), adamw(rest, 0.0)]
-    return [adamw(matrices, recipe.weight_decay), adamw(rest, 0.0)]
+def _planned(epoch: Epoch, recipe: Recipe) -> Iterator[tuple[Sequence[Example], list[Integers]]]:
+    """Yield each step without end, as its epoch's examples and the indices of its batches in them."""
+    for number in count():
+        rng = Random(f"{recipe.seed}/{number}")
+        if not (examples := epoch(rng)):
+            raise InputError(say("train.no_examples"))
+        for rows in plan_steps(examples, recipe.batch_tokens, rng):
+            yield examples, rows

@@ -13,7 +13,7 @@ from torch import Tensor
 
 
 def orthogonalise(matrix: Tensor, steps: int = 4) -> Tensor:
-    """Moves every singular value of a wide matrix towards 1, by a quintic Newton-Schulz iteration."""
+    """Move every singular value of a wide matrix towards 1, by a quintic Newton-Schulz iteration."""
     a, b, c = 3.4445, -4.7750, 2.0315
     x = matrix / (matrix.norm() + 1e-7)
     gram = x @ x.mT
@@ -29,10 +29,8 @@ def orthogonalise(matrix: Tensor, steps: int = 4) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """Updates are scaled to the size of AdamW's, so that one learning rate serves both."""
 
-    def __init__(
-        self, matrices: Iterable[Tensor], pool: Executor, lr: float, momentum: float = 0.93, weight_decay: float = 0.0
-    ) -> None:
-        super().__init__(matrices, {"lr": lr, "momentum": momentum, "weight_decay": weight_decay})
+    def __init__(self, matrices: Iterable[Tensor], pool: Executor, **settings: float) -> None:
+        super().__init__(matrices, {"lr": 1e-3, "momentum": 0.93, "weight_decay": 0.0} | settings)
         self.pool = pool
 
     def step(self, closure: Any = None) -> Any:

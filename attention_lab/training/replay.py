@@ -1,8 +1,9 @@
-"""A model's losses, answers and attention through its training. They cannot be had afterwards."""
+"""What is noted as a model trains: its losses, answers and attention, which cannot be had afterwards."""
 
 import base64
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,9 @@ from attention_lab.versions import read_versioned
 from .data.batches import Example
 from .data.corpus import Pair
 from .evaluation import mean_loss
+from .folder import LOSS_PLOT, REPLAY, RUN
 from .learners.learner import Learner
-from .loop import Recipe, StepReport, TrainingHooks
-from .saves import LOSS_PLOT, REPLAY
+from .settings import Recipe
 
 REPLAY_VERSION = 1
 FRAME_SHARES = (0.004, 0.008, 0.016, 0.025, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.3, 0.45, 0.6, 0.8, 1)
@@ -61,41 +62,54 @@ def _start(learner: Learner, text: str) -> str:
     return text
 
 
-class ReplayRecorder(TrainingHooks):
-    """Writes the replay and the loss plot at each save. The file's name for the sentences it follows is "probes"."""
+@dataclass
+class Journal:
+    """Notes each step of a run, and writes the model with its replay and loss plot at each save."""
 
-    def __init__(
-        self, learner: Learner, recipe: Recipe, folder: Path, probes: Sequence[Pair], valid: Sequence[Example]
-    ) -> None:
-        self.learner, self.recipe, self.folder, self.sentences, self.valid = learner, recipe, folder, probes, valid
-        self.frame_steps = {round(share * recipe.steps) for share in FRAME_SHARES}
-        self.replay: dict[str, Any] = {"format_version": REPLAY_VERSION, "probes": []}
-        self.replay |= {"frames": [], "training": [], "validation": []}
+    learner: Learner
+    recipe: Recipe
+    sentences: Sequence[Pair]
+    """The examples that the replay follows. Its file calls them "probes"."""
+    valid: Sequence[Example]
+    run: dict[str, Any] | None = None
+    """What run.json holds. With one, the folder keeps the model of the lowest validation loss, and not the last."""
 
-    def start(self, done: int) -> None:
-        if done and (self.folder / REPLAY).exists():
-            self.replay = read_replay(self.folder)
+    def start(self, folder: Path, done: int) -> None:
+        """Begin before the first step, or go on from the folder's save of step `done`."""
+        if done and (folder / REPLAY).exists():
+            self.replay = read_replay(folder)
             self.sentences = [(each["source"], each["answer"]) for each in self.replay["probes"]]
             # A stored replay may reach further than the state beside it.
             for name in ("frames", "training", "validation"):
                 self.replay[name] = [each for each in self.replay[name] if each["step"] <= done]
         else:
+            self.replay = {"format_version": REPLAY_VERSION, "frames": [], "training": [], "validation": []}
             self._frame(done)
+        if self.run and "best" not in self.run:
+            # A folder that names no best model holds that of its last save.
+            self.run["best"] = self._validate(done) if done and self.valid else None
 
-    def step(self, progress: StepReport) -> None:
-        self.replay["training"].append({"step": progress.step, "loss": round(progress.loss, 4)})
-        if progress.step in self.frame_steps:
-            self._frame(progress.step)
-        if self.valid and (progress.step % self.recipe.save_every == 0 or progress.step == self.recipe.steps):
-            self.replay["validation"].append({"step": progress.step, "loss": self.validation_loss()})
-
-    def validation_loss(self) -> float:
-        """Return the validation loss. It is smoothed like the training loss, so their gap is overfitting alone."""
-        return round(mean_loss(self.learner, self.valid, self.recipe.label_smoothing), 4)
+    def note(self, step: int, loss: float) -> None:
+        self.replay["training"].append({"step": step, "loss": round(loss, 4)})
+        if any(step == round(share * self.recipe.steps) for share in FRAME_SHARES):
+            self._frame(step)
+        if self.valid and (step % self.recipe.save_every == 0 or step == self.recipe.steps):
+            self.replay["validation"].append(point := self._validate(step))
+            if self.run and point["loss"] <= (self.run["best"] or point)["loss"]:
+                self.run["best"] = point
 
     def save(self, draft: Path) -> None:
+        best = self.run and self.run["best"]
+        if not best or best["step"] == self.replay["training"][-1]["step"]:
+            self.learner.save(draft)
         (draft / REPLAY).write_text(json.dumps(self.replay, separators=(",", ":")), "utf-8")
         (draft / LOSS_PLOT).write_text(standalone_html(loss_curves(self.replay)), "utf-8")
+        if self.run:
+            (draft / RUN).write_text(json.dumps(self.run, indent=2) + "\n", "utf-8")
+
+    def _validate(self, step: int) -> dict[str, float]:
+        """Return the step with its validation loss. That is smoothed as in training, so a gap is overfitting alone."""
+        return {"step": step, "loss": round(mean_loss(self.learner, self.valid, self.recipe.label_smoothing), 4)}
 
     def _frame(self, step: int) -> None:
         """Record the answers and maps. The maps follow the reference, so rows mean the same in every frame."""

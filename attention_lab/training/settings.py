@@ -1,48 +1,22 @@
-"""What a user may choose about a training run, and the presets that fill in the rest."""
+"""What a user may choose about a training run, the presets that fill in the rest, and the recipe that results."""
 
+import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeVar
+
+import torch
 
 from attention_lab.bounds import in_range, one_of
 from attention_lab.locales import say
-from attention_lab.model import MAX_POSITIONS, InputError
+from attention_lab.model import MAX_POSITIONS, Config, InputError
 
+Optimiser = Literal["muon", "adamw"]
+Precision = Literal["auto", "float32", "bfloat16"]
+Defaults = TypeVar("Defaults", bound="Config | Recipe")
 
-@dataclass(frozen=True, kw_only=True)
-class Schedule:
-    """A preset's way to train. The default length is `epochs`, kept between the two counts of steps."""
-
-    batch_tokens: int
-    rate: float
-    epochs: int
-    most_steps: int
-    fewest_steps: int = 200
-    optimiser: Literal["muon", "adamw"] = "muon"
-
-    def rate_for(self, optimiser: str | None) -> float:
-        """Return the peak rate for that optimiser. At Muon's rate, AdamW can wreck a post-norm model."""
-        return self.rate * (0.4 if (self.optimiser, optimiser) == ("muon", "adamw") else 1)
-
-
-@dataclass(frozen=True)
-class Preset:
-    d_model: int
-    n_heads: int
-    layers: int
-    vocab_size: int
-    schedule: Schedule
-    dropout: float = 0.1
-    max_length: int = 100
-
-
-PRESETS = {
-    "tiny": Preset(96, 4, 2, 2000, Schedule(batch_tokens=2000, rate=4e-3, epochs=10, most_steps=1500)),
-    "small": Preset(256, 8, 3, 8000, Schedule(batch_tokens=6000, rate=2.2e-3, epochs=10, most_steps=8000)),
-    "base": Preset(256, 8, 6, 16000, Schedule(batch_tokens=12000, rate=1.5e-3, epochs=30, most_steps=50000)),
-}
-
+DROPOUT = 0.1
 RANGES = {
     "vocab_size": (300, 100_000),
     "max_length": (8, MAX_POSITIONS),
@@ -56,7 +30,61 @@ RANGES = {
     "seed": (0, 2**32 - 1),
     "save_every": (1, 10**8),
 }
-_LANGUAGE = re.compile(r"[a-z]{2,3}")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware has bfloat16. Emulated, it is many times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """All that the loop is told. `rate` is the peak learning rate."""
+
+    steps: int
+    batch_tokens: int = 6000
+    optimiser: Optimiser = "muon"
+    rate: float = 2.2e-3
+    warm_up: int = 150
+    decay_share: float = 0.7
+    weight_decay: float = 0.05
+    label_smoothing: float = 0.1
+    precision: Precision = "auto"
+    seed: int = 0
+    save_every: int = 100
+
+    def rate_at(self, step: int) -> float:
+        """The learning rate rises in a straight line, holds, and falls over the last `decay_share` of the steps."""
+        return self.rate * min((step + 1) / self.warm_up, 1, (self.steps - step) / (self.decay_share * self.steps))
+
+    def mixed_precision(self, device: torch.device) -> bool:
+        return has_bfloat16(device) if self.precision == "auto" else self.precision == "bfloat16"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """A preset's way to train. The default length is `epochs`, kept between the two counts of steps."""
+
+    batch_tokens: int
+    rate: float
+    epochs: int
+    most_steps: int
+    fewest_steps: int = 200
+    optimiser: Optimiser = "muon"
+
+
+def preset(d_model: int, n_heads: int, layers: int, vocab_size: int, **schedule: Any) -> tuple[Config, Schedule]:
+    sizes: dict[str, Any] = {"d_model": d_model, "n_heads": n_heads, "encoder_layers": layers, "decoder_layers": layers}
+    return Config(vocab_size=vocab_size, d_ff=4 * d_model, max_length=100, **sizes), Schedule(**schedule)
+
+
+PRESETS = {
+    "tiny": preset(96, 4, 2, 2000, batch_tokens=2000, rate=4e-3, epochs=10, most_steps=1500),
+    "small": preset(256, 8, 3, 8000, batch_tokens=6000, rate=2.2e-3, epochs=10, most_steps=8000),
+    "base": preset(256, 8, 6, 16000, batch_tokens=12000, rate=1.5e-3, epochs=30, most_steps=50000),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,11 +101,11 @@ class Settings:
     steps: int | None = None
     epochs: float | None = None
     batch_tokens: int | None = None
-    optimiser: Literal["muon", "adamw"] | None = None
+    optimiser: Optimiser | None = None
     rate: float | None = None
     warm_up: int | None = None
     label_smoothing: float | None = None
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    precision: Precision = "auto"
     seed: int = 0
     save_every: int = 100
 
@@ -86,12 +114,28 @@ class Settings:
             if (value := getattr(self, name)) is not None:
                 in_range(flag(name), value, low, high)
         one_of("--preset", self.preset or "tiny", PRESETS)
-        count = 2 if self.task == "translator" else 1
-        if self.languages and (len(self.languages) != count or not all(map(_LANGUAGE.fullmatch, self.languages))):
+        codes = "[a-z]{2,3} [a-z]{2,3}" if self.task == "translator" else "[a-z]{2,3}"
+        if self.languages and not re.fullmatch(codes, " ".join(self.languages)):
             raise InputError(say(f"train.languages_{self.task}"))
         for name in ("preset", "vocab_size"):
             if self.start and getattr(self, name):
                 raise InputError(say("train.from_fixes", flag=flag(name)))
+
+    def over(self, defaults: Defaults) -> Defaults:
+        """Return `defaults`, with the user's choice in each field that has one of the same name."""
+        chosen = {name: value for name, value in vars(self).items() if value not in (None, ())}
+        return replace(defaults, **{name: chosen[name] for name in chosen.keys() & vars(defaults)})
+
+    def recipe(self, usual: Schedule, an_epoch: int) -> Recipe:
+        """Return the recipe for data of which one pass takes `an_epoch` steps."""
+        steps = self.steps or min(max(usual.epochs * an_epoch, usual.fewest_steps), usual.most_steps)
+        steps = math.ceil(self.epochs * an_epoch) if self.epochs else steps
+        # At Muon's rate, AdamW can wreck a post-norm model.
+        rate = usual.rate * (0.4 if (usual.optimiser, self.optimiser) == ("muon", "adamw") else 1)
+        warm_up = max(1, min(steps // 10, 1000))
+        return self.over(
+            Recipe(steps=steps, batch_tokens=usual.batch_tokens, optimiser=usual.optimiser, rate=rate, warm_up=warm_up)
+        )
 
 
 def flag(name: str) -> str:

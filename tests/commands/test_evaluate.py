@@ -4,8 +4,8 @@ import torch
 
 import attention_lab as lab
 from attention_lab.cli import main
-from attention_lab.model import save_checkpoint
-from attention_lab.training.learners.learner import OwnLearner
+from attention_lab.model import listening, save_checkpoint
+from attention_lab.training.learners.learner import Learner
 
 PAIRS = [
     ("The cat chased the dog.", "Die Katze jagte den Kater."),
@@ -46,7 +46,7 @@ def test_a_classifier_gets_its_accuracy_and_a_row_for_each_right_label(evaluate,
     def positive_if_it_says_good(self, sources):
         return torch.tensor([[0.5, "good" in self.tokenizer.decode(source)] for source in sources])
 
-    monkeypatch.setattr(OwnLearner, "label_logits", positive_if_it_says_good)
+    monkeypatch.setattr(Learner, "label_logits", positive_if_it_says_good)
     rows = [(f"The film was good {n}.", "positive") for n in range(4)] + [("I like it.", "Positive")]
     rows += [("It was not good.", "negative"), ("No good.", "negative"), ("It was bad. " * 60 + "good", "negative")]
     assert evaluate(tiny_classifying, rows)[1].splitlines() == [
@@ -102,8 +102,8 @@ def test_a_hugging_face_classifier_is_scored_with_an_edit_in_padded_batches(tiny
     from attention_lab.training.learners.starting import saved_learner
 
     learner = saved_learner(str(tiny_hub("BertForSequenceClassification")), "cpu")
-    edit, runner, texts = lab.Intervention(heads_off=[lab.Head("encoder", 0, 1)]), learner.runner(), [*dict(PAIRS)]
-    with learner.edited(file_editor(runner, edit)):
+    edit, runner, texts = lab.Intervention(heads_off=[lab.Head("encoder", 0, 1)]), learner.tapped(), [*dict(PAIRS)]
+    with listening(file_editor(runner, edit)):
         found = learner.label_logits([*map(learner.encode, texts)])
     torch.testing.assert_close(found, torch.cat([torch.tensor(runner.run(t, edit, states=True).logits) for t in texts]))
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from itertools import product
 from pathlib import Path
+from random import Random
 
 import pytest
 import torch
@@ -15,13 +16,12 @@ import torch
 import attention_lab as lab
 from attention_lab.cli import main
 from attention_lab.model import decoding
-from attention_lab.training import job, loop, replay
-from attention_lab.training import state as state_file
+from attention_lab.training import job, loop, replay, resuming
 from attention_lab.training.folder import LOCK
-from attention_lab.training.replay import ReplayRecorder, read_replay
-from attention_lab.training.settings import PRESETS, Preset, Schedule, Settings
+from attention_lab.training.replay import Journal, read_replay
+from attention_lab.training.settings import PRESETS, preset
 
-MICRO = Preset(16, 2, 1, 300, Schedule(batch_tokens=120, rate=0.02, epochs=1, fewest_steps=6, most_steps=6))
+MICRO = preset(16, 2, 1, 300, batch_tokens=120, rate=0.02, epochs=1, fewest_steps=6, most_steps=6)
 NAMES, FEELINGS = ["Tom", "Anna", "Max", "Eva", "Ben"], {"likes": "mag", "hates": "hasst"}
 THINGS = {"tea": "Tee", "milk": "Milch", "rain": "Regen", "snow": "Schnee"}
 ROWS = [
@@ -91,14 +91,14 @@ def finished(unbroken):
 
 
 def signal_at(patch, step, *numbers):
-    record = ReplayRecorder.step
+    record = Journal.note
 
-    def record_and_signal(self, progress):
-        record(self, progress)
-        for number in numbers if progress.step == step else ():
+    def record_and_signal(self, done, loss):
+        record(self, done, loss)
+        for number in numbers if done == step else ():
             signal.raise_signal(number)
 
-    patch.setattr(ReplayRecorder, "step", record_and_signal)
+    patch.setattr(Journal, "note", record_and_signal)
 
 
 def test_a_run_leaves_a_model_that_opens_with_its_losses_and_replay(unbroken):
@@ -191,7 +191,7 @@ def fill_disk_at(patch, step):
     def save_state(path, done, *rest):
         if done >= step:
             raise OSError(errno.ENOSPC, "No space left on device")
-        state_file.save_state(path, done, *rest)
+        resuming.save_state(path, done, *rest)
 
     patch.setattr(loop, "save_state", save_state)
 
@@ -221,14 +221,14 @@ def test_stopping_just_after_overwrite_keeps_the_old_model(finished, monkeypatch
 
 
 def test_the_folder_keeps_the_best_model_and_resumes_from_the_last(unbroken, monkeypatch, capsys):
-    steps, record = {}, ReplayRecorder.step
+    steps, record = {}, Journal.note
 
-    def worse_after_step_2(self, progress):
-        steps[progress.step] = {name: each.half().float() for name, each in self.learner.model.state_dict().items()}
-        monkeypatch.setattr(replay, "mean_loss", lambda *_: {2: 1.0, 4: 3.0, 6: 2.0}[progress.step])
-        record(self, progress)
+    def worse_after_step_2(self, done, loss):
+        steps[done] = {name: each.half().float() for name, each in self.learner.model.state_dict().items()}
+        monkeypatch.setattr(replay, "mean_loss", lambda *_: {2: 1.0, 4: 3.0, 6: 2.0}[done])
+        record(self, done, loss)
 
-    monkeypatch.setattr(ReplayRecorder, "step", worse_after_step_2)
+    monkeypatch.setattr(Journal, "note", worse_after_step_2)
     with monkeypatch.context() as patch:
         signal_at(patch, 2, signal.SIGINT)
         assert train(TRANSLATOR) == 130
@@ -309,37 +309,36 @@ def test_overwriting_replaces_the_model_and_keeps_the_users_other_files(finished
     ],
 )
 def test_a_mistake_gets_a_message_and_writes_nothing(capsys, words, message):
-    assert train(words) == 2
+    assert train(words, out="out/inner") == 2
     assert message in capsys.readouterr().err
     assert not Path("out").exists()
 
 
 def test_a_second_run_is_refused_while_the_first_has_the_folder(unbroken, monkeypatch, capsys):
-    record, statuses = ReplayRecorder.step, []
+    record, statuses = Journal.note, []
 
-    def record_and_start_another(self, progress):
-        record(self, progress)
-        if progress.step in (1, 3):
+    def record_and_start_another(self, done, loss):
+        record(self, done, loss)
+        if done in (1, 3):
             statuses.extend(train(f"{TRANSLATOR} {flag}") for flag in ("", "--overwrite", "--resume"))
 
-    monkeypatch.setattr(ReplayRecorder, "step", record_and_start_another)
+    monkeypatch.setattr(Journal, "note", record_and_start_another)
     assert (train(TRANSLATOR), statuses) == (0, [2] * 6)
     assert capsys.readouterr().err.count("Another run is training in out") == 6
     assert_same_run("out", unbroken)
 
 
-def test_of_two_runs_that_got_ready_together_only_the_first_writes():
-    first, second = (job.Job(Settings(task="translator", steps=2), [Path("pairs.tsv")], Path("out")) for _ in range(2))
-    first.claim_folder()
-    second.claim_folder(overwrite=True)
-    next(steps := first.train())
-    with pytest.raises(lab.InputError, match="Another run is training"):
-        next(second.train())
-    assert [progress.step for progress in steps] == [2]
-    before = contents()
-    with pytest.raises(lab.InputError, match="Another run wrote to out"):
-        next(second.train())
-    assert contents() == before
+def test_a_second_run_is_refused_while_the_first_is_still_reading_its_data(monkeypatch, capsys):
+    read, statuses = job.read_corpus, []
+    monkeypatch.setattr(job, "read_corpus", lambda *given: statuses.append(train(TRANSLATOR)) or read(*given))
+    assert (train(f"{TRANSLATOR} --steps 1"), statuses) == (0, [2])
+    assert "Another run is training in out" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("out", "message"), [("pairs.tsv", "is a file"), ("pairs.tsv/out", "cannot be written")])
+def test_a_folder_that_cannot_be_made_is_refused_before_the_data_is_read(capsys, out, message):
+    assert train("translator missing.tsv", out=out) == 2
+    assert message in capsys.readouterr().err
 
 
 def test_a_process_that_was_killed_leaves_the_folder_free(finished):
@@ -354,11 +353,11 @@ def test_a_process_that_was_killed_leaves_the_folder_free(finished):
     assert state()["step"] == 7 and LOCK not in contents()
 
 
-def test_the_datas_digest_is_that_of_version_1(monkeypatch):
-    monkeypatch.setattr(job, "PAIRS_AT_ONCE", 19)
-    made = job.Job(Settings(task="translator"), [Path("pairs.tsv")], Path("out"))
-    assert (len(made.pairs), len(made.valid_pairs)) == (38, 2)
-    assert made.digest == hashlib.sha256(json.dumps([made.pairs, made.valid_pairs]).encode()).hexdigest()
+def test_the_datas_digest_is_that_of_version_1(unbroken):
+    pairs = [row[:2] for row in ROWS]
+    held = Random(0).sample(sorted(pairs), 2)
+    parts = [[pair for pair in pairs if (pair in held) == valid] for valid in (False, True)]
+    assert json.loads(contents(unbroken)["run.json"])["data"] == hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
 def test_a_run_that_knew_no_languages_resumes_from_files_that_are_named_for_them(capsys):
@@ -396,6 +395,8 @@ def test_a_classifier_trains_on_a_folder_for_each_label_and_is_scored_on_a_file_
         Path("data", label).mkdir(parents=True, exist_ok=True)
         Path("data", label, f"{number}.txt").write_text(text)
         Path(f"test.{label}").write_text(text)
-    assert train("classifier data --steps 1") == 0
-    assert main(["evaluate", "--model", "out", "test.*"]) == 0
-    assert lab.load("out", "cpu").config.labels == ("hates", "likes") and "\nExamples: 2." in capsys.readouterr().out
+    assert train("classifier data --steps 1", out="data/model") == 0
+    assert train("classifier data --steps 2 --resume", out="data/model") == 0
+    assert main(["evaluate", "--model", "data/model", "test.*"]) == 0
+    assert lab.load("data/model", "cpu").config.labels == ("hates", "likes")
+    assert "\nExamples: 2." in capsys.readouterr().out

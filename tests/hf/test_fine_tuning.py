@@ -32,9 +32,9 @@ def test_a_fine_tuned_model_learns_is_scored_and_opens_in_the_lab(tiny_hub, data
 def test_the_usual_recipe_is_adamw_at_2e_5_and_a_resumed_run_equals_an_unbroken_one(tiny_hub, data, tmp_path):
     def train(folder, stop_after=99, resume=False):
         start = str(tiny_hub("DistilBertForSequenceClassification"))
-        job = Job(Settings(task="classifier", start=start, steps=4, save_every=2), [data], folder, device="cpu")
-        job.claim_folder(resume)
-        assert (job.recipe.optimiser, job.recipe.peak_rate) == ("adamw", 2e-5)
+        settings = Settings(task="classifier", start=start, steps=4, save_every=2)
+        job = Job(settings, [data], folder, device="cpu", again="resume" if resume else None)
+        assert (job.recipe.optimiser, job.recipe.rate) == ("adamw", 2e-5)
         with closing(job.train()) as steps:
             next((progress for progress in steps if progress.step == stop_after), None)
         return load_file(folder / "model.safetensors")

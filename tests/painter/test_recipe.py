@@ -21,7 +21,7 @@ from attention_lab.training.bundled.painter.shapes import (
     draw,
     layouts,
 )
-from attention_lab.training.loop import Recipe
+from attention_lab.training.settings import Recipe
 
 TAUGHT, HELD_OUT = layouts()
 PAIR = Arrangement("column", (ColouredShape("circle", "red"), ColouredShape("square", "blue")))

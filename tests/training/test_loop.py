@@ -21,16 +21,15 @@ from attention_lab.model import (
     pad_batch,
 )
 from attention_lab.training.data.batches import Example
-from attention_lab.training.learners.learner import OwnLearner
-from attention_lab.training.loop import Recipe, train
+from attention_lab.training.folder import STATE
+from attention_lab.training.learners.learner import Learner
+from attention_lab.training.loop import train
 from attention_lab.training.losses import predictions, summed_loss
-from attention_lab.training.saves import STATE
-from attention_lab.training.state import STATE_VERSION
+from attention_lab.training.resuming import STATE_VERSION
+from attention_lab.training.settings import Recipe
 
 CONFIG = Config(vocab_size=10, d_model=16, n_heads=2, d_ff=32, encoder_layers=1, decoder_layers=1)
-RECIPE = Recipe(
-    steps=8, batch_tokens=128, peak_rate=0.02, warm_up=2, save_every=3, label_smoothing=0.0, precision="float32"
-)
+RECIPE = Recipe(steps=8, batch_tokens=128, rate=0.02, warm_up=2, save_every=3, label_smoothing=0.0, precision="float32")
 
 
 def new_model(seed=0, **changes):
@@ -47,7 +46,7 @@ def swapping(rng):
 @pytest.fixture
 def run(tiny_tokenizer, tmp_path):
     def run(model, recipe=RECIPE, folder=tmp_path, stop_after=None, tokenizer=tiny_tokenizer, epoch=swapping):
-        with closing(train(OwnLearner(model, tokenizer), epoch, recipe, folder)) as steps:
+        with closing(train(Learner(model, tokenizer), epoch, recipe, folder)) as steps:
             return [(progress.step, progress.loss) for progress in islice(steps, stop_after)]
 
     return run
@@ -64,13 +63,13 @@ def naming(path, cause):
 
 
 def test_the_rate_rises_holds_and_falls_without_reaching_zero():
-    recipe = Recipe(steps=10, peak_rate=1.0, warm_up=2, decay_share=0.5)
-    assert [recipe.rate(step) for step in range(10)] == pytest.approx([0.5, 1, 1, 1, 1, 1, 0.8, 0.6, 0.4, 0.2])
+    recipe = Recipe(steps=10, rate=1.0, warm_up=2, decay_share=0.5)
+    assert [recipe.rate_at(step) for step in range(10)] == pytest.approx([0.5, 1, 1, 1, 1, 1, 0.8, 0.6, 0.4, 0.2])
 
 
 @pytest.mark.parametrize(("optimiser", "rate"), [("muon", 0.03), ("adamw", 0.02)])
 def test_a_translator_learns_a_toy_task_and_is_saved_at_the_last_step(run, tmp_path, optimiser, rate):
-    losses = run(new_model(), replace(RECIPE, steps=80, optimiser=optimiser, peak_rate=rate, save_every=1000))
+    losses = run(new_model(), replace(RECIPE, steps=80, optimiser=optimiser, rate=rate, save_every=1000))
     assert losses[-1][1] < losses[0][1] / 10
     model, _ = load_checkpoint(tmp_path, torch.device("cpu"))
     assert greedy_decode(model, pad_batch([[BOS, 4, 7, EOS], [BOS, 6, 5, EOS]])) == [[7, 4, EOS], [5, 6, EOS]]
@@ -102,8 +101,8 @@ def test_adamw_moves_each_weight_by_the_rate_at_first_and_muon_does_not(run, tmp
         run(model, replace(RECIPE, optimiser=optimiser, weight_decay=0.0), tmp_path / optimiser, stop_after=1)
         return (matrix - before).abs().median().item()
 
-    assert moved("adamw") == pytest.approx(RECIPE.rate(0), rel=0.01)
-    assert 0 < moved("muon") < RECIPE.rate(0) / 2
+    assert moved("adamw") == pytest.approx(RECIPE.rate_at(0), rel=0.01)
+    assert 0 < moved("muon") < RECIPE.rate_at(0) / 2
 
 
 @pytest.mark.parametrize("classifies", [False, True])

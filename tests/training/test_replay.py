@@ -5,23 +5,23 @@ import pytest
 
 from attention_lab.figures.losses import MOST_POINTS, loss_curves
 from attention_lab.model import CheckpointError
-from attention_lab.training.learners.learner import OwnLearner
-from attention_lab.training.loop import Recipe, StepReport
+from attention_lab.training.learners.learner import Learner
 from attention_lab.training.replay import (
     MOST_TOKENS,
     REPLAY,
-    ReplayRecorder,
+    Journal,
     choose_sentences,
     read_replay,
     unpack_half,
 )
+from attention_lab.training.settings import Recipe
 
 LONG = "The cat chased the dog. " * 40
 
 
 @pytest.fixture
 def translating(tiny_translator, tiny_tokenizer):
-    return OwnLearner(tiny_translator, tiny_tokenizer)
+    return Learner(tiny_translator, tiny_tokenizer)
 
 
 def test_the_sentences_are_short_distinct_and_visible(translating):
@@ -33,19 +33,19 @@ def test_the_sentences_are_short_distinct_and_visible(translating):
 
 def test_a_resumed_replay_follows_the_sentences_of_its_earlier_frames(translating, tmp_path):
     for done, sentence in enumerate([("I like tea.", "Tee"), ("A dog runs.", "Hund")]):
-        recorder = ReplayRecorder(translating, Recipe(steps=2), tmp_path, probes=[sentence], valid=[])
-        recorder.start(done)
-        recorder.step(StepReport(done + 1, 2.5, 0.0, saving=True))
-        recorder.save(tmp_path)
+        journal = Journal(translating, Recipe(steps=2), [sentence], valid=[])
+        journal.start(tmp_path, done)
+        journal.note(done + 1, 2.5)
+        journal.save(tmp_path)
     assert [each["source"] for each in read_replay(tmp_path)["probes"]] == ["I like tea."]
 
 
 def test_a_frame_has_the_models_translation_and_its_maps_on_the_reference(tiny_translating, tmp_path):
-    learner = OwnLearner(copy.deepcopy(tiny_translating.model).requires_grad_(True), tiny_translating.tokenizer)
-    recorder = ReplayRecorder(learner, Recipe(steps=1), tmp_path, [("I like tea.", "Der Hund.")], [])
-    recorder.start(0)
-    recorder.step(StepReport(1, 2.5, 0.0, saving=True))
-    recorder.save(tmp_path)
+    learner = Learner(copy.deepcopy(tiny_translating.model).requires_grad_(True), tiny_translating.tokenizer)
+    journal = Journal(learner, Recipe(steps=1), [("I like tea.", "Der Hund.")], [])
+    journal.start(tmp_path, 0)
+    journal.note(1, 2.5)
+    journal.save(tmp_path)
     assert all(parameter.requires_grad for parameter in learner.model.parameters())
 
     replay, run = read_replay(tmp_path), tiny_translating.run("I like tea.", target="Der Hund.")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
-from attention_lab.training.loop import has_bfloat16
+from attention_lab.training.settings import has_bfloat16
 
 from .varied_english import sentences_of
 

@@ -11,8 +11,8 @@ import torch
 from attention_lab.model import load_checkpoint
 from attention_lab.runners.own.runner import Runner
 from attention_lab.training.data.corpus import Pair
-from attention_lab.training.evaluation import confusion, score_translations, translation_scores
-from attention_lab.training.learners.learner import OwnLearner
+from attention_lab.training.evaluation import listed_scores, scored
+from attention_lab.training.learners.learner import Learner
 
 from .corpora import Corpora
 from .distilbert_teacher import LABELS, positive_shares
@@ -69,15 +69,11 @@ def calibration(model: Runner, pairs: Sequence[Pair]) -> str:
     )
 
 
-def _listed(found: dict[str, float]) -> str:
-    return ", ".join(f"{metric} {score:.1f}" for metric, score in found.items())
-
-
-def translator_scores(corpora: Corpora, learner: OwnLearner) -> Iterator[str]:
+def translator_scores(corpora: Corpora, learner: Learner) -> Iterator[str]:
     tests = {name: corpora.corpus(name) for name in TESTS if corpora.has(name)}
     typed = [(text.lower().removesuffix("."), target) for text, target in tests["tatoeba.test"]]
     for name, pairs in (tests | {"tatoeba.test, lower case, no full stop": typed}).items():
-        yield f"{name}: {_listed(translation_scores(learner, pairs))}"
+        yield f"{name}: {scored(learner, pairs)}"
     if corpora.has("ntrex.valid"):
         model = Runner(learner.model, learner.tokenizer, accelerate=True)
         threshold = unsure_threshold(judged_translations(model, corpora.corpus("ntrex.valid")))
@@ -87,21 +83,20 @@ def translator_scores(corpora: Corpora, learner: OwnLearner) -> Iterator[str]:
         yield f"tatoeba.test, calibration: {calibration(model, tests['tatoeba.test'])}"
 
 
-def scores(corpora: Corpora, device: torch.device) -> Iterator[str]:
+def model_scores(corpora: Corpora, device: torch.device) -> Iterator[str]:
     """Yield the scores of each model in `corpora.runs`."""
     for name in (*TRANSLATORS, "classifier"):
         if (corpora.runs / name).is_dir():
-            learner = OwnLearner(*load_checkpoint(corpora.runs / name, device))
+            learner = Learner(*load_checkpoint(corpora.runs / name, device))
             if learner.labels:
-                yield f"{name}, sst2.valid: accuracy {confusion(learner, corpora.corpus('sst2.valid')).accuracy:.1f}%"
+                yield f"{name}, sst2.valid: {scored(learner, corpora.corpus('sst2.valid'))}"
             else:
                 yield from (f"{name}, {line}" for line in translator_scores(corpora, learner))
 
 
 def teacher_scores(corpora: Corpora) -> Iterator[str]:
     for name in filter(corpora.has, TESTS):
-        english, german = zip(*corpora.corpus(name), strict=True)
-        yield f"{name}: {_listed(score_translations(teacher_translations(english, corpora.runs / 't5-base'), german))}"
-    texts, labels = zip(*corpora.corpus("sst2.valid"), strict=True)
-    right = (LABELS[share > 0.5] == label for share, label in zip(positive_shares(texts), labels, strict=True))
-    yield f"sst2.valid: accuracy {fmean(right):.1%}"
+        written = teacher_translations(corpora.texts(name), corpora.runs / "t5-base")
+        yield f"{name}: {listed_scores(written, corpora.corpus(name))}"
+    given = [LABELS[share > 0.5] for share in positive_shares(corpora.texts("sst2.valid"))]
+    yield f"sst2.valid: {listed_scores(given, corpora.corpus('sst2.valid'), LABELS)}"

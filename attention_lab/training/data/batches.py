@@ -33,28 +33,22 @@ class PackedExamples(Sequence[Example]):
     """A list of examples at four bytes a token, where Python's lists of integers take up to forty."""
 
     def __init__(self) -> None:
-        self._ids, self._edges = array("i"), array("q", [0])
-        self._probabilities: list[Sequence[float]] = []
-        self._shared: dict[tuple[float, ...], Sequence[float]] = {}
+        self.ids, self.edges = array("i"), array("q", [0])
+        self.probabilities: list[Sequence[float]] = []
 
     def append(self, example: Example) -> None:
         for side in (example.source, example.target):
-            self._ids.extend(side)
-            self._edges.append(len(self._ids))
-        self._probabilities.append(self._shared.setdefault(tuple(example.probabilities), example.probabilities))
+            self.ids.extend(side)
+            self.edges.append(len(self.ids))
+        self.probabilities.append(example.probabilities)
 
     def __len__(self) -> int:
-        return len(self._probabilities)
+        return len(self.probabilities)
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(row := range(len(self))[index], range):
-            return [self[each] for each in row]
-        start, middle, end = self._edges[2 * row : 2 * row + 3]
-        return Example(self._ids[start:middle].tolist(), self._ids[middle:end].tolist() or (), self._probabilities[row])
-
-    def lengths(self) -> Integers:
-        """Return the number of tokens in each example's source and target, by turns."""
-        return np.diff(self._edges)
+        row = range(len(self))[index]
+        start, middle, end = self.edges[2 * row : 2 * row + 3]
+        return Example(self.ids[start:middle].tolist(), self.ids[middle:end].tolist() or (), self.probabilities[row])
 
 
 def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random, parts: int = 4) -> list[list[Integers]]:
@@ -63,7 +57,7 @@ def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random, par
     A batch is the indices of its examples. A saved run resumes from its seed, so the order must never change.
     """
     if isinstance(examples, PackedExamples):
-        lengths = examples.lengths()
+        lengths = np.diff(examples.edges)
     else:
         lengths = np.array([len(side) for example in examples for side in (example.source, example.target)])
     source, target = lengths[::2], lengths[1::2]
@@ -77,10 +71,6 @@ def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random, par
     batches = np.split(order, cuts)
     rng.shuffle(batches)
     return [batches[start : start + parts] for start in range(0, len(batches), parts)]
-
-
-def batches_of(examples: Sequence[Example], step: list[Integers]) -> list[Batch]:
-    return [[examples[index] for index in batch.tolist()] for batch in step]
 
 
 def to_tensors(batch: Batch, device: torch.device) -> tuple[Tensor, Tensor]:

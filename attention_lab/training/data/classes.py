@@ -8,6 +8,7 @@ from statistics import mean
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.training.folder import LOCK, RUN
 
 from .labels import label_key
 from .text import ending, plain_name, read_text, tidy
@@ -28,7 +29,8 @@ def inside(folder: Path) -> list[Path]:
 def named_labels(paths: Sequence[Path], known: Sequence[str]) -> list[tuple[Path, str]]:
     """Pair each file or folder with its label. A lone folder stands for the folders in it, or else for its files."""
     if len(paths) == 1 and paths[0].is_dir():
-        if not (found := inside(paths[0])):
+        # A model may be trained into a folder beside its data.
+        if not (found := [each for each in inside(paths[0]) if not ((each / LOCK).exists() or (each / RUN).exists())]):
             raise InputError(say("data.empty", path=paths[0]))
         paths = [path for path in found if path.is_dir()] or found
     names = _names(paths)
@@ -39,7 +41,9 @@ def named_labels(paths: Sequence[Path], known: Sequence[str]) -> list[tuple[Path
 
 def read_document(path: Path) -> str:
     """Read a file in a label's folder as one text, without the <br /> that IMDB's have between paragraphs."""
-    return tidy(re.sub(r"<br\s*/?>", " ", read_text(path)))
+    if not (text := tidy(re.sub(r"<br\s*/?>", " ", read_text(path)))):
+        raise InputError(say("data.empty", path=path))
+    return text
 
 
 def side_with_labels(paths: Sequence[Path], sides: Sequence[list[str]], known: Sequence[str]) -> int | None:

@@ -1,7 +1,7 @@
 """Pairs of text become token ids that fit the model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -13,33 +13,32 @@ from .corpus import Pair
 from .labels import label_key
 
 
-@dataclass(frozen=True)
-class Fitted:
+class Fitted(NamedTuple):
     pairs: list[Pair]
-    """The pairs that were kept."""
+    """The pairs that were kept, with each label as the model spells it."""
     examples: Sequence[Example]
-    over_long: int
-    """How many were shortened, for a classifier, or left out, for a translator."""
+    over_long: str
+    """Tells the user how many were shortened or left out, if any were."""
+
+    def counted(self, message: str) -> str:
+        return f"{say(message, count=len(self.examples))} {self.over_long}".strip()
 
 
-def fit(learner: Learner, pairs: Sequence[Pair]) -> Fitted:
+def fit(learner: Learner, pairs: Sequence[Pair], may_be_empty: bool = False) -> Fitted:
     """Tokenise the pairs. A translation that is too long is left out, and a labelled text is shortened."""
-    examples, kept, over_long = PackedExamples(), [], 0
-    labels = {label_key(label): label for label in learner.labels}
+    examples, kept, over_long, limit = PackedExamples(), [], 0, learner.max_length
+    labels = {label_key(label): (label, [each == label for each in learner.labels]) for label in learner.labels}
     for pair in follow(pairs, say("stage.tokens"), len(pairs)):
-        text, answer = pair
-        source = learner.encode(text)
+        source, target = learner.encode(pair[0]), () if labels else learner.encode(pair[1])
+        over_long += (too_long := max(len(source), len(target)) > limit)
         if labels:
-            answer = labels[label_key(answer)]
-            over_long += len(source) > learner.max_length
-            example = Example(learner.shortened(source), probabilities=[each == answer for each in learner.labels])
-        else:
-            example = Example(source, learner.encode(answer))
-            if max(len(source), len(example.target)) > learner.max_length:
-                over_long += 1
-                continue
-        kept.append((text, answer) if labels else pair)
-        examples.append(example)
-    if not examples:
-        raise InputError(say("data.all_too_long", limit=learner.max_length))
-    return Fitted(kept, examples, over_long)
+            label, probabilities = labels[label_key(pair[1])]
+            kept.append((pair[0], label))
+            examples.append(Example(learner.shortened(source), probabilities=probabilities))
+        elif not too_long:
+            kept.append(pair)
+            examples.append(Example(source, target))
+    if not (kept or may_be_empty):
+        raise InputError(say("data.all_too_long", limit=limit))
+    fate = "data.shortened" if labels else "data.left_out"
+    return Fitted(kept, examples, say(fate, count=over_long, limit=limit) if over_long else "")

@@ -16,6 +16,10 @@ def label_key(label: str) -> str:
     return repr(float(folded)) if _NUMBER.fullmatch(folded) else folded
 
 
+def same_labels(these: Iterable[str], those: Iterable[str]) -> bool:
+    return set(map(label_key, these)) == set(map(label_key, those))
+
+
 def means_missing(label: str) -> bool:
     """Whether the label is what pandas or a spreadsheet writes where it has no value."""
     return bool(_MISSING.fullmatch(label.casefold()))

@@ -1,5 +1,8 @@
 """The words that people name columns and files with. All are in lower case."""
 
+import re
+from collections.abc import Sequence
+
 TEXTS = {
     *("source", "src", "input", "text", "sentence", "review", "phrase", "comment", "message", "original", "tweet"),
     *("satz", "quelle", "текст", "речення", "предложение", "відгук", "отзыв", "оригінал", "оригинал"),
@@ -30,3 +33,18 @@ LANGUAGES = {
 }
 CODES = {name: code for code, names in LANGUAGES.items() for name in (code, *names.split())}
 KNOWN = TEXTS | ANSWERS | OTHERS | FILLERS | set(CODES)
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", name.casefold())
+
+
+def languages_in(name: str, wanted: Sequence[str] = ()) -> list[str]:
+    """Return the codes of the languages that a name mentions. Any code in `wanted` counts, even an unknown one."""
+    return [word if word in wanted else CODES[word] for word in words_of(name) if word in CODES or word in wanted]
+
+
+def named_languages(names: Sequence[str], wanted: Sequence[str] = ()) -> tuple[str, ...]:
+    """Return the languages of two files or columns: ("en", "de") for train.en and train.de, or English and Deutsch."""
+    last = [code for name in names for code in languages_in(name, wanted)[-1:]]
+    return tuple(last) if len(set(last)) == 2 else ()

@@ -1,23 +1,10 @@
-"""Two files whose lines go together."""
+"""Finds where two files whose lines should go together fall out of step."""
 
-import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
-from .columns import language_code
-
 WINDOW, CLEAR_VOTES, CLEARLY_NEARER, SHIFTS = 30, 11, 0.12, (1, -1, 2, -2, 3, -3)
-
-
-def named_languages(paths: Sequence[Path], wanted: Sequence[str]) -> tuple[str, ...]:
-    """Read the languages from the files' names: ("en", "de") for train.en train.de, or english.txt deu.txt."""
-    last = []
-    for path in paths:
-        codes = [language_code(word, wanted) for word in re.findall(r"[^\W\d_]+", path.name.casefold())]
-        last += [code for code in codes if code][-1:]
-    return tuple(last) if len(set(last)) == 2 else ()
 
 
 def first_shifted_line(sources: Sequence[str], targets: Sequence[str]) -> int | None:

@@ -1,16 +1,18 @@
-"""JSON Lines, or a JSON list of objects, as numbered records."""
+"""JSON Lines, or a JSON list of objects, as the rows of a table."""
 
 import json
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.progress import announce
 
+from .table import FIRST_ROWS, Row
 from .text import ending, lines_of, tidy
 
 # Numbers stay as they were written, since they are labels.
@@ -20,27 +22,30 @@ _BETWEEN = re.compile(r"[\s,]*")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
-class Record(NamedTuple):
-    line: int
-    fields: dict[str, str]
-
-
 def is_json(path: Path, text: str) -> bool:
     return ending(path) in (".json", ".jsonl", ".ndjson") or bool(re.match(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:', text))
 
 
-def read_records(path: Path, text: str, faults: list[str]) -> Iterator[Record]:
-    """Yield the file's JSON records. A line that is no record gets a message in `faults`."""
+def record_rows(path: Path, text: str, faults: list[str]) -> Iterator[Row]:
+    """Yield the keys as a row on line 0, and then each record. A line that is no record gets a message in `faults`."""
+    records = _records(path, text, faults)
+    first = list(islice(records, FIRST_ROWS))
+    keys = list(dict.fromkeys(key for _, fields in first for key in fields))
+    if len(keys) < 2:
+        raise InputError(faults[0] if faults else say("data.one_key" if first else "data.empty", path=path))
+    yield Row(0, keys)
+    yield from (Row(line, [fields.get(key, "") for key in keys]) for line, fields in chain(first, records))
+
+
+def _records(path: Path, text: str, faults: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
     values = _line_by_line(path, text, faults) if _ONE_A_LINE.match(text) else _laid_out(path, text)
     for line, value in values:
         if not isinstance(value, dict):
             faults.append(say("data.not_a_record", path=path, line=line))
-            continue
-        fields = dict(_fields(value))
-        if any(map(_HALF_A_CHARACTER.search, fields.values())):
+        elif _HALF_A_CHARACTER.search("".join((fields := dict(_fields(value))).values())):
             faults.append(say("data.half_a_character", path=path, line=line))
         else:
-            yield Record(line, fields)
+            yield line, fields
 
 
 def _line_by_line(path: Path, text: str, faults: list[str]) -> Iterator[tuple[int, Any]]:

@@ -16,6 +16,8 @@ from .text import lines_of, tidy
 
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
 SAMPLE_ROWS = 500
+FIRST_ROWS = 10_000
+"""These settle a file's columns. The others are never all in memory as rows."""
 
 # A quoted cell with both a tab and a line break is more likely two rows of one long quotation.
 _TSV_FIELD = r'(?:"(?:[^"\t]|"")*+"|"(?:[^"\n]|"")*+"|[^"\t\n]*+)'
@@ -34,17 +36,14 @@ def rows_of(path: Path, text: str, separator: str | None) -> Iterator[Row]:
     # Excel's way of naming the separator. The line stays, empty, so that the others keep their numbers.
     text = re.sub(r"\Asep=.(?=\n)", "", text)
     reader = _reader(text, SEPARATORS[separator or _separator(path, text)], path)
-    line, empty = 1, True
+    line = 1
     try:
         for cells in reader:
             if any(tidied := [tidy(cell) for cell in cells]):
-                empty = False
                 yield Row(line, tidied)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(say("data.quotes", path=path, line=line)) from error
-    if empty:
-        raise InputError(say("data.empty", path=path))
 
 
 def _reader(text: str, separator: str, path: Path | None = None) -> Reader:
@@ -65,7 +64,7 @@ def _separator(path: Path, text: str) -> str:
         widths = Counter(map(len, rows))
         agreeing[name] = max((n for width, n in widths.items() if width > 1), default=0) / max(widths.total(), 1)
     best = [name for name, share in agreeing.items() if share == max(agreeing.values())]
-    if agreeing["tab"] >= 0.5 or not text or text.isspace():
+    if agreeing["tab"] >= 0.5 or not text.strip():
         return "tab"
     if not agreeing[best[0]]:
         raise InputError(say("data.one_column", path=path))

@@ -2,11 +2,8 @@
 
 import copy
 import errno
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
@@ -15,13 +12,13 @@ from torch.nn.functional import cross_entropy
 
 from attention_lab.bounds import in_range
 from attention_lab.locales import say
-from attention_lab.model import InputError, Listener, listening
+from attention_lab.model import InputError
 from attention_lab.runners.hf.bert import Bert, BertClassifier, label_names
 from attention_lab.runners.hf.loading import family_of, load_weights, read_part
 from attention_lab.runners.hf.quiet import quietly
 from attention_lab.runners.hf.runner import token_limit
 from attention_lab.training.data.batches import Batch
-from attention_lab.training.data.labels import label_key
+from attention_lab.training.data.labels import same_labels
 from attention_lab.training.settings import Schedule
 
 from .learner import Learner
@@ -30,9 +27,7 @@ USUAL_LENGTH = 256
 
 
 class HubLearner(Learner):
-    model: Any
     drops_out = True
-    _editing = False
     tuning = Schedule(batch_tokens=2000, rate=2e-5, epochs=2, fewest_steps=30, most_steps=10_000, optimiser="adamw")
 
     def __init__(self, folder: Path, name: str, labels: tuple[str, ...] = (), max_length: int | None = None) -> None:
@@ -44,13 +39,14 @@ class HubLearner(Learner):
         if not labels and (config.num_labels == 1 or config.problem_type == "regression"):
             raise InputError(say("evaluate.gives_scores", name=name))
         own = label_names(config) if family is BertClassifier else []
-        kept = not labels or set(map(label_key, labels)) == set(map(label_key, own))
+        kept = not labels or same_labels(labels, own)
         self.labels = tuple(own) if kept else labels
         config.id2label, config.problem_type = dict(enumerate(self.labels)), "single_label_classification"
         config.label2id = {label: index for index, label in enumerate(self.labels)}
         maker = transformers.AutoModelForSequenceClassification
         options = {"config": config, "ignore_mismatched_sizes": True, "attn_implementation": None}
         self.model, missing = load_weights(maker, folder, name, **options)
+        self._call = self.model
         body = f"{self.model.base_model_prefix}."
         if lacking := sorted(key for key in missing if kept or (key.startswith(body) and "pooler" not in key)):
             raise InputError(say("hf.incomplete", name=name, weight=lacking[0]))
@@ -75,22 +71,12 @@ class HubLearner(Learner):
         return cross_entropy(logits, wanted, reduction="sum", label_smoothing=smoothing)
 
     def label_logits(self, sources: Sequence[list[int]]) -> Tensor:
-        batch = self.tokenizer.pad({"input_ids": sources}, return_tensors="pt").to(self.device)
-        return (self._tapped.call if self._editing else self.model)(**batch).logits
+        return self._call(**self.tokenizer.pad({"input_ids": sources}, return_tensors="pt").to(self.device)).logits
 
-    @contextmanager
-    def edited(self, editor: Listener) -> Iterator[None]:
-        self._editing = bool(self._tapped)
-        try:
-            with listening(editor):
-                yield
-        finally:
-            self._editing = False
-
-    @cached_property
-    def _tapped(self) -> BertClassifier:
-        """A copy that reaches the tap, for scoring with an edit when training is over."""
-        return self.runner()
+    def tapped(self) -> BertClassifier:
+        runner = self.runner()
+        self._call = runner.call
+        return runner
 
     def save(self, folder: Path) -> None:
         try:
@@ -104,3 +90,6 @@ class HubLearner(Learner):
 
     def runner(self) -> BertClassifier:
         return BertClassifier(copy.deepcopy(self.model), self.tokenizer, None, self.name)
+
+    def require_same(self, state: Path) -> None:
+        """Accept any state: a run resumes from the model that was saved beside it."""

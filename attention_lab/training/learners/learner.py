@@ -1,26 +1,15 @@
-"""A model in training, with what the loop needs to know of it."""
+"""A model in training, with what the loop and the scores need to know of it."""
 
 import copy
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from attention_lab.locales import say
-from attention_lab.model import (
-    CheckpointError,
-    Classifier,
-    Listener,
-    Tokenizer,
-    Translator,
-    listening,
-    load_checkpoint,
-    pad_batch,
-    save_checkpoint,
-)
+from attention_lab.model import CheckpointError, greedy_decode, load_checkpoint, pad_batch, save_checkpoint
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.own.runner import Runner
 from attention_lab.training.data.batches import Batch
@@ -28,66 +17,42 @@ from attention_lab.training.losses import summed_loss
 from attention_lab.training.settings import Schedule
 
 
-class Learner(ABC):
-    model: nn.Module
-    labels: tuple[str, ...]
-    """Empty for a translator."""
+class Learner:
+    """One of the models of `model/`, with its tokenizer. `HubLearner` does the same for a Hugging Face model."""
+
     languages: tuple[str, ...] = ()
-    max_length: int
     drops_out = False
     """Whether a training step draws random numbers."""
     tuning = Schedule(batch_tokens=3000, rate=5e-4, epochs=3, fewest_steps=30, most_steps=3000)
     """The schedule of a run that starts from this model's trained weights."""
 
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        self.model, self.tokenizer = model, tokenizer
+        self.labels: tuple[str, ...] = model.config.labels
+        self.max_length: int = model.config.max_length
+        self.languages = model.config.languages
+        self.drops_out |= model.config.dropout > 0
+
     @property
     def device(self) -> torch.device:
         return next(self.model.parameters()).device
 
-    @abstractmethod
     def encode(self, text: str) -> list[int]:
         """Return the text's token ids, special ones included, however long it is."""
-
-    @abstractmethod
-    def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor: ...
-
-    @abstractmethod
-    def label_logits(self, sources: Sequence[list[int]]) -> Tensor: ...
-
-    def edited(self, editor: Listener) -> AbstractContextManager[None]:
-        """Inside, the model's passes go through `editor`."""
-        return listening(editor)
-
-    @abstractmethod
-    def save(self, folder: Path) -> None: ...
-
-    @abstractmethod
-    def runner(self) -> BaseRunner:
-        """Return a runner on a copy of the model, because a Runner freezes what it is given."""
-
-    def require_same(self, state: Path) -> None:  # noqa: B027
-        """Raises if the training state at that path belongs to another model of the same shapes."""
+        return self.tokenizer.encode(text)
 
     def shortened(self, ids: list[int]) -> list[int]:
         """Cut the ids to the model's limit, keeping the start and the special token at the end."""
         return ids if len(ids) <= self.max_length else [*ids[: self.max_length - 1], ids[-1]]
 
-
-class OwnLearner(Learner):
-    """One of the models of `model/`."""
-
-    model: Translator | Classifier
-
-    def __init__(self, model: Translator | Classifier, tokenizer: Tokenizer) -> None:
-        self.model, self.tokenizer = model, tokenizer
-        self.labels, self.max_length = model.config.labels, model.config.max_length
-        self.languages = model.config.languages
-        self.drops_out |= model.config.dropout > 0
-
-    def encode(self, text: str) -> list[int]:
-        return self.tokenizer.encode(text)
-
     def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor:
         return summed_loss(self.model, batch, smoothing)
+
+    def answers(self, sources: Sequence[list[int]]) -> list[str]:
+        """Return each source's label or greedy translation."""
+        if self.labels:
+            return [self.labels[index] for index in self.label_logits(sources).argmax(dim=-1).tolist()]
+        return [self.tokenizer.decode(ids) for ids in greedy_decode(self.model, pad_batch(sources).to(self.device))]
 
     def label_logits(self, sources: Sequence[list[int]]) -> Tensor:
         return self.model(pad_batch(sources).to(self.device))
@@ -95,11 +60,16 @@ class OwnLearner(Learner):
     def save(self, folder: Path) -> None:
         save_checkpoint(folder, self.model, self.tokenizer)
 
-    def runner(self) -> Runner:
+    def runner(self) -> BaseRunner:
+        """Return a runner on a copy of the model, because a Runner freezes what it is given."""
         return Runner(copy.deepcopy(self.model), self.tokenizer)
 
+    def tapped(self) -> BaseRunner:
+        """Return a runner, and from now on let `answers` reach the tap, so that an edit can be scored."""
+        return self.runner()
+
     def require_same(self, state: Path) -> None:
-        """Compare with the checkpoint beside the state, whose shapes alone would fit another tokenizer too."""
+        """Refuse the training state at that path if the checkpoint beside it is another model of the same shapes."""
         saved, tokenizer = load_checkpoint(state.parent, torch.device("cpu"))
         if tokenizer.to_bytes() != self.tokenizer.to_bytes():
             raise CheckpointError(say("state.tokenizer", path=state))

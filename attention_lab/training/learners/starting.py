@@ -3,80 +3,66 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import torch
 
 from attention_lab.locales import say
 from attention_lab.model import Config, InputError, Tokenizer, build, load_checkpoint, pick_device
+from attention_lab.progress import announce
 from attention_lab.runners.loading import is_hub_folder, locate
 from attention_lab.training.data.corpus import Pair
-from attention_lab.training.data.labels import label_key
-from attention_lab.training.settings import Preset, Settings
+from attention_lab.training.data.labels import same_labels
+from attention_lab.training.settings import DROPOUT, PRESETS, Settings
 
-from .learner import Learner, OwnLearner
+from .learner import Learner
 
 TOKENIZER_TEXTS, TOKENIZER_CHARACTERS = 400_000, 1000
 
 
-def saved_learner(name: str, device: str) -> Learner:
+def saved_learner(name: str | Path, device: str) -> Learner:
     chosen, folder = pick_device(device), locate(name)
-    if not is_hub_folder(folder):
-        return OwnLearner(*load_checkpoint(folder, chosen))
-    learner = _hub_learner(name)
+    learner = _hub_learner(name) if is_hub_folder(folder) else Learner(*load_checkpoint(folder, chosen))
     learner.model.to(chosen)
     return learner
 
 
-def _hub_learner(name: str, labels: tuple[str, ...] = (), max_length: int | None = None) -> Learner:
-    # Imported late, because transformers takes seconds.
-    from .fine_tuning import HubLearner
-
-    return HubLearner(locate(name), name, labels, max_length)
-
-
-def new_learner(settings: Settings, preset: Preset, pairs: Sequence[Pair], labels: tuple[str, ...]) -> Learner:
-    texts = [text for text, _ in pairs] if labels else [text for pair in pairs for text in pair]
-    tokenizer = _learn_tokenizer(texts, settings.vocab_size or preset.vocab_size)
-    config = Config(
-        vocab_size=len(tokenizer),
-        d_model=preset.d_model,
-        n_heads=preset.n_heads,
-        d_ff=4 * preset.d_model,
-        encoder_layers=preset.layers,
-        decoder_layers=0 if labels else preset.layers,
-        dropout=preset.dropout if settings.dropout is None else settings.dropout,
-        max_length=settings.max_length or preset.max_length,
-        labels=labels,
-        languages=tuple(settings.languages),
-    )
-    return OwnLearner(build(config), tokenizer)
-
-
-def continued_learner(settings: Settings, labels: tuple[str, ...]) -> Learner:
-    """Start from a saved model, with every weight that still fits. A classifier's output needs the same labels."""
-    assert settings.start
-    if is_hub_folder(locate(settings.start)):
+def first_learner(settings: Settings, pairs: Sequence[Pair], labels: tuple[str, ...]) -> Learner:
+    """Return a new model of the preset's size, or the one that `settings.start` names with every weight that fits."""
+    torch.manual_seed(settings.seed)
+    if not settings.start:
+        config = _config(PRESETS[settings.preset or "tiny"][0], settings, labels)
+        announce(say("stage.tokenizer"), len(pairs))
+        texts = [text for text, _ in pairs] if labels else [text for pair in pairs for text in pair]
+        tokenizer = _learn_tokenizer(texts, config.vocab_size)
+        return Learner(build(replace(config, vocab_size=len(tokenizer))), tokenizer)
+    if is_hub_folder(folder := locate(settings.start)):
         if not labels or settings.dropout is not None:
             raise InputError(say("train.hub_dropout" if labels else "train.hub_translator", name=settings.start))
         return _hub_learner(settings.start, labels, settings.max_length)
-    saved, tokenizer = load_checkpoint(locate(settings.start), torch.device("cpu"))
-    old = saved.config
-    if old.labels and not labels:
+    saved, tokenizer = load_checkpoint(folder, torch.device("cpu"))
+    if saved.config.labels and not labels:
         raise InputError(say("train.no_decoder", name=settings.start))
-    same_labels = set(map(label_key, labels)) == set(map(label_key, old.labels))
-    config = replace(
-        old,
-        decoder_layers=0 if labels else old.decoder_layers,
-        dropout=0.1 if settings.dropout is None else settings.dropout,
-        max_length=settings.max_length or old.max_length,
-        labels=old.labels if same_labels else labels,
-        languages=tuple(settings.languages) or old.languages[: 1 if labels else 2],
-    )
-    model = build(config)
-    weights = {name: each for name, each in saved.state_dict().items() if same_labels or not name.startswith("output")}
+    same = same_labels(labels, saved.config.labels)
+    model = build(_config(saved.config, settings, saved.config.labels if same else labels))
+    weights = {name: each for name, each in saved.state_dict().items() if same or not name.startswith("output")}
     model.load_state_dict(weights, strict=False)
-    return OwnLearner(model, tokenizer)
+    return Learner(model, tokenizer)
+
+
+def _config(sizes: Config, settings: Settings, labels: tuple[str, ...]) -> Config:
+    """Return the config of a model of those sizes, with the user's choices. With labels, it has no decoder."""
+    if labels:
+        sizes = replace(sizes, decoder_layers=0, labels=labels, languages=sizes.languages[:1])
+    return settings.over(replace(sizes, dropout=DROPOUT))
+
+
+def _hub_learner(name: str | Path, labels: tuple[str, ...] = (), max_length: int | None = None) -> Learner:
+    # Imported late, because transformers takes seconds.
+    from .fine_tuning import HubLearner
+
+    return HubLearner(locate(name), str(name), labels, max_length)
 
 
 def _learn_tokenizer(texts: list[str], vocab_size: int) -> Tokenizer:

@@ -52,11 +52,7 @@ class Unscaled(MultiHeadAttention):
 
 class Unprojected(MultiHeadAttention):
     def forward(
-        self,
-        x: Tensor,
-        context: Tensor | None,
-        mask: Tensor | None = None,
-        cache: KeyValues | None = None,
+        self, x: Tensor, context: Tensor | None, mask: Tensor | None = None, cache: KeyValues | None = None
     ) -> Tensor:
         assert context is not None
         q = self.split_heads(x)  # wrong

@@ -16,12 +16,12 @@ from attention_lab.runners.generating import generate
 from attention_lab.runners.recording import Recorder
 from attention_lab.runs.attention import Flags, Floats
 from attention_lab.runs.prompt import Prompt
-from attention_lab.training.loop import Recipe
+from attention_lab.training.settings import Recipe
 
 from .tasks import LABELS, TASKS, WIDTH, Digits, practice, tokens, unseen
 from .variants import CONFIG, HEALTHY, build_toy
 
-RECIPE = Recipe(steps=600, peak_rate=6e-3, warm_up=40, decay_share=0.5)
+RECIPE = Recipe(steps=600, rate=6e-3, warm_up=40, decay_share=0.5)
 BATCH, STEPS_A_FRAME, TESTED = 48, 20, 200
 KINDS = ("encoder", "decoder", "cross")
 EXAMPLE: Digits = (3, 1, 4, 5, 9, 2, 6)
@@ -86,14 +86,14 @@ class ToyRun:
         return self.frames[-1].step >= RECIPE.steps
 
     def advance(self) -> None:
-        """Trains up to the next frame."""
+        """Train up to the next frame."""
         done, total = self.frames[-1].step, 0.0
         for step in range(done, done + STEPS_A_FRAME):
             loss = self._loss()
             self.optimiser.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self.toy.parameters(), 1.0, foreach=True)
-            self.optimiser.param_groups[0]["lr"] = RECIPE.rate(step)
+            self.optimiser.param_groups[0]["lr"] = RECIPE.rate_at(step)
             self.optimiser.step()
             total += loss.item()
         self._keep(done + STEPS_A_FRAME, total / STEPS_A_FRAME)

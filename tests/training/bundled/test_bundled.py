@@ -8,10 +8,11 @@ import torch
 import attention_lab as lab
 from attention_lab.model import Config, decoding
 from attention_lab.training import replay
-from attention_lab.training.bundled import command, corpora, scoring
+from attention_lab.training.bundled import __main__ as command
+from attention_lab.training.bundled import corpora, scoring
 from attention_lab.training.bundled import recipes as bundled
-from attention_lab.training.loop import Recipe
 from attention_lab.training.replay import read_replay
+from attention_lab.training.settings import Recipe
 
 CPU, TWO_STEPS = torch.device("cpu"), Recipe(steps=2, warm_up=1, save_every=1)
 PAIRS = "I like tea.\tIch mag Tee.\nA dog runs home.\tEin Hund läuft heim.\n"
@@ -63,8 +64,8 @@ def test_both_models_are_rebuilt_from_a_stopped_run_and_scored(given):
     torch.testing.assert_close(*tables, atol=0.02, rtol=0)
     assert not torch.equal(*tables)
 
-    lines = list(scoring.scores(given, CPU))
-    assert ["BLEU" in line for line in lines] == [True, True, True, False] and "accuracy" in lines[3]
+    lines = list(scoring.model_scores(given, CPU))
+    assert ["BLEU" in line for line in lines] == [True, True, True, False] and "Accuracy" in lines[3]
 
 
 def test_distilling_leaves_out_test_sentences_and_answers_of_the_wrong_length(given):
@@ -103,7 +104,7 @@ def test_translator_2_goes_on_from_the_translator_and_resumes_as_if_never_stoppe
     folders = given.runs / "translator", straight.runs / "translator-2", stopped.runs / "translator-2"
     start, first, second = ((folder / "model.safetensors").read_bytes()[-5000:] for folder in folders)
     assert start != first == second
-    assert ["unsure" in line for line in scoring.scores(straight, CPU)].count(True) == 2
+    assert ["unsure" in line for line in scoring.model_scores(straight, CPU)].count(True) == 2
 
 
 def test_without_a_wider_corpus_one_is_made_and_has_no_test_sentence(given, monkeypatch):

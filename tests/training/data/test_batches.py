@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attention_lab.model import PAD
-from attention_lab.training.data.batches import Example, PackedExamples, batches_of, plan_steps, to_tensors
+from attention_lab.training.data.batches import Example, PackedExamples, plan_steps, to_tensors
 
 CPU = torch.device("cpu")
 EXAMPLES = [Example([index] * (2 + index % 5), [index] * (3 + index % 5)) for index in range(4, 504)]
 
 
 def make_batches(examples, tokens, rng):
-    return [batches_of(examples, step) for step in plan_steps(examples, tokens, rng)]
+    return [[[examples[row] for row in batch] for batch in step] for step in plan_steps(examples, tokens, rng)]
 
 
 def packed(examples):
@@ -67,7 +67,7 @@ def test_the_order_is_the_one_that_runs_of_version_1_were_saved_in(lengths, toke
 def test_packed_examples_read_like_their_list():
     examples = [Example([2, 99_999, 3], [2, 3]), Example([2, 3], probabilities=[0.25, 0.75]), Example([2, 5, 3], [2])]
     kept = packed(examples)
-    assert (list(kept), kept[-1], kept[1:], len(kept)) == (examples, examples[-1], examples[1:], 3)
+    assert (list(kept), kept[-1], len(kept)) == (examples, examples[-1], 3)
 
 
 def test_translations_are_padded_on_both_sides():

@@ -9,6 +9,7 @@ import pytest
 from attention_lab.model import InputError
 from attention_lab.training.data import corpus as reading
 from attention_lab.training.data.corpus import read_corpus, read_pairs
+from attention_lab.training.data.layout import FileLayout
 from attention_lab.training.data.table import rows_of
 from attention_lab.training.data.text import read_text
 
@@ -179,7 +180,7 @@ def test_a_label_that_the_model_lacks_is_a_bad_row(read):
 def test_a_bad_file_is_named_with_the_line_and_the_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=f"{re.escape(str(tmp_path / name))}.*{message}"):
-        read_corpus([tmp_path / name])
+        read_corpus([tmp_path / name], FileLayout())
 
 
 @pytest.mark.parametrize("name", ["missing.tsv", "."])

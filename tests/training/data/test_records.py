@@ -3,7 +3,7 @@ import json
 import pytest
 
 from attention_lab.model import InputError
-from attention_lab.training.data import corpus
+from attention_lab.training.data import corpus, records
 
 PAIRS = [("I like tea.", "Ich mag Tee."), ('"Run," she said.', "„Lauf“, sagte sie."), ("Greetings", "Grüße")]
 RECORDS = [{"en": english, "de": german} for english, german in PAIRS]
@@ -29,6 +29,7 @@ SAME = {
 @pytest.mark.parametrize("text", SAME.values(), ids=SAME)
 def test_the_way_json_was_written_changes_nothing(read, text, monkeypatch):
     monkeypatch.setattr(corpus, "FIRST_ROWS", 2)
+    monkeypatch.setattr(records, "FIRST_ROWS", 2)
     assert read(text).pairs == PAIRS
 
 

@@ -131,7 +131,7 @@ def test_each_recording_learns_as_todays_training_does(untested, task, variant):
 
 
 def test_a_toy_that_does_not_learn_is_told_from_its_recording(untested, monkeypatch):
-    monkeypatch.setattr(type(RECIPE), "rate", lambda recipe, step: 0.0)
+    monkeypatch.setattr(type(RECIPE), "rate_at", lambda recipe, step: 0.0)
     run = ToyRun("reverse")
     run.advance()
     with pytest.raises(AssertionError):

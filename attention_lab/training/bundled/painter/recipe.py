@@ -14,14 +14,15 @@ from attention_lab.model import BOS, UNK, Config, Tokenizer, Translator, write_a
 from attention_lab.runners.own import limits
 from attention_lab.runners.own.codebook import code_word, cut, nearest, read_codebook
 from attention_lab.training.data.batches import Batch, Example, to_tensors
-from attention_lab.training.learners.learner import OwnLearner
-from attention_lab.training.loop import Recipe, StepReport, train
+from attention_lab.training.learners.learner import Learner
+from attention_lab.training.loop import StepReport, train
+from attention_lab.training.settings import Recipe
 
 from .captions import WORDS, caption
 from .clustering import learn_codebook
 from .shapes import GRID, OUTLINES, PATCH, draw, layouts
 
-PAINTER = Recipe(steps=1000, batch_tokens=3000, peak_rate=6e-3, warm_up=40, label_smoothing=0.0, save_every=200)
+PAINTER = Recipe(steps=1000, batch_tokens=3000, rate=6e-3, warm_up=40, label_smoothing=0.0, save_every=200)
 CODES, CODEBOOK_PICTURES = 1024, 1500
 ALONE_REPEATS = 12
 """There are far fewer pictures of one shape than of two."""
@@ -31,7 +32,7 @@ FORGOTTEN_SHARES = (0.0, 0.5, 0.9, 1.0, 1.0)
 """The shares of its patches that the decoder may be denied. One is drawn for each picture."""
 
 
-class ForgetfulLearner(OwnLearner):
+class ForgetfulLearner(Learner):
     """Replaces some of the patches that the decoder reads back by <unk>: word dropout (Bowman et al. 2016).
 
     Without that it reads the caption for a shape's first patch, and carries on from the patch before.
