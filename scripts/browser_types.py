@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from typing_extensions import is_typeddict
 
 from attention_lab.analysis.alignment import Rows
-from attention_lab.exports.page import SavedRun, SavedTextPage
+from attention_lab.exports.page import STATIC, SavedRun, SavedTextPage
 from attention_lab.payloads.axes import Side
 from attention_lab.payloads.packing import FieldsOf, Packed
 from attention_lab.payloads.view import Measure
@@ -23,7 +23,6 @@ from attention_lab.ui.serving.host import request_class
 from attention_lab.ui.tabs.links import LinkState
 from attention_lab.ui.tabs.masks import Choice
 from attention_lab.ui.tabs.settings import PageSettings
-from attention_lab.ui.web.files import STATIC
 from attention_lab.ui.web.routes import ROUTES, Envelope, Reply
 
 FILE = STATIC / "core" / "api.d.ts"

@@ -12,6 +12,7 @@ import attention_lab as lab
 from attention_lab.experiments.by_hand import work_by_hand
 from attention_lab.experiments.scaling import scaling_curve
 from attention_lab.experiments.schemes import cosines
+from attention_lab.exports.page import STATIC
 from attention_lab.locales import say
 from attention_lab.model import PAD, positional_encoding
 from attention_lab.training.replay import unpack_half
@@ -21,7 +22,6 @@ from attention_lab.ui.tabs import masks, positions
 from attention_lab.ui.tabs.anatomy import diagram as anatomy
 from attention_lab.ui.tabs.anatomy.meaning import meaning
 from attention_lab.ui.tabs.links import Page
-from attention_lab.ui.web.files import STATIC
 
 from .claims import LESSONS, picture, quoted, scene_of, step_of
 

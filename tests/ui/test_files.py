@@ -5,23 +5,29 @@ import re
 from pathlib import Path
 from unittest import mock
 
+import gradio
 import plotly.graph_objects as go
 import pytest
 from plotly.basedatatypes import BaseTraceType
-from starlette.applications import Starlette
+from starlette.middleware import Middleware
 from starlette.testclient import TestClient
 
 import attention_lab
 from attention_lab.figures.theme import PLOTLY
+from attention_lab.ui.serving.access import Access, Login
 from attention_lab.ui.web import files
+from attention_lab.ui.web.gate import Gate
 
-GRADIOS = next((files.GRADIO / "assets").glob("index-*.js"))
+GRADIOS = next((Path(gradio.__file__).parent / "templates/frontend/assets").glob("index-*.js"))
 FILES = {"/_lab/plotly.min.js": PLOTLY, "/_lab/boot.js": files.STATIC / "boot.js", f"/assets/{GRADIOS.name}": GRADIOS}
 
 
-@pytest.fixture
-def client():
-    return TestClient(Starlette(routes=files.file_routes()))
+def new_client():
+    ours = {"routes": files.file_routes(), "middleware": [Middleware(Gate, Login(Access()))]}
+    return TestClient(gradio.routes.App.create_app(gradio.Blocks(analytics_enabled=False), app_kwargs=ours))
+
+
+client = pytest.fixture(new_client, scope="module", name="client")
 
 
 @pytest.mark.parametrize("address", FILES)
@@ -33,19 +39,20 @@ def test_a_file_is_compressed_once_for_all_who_take_it_so(client, address):
     assert [reply.headers.get("content-encoding") for reply in replies] == ["gzip", None, "gzip"]
     assert {reply.content for reply in replies} == {FILES[address].read_bytes()}
     assert len({reply.headers["content-type"] for reply in replies}) == 1
+    assert ("immutable" in replies[0].headers["cache-control"]) == address.startswith("/assets/")
 
 
 @pytest.mark.parametrize("encoding", ["gzip", "identity"])
 def test_the_styles_come_in_one_piece_and_in_their_order(client, encoding):
     names = re.findall(r'@import "(.+)";', (files.STATIC / "lab.css").read_text("utf-8"))
     joined = client.get("/_lab/lab.css", headers={"Accept-Encoding": encoding}).text
-    assert len(names) > 20 and joined == "".join(client.get(f"/_lab/{name}").text for name in names)
+    assert len(names) > 20 and joined == "".join((files.STATIC / name).read_text("utf-8") for name in names)
     assert "@import" not in joined
 
 
 def test_a_browser_keeps_a_file_until_it_changes(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "STATIC", tmp_path)
-    client = TestClient(Starlette(routes=files.file_routes()))
+    client = new_client()
     (tmp_path / "a.js").write_text("old")
     first = client.get("/_lab/a.js")
     kept = {"If-None-Match": first.headers["etag"]}

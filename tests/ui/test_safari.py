@@ -2,7 +2,7 @@
 
 import re
 
-from attention_lab.ui.web.files import STATIC
+from attention_lab.exports.page import STATIC
 
 
 def test_the_styles_have_no_shorthand_for_text_decoration_and_a_prefix_for_user_select():

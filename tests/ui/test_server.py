@@ -25,8 +25,6 @@ from benchmarks import launching
 TEXT = "I like tea."
 PUBLIC = {
     "GET /",
-    "GET /_lab/plotly.min.js",
-    "GET /_lab/lab.css",
     "GET /_lab/{path}",
     "GET /assets/{path}",
     "GET /static/{path}",

@@ -4,6 +4,7 @@ import re
 import socket
 import sqlite3
 import stat
+import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -32,21 +33,18 @@ PLACE = {"id": "01-tokens", "step": 0}
 STUDENT = {"voter": "ab" * 16, "place": PLACE}
 OUTSIDER = "93.184.215.14"
 """A public address. It is only ever named in a request to this test's own app."""
+TUNNEL = "import time; print('start proxy success: https://t.invalid', flush=True); time.sleep(600)"
 
 
 @pytest.fixture(autouse=True)
 def tunnels(monkeypatch, tmp_path):
-    """Gradio's Tunnels, each with a stand-in for its process. The models are only those that a test gives."""
-    opened = []
-
-    def setup_tunnel(local_host, local_port, share_token, **_):
-        tunnel = tunneling.Tunnel("t.invalid", 1, local_host, local_port, share_token, None)
-        tunnel.proc = Mock()
-        tunneling.CURRENT_TUNNELS.append(tunnel)
-        opened.append(tunnel.proc)
-        return "https://t.invalid"
-
-    monkeypatch.setattr(gradio.networking, "setup_tunnel", setup_tunnel)
+    """Gradio's Tunnels, whose program is a stand-in that connects to nothing. The models are only a test's own."""
+    program = tmp_path / "frpc"
+    program.write_text(f"#!{sys.executable} -S\n{TUNNEL}")
+    program.chmod(0o700)
+    monkeypatch.setattr(tunneling, "BINARY_PATH", str(program))
+    monkeypatch.setattr(tunneling, "CURRENT_TUNNELS", opened := [])
+    monkeypatch.setattr(gradio.networking, "GRADIO_SHARE_SERVER_ADDRESS", "t.invalid:1")
     monkeypatch.setattr(access, "PENALTY_SECONDS", 0)
     monkeypatch.setattr(opening, "BUNDLED_MODELS", ())
     monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
@@ -82,11 +80,13 @@ def key_of(running):
 
 
 def test_python_and_the_command_line_read_the_environment_alike(serve, port, monkeypatch):
-    def look(page):
-        seen.append((page.local_url, "locked" in ask(page.local_url), "data" in ask(page.local_url, password="tulip")))
+    def look(running):
+        seen.append((running.url, "locked" in ask(running.url), "data" in ask(running.url, password="tulip")))
+        monkeypatch.setattr(running.stopped, "wait", Mock(side_effect=KeyboardInterrupt))
+        wait(running)
 
-    seen = []
-    monkeypatch.setattr(gradio.Blocks, "block_thread", look)
+    seen, wait = [], server.Server.wait
+    monkeypatch.setattr(server.Server, "wait", look)
     monkeypatch.setenv("ATTENTION_LAB_PASSWORD", "tulip")
     monkeypatch.setenv("GRADIO_SERVER_NAME", "localhost")
     monkeypatch.setenv("GRADIO_SERVER_PORT", str(port))
@@ -98,16 +98,18 @@ def test_python_and_the_command_line_read_the_environment_alike(serve, port, mon
         Options.read()
 
 
-def test_sharing_makes_a_password_for_the_qr_code_and_stopping_closes_the_tunnel(serve, tunnels, capsys):
+def test_sharing_makes_a_password_for_the_qr_code_and_stopping_closes_the_tunnel(serve, port, tunnels, capsys):
+    other = subprocess.Popen([sys.executable, "-S", "-c", TUNNEL, str(port)], stdout=subprocess.DEVNULL)
     running = serve(share=True)
     printed = capsys.readouterr().out
     assert f"Password: {running.password}" in printed and f"https://t.invalid/#key={key_of(running)}" in printed
     assert "locked" in (refused := ask(running.url)) and running.password not in str(refused)
     told = ask(running.url, password=running.password)["data"]
     assert (told["join_address"], told["join_password"]) == ("https://t.invalid/", running.password)
-    assert not tunnels[0].terminate.called
+    assert tunnels[0].proc.poll() is None
     running.stop()
-    assert tunnels[0].terminate.called
+    assert tunnels[0].proc.poll() is not None and other.poll() is None
+    other.kill()
     with pytest.raises(httpx.ConnectError):
         ask(running.url)
 

@@ -1,73 +1,66 @@
 """The page's files, ours and Gradio's. Each is compressed once, where Gradio would do it again for every visitor."""
 
+import asyncio
 import gzip
+import re
 from functools import lru_cache
-from importlib.metadata import distribution
-from pathlib import Path
 
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from attention_lab.exports.page import styles
+from attention_lab.exports.page import STATIC, styles
 from attention_lab.figures.theme import PLOTLY
 
-STATIC = Path(__file__).parents[1] / "static"
-GRADIO = Path(str(distribution("gradio").locate_file("gradio/templates/frontend")))
-TEXT = (".js", ".css", ".svg")
 CHECK_FIRST = "no-cache"
 """After an upgrade, a browser must not mix modules that it has kept with new ones."""
 KEEP = "max-age=31536000, immutable"
 """For files whose names change with their content."""
-
-
-def file_routes() -> list[Route]:
-    return [
-        _route("/_lab/plotly.min.js", PLOTLY.parent, CHECK_FIRST),
-        Route("/_lab/lab.css", _styles),
-        _route("/_lab/{path:path}", STATIC, CHECK_FIRST),
-        _route("/assets/{path:path}", GRADIO / "assets", KEEP),
-        _route("/static/{path:path}", GRADIO / "static", CHECK_FIRST),
-    ]
-
-
-def _route(address: str, folder: Path, caching: str) -> Route:
-    """Serve a folder's files. A Mount would find nothing once a proxy has stripped the root path."""
-    files = StaticFiles(directory=folder)
-
-    async def file(request: Request) -> Response:
-        response = await files.get_response(request.path_params.get("path", Path(address).name), request.scope)
-        if _takes_gzip(request) and isinstance(response, FileResponse) and Path(response.path).suffix in TEXT:
-            etag = response.headers["etag"]
-            headers = {"Content-Encoding": "gzip", "ETag": f"W/{etag}", "Vary": "Accept-Encoding"}
-            # Not in a thread: a class that arrives together would then compress it thirty times.
-            response = Response(_zipped(Path(response.path), etag), headers=headers, media_type=response.media_type)
-        response.headers["Cache-Control"] = caching
-        return response
-
-    return Route(address, file)
-
-
-async def _styles(request: Request) -> Response:
-    """Send every stylesheet in one piece, which saves thirty requests."""
-    headers, content = {"Cache-Control": CHECK_FIRST, "Vary": "Accept-Encoding"}, styles().encode()
-    if _takes_gzip(request):
-        headers["Content-Encoding"], content = "gzip", _zipped_styles(content)
-    return Response(content, headers=headers, media_type="text/css")
-
-
-def _takes_gzip(request: Request) -> bool:
-    """Whether the client accepts gzip. Browsers take no Brotli over a classroom's plain HTTP."""
-    return "gzip" in request.headers.get("accept-encoding", "")
-
-
-@lru_cache(1)
-def _zipped_styles(content: bytes) -> bytes:
-    return gzip.compress(content)
+TEXT = re.compile("javascript|css|svg")
 
 
 @lru_cache(512)
-def _zipped(path: Path, etag: str) -> bytes:
-    """Return the file compressed. `etag` changes when the file does, which keeps the cache fresh."""
-    return gzip.compress(path.read_bytes(), 6)
+def _zipped(content: bytes) -> bytes:
+    return gzip.compress(content, 6)
+
+
+def file_routes() -> list[Route]:
+    """Return the routes of our own files. A Mount would find nothing once a proxy has stripped the root path."""
+    ours, vendored = StaticFiles(directory=STATIC), StaticFiles(directory=PLOTLY.parent)
+
+    async def file(request: Request) -> Response:
+        if (path := request.path_params["path"]) == "lab.css":
+            # Every stylesheet in one piece saves thirty requests.
+            return Response(styles(), media_type="text/css")
+        return await (vendored if path == PLOTLY.name else ours).get_response(path, request.scope)
+
+    return [Route("/_lab/{path:path}", file)]
+
+
+def takes_gzip(headers: Headers) -> bool:
+    """Whether the client accepts gzip. Browsers take no Brotli over a classroom's plain HTTP."""
+    return "gzip" in headers.get("accept-encoding", "")
+
+
+async def send_file(app: ASGIApp, caching: str, scope: Scope, receive: Receive, send: Send) -> None:
+    """Send what `app` answers, with `caching` as its Cache-Control, and compressed if it is text."""
+    messages: list[Message] = []
+
+    async def gather(message: Message) -> None:
+        messages.append(message)
+
+    # With nothing to receive, the app does not hear that the client has left, and so gives the whole file.
+    await app(scope, asyncio.Future, gather)
+    start, *parts = messages
+    headers, content = MutableHeaders(scope=start), b"".join(part.get("body", b"") for part in parts)
+    if start["status"] == 200:
+        headers["Cache-Control"] = caching
+        if content and takes_gzip(Headers(scope=scope)) and TEXT.search(headers.get("content-type", "")):
+            # Not in a thread: a class that arrives together would then compress it thirty times.
+            content = _zipped(content)
+            headers.update({"Content-Encoding": "gzip", "Content-Length": str(len(content)), "Vary": "Accept-Encoding"})
+    await send(start)
+    await send({"type": "http.response.body", "body": content})

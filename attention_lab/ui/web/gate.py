@@ -1,9 +1,8 @@
 """Every request passes here before any route. What is not listed is closed, whatever Gradio offers or adds."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from http import HTTPStatus
 
 from starlette.requests import ClientDisconnect, Request
@@ -15,6 +14,7 @@ from starlette.websockets import WebSocketClose
 from attention_lab.ui.serving.access import Login
 
 from .endpoints import MOST_CALL_BYTES, is_plain_call
+from .files import CHECK_FIRST, KEEP, send_file
 from .routes import MOST_BODY_BYTES
 
 
@@ -25,6 +25,8 @@ class OpenRoute:
     needs_login: bool = False
     most_bytes: int = 0
     takes: Callable[[bytes], bool] = lambda body: True
+    caching: str | None = None
+    """For one of the page's files, how long a browser may keep it."""
 
     @cached_property
     def _route(self) -> Route:
@@ -35,19 +37,12 @@ class OpenRoute:
         return self._route.matches(scope)[0] is Match.FULL
 
 
-PAGE_FILES = (
-    "/",
-    "/_lab/{path:path}",
-    "/assets/{path:path}",
-    "/static/{path:path}",
-    "/theme.css",
-    "/favicon.ico",
-    "/manifest.json",
-)
+PAGE_FILES = ("/", "/_lab/{path:path}", "/static/{path:path}", "/theme.css", "/favicon.ico", "/manifest.json")
 OPEN_ROUTES = (
     # The page's password comes inside each of its requests.
     OpenRoute("POST", "/_lab/ask", most_bytes=MOST_BODY_BYTES),
-    *(OpenRoute("GET", path) for path in PAGE_FILES),
+    OpenRoute("GET", "/assets/{path:path}", caching=KEEP),
+    *(OpenRoute("GET", path, caching=CHECK_FIRST) for path in PAGE_FILES),
     # What gradio_client uses.
     OpenRoute("POST", "/login", most_bytes=10_000),
     OpenRoute("GET", "/config", needs_login=True),
@@ -85,30 +80,26 @@ class Gate:
             return _refusal(HTTPStatus.NOT_FOUND)
         if route.needs_login and not self._login.knows(request):
             return _refusal(HTTPStatus.UNAUTHORIZED)
-        if route.needs_login and (start_up := self._held_start_up):
-            self._held_start_up = None
-            await self._with_body(b"")(start_up, _no_more, _ignore)
         body = bytearray()
         async for chunk in request.stream():
             body += chunk
             if len(body) > route.most_bytes:
                 return _refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-        return self._with_body(bytes(body)) if route.takes(bytes(body)) else _refusal(HTTPStatus.BAD_REQUEST)
+        if not route.takes(bytes(body)):
+            return _refusal(HTTPStatus.BAD_REQUEST)
+        if route.needs_login and (start_up := self._held_start_up):
+            self._held_start_up = None
+            await self._with_body(b"", start_up, request.receive, _ignore)
+        app = partial(self._with_body, bytes(body))
+        return partial(send_file, app, route.caching) if route.caching else app
 
-    def _with_body(self, body: bytes) -> ASGIApp:
+    async def _with_body(self, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
-        async def app(scope: Scope, receive: Receive, send: Send) -> None:
-            async def body_first() -> Message:
-                return unread.pop() if unread else await receive()
+        async def body_first() -> Message:
+            return unread.pop() if unread else await receive()
 
-            await self._app(scope, body_first, send)
-
-        return app
-
-
-async def _no_more() -> Message:
-    return await asyncio.Future[Message]()
+        await self._app(scope, body_first, send)
 
 
 async def _ignore(message: Message) -> None:

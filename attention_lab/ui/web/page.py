@@ -6,10 +6,8 @@ from urllib.parse import quote
 
 import gradio as gr
 
-from attention_lab.exports.page import modules_from
+from attention_lab.exports.page import STATIC, modules_from
 from attention_lab.locales import languages, messages, say
-
-from .files import STATIC
 
 
 def build_page() -> gr.Blocks:

@@ -25,7 +25,7 @@ from attention_lab.ui.serving.scheduler import NewsListener
 from attention_lab.ui.tabs.handlers import ROUTES
 from attention_lab.ui.tabs.settings import PageWords, settings, words
 
-from .files import file_routes
+from .files import file_routes, takes_gzip
 
 MOST_BODY_BYTES = MOST_UPLOAD_BYTES * 4 // 3 + 100_000
 WELL_ZIPPED_BYTES = 500_000
@@ -162,13 +162,9 @@ def lab_routes(host: Host) -> list[BaseRoute]:
         return JSONResponse({"success": False}, 401)
 
     # The underscore keeps ours apart from any root path, which Starlette would strip from them too.
-    return [
-        Route("/login", login, methods=["POST"]),
-        Route("/_lab/ask", ask, methods=["POST"]),
-        *file_routes(),
-    ]
+    return [Route("/login", login, methods=["POST"]), Route("/_lab/ask", ask, methods=["POST"]), *file_routes()]
 
 
 def _is_remote(request: Request) -> bool:
     """Whether to compress, which saves time over Wi-Fi and costs time on one machine."""
-    return not is_loopback(request.url.hostname or "") and "gzip" in request.headers.get("accept-encoding", "")
+    return not is_loopback(request.url.hostname or "") and takes_gzip(request.headers)

@@ -5,14 +5,17 @@ import os
 import sys
 import threading
 import webbrowser
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import psutil
 from starlette.middleware import Middleware
 
+from attention_lab.exports.page import STATIC
 from attention_lab.lessons.reading import read_lessons
 from attention_lab.locales import say
 from attention_lab.runners.base import BaseRunner
@@ -26,13 +29,11 @@ from attention_lab.ui.serving.room import Room
 from attention_lab.ui.serving.room_file import stored_room
 from attention_lab.ui.tabs.links import check_lessons
 
-from .files import STATIC
 from .options import Options
 from .routes import lab_routes
 
 with without_proxy():
     import gradio as gr
-    from gradio.tunneling import CURRENT_TUNNELS
 
     from .endpoints import add_endpoints
     from .gate import Gate
@@ -46,6 +47,8 @@ class Server:
     """The page, being served."""
 
     url: str
+    public_url: str | None
+    """The tunnel's address, if there is one."""
     own_link: str = field(repr=False)
     """The address with the host's key."""
     password: str | None = field(repr=False)
@@ -53,23 +56,25 @@ class Server:
     page: gr.Blocks = field(repr=False)
     opened: ExitStack = field(repr=False)
     """Everything that `stop` closes."""
+    stopped: threading.Event = field(default_factory=threading.Event, repr=False)
 
     def wait(self) -> None:
         """Block until Ctrl-C, and then stop."""
-        try:
-            self.page.block_thread()
-        finally:
-            self.stop()
+        with self.opened, suppress(KeyboardInterrupt):
+            # On Windows, Ctrl-C does not end a wait that has no time limit.
+            while not self.stopped.wait(0.2):
+                pass
 
     def stop(self) -> None:
         """Close the tunnel, the port, the queue and the room's file."""
         self.opened.close()
+        self.stopped.set()
 
     def _repr_html_(self) -> str:
         """Return a notebook's link to the page. It has no key, as notebooks are saved. Colab shows the page itself."""
-        if "google.colab" in sys.modules and not self.page.share_url:
+        if "google.colab" in sys.modules and not self.public_url:
             return ""
-        address = html.escape(self.page.share_url or self.url)
+        address = html.escape(self.public_url or self.url)
         return f'<a href="{address}" target="_blank">{html.escape(say("serve.open"))}</a>'
 
 
@@ -126,12 +131,12 @@ def _access(options: Options, room: Room) -> Access:
 
 def launch(lab: Host, options: Options, opened: ExitStack | None = None) -> Server:
     """Start to listen. The Server takes over what is in `opened`, and closes that last."""
-    page, earlier_tunnels = build_page(), list(CURRENT_TUNNELS)
+    page = build_page()
     add_endpoints(page, lab)
     with opened or ExitStack() as opened, without_proxy(options.host):
         opened.callback(page.close, verbose=False)
         opened.callback(lab.scheduler.close)
-        try:
+        with _closing_tunnel(opened, options.port):
             _, url, public_url = page.launch(
                 server_name=options.host,
                 server_port=options.port,
@@ -154,31 +159,48 @@ def launch(lab: Host, options: Options, opened: ExitStack | None = None) -> Serv
                 quiet=True,
                 prevent_thread_lock=True,
             )
-        finally:
-            # Gradio's own `close` leaves its tunnel open, to whatever listens on that port next.
-            for tunnel in CURRENT_TUNNELS:
-                if tunnel not in earlier_tunnels:
-                    opened.callback(tunnel.kill)
         public_url = public_url and f"{public_url.rstrip('/')}/"
         address = network_address(options.host)
-        lab.join_address = public_url or (address and f"http://{address}:{page.server_port}/")
+        lab.join_address = public_url or (address and f"http://{address}:{options.port}/")
         password = lab.access.password if lab.access.asks() else None
-        server = Server(url, f"{public_url or url}#key={lab.access.key}", password, page, opened.pop_all())
+        server = Server(url, public_url, f"{public_url or url}#key={lab.access.key}", password, page, opened.pop_all())
     # In one write, so that a program that waits for the first line finds the others too.
-    print("\n".join(_greeting(server, lab)), flush=True)
+    print("\n".join(_greeting(server, lab, options)), flush=True)
     return server
 
 
-def _greeting(server: Server, lab: Host) -> list[str]:
+@contextmanager
+def _closing_tunnel(opened: ExitStack, port: int | None) -> Iterator[None]:
+    """Have `opened` end any process that is started inside with that port among its arguments.
+
+    Gradio's tunnel is such a process. Gradio's own `close` leaves it open, to whatever listens on that port next.
+    """
+
+    def end(tunnel: psutil.Process) -> None:
+        with suppress(psutil.Error):
+            tunnel.kill()
+            tunnel.wait()
+
+    earlier = set(psutil.Process().children())
+    try:
+        yield
+    finally:
+        for child in set(psutil.Process().children()) - earlier:
+            with suppress(psutil.Error):
+                if str(port) in child.cmdline():
+                    opened.callback(end, child)
+
+
+def _greeting(server: Server, lab: Host, options: Options) -> list[str]:
     lines = [say("cli.serving", url=server.url)]
     # A container's own address is of no use to a class. The Dockerfile sets this variable, as Podman does.
-    if lab.join_address and (server.page.share_url or "container" not in os.environ):
+    if lab.join_address and (server.public_url or "container" not in os.environ):
         lines.append(say("cli.join", url=lab.join_address))
     if _in_notebook():
         return [*lines, say("serve.secrets")] if lab.join_address or server.password else lines
     lines.append(say("cli.host_link", url=server.own_link))
     if made := lab.access.made_password():
         lines.append(say("serve.password", password=made))
-    elif (lab.join_address or server.page.root_path) and not server.password and not lab.access.public:
+    elif (lab.join_address or options.root_path) and not server.password and not lab.access.public:
         lines.append(say("serve.outsiders", password=lab.access.password))
     return lines
