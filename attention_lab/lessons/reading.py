@@ -93,8 +93,11 @@ class Lesson:
     def models(self) -> list[str]:
         return list(dict.fromkeys(str(scene.get("model")) for step in self.steps for scene in step.scenes))
 
+    def words(self, language: str) -> LessonWords:
+        return self.translations.get(language, self.file)
+
     def summary(self, id: str, language: str) -> LessonSummary:
-        words = self.translations.get(language, self.file)
+        words = self.words(language)
         return {
             "id": id,
             "part": PART_OF.get(id, "own"),
@@ -105,8 +108,7 @@ class Lesson:
         }
 
     def step_texts(self, language: str) -> list[dict[str, Any]]:
-        words = self.translations.get(language, self.file)
-        return [step.model_dump(include=set(StepWords.model_fields)) for step in words.steps]
+        return [step.model_dump(include=set(StepWords.model_fields)) for step in self.words(language).steps]
 
 
 def read_lessons(extra: Path | None = None) -> dict[str, Lesson]:

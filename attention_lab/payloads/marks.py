@@ -20,13 +20,7 @@ def marked_parts(run: Run) -> list[MarkedPart]:
     text, parts = run.source.text, list[MarkedPart]()
     end = len(text) - len(run.task.keywords.get("pair", text))
     for mark in run.marks:
-        parts.append({"text": text[end : mark.start], "label": "", "p": 0, "step": None})
-        parts.append(
-            {
-                "text": text[mark.start : (end := mark.end)],
-                "label": mark.label,
-                "p": mark.probability,
-                "step": mark.step,
-            }
-        )
-    return [*parts, {"text": text[end:], "label": "", "p": 0, "step": None}]
+        parts.append(MarkedPart(text=text[end : mark.start], label="", p=0, step=None))
+        parts.append(MarkedPart(text=text[mark.start : mark.end], label=mark.label, p=mark.probability, step=mark.step))
+        end = mark.end
+    return [*parts, MarkedPart(text=text[end:], label="", p=0, step=None)]

@@ -150,8 +150,9 @@ def test_those_who_fall_silent_are_no_longer_here_and_their_votes_stay(lab):
     assert (news["hosted"], news["lead"], news["tally"]["voted"]) == (False, None, 1)
 
 
-def test_the_room_stops_growing_whatever_is_sent_and_a_voter_too_many_is_told(lab, monkeypatch):
+def test_the_room_stops_growing_whatever_is_sent_and_a_voter_too_many_is_told(monkeypatch):
     monkeypatch.setattr(state, "MOST_STUDENTS", 20)
+    lab = Class()
 
     def size_after(numbers):
         for number in numbers:
@@ -160,7 +161,7 @@ def test_the_room_stops_growing_whatever_is_sent_and_a_voter_too_many_is_told(la
             lab.student(number, {"id": "01-tokens", "step": 3 + number}, 1)
             lab.student(number, SECOND, 3 + number)
             lab.order(reveal={"id": f"lesson {number}"})
-        return list(lab.host.room._database.iterdump()), len(lab.host.room._heard)
+        return list(lab.host.room._database.iterdump()), len(lab.host.room._here)
 
     assert size_after(range(1, 50)) == size_after(range(50, 150))
     assert len(lab.rows()) == 20 and not lab.student(20)["tally"]["full"]
@@ -204,3 +205,9 @@ def test_choices_that_look_like_dates_truths_or_numbers_stay_text(tmp_path):
     book = lab.host.answer(room_answers, {"key": lab.host.access.key, "format": "xlsx"})["data"]["content"]
     _, *rows = openpyxl.load_workbook(io.BytesIO(base64.b64decode(book))).active.values
     assert [row[4:6] for row in rows] == list(enumerate(choices, start=1))
+
+
+def test_votes_on_a_lesson_that_is_no_longer_offered_are_still_in_the_file(lab):
+    lab.student(1, FIRST, 2)
+    lab.host.lessons = {}
+    assert [list(row.values()) for row in lab.rows()] == [["01-tokens", "1", "", "1", "3", "", ""]]

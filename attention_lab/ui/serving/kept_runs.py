@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from operator import call
 from typing import Any, TypeVar
 
 import psutil
@@ -24,6 +25,8 @@ STOP_SECONDS = 3
 """How long `stop` waits for the next token."""
 
 Value = TypeVar("Value")
+Inputs = tuple[BaseRunner, Any, dict[str, Any]]
+"""A model, and the first argument and the keywords of its `run`."""
 
 
 class _Stopped(Exception):
@@ -32,11 +35,11 @@ class _Stopped(Exception):
 
 class KeptRuns:
     def __init__(self, models: OfferedModels, pictures: Pictures) -> None:
-        self._models, self._pictures, self.cache = models, pictures, SharedCache(MOST_BYTES, MOST_RUNS)
+        self._models, self._pictures = models, pictures
+        self.cache = SharedCache(MOST_BYTES, MOST_RUNS)
         self._stops: dict[Hashable, Future[int]] = {}
 
-    def inputs(self, scene: Scene) -> tuple[BaseRunner, Any, dict[str, Any]]:
-        """Return the model, and the first argument and keywords of its `run`."""
+    def inputs(self, scene: Scene) -> Inputs:
         model = self._models.model(scene.model)
         given: dict[str, Any] = {"target": scene.target, "pair": scene.pair}
         given |= {name: value for name, value in scene.writing if name in model.can.accepts}
@@ -46,50 +49,54 @@ class KeptRuns:
             return model, self._pictures.named(scene.picture), given
         return model, scene.chat.messages(scene.text) if scene.chat else scene.text, given
 
-    def of(self, scene: Scene, details: bool = False, pad_to: int | None = None, along_new: bool = False) -> Run:
-        """Return the Scene's Run. With `along_new`, its maps follow the answer that the edited model writes."""
+    def of(
+        self,
+        scene: Scene,
+        details: bool = False,
+        pad_to: int | None = None,
+        along_new: bool = False,
+        make: Callable[[Callable[..., Run]], Run] = call,
+    ) -> Run:
+        """Return the Scene's Run. With `along_new`, its maps follow the answer that the edited model writes.
+
+        If that Run is not kept, `make` is given the function that works it out.
+        """
         model, first, given = self.inputs(scene)
-        key = self._key(scene, details, pad_to)
+        key, edits = self._key(scene, details, pad_to), scene.intervention
+        run = partial(model.run, first, details=details, pad_to=pad_to, **given)
+        if not edits:
+            return self.cache.get(key, partial(make, run))
         # Two Runs of a very long text may not both fit, and each click would then read it twice.
-        if along_new and (edited := self.cache.find((key, scene.intervention, along_new))):
+        if along_new and (edited := self.cache.find((key, edits, along_new))):
             return replace(edited, before=self.cache.find(key))
-        before = self.cache.get(key, lambda: model.run(first, details=details, pad_to=pad_to, **given))
-        if not (edits := scene.intervention):
-            return before
+        edit = partial(model.edit, before := self.cache.get(key, run), edits, along_new=along_new)
         # Kept apart, so that `before` is counted once, and is freed when its own turn comes.
-        edited = self.cache.get(
-            (key, edits, along_new), lambda: replace(model.edit(before, edits, along_new=along_new), before=None)
-        )
+        edited = self.cache.get((key, edits, along_new), lambda: replace(make(edit), before=None))
         return replace(edited, before=before)
 
     def streamed(self, scene: Scene, progress: Progress, stream: Callable[[str], object] | None) -> Run:
         """Return `of(scene, along_new=True)`, and tell how far the text is read and the reply as it grows."""
-        model, first, given = self.inputs(scene)
-        key, edits = self._key(scene), scene.intervention
+        key = self._key(scene), scene.intervention
 
-        def written(write: Callable[..., Run], shown: bool) -> Run:
+        def watched(write: Callable[..., Run]) -> Run:
             stop = None
 
-            def go_on(reply: str) -> bool:
+            def ends_here(reply: str) -> bool:
                 nonlocal stop
                 assert stream
                 stream(reply)
-                return (stop := self._stops.pop((key, edits), None)) is not None
+                return (stop := self._stops.pop(key, None)) is not None
 
-            run = write(progress=progress, stream=go_on if shown and stream else None)
+            run = write(progress=progress, stream=stream and ends_here)
             if stop:
                 stop.set_result(self._keep_stopped(scene, run))
                 raise _Stopped
-            return replace(run, before=None)
+            return run
 
         # Others may be waiting for the very reply that one visitor has stopped.
         while True:
             with suppress(_Stopped):
-                before = self.cache.get(key, partial(written, partial(model.run, first, **given), not edits))
-                if not edits:
-                    return before
-                edit = partial(model.edit, before, edits, along_new=True)
-                return replace(self.cache.get((key, edits, True), partial(written, edit, True)), before=before)
+                return self.of(scene, along_new=True, make=watched)
 
     def stop(self, scene: Scene) -> int | None:
         """End the reply that is being streamed, and return its number of tokens. None if none is being written."""

@@ -13,6 +13,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from cachetools import TTLCache
+
 from attention_lab.payloads.packing import Payload
 
 from .room_file import connect
@@ -43,8 +45,8 @@ class Lead:
 class Room:
     def __init__(self, database: sqlite3.Connection | None = None, clock: Callable[[], float] = time.monotonic) -> None:
         self._database, self._clock, self._lock = database or connect(), clock, threading.RLock()
-        self._heard: dict[str, tuple[float, bool]] = {}
-        """When each student was last heard, and whether they follow. The longest silent comes first."""
+        self._here = TTLCache[str, bool](MOST_STUDENTS, STUDENT_SECONDS, clock)
+        """For each student who has been heard lately, whether they follow."""
         self._host_heard = self._leader_heard = -float("inf")
         [(self.secret, lead)] = self._read("SELECT secret, lead FROM room")
         self._lead = Lead(**json.loads(lead)) if lead else None
@@ -61,10 +63,7 @@ class Room:
 
     def hear(self, student: str, following: bool) -> None:
         with self._lock:
-            self._heard.pop(student, None)
-            self._heard[student] = self._clock(), following
-            if len(self._heard) > MOST_STUDENTS:
-                del self._heard[next(iter(self._heard))]
+            self._here[student] = following
 
     def hear_host(self, tab: str) -> None:
         with self._lock:
@@ -79,8 +78,8 @@ class Room:
     def attendance(self) -> tuple[int, int]:
         """Return how many students are here, and how many of those follow."""
         with self._lock:
-            here = [follows for at, follows in self._heard.values() if self._clock() - at < STUDENT_SECONDS]
-        return len(here), sum(here)
+            follows = [each for each in map(self._here.get, self._here) if each is not None]
+        return len(follows), sum(follows)
 
     def may_vote(self, student: str) -> bool:
         """Whether that student has voted before, or there is room for one more."""
@@ -100,14 +99,15 @@ class Room:
         query = "SELECT choice FROM votes JOIN students ON student = number WHERE token = ? AND lesson = ? AND step = ?"
         return next((choice for (choice,) in self._read(query, student, *place)), None)
 
-    def votes(self, place: Place) -> list[tuple[int, int]]:
-        """Return each student's number and choice. Students are numbered from 1, in the order of their first votes."""
-        return self._read("SELECT student, choice FROM votes WHERE lesson = ? AND step = ? ORDER BY student", *place)
+    def votes(self) -> list[tuple[str, int, int, int]]:
+        """Return each vote's lesson, step, student and choice. Students count from 1, in the order of first votes."""
+        return self._read("SELECT lesson, step, student, choice FROM votes ORDER BY lesson, step, student")
 
     def tally(self, place: Place) -> tuple[int, Counter[int] | None]:
         """Return how many have voted and, once that is revealed, how many for each choice."""
-        choices = [choice for _, choice in self.votes(place)]
-        return len(choices), Counter(choices) if self._is_revealed(place) else None
+        query = "SELECT choice, COUNT(*) FROM votes WHERE lesson = ? AND step = ? GROUP BY choice"
+        counts = Counter(dict(self._read(query, *place)))
+        return counts.total(), counts if self._is_revealed(place) else None
 
     def _is_revealed(self, place: Place) -> bool:
         return bool(self._read("SELECT 1 FROM revealed WHERE lesson = ? AND step = ?", *place))

@@ -1,5 +1,6 @@
 """Explore's view of a conversation or a long text: the text itself, shaded by what is read."""
 
+from dataclasses import replace
 from itertools import count, pairwise
 from typing import ClassVar
 
@@ -127,7 +128,7 @@ def continuation(host: Host, scene: Scene) -> Continuation:
     wanted = len(before.source) > FEW_TOKENS if scene.view.as_text is None else scene.view.as_text
     if not is_continuation(before) or (has_maps(before) and not wanted):
         return {"shown": every_head(host, scene)}
-    run = host.runs.streamed(scene, tell_progress, tell_reply) if scene.intervention else before
+    run = replace(host.runs.streamed(scene, tell_progress, tell_reply), before=before) if scene.intervention else before
     model, text = host.model(scene.model), text_run(run, _sinks(host, scene, run))
     return {"shown": {"text": text, "model": describe_model(model.can, model.sizes)}}
 

@@ -135,19 +135,13 @@ def arithmetic(host: Host, scene: CellScene) -> Arithmetic:
 
 
 def roles(host: Host, request: SurveyRequest) -> dict[str, KindRoles]:
-    described: dict[str, KindRoles] = {}
-    for kind, found in host.measured(head_roles, request.model).items():
-        layers, heads = map(range, found.shares["special"].shape)
-        described[kind] = {
-            "sentences": found.sentences,
-            "heads": [[_role(found, layer, head) for head in heads] for layer in layers],
-        }
-    return described
+    return {kind: _kind_roles(found) for kind, found in host.measured(head_roles, request.model).items()}
 
 
-def _role(roles: Roles, layer: int, head: int) -> tuple[str, float, bool]:
-    role, share = roles.strongest(layer, head)
-    return role, share, bool(roles.label(layer, head))
+def _kind_roles(found: Roles) -> KindRoles:
+    layers, heads = map(range, found.shares["special"].shape)
+    rows = [[(*found.strongest(layer, head), bool(found.label(layer, head))) for head in heads] for layer in layers]
+    return {"sentences": found.sentences, "heads": rows}
 
 
 def pruning(host: Host, scene: PruningScene) -> Pruning:

@@ -1,12 +1,14 @@
 """What `lab.diagnose` finds in the host's own model. A model from a file is built again after each save."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
+from pydantic import AliasPath, BaseModel, BeforeValidator, Field
 from typing_extensions import TypedDict
 
 from attention_lab.diagnosis.checks import diagnose
-from attention_lab.diagnosis.findings import Diagnosis, Finding
+from attention_lab.diagnosis.findings import Diagnosis
 from attention_lab.locales import say
+from attention_lab.payloads.packing import FieldsOf, Payload
 from attention_lab.ui.scene import ModelRequest
 from attention_lab.ui.serving.host import Host
 
@@ -16,7 +18,7 @@ class FindingsRequest(ModelRequest):
     """Work in this lane is never stopped half-way, which would lose a save."""
 
 
-class ShownGrid(TypedDict):
+class ShownGrid(BaseModel, from_attributes=True):
     caption: str
     rows: list[str]
     columns: list[str]
@@ -25,18 +27,20 @@ class ShownGrid(TypedDict):
     marked: list[list[bool]]
 
 
-class ShownFinding(TypedDict):
+class ShownFinding(BaseModel, from_attributes=True):
+    """A Finding, with its words in the visitor's language."""
+
     name: str
     message: str
     evidence: str
     lesson: str
-    line: str | None
-    code: str
+    line: Annotated[str, BeforeValidator(str)] | None
+    code: str = Field("", validation_alias=AliasPath("line", "code"))
     picture: ShownGrid | None
 
 
 class Findings(TypedDict):
-    findings: list[ShownFinding]
+    findings: list[Annotated[Payload, FieldsOf(ShownFinding)]]
     notes: list[str]
     builds: int | None
     """How many models its file has given so far. None if it has no file."""
@@ -49,30 +53,8 @@ def findings(host: Host, request: FindingsRequest) -> Findings:
     file = host.models.files.get(request.model)
     found: Diagnosis = host.measured(diagnose, request.model)
     return {
-        "findings": [_shown(each) for each in found],
+        "findings": [ShownFinding.model_validate(each).model_dump() for each in found],
         "notes": found.notes if found else [found.summary, *found.notes],
         "builds": file.builds if file else None,
         "old": say("diagnosis.old", error=file.error) if file and file.error else None,
-    }
-
-
-def _shown(finding: Finding) -> ShownFinding:
-    picture: ShownGrid | None = None
-    if grid := finding.picture:
-        picture = {
-            "caption": grid.caption,
-            "rows": grid.rows,
-            "columns": list(grid.columns),
-            "cells": [list(row) for row in grid.cells],
-            "shades": grid.shades,
-            "marked": [list(row) for row in grid.marked],
-        }
-    return {
-        "name": finding.name,
-        "message": finding.message,
-        "evidence": finding.evidence,
-        "lesson": finding.lesson,
-        "line": str(finding.line) if finding.line else None,
-        "code": finding.line.code if finding.line else "",
-        "picture": picture,
     }

@@ -178,10 +178,16 @@ def lead_room(host: Host, order: Order) -> Done:
 def room_answers(host: Host, request: AnswersRequest) -> Exported:
     """Return a file with a row for each vote, in the host's language. Steps and choices count from 1."""
     host.access.require_host(request.key)
-    rows: list[tuple[object, ...]] = [COLUMNS]
-    for id, lesson in host.lessons.items():
-        for index, (step, words) in enumerate(zip(lesson.steps, lesson.step_texts(language()), strict=True)):
-            for student, choice in host.room.votes((id, index)):
-                answer = words["choices"][choice] if choice < len(step.choices) else ""
-                rows.append((id, index + 1, words["predict"], student, choice + 1, answer, int(choice == step.answer)))
+    order = {id: number for number, id in enumerate(host.lessons)}
+    votes = sorted(host.room.votes(), key=lambda vote: order.get(vote[0], len(order)))
+    rows = [COLUMNS, *(_vote_row(host, *vote) for vote in votes)]
     return {"content": encoded(to_csv(rows) if request.format == "csv" else to_xlsx({"votes": rows}))}
+
+
+def _vote_row(host: Host, id: str, index: int, student: int, choice: int) -> tuple[object, ...]:
+    """Return the COLUMNS of one vote. One on a step that is no longer offered has its numbers and no words."""
+    if not (step := _step(host, LessonPlace(id=id, step=index))):
+        return id, index + 1, "", student, choice + 1, "", None
+    words = host.lessons[id].words(language()).steps[index]
+    answer = words.choices[choice] if choice < len(words.choices) else ""
+    return id, index + 1, words.predict, student, choice + 1, answer, int(choice == step.answer)

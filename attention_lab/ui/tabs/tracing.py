@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from attention_lab.analysis.words import merge
 from attention_lab.experiments.attribution import attribution
 from attention_lab.experiments.lens import logit_lens
+from attention_lab.experiments.logit_difference import LogitDifference
 from attention_lab.experiments.patching import patching
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -16,6 +17,7 @@ from attention_lab.payloads.view import Strict, View
 from attention_lab.runs.run import Floats
 from attention_lab.ui.scene import Index, LongScene, Scene
 from attention_lab.ui.serving.host import Host
+from attention_lab.ui.serving.kept_runs import Inputs
 
 MOST_TOKENS, MOST_PATCHED = 256, 64
 """Beyond these, one visitor would keep a large model busy for minutes. Patching takes a pass for each head."""
@@ -97,57 +99,48 @@ def cell_weights(host: Host, scene: RankedScene) -> RankedCell:
 
 
 def pushes(host: Host, scene: PushScene) -> Pushes:
-    _check_length(host, scene, MOST_TOKENS)
-    model, first, given = host.runs.inputs(scene)
+    model, first, given = _short_inputs(host, scene, MOST_TOKENS)
     found = attribution(model, first, scene.intervention, **dict(scene.contenders), **given)
-    contest = found.contests[0]
     return {
-        "heads": _listed(found.heads),
-        "step": contest.step,
-        "answer": contest.answer.label,
-        "rival": contest.rival.label,
+        **_traced(found.heads, found.contests[0]),
         "feed_forward": found.feed_forward.tolist(),
         "embedding": found.embedding,
         "biases": found.biases,
         "difference": found.difference,
-        "likeliest": [each.label for each in contest.likeliest],
+        "likeliest": [each.label for each in found.contests[0].likeliest],
     }
 
 
 def patched_shares(host: Host, scene: PatchingScene) -> PatchedShares:
     """Return each head's effect when its output is taken from the run of `giver` into the Scene's own text."""
-    model, _, given = host.runs.inputs(scene)
-    if model.can.reads != "text":
+    if host.model(scene.model).can.reads != "text":
         raise InputError(say("error.patch_picture"))
-    _check_length(host, scene, MOST_PATCHED)
+    model, _, given = _short_inputs(host, scene, MOST_PATCHED)
     giver = model.alongside(model.prepare_unanswered(scene.text, **given), scene.giver)
     found = patching(model, scene.giver, scene.text, scene.intervention, **given)
-    contest = found.contest
     return {
-        "heads": _listed(found.heads),
-        "step": contest.step,
-        "answer": contest.answer.label,
-        "rival": contest.rival.label,
+        **_traced(found.heads, found.contest),
         "same_answer": found.same_answer,
         "giver_tokens": giver.source.labels,
     }
 
 
 def lens(host: Host, scene: Scene) -> LensTable:
-    _check_length(host, scene, MOST_TOKENS)
-    model, first, given = host.runs.inputs(scene)
+    model, first, given = _short_inputs(host, scene, MOST_TOKENS)
     found = logit_lens(model, first, scene.intervention, **given)
     rows = zip(found.tokens, found.probabilities.tolist(), strict=True)
     return {"read": found.read, "layers": [list(zip(*row, strict=True)) for row in rows]}
 
 
-def _listed(heads: dict[str, Floats]) -> ByKind:
-    return {kind: each.tolist() for kind, each in heads.items()}
+def _traced(heads: dict[str, Floats], contest: LogitDifference) -> Traced:
+    listed = {kind: each.tolist() for kind, each in heads.items()}
+    return {"heads": listed, "step": contest.step, "answer": contest.answer.label, "rival": contest.rival.label}
 
 
-def _check_length(host: Host, scene: Scene, limit: int) -> None:
-    if host.model(scene.model).can.light:
-        return
-    count = max(max(each.shape[2:]) for each in host.run(scene).attention.values())
-    if count > limit:
-        raise InputError(say("error.trace_size", count=count, limit=limit))
+def _short_inputs(host: Host, scene: Scene, limit: int) -> Inputs:
+    """Return the Scene's inputs, or refuse them if a large model would have more than `limit` tokens to trace."""
+    if not host.model(scene.model).can.light:
+        count = max(max(each.shape[2:]) for each in host.run(scene).attention.values())
+        if count > limit:
+            raise InputError(say("error.trace_size", count=count, limit=limit))
+    return host.runs.inputs(scene)

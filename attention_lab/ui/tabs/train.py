@@ -27,8 +27,7 @@ from attention_lab.training.toy.variants import HEALTHY, VARIANTS
 from attention_lab.ui.scene import FileRequest, Index, Name, Request
 from attention_lab.ui.serving.host import Host
 
-from .anatomy.blocks import excerpt
-from .anatomy.diagram import Excerpt
+from .anatomy.blocks import Excerpt, excerpt
 
 TaskName = Literal["copy", "reverse", "sort"]
 VariantName = Annotated[Name, AfterValidator(lambda name: one_of("variant", name, [HEALTHY, *VARIANTS]))]
@@ -126,8 +125,8 @@ def toys(host: Host, request: Recorded) -> Toys:
     bugs: dict[str, Bug] = {
         name: {
             "place": {"kind": cast(Kind, variant.kind), "layer": int(variant.kind != "encoder"), "head": None},
-            "changed": cast(Excerpt, excerpt(variant.changed, ("# wrong", "# differs"))),
-            "original": cast(Excerpt, excerpt(variant.original, variant.marks)),
+            "changed": excerpt(variant.changed, ("# wrong", "# differs")),
+            "original": excerpt(variant.original, variant.marks),
         }
         for name, variant in VARIANTS.items()
     }

@@ -6,8 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from typing_extensions import TypedDict
+
 from attention_lab import model
-from attention_lab.payloads.packing import Payload
+
+
+class Excerpt(TypedDict):
+    file: str
+    first: int
+    lines: list[tuple[str, bool]]
 
 
 @dataclass(frozen=True)
@@ -96,11 +103,11 @@ CLASSIFIER_BLOCKS = {
 """The blocks that a classifier has in another form."""
 
 
-def source_lines(block: Block) -> list[Payload]:
+def source_lines(block: Block) -> list[Excerpt]:
     return [excerpt(function, block.marks) for function in block.code]
 
 
-def excerpt(function: Callable[..., Any], marks: tuple[str, ...]) -> Payload:
+def excerpt(function: Callable[..., Any], marks: tuple[str, ...]) -> Excerpt:
     """Return a function's source, read from the running code, with each line that holds a mark lit."""
     function = inspect.unwrap(function)
     lines, first = inspect.getsourcelines(function)
@@ -108,5 +115,5 @@ def excerpt(function: Callable[..., Any], marks: tuple[str, ...]) -> Payload:
     return {
         "file": function.__module__.removeprefix("attention_lab.").replace(".", "/") + ".py",
         "first": first,
-        "lines": [[line, any(mark in line for mark in marks)] for line in shown],
+        "lines": [(line, any(mark in line for mark in marks)) for line in shown],
     }

@@ -1,8 +1,9 @@
 """The Anatomy tab's diagram: any block of the model, on the user's sentence."""
 
-from typing import NotRequired, cast
+from typing import NotRequired
 
 import numpy as np
+import torch
 from latex2mathml.converter import convert
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -18,7 +19,7 @@ from attention_lab.runs.sentence import piece_label
 from attention_lab.ui.scene import Index, Scene
 from attention_lab.ui.serving.host import Host
 
-from .blocks import BLOCKS, CLASSIFIER_BLOCKS, source_lines
+from .blocks import BLOCKS, CLASSIFIER_BLOCKS, Excerpt, source_lines
 
 PER_KEY = ("K", "V", "k", "v")
 PER_CELL = ("scores", "mask", "weights")
@@ -27,12 +28,6 @@ PER_CELL = ("scores", "mask", "weights")
 class BlockScene(Scene):
     head: Index = 0
     block: str = Field(max_length=100)
-
-
-class Excerpt(TypedDict):
-    file: str
-    first: int
-    lines: list[tuple[str, bool]]
 
 
 class BlockTensor(TypedDict):
@@ -74,7 +69,7 @@ def block(host: Host, scene: BlockScene) -> OpenedBlock:
         tensors = [_tensor(run, scene, name) for name in chosen.tensors]
     return {
         "formula": convert(chosen.formula, display="block"),
-        "code": cast(list[Excerpt], source_lines(chosen)),
+        "code": source_lines(chosen),
         "tensors": tensors,
         "output": run.output,
         "notices": dict(run.notices),
@@ -105,7 +100,6 @@ def _output(run: Run, tokenizer: Tokenizer) -> list[BlockTensor]:
     """Return the probabilities and the logits of the labels, or of the two likeliest tokens of each step."""
     tensor = run.tensors["output", None, "logits"]
     logits = tensor.reshape(-1, tensor.shape[-1]).astype(np.float64)
-    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
     side: Side
     if run.target:
         shown = list(dict.fromkeys(np.argsort(-logits, axis=1)[:, :2].T.ravel().tolist()))
@@ -122,5 +116,5 @@ def _output(run: Run, tokenizer: Tokenizer) -> list[BlockTensor]:
             "columns": columns,
             "values": pack_floats(values[:, shown]),
         }
-        for name, values in (("probabilities", powers / powers.sum(axis=1, keepdims=True)), ("logits", logits))
+        for name, values in (("probabilities", torch.tensor(logits).softmax(dim=1).numpy()), ("logits", logits))
     ]

@@ -63,7 +63,7 @@ def _measured_steps(gpt: Gpt, prompt: Prompt, cache: Any) -> Iterator[tuple[Writ
         yield {"label": label, "computed": computed, "seconds": seconds, "kept_bytes": kept}, logits.softmax(dim=-1)
 
 
-@torch.inference_mode()
+@torch.no_grad()
 def written_twice(host: Host, scene: LongScene) -> WrittenTwice:
     """Write with the cache and without it. They take their steps in turn, so a busy machine slows both alike."""
     gpt, sentence = read_scene(host, scene, MOST_TOKENS)

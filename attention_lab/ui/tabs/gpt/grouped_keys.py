@@ -33,7 +33,7 @@ class KeyGroups(TypedDict):
     layers: int
 
 
-@torch.inference_mode()
+@torch.no_grad()
 def key_groups(host: Host, scene: Scene) -> KeyGroups:
     gpt, sentence = read_scene(host, scene, MOST_TOKENS)
     check_place(gpt.prepare_unanswered(sentence).shapes, "decoder", layer=scene.layer)

@@ -49,7 +49,7 @@ class Moved(TypedDict):
     heads: int
 
 
-@torch.inference_mode()
+@torch.no_grad()
 def moved_sentence(host: Host, scene: RotaryScene) -> Moved:
     gpt, sentence = read_scene(host, scene, MOST_TOKENS)
     layer, head, length = scene.layer, scene.head or 0, len(sentence)

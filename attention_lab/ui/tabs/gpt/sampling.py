@@ -1,15 +1,9 @@
 """The next token's probabilities, before and after temperature, top-k and top-p."""
 
-from dataclasses import dataclass
-from typing import cast
-
 import torch
-from torch import Tensor
 from typing_extensions import TypedDict
 
-from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.generating import generate, shortlist
-from attention_lab.runners.hf.gpt import Gpt
 from attention_lab.runs.prompt import Prompt, read_sampling
 from attention_lab.ui.scene import Scene
 from attention_lab.ui.serving.host import Host
@@ -38,21 +32,15 @@ class Odds(TypedDict):
     vocabulary: int
 
 
-@dataclass(frozen=True)
-class _LogitsAfter:
-    """A measurement that the server keeps, so that moving a slider does not run the model again."""
-
-    ids: tuple[int, ...]
-
-    @torch.inference_mode()
-    def __call__(self, model: BaseRunner) -> Tensor:
-        return cast(Gpt, model).stepper(None)(torch.tensor([self.ids], device=model.device))[0].cpu()
-
-
+@torch.no_grad()
 def next_token_odds(host: Host, scene: Scene) -> Odds:
     gpt, sentence = read_scene(host, scene, MOST_TOKENS)
     _, sampling = read_sampling(**scene.writing.model_dump())
-    logits: Tensor = host.measured(_LogitsAfter(ids := tuple(sentence.ids)), scene.model)
+    ids, text_alone = tuple(sentence.ids), Scene(model=scene.model, text=scene.text)
+    # They are kept, so that moving a slider does not run the model again.
+    logits = host.runs.derived(
+        text_alone, "logits", lambda: gpt.stepper(None)(torch.tensor([ids], device=gpt.device))[0].to("cpu", copy=True)
+    )
     tokens, chances = shortlist(logits, sampling)
     own, chance = logits.softmax(dim=-1), dict(zip(tokens.tolist(), chances.tolist(), strict=True))
 
