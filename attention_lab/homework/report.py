@@ -10,19 +10,28 @@ from .messages import catalogue, message
 
 RIGHT, WRONG, TO_DO, UNCHECKED = STATUSES = ("right", "wrong", "todo", "unchecked")
 """A part that is still to do is a wrong one, by a kinder name. An unchecked one is neither right nor wrong."""
+NOT_FOUND = ("not_found",)
 WIDTH = 110
 
 
 class Mistake(Exception):
-    """Ends the check of one part. Each key names a message."""
+    """Ends the check of a part that is wrong in any design. Each key names a message."""
 
     def __init__(self, *keys: str, **values: object) -> None:
         super().__init__("\n".join(message(key, **values) for key in keys))
         self.keys = keys
 
 
+class Unexplained(Mistake):
+    """A crash, or a result that no known fault gives. It is wrong in a stub, where we know how to call the code."""
+
+
 class Unsure(Mistake):
     """Ends the check of a part that may well be right."""
+
+
+class Unlike(Exception):
+    """The definition does not behave like the part that is being looked for."""
 
 
 @dataclass(frozen=True)
@@ -43,46 +52,45 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Report:
-    """The findings on one file."""
+    """The verdicts on one file."""
 
     path: Path
-    findings: list[Verdict]
+    verdicts: list[Verdict]
     printed: str = ""
     """The start of what the student's code printed."""
     problem: str = ""
-    """Why it has no findings."""
+    """Why it has no verdicts."""
 
     def __str__(self) -> str:
         return "\n".join(map(printable, self._lines()))
 
     def _lines(self) -> Iterator[str]:
         column = 2 + max(len(message(f"status.{status}")) for status in STATUSES)
-        indent, told = " " * (2 + column), dict[str, str]()
+        indent, first_with = " " * (2 + column), dict[str, Verdict]()
+        wrapper = textwrap.TextWrapper(WIDTH, indent, indent, break_long_words=False, break_on_hyphens=False)
         yield str(self.path)
         yield from (f"  {line}" for line in self.problem.splitlines())
-        for exercise, findings in groupby(self.findings, lambda each: each.exercise):
-            yield from [f" {Path(exercise).stem}"] * (exercise != self.path.name)
-            for finding in findings:
-                yield f"  {message(f'status.{finding.status}'):<{column}}{finding.title}"
-                repeated = finding.text in told and finding.keys != ("not_found",)
-                text = message("same_as", part=told[finding.text]) if repeated else finding.text
-                yield from (indent + row for line in text.splitlines() for row in _wrap(line, WIDTH - len(indent)))
-                if finding.text:
-                    told.setdefault(finding.text, finding.title)
+        for exercise, verdicts in groupby(self.verdicts, lambda each: each.exercise):
+            if exercise != self.path.name:
+                yield f" {Path(exercise).stem}"
+            for verdict in verdicts:
+                yield f"  {message(f'status.{verdict.status}'):<{column}}{verdict.title}"
+                text, first = verdict.text, first_with.setdefault(verdict.text, verdict)
+                if text and first is not verdict and verdict.keys != NOT_FOUND:
+                    text = message("same_as", part=first.title)
+                yield from (row for line in text.splitlines() for row in wrapper.wrap(line))
         if self.printed:
             yield from ["  " + message("printed"), *(indent + line for line in self.printed.splitlines())]
-        right, unchecked = (sum(each.status == status for each in self.findings) for status in (RIGHT, UNCHECKED))
-        if right < len(self.findings):
-            yield message("summary", right=right, parts=len(self.findings) - unchecked)
-            yield from [message("summary_unchecked", count=unchecked)] * bool(unchecked)
+        statuses = [each.status for each in self.verdicts]
+        right, unchecked = statuses.count(RIGHT), statuses.count(UNCHECKED)
+        if right < len(statuses):
+            yield message("summary", right=right, parts=len(statuses) - unchecked)
         elif right:
             yield message("all_right")
+        if unchecked:
+            yield message("summary_unchecked", count=unchecked)
 
 
 def printable(line: str) -> str:
-    """A student's text must not move the teacher's cursor."""
+    """Replace control characters, so that a student's text cannot move the teacher's cursor."""
     return "".join(each if each.isprintable() else " " for each in line)
-
-
-def _wrap(line: str, width: int) -> list[str]:
-    return textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)

@@ -10,10 +10,12 @@ from types import SimpleNamespace
 from unittest import mock
 
 import pytest
+import torch
 
 from attention_lab.commands import check as command
-from attention_lab.homework.checker import check
+from attention_lab.homework.checker import report_on, verdicts
 from attention_lab.homework.exercises import EXERCISES
+from attention_lab.homework.report import Unsure
 from attention_lab.homework.submission import Submission
 
 ANSWERS = Path(__file__).parent / "answers"
@@ -26,6 +28,25 @@ def answer_path(number, way):
 @pytest.fixture(autouse=True)
 def no_bytecode(monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+
+@pytest.fixture
+def check():
+    """The report on a file, without the cost of a process. The check ends at the first verdict that is `enough`."""
+
+    def check_here(path, enough=lambda verdict: False):
+        submission, found, loaded = Submission(path), [], set(sys.modules)
+        with mock.patch.object(sys, "path", sys.path.copy()), torch.random.fork_rng(devices=[]):
+            for verdict in verdicts(submission, path.parent):
+                found.append(verdict)
+                if enough(verdict):
+                    break
+        for name in set(sys.modules) - loaded:
+            if path.parent in Path(vars(sys.modules[name]).get("__file__") or "/").parents:
+                del sys.modules[name]
+        return report_on(submission, found, Unsure("process_ended"))
+
+    return check_here
 
 
 @pytest.fixture
@@ -42,9 +63,9 @@ def run(capsys):
 
 
 @pytest.fixture
-def report():
-    """On one file, as one line, without the cost of a process."""
-    return lambda path: " ".join(str(check(Submission(path))).split())
+def report(check):
+    """The report on a file, as one line."""
+    return lambda path: " ".join(str(check(path)).split())
 
 
 @pytest.fixture
@@ -83,23 +104,19 @@ def written(tmp_path):
 
 
 @pytest.fixture
-def findings(written):
-    """By part, what is found in such a copy. `only` names one part, which spares the time of the others."""
-
-    def find(number, edits=None, way="first", only=None):
-        name, parts = list(EXERCISES.items())[number - 1]
-        with mock.patch.dict(EXERCISES, {name: {only: parts[only]} if only else parts}):
-            return {each.part: each for each in check(Submission(written(number, edits, way))).findings}
-
-    return find
+def findings(check, written):
+    """By part, the verdicts on such a copy."""
+    return lambda number, edits=None, way="first": {
+        each.part: each for each in check(written(number, edits, way)).verdicts
+    }
 
 
 @pytest.fixture
-def diagnosis(findings):
+def diagnosis(check, written):
     """What is named in the first part that is not right."""
 
     def diagnose(number, edits, way="first"):
-        found = (each for each in findings(number, edits, way).values() if each.status != "right")
-        return next((set(each.keys) for each in found), set())
+        found = check(written(number, edits, way), lambda verdict: verdict.status != "right").verdicts
+        return next((set(each.keys) for each in found if each.status != "right"), set())
 
     return diagnose

@@ -1,15 +1,17 @@
 """What a student sees from `attention-lab check`, whatever state the file is in."""
 
-import importlib
 import re
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from attention_lab import InputError
-from attention_lab.commands import check
+from attention_lab.commands import check as command
 from attention_lab.homework import messages, stubs
+from attention_lab.homework.comparing import trials
+from attention_lab.homework.comparing.versions import Version
 from attention_lab.homework.exercises import EXERCISES
 
 
@@ -114,12 +116,15 @@ def test_copying_gives_every_stub_and_keeps_a_students_work(run, tmp_path):
         run("--copy-to", folder / "ex4_masks.py")
 
 
-def test_every_fault_has_a_message_and_no_message_is_left_over():
-    importlib.import_module("attention_lab.homework.classroom.marking")
-    modules = [module for name, module in sys.modules.items() if name.startswith("attention_lab.homework.")]
-    faults = {fault for module in modules for name, each in vars(module).items() if "FAULTS" in name for fault in each}
-    source = "".join(Path(module.__file__).read_text(encoding="utf-8") for module in [*modules, check])
-    named = set(re.findall(r'(?:(?:Mistake|Unsure|message)\(\s*"|"homework\.|"(?=hint\.))(\w[\w.]*\w)"', source))
-    needed = {fault.partition(":")[0] for fault in faults} | named
+def test_every_fault_has_a_message_and_no_message_is_left_over(check, written):
+    with mock.patch.object(Version, "has", autospec=True, side_effect=Version.has) as has:
+        trials._case.cache_clear()
+        for number in range(1, 9):
+            check(written(number))
+    faults = {fault.partition(":")[0] for call in has.call_args_list for fault in call.args[1:]}
+    paths = [*Path(messages.__file__).parent.rglob("*.py"), Path(command.__file__)]
+    source = "".join(path.read_text(encoding="utf-8") for path in paths)
+    raised = r'(?:(?:Mistake|Unsure|Unexplained|message)\(\s*"|"homework\.|"(?=hint\.))(\w[\w.]*\w)"'
+    needed = faults | set(re.findall(raised, source))
     assert needed - set(messages.catalogue()) == set()
     assert [key for key in set(messages.catalogue()) - needed if key.split(".")[-1] not in source] == []

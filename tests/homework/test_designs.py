@@ -8,9 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from attention_lab.homework.checker import check
-from attention_lab.homework.submission import Submission
-
 DESIGNS = {
     path.stem: path.read_text(encoding="utf-8") for path in sorted((Path(__file__).parent / "designs").glob("*.py"))
 }
@@ -22,25 +19,20 @@ BUGS = [
 ]
 
 
-class Named(Exception):
-    """Ends a check early, once the bug is named."""
+@pytest.fixture
+def judged(check, tmp_path):
+    """The verdicts on a model.py with this text, up to the one that names the bug `until`."""
 
+    def judge(text, until=None):
+        (path := tmp_path / "model.py").write_text(text, encoding="utf-8")
+        return check(path, lambda verdict: verdict.status == "wrong" and until in verdict.keys).verdicts
 
-def findings(path, text, until=None):
-    def tell(found):
-        if any(until in each.keys for each in found if each.status == "wrong"):
-            raise Named(found)
-
-    path.write_text(text, encoding="utf-8")
-    try:
-        return check(Submission(path), tell).findings
-    except Named as named:
-        return named.args[0]
+    return judge
 
 
 @pytest.mark.parametrize("name", DESIGNS)
-def test_every_part_of_a_right_design_passes_and_nothing_is_called_wrong(tmp_path, name):
-    found = findings(tmp_path / "model.py", DESIGNS[name])
+def test_every_part_of_a_right_design_passes_and_nothing_is_called_wrong(judged, name):
+    found = judged(DESIGNS[name])
     assert [each for each in found if each.status == "wrong"] == []
     parts = re.search(r'Parts: (.*?)"""', DESIGNS[name], re.DOTALL)[1].split()
     passed = {each.part for each in found if each.status == "right"}
@@ -48,15 +40,15 @@ def test_every_part_of_a_right_design_passes_and_nothing_is_called_wrong(tmp_pat
 
 
 @pytest.mark.parametrize(("name", "bug"), BUGS)
-def test_a_bug_in_it_is_named(tmp_path, name, bug):
+def test_a_bug_in_it_is_named(judged, name, bug):
     text, start = DESIGNS[name], bug.end(4)
     assert bug[2] in text[start:].partition("\n")[0]
-    found = findings(tmp_path / "model.py", text[:start] + text[start:].replace(bug[2], bug[3], 1), bug[1])
+    found = judged(text[:start] + text[start:].replace(bug[2], bug[3], 1), bug[1])
     assert bug[1] in {key for each in found if each.status == "wrong" for key in each.keys}, [
         (each.part, each.status, each.keys) for each in found if each.status != "right" and each.keys != ("not_found",)
     ]
 
 
-def test_a_decoder_block_that_ignores_the_source_does_not_cost_the_encoder_its_mark(tmp_path):
-    found = findings(tmp_path / "model.py", DESIGNS["whole_translator"].replace("(x, enc_out, ", "(x, x, ", 1))
+def test_a_decoder_block_that_ignores_the_source_does_not_cost_the_encoder_its_mark(judged):
+    found = judged(DESIGNS["whole_translator"].replace("(x, enc_out, ", "(x, x, ", 1))
     assert [each.part for each in found if each.status == "wrong"] == ["DecoderBlock"]

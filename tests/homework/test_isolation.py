@@ -66,8 +66,7 @@ def test_a_loop_is_stopped_at_its_line_and_earlier_parts_keep_their_marks(run, w
     assert "at line 11: while True:" in output and "not checked target_mask" in output and "right: 1 of 1" in output
 
 
-def test_one_endless_operation_is_stopped_too(run, student, monkeypatch):
-    monkeypatch.setattr(isolation, "GRACE_SECONDS", 0)
+def test_one_endless_operation_is_stopped_too(run, student):
     output = run(student("ann", {"import math": "math = sum(range(10**15))"}), "--time-limit", 0.2)[1]
     assert "not checked attention, with no mask The time limit" in output and not multiprocessing.active_children()
 

@@ -9,7 +9,7 @@ from tempfile import mkdtemp
 
 from attention_lab.model import InputError
 
-from ..checker import exercises_in
+from ..checker import parts_in
 from ..messages import message
 from ..projects import film_reviews, translator
 from ..source.cells import SUFFIXES
@@ -82,7 +82,7 @@ class Collector:
     def _file(self, path: Path) -> Student:
         if path.exists() and path.suffix.lower() not in SUFFIXES:
             raise InputError(message("skipped.kind", path=path))
-        if not exercises_in(Submission(path)):
+        if not parts_in(Submission(path)):
             raise InputError(message("skipped.no_code", path=path))
         owner = owner_of(path)
         others = [each for each in path.parent.iterdir() if each.is_file() and owner_of(each) == owner]
@@ -121,7 +121,7 @@ class Collector:
                 elif file.suffix.lower() not in SUFFIXES or file.is_dir():
                     serious = bool(MAY_HOLD_ANSWERS.search(file.name))
                     student.skipped.append(Skipped(shown, message("skipped.kind", path=shown), serious))
-                elif exercises_in(Submission(file)):
+                elif parts_in(Submission(file)):
                     student.handins.append(self._handin(file, files))
                 else:
                     student.skipped.append(Skipped(shown, message("skipped.no_code", path=shown), serious=False))

@@ -25,7 +25,7 @@ class StudentResult:
     @cached_property
     def best(self) -> dict[tuple[str, str], tuple[Path, Verdict]]:
         """The finding that counts for each exercise and part, with its file. Of equal ones the last counts."""
-        found = [(report.path, each) for report in self.reports for each in report.findings]
+        found = [(report.path, each) for report in self.reports for each in report.verdicts]
         found.sort(key=lambda pair: -1 if pair[1].keys == ("not_found",) else RANKS.index(pair[1].status))
         return dict(sorted({(each.exercise, each.part): (path, each) for path, each in found}.items()))
 
@@ -50,7 +50,7 @@ class StudentResult:
         notes = [each.reason for each in self.skipped if each.serious or not self.best]
         notes += [message("marks.nothing")] * (not self.best)
         for exercise in EXERCISES:
-            count = sum(any(each.exercise == exercise for each in report.findings) for report in self.reports)
+            count = sum(any(each.exercise == exercise for each in report.verdicts) for report in self.reports)
             notes += [message("marks.several", exercise=_stem(exercise), count=count)] * (count > 1)
         return notes
 

@@ -28,6 +28,12 @@ def is_wide(matrix: Tensor) -> bool:
     return D_FF in matrix.shape or max(matrix.shape) > 3 * D_MODEL
 
 
+def starts_uneven(layer: nn.Module) -> bool:
+    """Whether a new layer's projections differ in size, as in T5. The last, W_O, is often small for other reasons."""
+    sizes = [float(part.std()) * part.size(-1) ** 0.5 for each in matrices(layer)[:-1] for part in each.split(D_MODEL)]
+    return bool(sizes) and max(sizes) > 1.4 * min(sizes)
+
+
 def is_norm(module: nn.Module) -> bool:
     """Whether it removes the level or the size of its input, even if along the wrong axis."""
     if isinstance(module, nn.LayerNorm | nn.RMSNorm):

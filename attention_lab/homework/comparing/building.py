@@ -1,37 +1,25 @@
 """Builds a student's classes at our sizes, trying several values for each argument whose name says nothing."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from functools import cached_property, partial
 from heapq import nsmallest
 from inspect import Parameter, signature
 from itertools import islice, product
 from operator import itemgetter
 from typing import Any
 
-import torch
 from torch import nn
 
 from attention_lab.model import Config, MultiHeadAttention
 
 from ..source.names import setting_roles
 from ..source.sizes import BASE, CONFIG, D_MODEL, SIZES, VALUES, AnyConfig
-from .anatomy import BLOCKS, is_matrix, kind_of, matrices
+from .anatomy import BLOCKS, kind_of, matrices
 
 MOST_TRIES = 80
 DEFAULT = "default"
-GUESSES: tuple[str, ...] = (
-    "d_model",
-    "n_heads",
-    "d_ff",
-    "n_layers",
-    "d_k",
-    "length",
-    "vocab",
-    "dropout",
-    "config",
-    "flag",
-)
-GUESSES += ("attention", "feed_forward")
+GUESSES = (*SIZES, "dropout", "config", "flag", "attention", "feed_forward")
+"""What is tried for an argument whose name says nothing."""
 SECOND_TRIES = {
     "d_model": ["d_ff", "d_k"],
     "d_k": ["d_model"],
@@ -84,7 +72,8 @@ def _options(parameter: Parameter, role: str | None, guesses: Sequence[str]) -> 
     default = parameter.default
     named = list(BLOCKS) if role == "block" else [role, *SECOND_TRIES.get(role, ())] if role else list(guesses)
     if default is parameter.empty:
-        return named if role or parameter.annotation not in (float, bool) else ["dropout", "flag", "scale"]
+        is_size = parameter.annotation not in (float, bool, "float", "bool")
+        return named if role or is_size else ["dropout", "flag", "scale"]
     if type(default) is int and 1 < default != BASE and role not in ("expansion", "pad"):
         sizes = [each for each in named if each in SIZES]
         return [*sizes, DEFAULT] if role else [DEFAULT, *sizes]
@@ -95,16 +84,22 @@ def _options(parameter: Parameter, role: str | None, guesses: Sequence[str]) -> 
     return [DEFAULT, *named] if role in SIZES and default in (None, 1) and default is not True else [DEFAULT]
 
 
-@dataclass(frozen=True)
 class Build:
     """One way to make a class, and a module that was made so."""
 
-    make: Callable[[], nn.Module]
-    plan: Plan
-    module: nn.Module
-    kind: str
-    unlisted: bool
-    """Whether it keeps layers in a plain Python list, where `parameters()` does not find them."""
+    def __init__(self, construct: Callable[[], nn.Module], plan: Plan) -> None:
+        self._construct, self.plan = construct, plan
+        self.module = construct().eval()
+        self.unlisted = _register_lists(self.module)
+        """Whether it keeps layers in a plain Python list, where `parameters()` does not find them."""
+
+    @cached_property
+    def kind(self) -> str:
+        return kind_of(self.module)
+
+    def make(self) -> nn.Module:
+        """Return a new module, whose weights may be changed."""
+        return Build(self._construct, self.plan).module
 
 
 class Builder:
@@ -126,19 +121,16 @@ class Builder:
 
     def _each_build(self, kind: type) -> Iterator[Build]:
         for plan in plans(kind):
-
-            def make(plan: Plan = plan) -> nn.Module:
-                module = kind(**self.arguments(plan)).eval()
-                _register_lists(module)
-                return module
-
             try:
-                module = kind(**self.arguments(plan))
-                unlisted = _register_lists(module)
-                if not matrices(module) or any(D_MODEL in each.shape for each in matrices(module)):
-                    yield Build(make, plan, module.eval(), kind_of(module), unlisted)
+                build = Build(partial(self._construct, kind, plan), plan)
             except Exception as error:
                 self.errors.setdefault(kind, error)
+                continue
+            if not (own := matrices(build.module)) or any(D_MODEL in each.shape for each in own):
+                yield build
+
+    def _construct(self, kind: type, plan: Plan) -> nn.Module:
+        return kind(**self.arguments(plan))
 
     def _value(self, role: str) -> Any:
         if role in VALUES:
@@ -169,13 +161,3 @@ def _register_lists(module: nn.Module) -> bool:
                 owner.add_module(f"{name}_listed", nn.ModuleList(listed))
                 found = True
     return found
-
-
-def randomised(module: nn.Module) -> Any:
-    """Give it random weights: new biases are 0 and new norms are all alike, which would hide a mix-up."""
-    for parameter in module.parameters():
-        if is_matrix(parameter):
-            parameter.normal_(std=parameter.size(-1) ** -0.5)
-        else:
-            parameter.add_(0.2 * torch.randn_like(parameter))
-    return module.eval()

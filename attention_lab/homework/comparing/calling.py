@@ -1,17 +1,19 @@
 """The ways in which attention, a block or a stack may want to be called: its arguments, masks and batch order."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from inspect import Parameter
 from itertools import product
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from ..source.names import INPUTS, role_of
+from ..source.names import INPUTS, SETTINGS, role_of
+from ..source.sizes import VALUES
 from .building import parameters
-from .versions import call
+from .results import call, members, tensor
 
 ENCODINGS: dict[str, Callable[[Tensor], Tensor]] = {
     "look": lambda mask: mask,
@@ -20,119 +22,112 @@ ENCODINGS: dict[str, Callable[[Tensor], Tensor]] = {
     "look:number": lambda mask: mask.float(),
     "block:number": lambda mask: 1 - mask.float(),
 }
-"""From a mask that is True where a query may look. The word before the colon is the convention."""
-MIXED = (("add", "look"), ("add", "block"), ("look", "block"), ("block", "look"))
-BATCH_LAST = "query key batch"
-"""Only code that has the length on its first axis takes a mask of this shape."""
+"""Each is made from a mask that is True where a query may look. The word before the colon is the convention."""
+MIXED = [("add", "look"), ("add", "block"), ("look", "block"), ("block", "look")]
+SHARED, BATCH_LAST = "query key", "query key batch"
 SHAPES: dict[str, Callable[[Tensor], Tensor]] = {
     "batch 1 query key": lambda mask: mask,
     "batch query key": lambda mask: mask[:, 0],
     "batch 1 1 key": lambda mask: mask[:, :, -1:],
     "batch key": lambda mask: mask[:, 0, -1],
     "batch 1 key": lambda mask: mask[:, 0, -1:],
-    "query key": lambda mask: mask[0, 0],
+    SHARED: lambda mask: mask[0, 0],
     BATCH_LAST: lambda mask: mask[:, 0].permute(1, 2, 0),
 }
-"""From a mask of shape [batch, 1, query, key]."""
+"""Each is made from a mask of shape [batch, 1, query, key]."""
 LENGTHS, FLAG = "lengths", "flag"
 """In place of a mask, some code takes each sentence's length, or True for "be causal"."""
 PADDING_SHAPES = (*list(SHAPES)[:5], BATCH_LAST, LENGTHS)
-CAUSAL_SHAPES = ("batch 1 query key", "query key", "batch query key", FLAG, "batch key", "batch 1 1 key", BATCH_LAST)
+CAUSAL_SHAPES = ("batch 1 query key", SHARED, "batch query key", FLAG, "batch key", "batch 1 1 key", BATCH_LAST)
 MASK_ROLES = ("mask", "memory_mask", "padding_mask", "self_mask")
+BATCH_FIRST, LENGTH_FIRST, WITH_HEADS = "batch length", "length batch", "batch head length"
+CONSTANTS = VALUES | {"dropout": 0.0, "identity": nn.Identity()}
+SETTING_OFFERS = {"d_k": ["d_k"], "scale": ["scale"], "device": ["device"], "dropout": ["dropout", "identity"]}
+Given = Mapping[str, Tensor]
+"""The sequences "x", "context" and "values", and the masks "mask" and "causal"."""
+Offers = Mapping[str | None, Sequence[str]]
+"""What an argument may be given, by the role that its name suggests. None stands for any other name."""
 
 
 @dataclass(frozen=True)
 class Way:
     roles: Mapping[str, str]
-    """What each argument gets: the name of a sequence or of a mask, or "none"."""
+    """What each argument gets: the name of a sequence, of a mask or of a constant."""
     forms: Mapping[str, tuple[str, str]]
     """The shape and the encoding of each mask."""
-    batch_first: bool = True
+    layout: str = BATCH_FIRST
 
-    def run(self, function: Callable[..., Any], given: Mapping[str, Tensor], strict: bool = False) -> Any:
-        """Call it with these sequences and masks, and return its whole result."""
+    def run(self, function: Callable[..., Any], given: Given, strict: bool = False) -> list[Any]:
+        """Call it, and return all that it gives. Many layers return their weights or their masks too."""
         values = {role: self._value(role, given) for role in self.roles.values()}
-        return call(function, strict=strict, **{name: values[role] for name, role in self.roles.items()})
+        return members(call(function, strict=strict, **{name: values[role] for name, role in self.roles.items()}))
 
-    def output(self, function: Callable[..., Any], given: Mapping[str, Tensor], strict: bool = False) -> Any:
-        """Return its output with the batch first. Many layers return their weights or their masks too."""
-        x, result = given["x"], self.run(function, given, strict)
-        shape = x.shape if self.batch_first else x.transpose(0, 1).shape
-        every = list(result.values() if isinstance(result, dict) else result) if _is_several(result) else [result]
-        result = next((each for each in every if getattr(each, "shape", None) == shape), every[0])
-        return result if self.batch_first or not isinstance(result, Tensor) else result.transpose(0, 1)
+    def output(self, function: Callable[..., Any], given: Given, strict: bool = False) -> Tensor:
+        """Call it, and return its output with the batch first."""
+        results, shape = self.run(function, given, strict), self._swapped(given["x"]).shape
+        found = next((each for each in results if getattr(each, "shape", None) == shape), results[0])
+        return self._swapped(tensor(found))
 
     def unmasked(self) -> "Way":
         roles = {name: "none" if role in self.forms else role for name, role in self.roles.items()}
-        return Way(roles, {}, self.batch_first)
+        return replace(self, roles=roles, forms={})
 
-    def _value(self, role: str, given: Mapping[str, Tensor]) -> object:
+    def _swapped(self, sequence: Tensor) -> Tensor:
+        return sequence.transpose(0, 1).contiguous() if self.layout == LENGTH_FIRST else sequence
+
+    def _value(self, role: str, given: Given) -> object:
         if role not in self.forms:
-            value = given.get(role)
-            return value if value is None or self.batch_first else value.transpose(0, 1).contiguous()
+            return self._swapped(given[role]) if role in given else CONSTANTS[role]
         shape, encoding = self.forms[role]
         if shape in (FLAG, LENGTHS):
             return shape == FLAG or given[role][:, 0, -1].sum(-1)
         return ENCODINGS[encoding](SHAPES[shape](given[role])).contiguous()
 
 
-def _is_several(result: object) -> bool:
-    return isinstance(result, tuple | list | dict) and len(result) > 0
+def ways(
+    function: Callable[..., Any],
+    offers: Offers,
+    shapes: Mapping[str, Sequence[str]],
+    needs: Sequence[str] = ("x",),
+    layouts: Sequence[str] = (BATCH_FIRST, LENGTH_FIRST),
+) -> list[Way]:
+    """Return the ways to call it that hand over all it `needs`, likeliest first. Each mask may have these `shapes`."""
+    found = []
+    for layout, roles in product(layouts, _assignments(function, offers, list(shapes), needs)):
+        masks = [mask for mask in shapes if mask in roles.values()]
+        encodings = [(each,) * len(masks) for each in ENCODINGS] + (MIXED if len(masks) == 2 else [])
+        for chosen, encoded in product(product(*(shapes[mask] for mask in masks)), dict.fromkeys(encodings)):
+            if layout == LENGTH_FIRST or BATCH_LAST not in chosen:
+                found.append(Way(roles, dict(zip(masks, zip(chosen, encoded, strict=True), strict=True)), layout))
+    return found
 
 
-def assignments(
-    function: Callable[..., Any], options: Mapping[str | None, Sequence[str]], masks: Sequence[str]
+def _assignments(
+    function: Callable[..., Any], offers: Offers, masks: Sequence[str], needs: Sequence[str]
 ) -> list[dict[str, str]]:
-    """Return ways to hand out the sequences and the `masks`, likeliest first.
-
-    `options` says what an argument may get, by the role that its name suggests. None stands for any other name.
-    An argument that is named as a mask always gets one, if there is one left.
-    """
+    """Return ways to hand out the inputs. An argument that is named as a mask gets one, if there is one left."""
     own = parameters(function)
     roles = {name: role_of(name, INPUTS) for name in own}
-    choices = []
-    for index, (name, parameter) in enumerate(own.items()):
-        role, required = roles[name], parameter.default is parameter.empty
-        offered = list(options.get(role, ()))
-        if role is None:
-            offered = sorted(offered, key=lambda each: each != "x") if index == 0 else offered
-            offered = offered if required or parameter.default is None else []
-        elif index == 0 and role == "key" and "query" not in roles.values():
-            offered = ["x", *offered]
-        elif role == "padding_mask" and "self_mask" in roles.values():
-            offered = [each for each in offered if each != "causal"]
-        wanted = (required and role not in MASK_ROLES) or (role == "key" and "context" in offered)
-        spare = [] if offered and wanted else ["none" if required else ""]
-        choices.append(offered + spare)
-    found = [dict(zip(own, each, strict=True)) for each in product(*choices)]
-    found = [each for each in found if "x" in each.values() and all([*each.values()].count(mask) < 2 for mask in masks)]
-
-    def masked(each: Mapping[str, str]) -> int:
-        return sum(each[name] in masks for name in own if roles[name] in MASK_ROLES)
-
-    most = max(map(masked, found), default=0)
-    return [{name: role for name, role in each.items() if role} for each in found if masked(each) == most][:16]
+    every = product(*(_choices(each, roles, offers) for each in own.values()))
+    valid = [each for each in every if set(needs) <= set(each) and all(each.count(mask) < 2 for mask in masks)]
+    found = [{name: role for name, role in zip(own, each, strict=True) if role} for each in valid]
+    masked = [sum(role in masks for name, role in each.items() if roles[name] in MASK_ROLES) for each in found]
+    most = max(masked, default=0)
+    return [each for each, count in zip(found, masked, strict=True) if count == most][:16]
 
 
-def ways(assigned: Sequence[Mapping[str, str]], shapes: Mapping[str, Sequence[str]]) -> Iterator[Way]:
-    """Yield each assignment with each batch order and each form of its masks, which may have these `shapes`."""
-    for batch_first, roles in product((True, False), assigned):
-        masks = [mask for mask in shapes if mask in roles.values()]
-        encodings = [(each,) * len(masks) for each in ENCODINGS] + list(MIXED) * (len(masks) == 2)
-        for chosen, encoded in product(product(*(shapes[mask] for mask in masks)), dict.fromkeys(encodings)):
-            if not (batch_first and BATCH_LAST in chosen):
-                yield Way(roles, dict(zip(masks, zip(chosen, encoded, strict=True), strict=True)), batch_first)
-
-
-def padding(batch: int, queries: int, keys: int) -> Tensor:
-    """Return a [batch, 1, query, key] mask in which every sentence has real tokens and padding."""
-    lengths = torch.tensor([keys - 1, 1 + keys // 4, keys - 1][:batch])
-    return (torch.arange(keys) < lengths[:, None])[:, None, None].expand(-1, 1, queries, -1)
-
-
-def scattered(*shape: int) -> Tensor:
-    """Return a random mask. Every row has a key to look at and a blocked one, so not even its inverse gives NaN."""
-    mask, rows = torch.rand(shape) < 0.5, torch.arange(shape[-2])
-    mask[..., rows, rows % shape[-1]] = True
-    mask[..., rows, (rows + 1) % shape[-1]] = False
-    return mask
+def _choices(parameter: Parameter, roles: Mapping[str, str | None], offers: Offers) -> list[str]:
+    """Return what one argument may be given. "" leaves it at its default."""
+    role, required = roles[parameter.name], parameter.default is Parameter.empty
+    first, offered = parameter.name == next(iter(roles)), list(offers.get(role, ()))
+    if required and not first and (setting := role_of(parameter.name, SETTINGS)) in SETTING_OFFERS:
+        return SETTING_OFFERS[setting]
+    if role is None and not required and parameter.default is not None:
+        return [""]
+    if first and (role is None or (role == "key" and "query" not in roles.values())):
+        offered = list(dict.fromkeys(["x", *offered]))
+    if role == "padding_mask" and "self_mask" in roles.values():
+        offered = [each for each in offered if each != "causal"]
+    if offered and ((required and role not in MASK_ROLES) or (role == "key" and "context" in offered)):
+        return offered
+    return [*offered, "none" if required else ""]

@@ -1,25 +1,60 @@
 """Names a mistake by finding the wrong version of a part that gives the student's result.
 
-A version is the right answer with some faults switched on. A fault is the key of a message, or "key:detail" where
-one mistake has several forms. A design, such as pre-norm, is switched on in the same way, and is no mistake.
+A part is computed once, with every known fault written in where it would happen. A fault is the key of a message, or
+"key:detail" where one mistake has several forms. A design, such as pre-norm, is switched on too, and is no mistake.
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from itertools import combinations, product
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import chain, combinations, product
 from typing import Any, TypeVar
 
-import torch
 from torch import Tensor
 
-from ..messages import message
-from ..report import Mistake
+from ..report import Mistake, Unexplained
+from .results import shaped, tensor
 
 T = TypeVar("T")
-Faults = frozenset[str]
-RIGHT: Faults = frozenset()
+Design = frozenset[str]
+PAPER: Design = frozenset()
+VAGUE = ("no_causal", "mask_ignored", "mask_inverted", "mask_transposed", "mask_after_softmax:infinite")
+"""These are tried last. A mask in the wrong form looks like the first two, and the rest leave much NaN."""
+
+
+class Version:
+    """The faults and designs that are switched on in one computation. It notes each fault that it is asked about."""
+
+    def __init__(self, on: Collection[str] = ()) -> None:
+        self.on, self.asked = frozenset(on), list[str]()
+
+    def has(self, *faults: str) -> bool:
+        self.asked += faults
+        return not self.on.isdisjoint(faults)
+
+    def pick(self, right: T, wrong: Mapping[str, T]) -> T:
+        """Return the value of the fault that is switched on, or else the right one."""
+        return next(value for fault, value in wrong.items() if fault in self.on) if self.has(*wrong) else right
+
+    def uses(self, design: str) -> bool:
+        return design in self.on
+
+
+class Reference:
+    """A part's computation on one input. `compute` takes a Version after the `arguments`."""
+
+    def __init__(self, compute: Callable[..., Any], *arguments: object) -> None:
+        self._compute = partial(compute, *arguments)
+        self.right = self._compute(version := Version())
+        self.faults = version.asked
+        self.result = cache(self._result)
+
+    def _result(self, on: frozenset[str]) -> Any:
+        try:
+            return self._compute(Version(on))
+        except (RuntimeError, IndexError):
+            return None  # At these sizes the fault is a crash, and the student's code did not crash.
 
 
 @dataclass(frozen=True)
@@ -27,19 +62,13 @@ class Result:
     """What the student's code gave when it was called in one way."""
 
     got: Any
-    version: Callable[[Faults], Any]
+    reference: Reference
     way: Any = None
-    design: Faults = RIGHT
-    """Set by `identify`, to the design that gives this result."""
 
 
-def pick(faults: Faults, right: T, wrong: Mapping[str, T]) -> T:
-    return next((value for fault, value in wrong.items() if fault in faults), right)
-
-
-def designs(*choices: Sequence[str]) -> list[Faults]:
+def designs(*choices: Sequence[str]) -> list[Design]:
     """Return every way of taking at most one name from each of the choices, with the paper's design first."""
-    every = product(*(["", *choice] for choice in choices))
+    every = product(*(["", *choice] for choice in reversed(choices)))
     return sorted((frozenset(filter(None, each)) for each in every), key=len)
 
 
@@ -49,83 +78,44 @@ def close(got: Tensor, expected: Tensor, tolerance: float = 1e-3) -> bool:
         return False
     size = expected.abs()
     known = size < math.inf
-    return (
-        not (known & ~((got - expected).abs() <= size * 1e-5 + tolerance)).any()
-        and 3 * int(known.sum()) >= known.numel()
-    )
+    agree = (got - expected).abs() <= size * 1e-5 + tolerance
+    return not (known & ~agree).any() and 3 * int(known.sum()) >= known.numel()
 
 
-def identify(
-    results: Iterable[Result],
-    faults: Sequence[str],
-    allowed: Sequence[Faults] = (RIGHT,),
-    paired: Sequence[str] | None = None,
-    same: Callable[[Any, Any], bool] = close,
-) -> Result | None:
-    """Return the first result that is right. Otherwise raise the fault, or two of `paired`, that explains one.
+class Comparison:
+    """Takes results until one is right in one of the `allowed` designs."""
 
-    Return None if nothing explains any of them.
-    """
+    def __init__(
+        self, results: Iterable[Result], allowed: Sequence[Design] = (PAPER,), same: Callable[..., bool] = close
+    ) -> None:
+        self.allowed, self.same = allowed, same
+        self.right: Result | None = None
+        self.wrong: list[Result] = []
+        for result in results:
+            if (design := next((each for each in allowed if self._fits(result, each)), None)) is not None:
+                self.right, self.design = result, design
+                return
+            self.wrong.append(result)
 
-    @cache
-    def expected(version: Callable[[Faults], Any], chosen: Faults) -> Any:
-        try:
-            return version(chosen)
-        except (RuntimeError, IndexError):
-            return None  # At these sizes the fault is a crash, and the student's code did not crash.
+    def name_fault(self, only: Sequence[str] = (), paired: Callable[[str], bool] = lambda _: True) -> None:
+        """If no result is right, raise the fault that explains one, or else two that are both `paired`."""
+        faults = dict.fromkeys(only or chain.from_iterable(each.reference.faults for each in self.wrong))
+        ranked = [*(each for each in faults if each not in VAGUE), *(each for each in VAGUE if each in faults)]
+        singles = product(self.allowed, combinations(ranked, 1))
+        pairs = product(self.allowed[:2], combinations(filter(paired, ranked), 2))
+        for design, chosen in () if self.right else chain(singles, pairs):
+            if any(self._fits(result, design.union(chosen)) for result in self.wrong):
+                raise Mistake(*dict.fromkeys(fault.partition(":")[0] for fault in chosen))
 
-    def fits(result: Result, chosen: Faults) -> bool:
-        return (wanted := expected(result.version, chosen)) is not None and same(result.got, wanted)
-
-    wrong: list[Result] = []
-    for result in results:
-        if not any(each.version is result.version and same(result.got, each.got) for each in wrong):
-            for design in allowed:
-                if fits(result, design):
-                    return replace(result, design=design)
-            wrong.append(result)
-    singles = product(allowed, combinations(faults, 1))
-    pairs = product(allowed[:2], combinations(faults if paired is None else paired, 2))
-    for design, chosen in (*singles, *pairs) if wrong else ():
-        if any(fits(result, design.union(chosen)) for result in wrong):
-            raise Mistake(*dict.fromkeys(fault.partition(":")[0] for fault in chosen))
-    return None
+    def _fits(self, result: Result, on: frozenset[str]) -> bool:
+        return (expected := result.reference.result(on)) is not None and self.same(result.got, expected)
 
 
-def compare(
-    got: object, version: Callable[[Faults], Tensor], faults: Sequence[str], axes: str, hint: str, **options: Any
-) -> Faults:
-    """Return the design of a right result. `hint` is the message for numbers that no known fault explains."""
-    got = expect(got, Tensor, "tensor")
-    if found := identify([Result(got, version)], faults, **options):
-        return found.design
-    if got.shape != (shape := version(RIGHT).shape):
-        raise Mistake("shape", got=list(got.shape), expected=list(shape), axes=axes)
-    raise Mistake("differs", hint) if got.isfinite().all() else Mistake("nan")
-
-
-def expect(got: object, kind: type[T], name: str) -> T:
-    if got is None:
-        raise Mistake("returned_nothing")
-    if not isinstance(got, kind):
-        raise Mistake("type", got=type(got).__name__, expected=message(f"type.{name}"))
-    return got
-
-
-def call(function: Callable[..., Any], *arguments: object, strict: Any = False, **named: object) -> Any:
-    """Call the student's code on copies of the tensors. If `strict`, it must leave them unchanged."""
-    given = [*arguments, *named.values()]
-    # Self-attention is often told from cross attention by `query is key`.
-    copies = {id(each): each.clone() for each in given if isinstance(each, Tensor)}
-    try:
-        result = function(
-            *(copies.get(id(each), each) for each in arguments),
-            **{name: copies.get(id(each), each) for name, each in named.items()},
-        )
-    except Exception as error:
-        if shapes := [str(list(each.shape)) for each in given if isinstance(each, Tensor)]:
-            error.add_note(message("called_with", shapes=", ".join(shapes)))
-        raise
-    if strict and not all(torch.equal(each, copies[id(each)]) for each in given if isinstance(each, Tensor)):
-        raise Mistake("in_place")
-    return result
+def compare(got: object, reference: Reference, axes: str, hint: str, allowed: Sequence[Design] = (PAPER,)) -> Design:
+    """Return the design of a right tensor. `hint` is the message for numbers that no known fault explains."""
+    comparison = Comparison([Result(tensor(got), reference)], allowed)
+    if comparison.right:
+        return comparison.design
+    comparison.name_fault()
+    finite = shaped(got, reference.right.shape, axes).isfinite().all()
+    raise Unexplained("differs", hint) if finite else Unexplained("nan")

@@ -1,137 +1,122 @@
 """Exercise 3: multi-head attention."""
 
-from functools import partial
-
 import torch
 from torch import Tensor
 
-from ..answers import Answer, Unlike
+from ..answers import Answer
 from ..comparing.building import Build
-from ..comparing.calling import MASK_ROLES, PADDING_SHAPES, Way, assignments, ways
-from ..comparing.layers import GAIN, Given, Reference, compare_layer
-from ..comparing.versions import RIGHT, Faults, call, compare, designs, pick
-from ..report import Mistake
+from ..comparing.calling import PADDING_SHAPES, SHARED, Given, Way, ways
+from ..comparing.layers import GAIN, compare_layer, level_tokens
+from ..comparing.results import call
+from ..comparing.trials import Specification
+from ..comparing.versions import PAPER, Design, Reference, Version, compare, designs
+from ..report import Mistake, Unlike
 from ..source.sizes import D_MODEL, HEADS
 from . import attention
-from .masks import CAUSAL_FAULTS, causal
+from .masks import causal
 
-SPLIT_FAULTS = tuple(f"split_no_transpose{each}" for each in ("", ":q", ":k", ":v", ":both", ":axes", ":none"))
-SPLIT_FAULTS += ("split_no_transpose:k_axes", "split_no_transpose:k_last", "heads_not_split")
-MERGE_FAULTS = ("merge_no_transpose", "merge_no_transpose:last")
-LAYER_FAULTS = (
-    *SPLIT_FAULTS,
-    *attention.SCORE_FAULTS,
-    *MERGE_FAULTS,
-    "no_w_qk",
-    "no_w_vo",
-    "no_projections",
-    "mask_on_heads",
-    "mask_tiled",
-    *attention.MASK_FAULTS,
-)
-"""The faults inside an attention layer, which also show in a block that holds it."""
-CONTEXT_FAULTS = ("context_ignored", "context_ignored:keys", "context_ignored:values", "queries_from_context")
-FAULTS = (*CONTEXT_FAULTS, *LAYER_FAULTS, *CAUSAL_FAULTS, "mask_inverted:causal")
-OPTIONS: dict[str | None, list[str]] = {"query": ["x"], "key": ["context"], "value": ["context"]}
-OPTIONS |= {None: ["context", "mask", "x"]} | {role: ["mask"] for role in MASK_ROLES}
-MASK_SHAPES = {"mask": (*PADDING_SHAPES, "query key")}
+SPLIT_FAULTS = ("split_no_transpose", "heads_not_split")
+MERGE_FAULTS = ("merge_no_transpose",)
+STUB_SIZES = ((4, 4, 4, 24), (2, 3, 5, 18), (1, 1, 1, 8))
+"""Batch, heads, length and d_model."""
+OFFERS = {**attention.OFFERS, "value": ["context"], None: ["context", "mask", "x"]}
+MASK_SHAPES = {"mask": (*PADDING_SHAPES, SHARED)}
 STUB_WAY = Way({"x": "x", "context": "context", "mask": "mask"}, {"mask": ("batch query key", "look")})
 
 
-def split(x: Tensor, heads: int, faults: Faults, which: str = "") -> Tensor:
+def split(x: Tensor, heads: int, which: str, version: Version) -> Tensor:
     """`which` is "q", "k" or "v", for the faults that only one of them has."""
     batch, length, _ = x.shape
-    forms = {fault.partition(":")[2] for fault in faults if fault.startswith("split_no_transpose")}
-    if forms & {"", "both", which}:
+    if version.has("split_no_transpose", f"split_no_transpose:{which}", "split_no_transpose:undone"):
         return x.reshape(batch, heads, length, -1)
-    if forms & {"axes", "none", f"{which}_axes"}:
+    if version.has("split_no_transpose:axes", f"split_no_transpose:{which}_axes", "split_no_transpose:axes_undone"):
         return x.reshape(batch, length, heads, -1)
-    if f"{which}_last" in forms:
+    if which == "k" and version.has("split_no_transpose:k_last"):
         return x.reshape(batch, heads, -1, length).mT
-    if "heads_interleaved" in faults:
+    if version.has("heads_interleaved"):
         return x.reshape(batch, length, -1, heads).permute(0, 3, 1, 2)
     return x.reshape(batch, length, heads, -1).transpose(1, 2)
 
 
-def merge(x: Tensor, faults: Faults, length: int) -> Tensor:
-    wrong = dict.fromkeys(("merge_no_transpose", "split_no_transpose:both", "split_no_transpose:none"), x)
-    wrong |= {"merge_no_transpose:last": x.mT, "heads_interleaved": x.permute(0, 2, 3, 1)}
-    return pick(faults, x.transpose(1, 2), wrong).reshape(len(x), length, -1)
+def merge(x: Tensor, length: int, version: Version) -> Tensor:
+    wrong = {"merge_no_transpose": x, "merge_no_transpose:last": x.mT, "heads_interleaved": x.permute(0, 2, 3, 1)}
+    wrong |= {"split_no_transpose:undone": x, "split_no_transpose:axes_undone": x}
+    return version.pick(x.transpose(1, 2), wrong).reshape(len(x), length, -1)
 
 
-def multi_head(x: Tensor, context: Tensor, mask: Tensor, faults: Faults) -> Tensor:
+def multi_head(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor, version: Version) -> Tensor:
     """Multi-head attention with levelled weights. `mask` is [batch, 1, query, key]."""
-    heads = 1 if "heads_not_split" in faults else HEADS
+    heads = version.pick(HEADS, {"heads_not_split": 1})
 
-    def project(which: str, source: Tensor, missing: str = "") -> Tensor:
-        source = source if faults & {"no_projections", missing} else GAIN * source
-        return split(source.repeat(1, 1, heads) if "wide_heads" in faults else source, heads, faults, which)
+    def project(which: str, x: Tensor, *missing: str) -> Tensor:
+        x = x if version.has(*missing, "no_projections") else GAIN * x
+        return split(x.repeat(1, 1, heads) if version.uses("wide_heads") else x, heads, which, version)
 
-    q = project("q", context if "queries_from_context" in faults else x, "no_w_qk")
-    k = project("k", x if faults & {"context_ignored", "context_ignored:keys"} else context)
-    v = project("v", x if faults & {"context_ignored", "context_ignored:values"} else context, "no_w_vo")
-    if "mask_tiled" in faults:
+    q, k, v = project("q", queries, "no_w_qk"), project("k", keys), project("v", values, "no_w_vo")
+    if version.has("mask_on_heads"):
+        mask = mask.transpose(0, 1)
+    if version.has("mask_tiled"):
         mask = mask[:, 0].repeat(heads, 1, 1).unflatten(0, (-1, heads))
-    mask = mask.transpose(0, 1) if "mask_on_heads" in faults else mask
-    concat = merge(attention.attend(q, k, v, mask, faults), faults, x.size(1))
+    concat = merge(attention.attend(q, k, v, mask, version), queries.size(1), version)
     return GAIN * concat.mean(-1, keepdim=True).expand(-1, -1, D_MODEL)
 
 
-def own_mask(given: Given, faults: Faults) -> Tensor:
-    """Return the mask, with the causal one on top if the design has that built in."""
-    if faults.isdisjoint({"causal", "mask_inverted:causal", *CAUSAL_FAULTS}):
-        return given["mask"]
-    return given["mask"] & causal(given["x"].size(1), faults)
+FAULTS = Reference(multi_head, *torch.ones(3, 1, 1, D_MODEL), torch.ones(1, 1, dtype=torch.bool)).faults
 
 
-def _layer(given: Given, faults: Faults) -> Tensor:
-    output = multi_head(given["x"], given["context"], own_mask(given, faults), faults)
-    return given["x"] + output if "residual_inside" in faults else output
+def own_mask(given: Given, version: Version) -> Tensor:
+    """Return the mask, with a causal one on top if the layer has that built in, rightly or wrongly."""
+    return given["mask"] & causal(given["mask"].shape[2:], version, wanted=version.uses("causal"))
 
 
-def check_layer(answer: Answer) -> Faults:
-    def check(build: Build) -> Faults:
-        allowed = [RIGHT] if answer.strict else designs(["causal"], ["residual_inside"])
-        reference = Reference(_layer, FAULTS, FAULTS, allowed, "hint.multi_head", keeps_norms=False)
-        tried = [STUB_WAY] if answer.strict else list(ways(assignments(build.module, OPTIONS, ["mask"]), MASK_SHAPES))
-        try:
-            found = compare_layer(build, tried, reference, answer.strict)
-        except Mistake as mistake:
-            if "heads_not_split" in mistake.keys and not {"n_heads", "config"} & {*build.plan.values()}:
-                raise Unlike from mistake
-            raise
-        if "causal" not in found.design and (not found.way.forms or list(build.module.buffers())):
-            answer.refuse_dropped_masks()
-        if len(names := {name for way in tried for name, role in way.roles.items() if role == "mask"}) == 1:
-            answer.note_convention(found.way.forms["mask"][1] if found.way.forms else "")
-        for name in names - {name for name, role in found.way.roles.items() if role == "mask"}:
-            if "pad" in name or "attn" in name:
-                compare_layer(build, [way for way in tried if way.roles.get(name) == "mask"], reference, False)
-        return RIGHT if "context" in found.way.roles.values() else frozenset({"self_attention_only"})
-
-    return answer.first_right("attention", check)
+def _layer(given: Given, version: Version) -> Tensor:
+    x, context = given["x"], given["context"]
+    keys = x if version.has("context_ignored", "context_ignored:keys") else context
+    values = x if version.has("context_ignored", "context_ignored:values") else context
+    queries = context if version.has("queries_from_context") else x
+    output = multi_head(queries, keys, values, own_mask(given, version), version)
+    return x + output if version.uses("residual_inside") else output
 
 
-def check_split(answer: Answer) -> Faults:
-    for batch, heads, length, d_model in _sizes(answer):
-        x = torch.randn(batch, length, d_model)
-        faults = (*SPLIT_FAULTS, "heads_interleaved")
-        got = call(answer.definition, x, heads, strict=True)
-        compare(got, partial(split, x, heads), faults, "batch, head, length, d_k", "hint.split")
-    return RIGHT
+LAYER = Specification(_layer, level_tokens, "hint.multi_head")
 
 
-def check_merge(answer: Answer) -> Faults:
-    for batch, heads, length, d_model in _sizes(answer):
-        x = torch.randn(batch, heads, length, d_model // heads)
-        faults = (*MERGE_FAULTS, "heads_interleaved")
-        got = call(answer.definition, x, strict=True)
-        compare(got, partial(merge, x, length=length), faults, "batch, length, d_model", "hint.split")
-    return RIGHT
+def check(answer: Answer, build: Build) -> Design:
+    allowed = [PAPER] if answer.strict else designs(["residual_inside"], ["causal"])
+    tried = [STUB_WAY] if answer.strict else ways(build.module, OFFERS, MASK_SHAPES)
+    try:
+        way, design = compare_layer(build, "attention", tried, LAYER, allowed, answer.strict)
+    except Mistake as mistake:
+        if "heads_not_split" in mistake.keys and not {"n_heads", "config"} & {*build.plan.values()}:
+            raise Unlike from mistake  # It is one head, and was never meant to be more.
+        raise
+    # A causal mask that is built in and never applied would pass for an encoder's layer.
+    if "causal" not in design and (not way.forms or list(build.module.buffers())) and answer.drops_a_mask():
+        raise Mistake("mask_ignored")
+    masks = {name for each in tried for name, role in each.roles.items() if role == "mask"}
+    if len(masks) == 1 and way.forms:
+        answer.note_convention(way.forms["mask"][1])
+    for name in masks:
+        if way.roles.get(name) != "mask" and ("pad" in name or "attn" in name):
+            others = [each for each in tried if each.roles.get(name) == "mask"]
+            compare_layer(build, "attention", others, LAYER, allowed, strict=False)
+    return PAPER if "context" in way.roles.values() else frozenset({"self_attention_only"})
 
 
-def _sizes(answer: Answer) -> tuple[tuple[int, int, int, int], ...]:
-    """Only the stub's own functions are checked alone. Any other way of splitting is checked inside its layer."""
+def check_split(answer: Answer) -> None:
+    """Only the stub's own function is checked alone. Any other way of splitting is checked inside its layer."""
     if not answer.strict:
         raise Unlike
-    return (4, 4, 4, 24), (2, 3, 5, 18), (1, 1, 1, 8)
+    for batch, heads, length, d_model in STUB_SIZES:
+        x = torch.randn(batch, length, d_model)
+        got = call(answer.definition, x, heads, strict=True)
+        compare(got, Reference(split, x, heads, "k"), "batch, head, length, d_k", "hint.split")
+
+
+def check_merge(answer: Answer) -> None:
+    if not answer.strict:
+        raise Unlike
+    for batch, heads, length, d_model in STUB_SIZES:
+        x = torch.randn(batch, heads, length, d_model // heads)
+        got = call(answer.definition, x, strict=True)
+        compare(got, Reference(merge, x, length), "batch, length, d_model", "hint.split")

@@ -9,47 +9,36 @@ import torch
 from torch import Tensor, nn
 
 from ..answers import Answer
-from ..comparing.rows import as_pairs, compare_rows
-from ..comparing.versions import Faults, pick
+from ..comparing.versions import Reference, Version
 from ..report import Mistake
 from ..source.sizes import CONFIG
 from .assembly import check_assembly, check_training, examples, load_trained
-from .splits import check_split
+from .data import as_pairs, check_split, compare_rows
 from .translator import SOURCE
 
 FILE, LABELS = "my-reviewer.safetensors", ("negative", "positive")
 LEAST_GAP = 0.1
 """In P(positive), between the good reviews and the bad. An untrained model can get their labels right by luck."""
-READ_FAULTS = (
-    "breaks_kept",
-    "breaks_glue",
-    "spaces_kept",
-    "labels_swapped",
-    "labels_short",
-    "unsup_kept:negative",
-    "unsup_kept:positive",
-)
 
 
 def check_reading(answer: Answer) -> None:
     files = examples()["review_files"]
 
-    def version(faults: Faults) -> list[tuple[str, str]]:
-        wrong = {"labels_swapped": ("positive", "negative"), "labels_short": ("neg", "pos")}
-        labels = dict(zip(("neg", "pos"), pick(faults, LABELS, wrong), strict=True))
-        labels["unsup"] = pick(faults, "", {f"unsup_kept:{label}": label for label in LABELS})
-        reviews = []
+    def reviews(version: Version) -> list[list[str]]:
+        negative, positive = version.pick(LABELS, {"labels_swapped": LABELS[::-1], "labels_short": ("neg", "pos")})
+        unlabelled = version.pick("", {f"unsup_kept:{label}": label for label in LABELS})
+        rows = []
         for name, text in files.items():
-            text = text.replace("<br />", pick(faults, " ", {"breaks_kept": "<br />", "breaks_glue": ""}))
-            if label := labels[name.split("/")[0]]:
-                reviews.append((text if "spaces_kept" in faults else " ".join(text.split()), label))
-        return sorted(reviews)
+            text = text.replace("<br />", version.pick(" ", {"breaks_kept": "<br />", "breaks_glue": ""}))
+            if label := {"neg": negative, "pos": positive, "unsup": unlabelled}[name.split("/")[0]]:
+                rows.append([text if version.has("spaces_kept") else " ".join(text.split()), label])
+        return sorted(rows)
 
     with TemporaryDirectory() as folder:
         for name, text in files.items():
             (Path(folder) / name).parent.mkdir(exist_ok=True)
             (Path(folder) / name).write_text(text, encoding="utf-8")
-        compare_rows(sorted(as_pairs(answer.definition(Path(folder)))), version, READ_FAULTS)
+        compare_rows(sorted(as_pairs(answer.definition(Path(folder)))), Reference(reviews))
 
 
 def check_review_split(answer: Answer) -> None:
@@ -64,10 +53,10 @@ def check_model(answer: Answer) -> None:
 def check_step(answer: Answer) -> None:
     labels = torch.tensor([1, 0])
 
-    def loss(model: nn.Module, _: Faults) -> tuple[Tensor, Tensor, int]:
+    def loss(model: nn.Module, _: Version) -> tuple[Tensor, Tensor, int]:
         return model(SOURCE), labels, -100
 
-    check_training(answer, nn.EmbeddingBag(CONFIG.vocab_size, len(LABELS)), (SOURCE, labels), loss, ())
+    check_training(answer, nn.EmbeddingBag(CONFIG.vocab_size, len(LABELS)), (SOURCE, labels), loss)
 
 
 def check_trained(answer: Answer) -> None:

@@ -1,7 +1,6 @@
 """Exercise 7: an English-German translator from the student's own parts."""
 
 import re
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,47 +10,38 @@ from torch import Tensor, nn
 from attention_lab.model import BOS, EOS, PAD
 
 from ..answers import Answer
-from ..comparing.rows import compare_rows
-from ..comparing.versions import Faults, call, close, pick
+from ..comparing.results import call
+from ..comparing.versions import Reference, Version, close
 from ..report import Mistake
 from ..source.sizes import CONFIG
 from .assembly import check_assembly, check_training, examples, load_trained
-from .splits import check_split
+from .data import check_split, compare_rows
 
 FILE, LONGEST = "my-translator.safetensors", 20
 SOURCE = torch.tensor([[BOS, 5, 6, 7, 8, 9, EOS], [BOS, 10, 11, EOS, PAD, PAD, PAD]])
 TARGET = torch.tensor([[BOS, 12, EOS, PAD, PAD], [BOS, 13, 14, 15, EOS]])
-STEP_FAULTS = ("target_not_shifted", "target_not_shifted:cut", "target_shifted_back", "padding_counted")
-READ_FAULTS = (
-    "attribution_kept",
-    "attribution_kept:joined",
-    "languages_swapped",
-    "line_end_kept",
-    "quotes_lost",
-    "wrong_encoding",
-)
 
 
 def check_reading(answer: Answer) -> None:
-    def version(extra: list[str], faults: Faults) -> list[list[str]]:
+    def pairs(extra: list[str], version: Version) -> list[list[str]]:
         rows = []
         for english, german in examples()["pairs"]:
-            english = english.replace('"', "") if "quotes_lost" in faults else english
-            german = german.encode().decode("cp1252", "replace") if "wrong_encoding" in faults else german
+            english = english.replace('"', "") if version.has("quotes_lost") else english
+            german = german.encode().decode("cp1252", "replace") if version.has("wrong_encoding") else german
             wrong = {
                 "attribution_kept": [english, german, *extra],
                 "attribution_kept:joined": [english, "\t".join([german, *extra])],
                 "languages_swapped": [german, english],
             }
-            *cells, last = pick(faults, [english, german], wrong)
-            rows.append([*cells, last + "\n" if "line_end_kept" in faults else last])
+            *cells, last = version.pick([english, german], wrong)
+            rows.append([*cells, last + "\n" if version.has("line_end_kept") else last])
         return rows
 
     with TemporaryDirectory() as folder:
         path = Path(folder) / "deu.txt"
         for extra, end in (([examples()["attribution"]], "\n"), ([], "\n"), ([], "\n\n")):
             path.write_text("".join("\t".join([*pair, *extra]) + end for pair in examples()["pairs"]), "utf-8")
-            compare_rows(answer.definition(path), partial(version, extra), READ_FAULTS)
+            compare_rows(answer.definition(path), Reference(pairs, extra))
 
 
 def check_pair_split(answer: Answer) -> None:
@@ -87,13 +77,13 @@ class _Practice(nn.Module):
 
 
 def check_step(answer: Answer) -> None:
-    def loss(model: nn.Module, faults: Faults) -> tuple[Tensor, Tensor, int]:
+    def loss(model: nn.Module, version: Version) -> tuple[Tensor, Tensor, int]:
         before, after = TARGET[:, :-1], TARGET[:, 1:]
-        wrong = dict(zip(STEP_FAULTS, [(TARGET, TARGET), (before, before), (after, before)], strict=False))
-        given, right = pick(faults, (before, after), wrong)
-        return model(SOURCE, given).flatten(0, 1), right.flatten(), -100 if "padding_counted" in faults else PAD
+        unshifted = {"target_not_shifted": (TARGET, TARGET), "target_not_shifted:cut": (before, before)}
+        given, right = version.pick((before, after), unshifted | {"target_shifted_back": (after, before)})
+        return model(SOURCE, given).flatten(0, 1), right.flatten(), version.pick(PAD, {"padding_counted": -100})
 
-    check_training(answer, _Practice(), (SOURCE, TARGET), loss, STEP_FAULTS)
+    check_training(answer, _Practice(), (SOURCE, TARGET), loss)
 
 
 def check_trained(answer: Answer) -> None:

@@ -11,8 +11,7 @@ from attention_lab.model import InputError
 
 from ..messages import message
 
-NOTEBOOK = ".ipynb"
-SUFFIXES = (".py", NOTEBOOK)
+SUFFIXES = (".py", ".ipynb")
 CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
 PYTHON_MAGICS = ("time", "timeit", "capture", "prun")
 """The cell magics whose cell is still Python."""
@@ -30,12 +29,9 @@ class CodeCell:
     """The module that `%%writefile` would make of it."""
 
 
-def is_notebook(path: Path) -> bool:
-    return path.suffix.lower() == NOTEBOOK
-
-
-def read_cells(path: Path, source: bytes) -> list[CodeCell]:
-    if not is_notebook(path):
+def read_cells(path: Path) -> list[CodeCell]:
+    source = path.read_bytes()
+    if path.suffix.lower() != ".ipynb":
         if b"\0" in source:
             raise InputError(message("not_utf8", path=path))
         return [CodeCell(io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", "replace").read())]

@@ -1,77 +1,61 @@
 """Which statements of a file its definitions depend on. The rest are experiments, downloads and training."""
 
 import ast
-import symtable
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+import dis
+from collections.abc import Iterator, Sequence
+from functools import cache
+from types import CodeType
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 COSTLY = {"backward", "fit", "input", "parse_args", "DataLoader", "load_dataset", "from_pretrained", "read_csv"}
 COSTLY |= {"download", "urlopen", "urlretrieve", "requests", "subprocess", "system", "rmtree", "sleep", "generate"}
 """A statement that mentions one of these, or a function that does, is never needed to define a part."""
 
 
-@dataclass(frozen=True)
 class Statement:
-    node: ast.stmt
-    filename: str
-    binds: frozenset[str]
-    changes: frozenset[str]
-    """The names whose objects it may change: `a` in `a.b = c`, `a[b] = c` or `a.b(c)`."""
-    reads: frozenset[str]
-
-    @classmethod
-    def of(cls, node: ast.stmt, filename: str) -> "Statement":
-        table = symtable.symtable("", filename, "exec")
-        with suppress(SyntaxError):  # Such as a top-level await, which no answer needs.
-            table = symtable.symtable(ast.unparse(node), filename, "exec")
-        binds = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
-        return cls(node, filename, frozenset(binds), frozenset(_changed(node)), frozenset(_globals_read(table)))
-
-    @property
-    def prepares_imports(self) -> bool:
+    def __init__(self, node: ast.stmt, filename: str, flags: int) -> None:
+        self.node, self.code = node, compile(ast.Module([node], []), filename, "exec", flags)
+        self.defines = node.name if isinstance(node, ast.FunctionDef | ast.ClassDef) else None
+        self.binds = {each.argval for each in dis.get_instructions(self.code) if each.opname == "STORE_NAME"}
+        self.reads = {each.argval for each in _instructions(self.code) if each.opname in ("LOAD_NAME", "LOAD_GLOBAL")}
+        self.changes = _changed(node)
+        """The names whose objects it may change: `a` in `a.b = c`, `a[b] = c` or `a.b(c)`."""
+        self.prepares_imports = (isinstance(node, ast.ImportFrom) and not self.binds) or "sys" in self.changes
         """`from x import *` may bind anything, and `sys.path.append` may be what lets an import work."""
-        return (isinstance(self.node, ast.ImportFrom) and not self.binds) or "sys" in self.changes
 
 
 def needed(statements: Sequence[Statement], asked: set[str]) -> list[Statement]:
     """Return, in order, the statements that make the classes, the cheap functions, `asked`, and what these read."""
-    costly = costly_names(statements)
-    statements = [each for each in statements if isinstance(each.node, DEFINITIONS) or not words(each.node) & costly]
-    names = {each.node.name for each in statements if isinstance(each.node, DEFINITIONS)} - (costly - asked)
+    costly, functions = set(COSTLY), [each for each in statements if isinstance(each.node, ast.FunctionDef)]
+    while more := {name for each in functions if words(each.code) & costly for name in each.binds} - costly:
+        costly |= more
+    statements = [each for each in statements if each.defines or not words(each.code) & costly]
+    names = {each.defines for each in statements} - (costly - asked)
     # `torch.save(model)` does not change torch.
     imported = {name for each in statements if isinstance(each.node, ast.Import) for name in each.binds}
     while True:
         kept = [each for each in statements if each.prepares_imports or names & (each.binds | each.changes - imported)]
         if (read := {name for each in kept for name in each.reads}) <= names:
             return kept
-        names = names | read
+        names |= read
 
 
-def costly_names(statements: Sequence[Statement]) -> set[str]:
-    """Return COSTLY with the names of the functions that lead to any of it."""
-    functions = [(each.node.name, words(each.node)) for each in statements if isinstance(each.node, ast.FunctionDef)]
-    costly = set(COSTLY)
-    while more := {name for name, used in functions if used & costly} - costly:
-        costly |= more
-    return costly
+@cache
+def words(code: CodeType) -> frozenset[str]:
+    """Return the global names and the attributes that the code reads, and its operations, such as "COMPARE_OP"."""
+    every = list(_instructions(code))
+    names = [each.argval for each in every if each.opcode in dis.hasname and each.opname.startswith("LOAD")]
+    return frozenset(names + [each.opname for each in every])
 
 
-def words(node: ast.AST) -> set[str]:
-    """Return the attributes and names that the code mentions, apart from its own parameters, such as `input`."""
-    inside = list(ast.walk(node))
-    mentioned = {getattr(each, "attr", None) or getattr(each, "id", "") for each in inside}
-    return mentioned - {each.arg for each in inside if isinstance(each, ast.arg)}
-
-
-def _globals_read(table: symtable.SymbolTable) -> set[str]:
-    own = {each.get_name() for each in table.get_symbols() if each.is_referenced() and each.is_global()}
-    return own.union(*map(_globals_read, table.get_children()))
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
 
 
 def _changed(node: ast.AST) -> set[str]:
-    if isinstance(node, DEFINITIONS):
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
         return set()
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
         return _root(node.value.func)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from inspect import isfunction
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -14,8 +15,8 @@ from .names import setting_roles
 
 D_MODEL, HEADS, D_K, D_FF, LAYERS, VOCABULARY = 24, 3, 8, 40, 2, 50
 """They all differ, so a matrix's shape says what it is for, and each wrong scale gives other numbers."""
-SIZES = {"d_model": D_MODEL, "n_heads": HEADS, "d_k": D_K, "d_ff": D_FF, "n_layers": LAYERS, "vocab": VOCABULARY}
-SIZES |= {"length": 64}
+SIZES = {"d_model": D_MODEL, "n_heads": HEADS, "d_ff": D_FF, "n_layers": LAYERS, "d_k": D_K}
+SIZES |= {"length": 64, "vocab": VOCABULARY}
 VALUES: dict[str, Any] = SIZES | {"dropout": 0.1, "device": torch.device("cpu"), "pad": 0, "expansion": 4, "eps": 1e-5}
 VALUES |= {"scale": D_K**0.5, "inverse_scale": D_K**-0.5, "flag": False, "true": True, "none": None}
 VALUES |= {"dtype": torch.float32, "activation": "relu"}
@@ -37,7 +38,20 @@ def shrink(namespace: dict[str, Any]) -> None:
                     settings[name] = SIZES[role]
                 else:
                     setattr(holder, name, SIZES[role])
+    for value in namespace.values():
+        if isfunction(constructor := getattr(value, "__init__", None)) and constructor.__globals__ is namespace:
+            _shrink_defaults(constructor)
     namespace |= {name: VALUES["device"] for name in ("device", "DEVICE") if name in namespace}
+
+
+def _shrink_defaults(constructor: FunctionType) -> None:
+    """A block often leaves its attention's `heads=8` or `dim_head=64` at the default, where no argument reaches it."""
+    defaults, code = constructor.__defaults__ or (), constructor.__code__
+    roles = setting_roles(code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]).values()
+    constructor.__defaults__ = tuple(
+        SIZES[role] if role in ("n_heads", "d_k") and type(value) is int and value > 1 else value
+        for role, value in zip(roles, defaults, strict=True)
+    )
 
 
 def holders(namespace: dict[str, Any]) -> Iterator[Any]:
@@ -45,8 +59,9 @@ def holders(namespace: dict[str, Any]) -> Iterator[Any]:
     for name, value in list(namespace.items()):
         kind = value if isinstance(value, type) else type(value)
         own = kind.__module__ in (namespace["__name__"], "types", "argparse") and hasattr(value, "__dict__")
-        if not name.startswith("__") and not issubclass(kind, nn.Module | FunctionType | ModuleType):
-            yield from [value] * (own or (kind is dict and len(value) < 50))
+        is_code = name.startswith("__") or issubclass(kind, nn.Module | FunctionType | ModuleType)
+        if not is_code and (own or (kind is dict and len(value) < 50)):
+            yield value
     yield namespace
 
 
