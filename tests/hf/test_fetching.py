@@ -173,7 +173,7 @@ def test_a_failure_names_its_cause_and_can_be_tried_again(hub, monkeypatch, part
     with monkeypatch.context() as patch, pytest.raises(lab.InputError, match=message):
         if fault == "stall":
             limit = "HF_HUB_ETAG_TIMEOUT" if "resolve" not in part else "HF_HUB_DOWNLOAD_TIMEOUT"
-            patch.setattr(huggingface_hub.constants, limit, 0.2)
+            patch.setattr(huggingface_hub.constants, limit, 0.1)
         fetch(NAME, lambda *report: None)
     hub.faults.clear()
     assert contents(fetch(NAME)) == WANTED

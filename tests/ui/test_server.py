@@ -65,7 +65,7 @@ def served(tiny_translating, tiny_classifying, tunnels):
 
 @pytest.fixture
 def visitor(served):
-    with httpx.Client(base_url=served.url, trust_env=False) as client:
+    with httpx.Client(base_url=served.url, trust_env=False, verify=False) as client:
         yield client
 
 

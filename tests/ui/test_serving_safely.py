@@ -33,6 +33,8 @@ PLACE = {"id": "01-tokens", "step": 0}
 STUDENT = {"voter": "ab" * 16, "place": PLACE}
 OUTSIDER = "93.184.215.14"
 """A public address. It is only ever named in a request to this test's own app."""
+PLAIN = {"trust_env": False, "verify": False}
+"""No proxy, and no time spent on reading certificates for a connection that has no TLS."""
 TUNNEL = "import time; print('start proxy success: https://t.invalid', flush=True); time.sleep(600)"
 
 
@@ -49,7 +51,9 @@ def tunnels(monkeypatch, tmp_path):
     monkeypatch.setattr(opening, "BUNDLED_MODELS", ())
     monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
     monkeypatch.setenv("ATTENTION_LAB_DATA", str(tmp_path))
-    return opened
+    yield opened
+    for each in opened:
+        each.kill()
 
 
 @pytest.fixture
@@ -72,7 +76,7 @@ def serve(tiny_classifying, port):
 
 
 def ask(url, name="settings", request=None, **envelope):
-    return httpx.post(f"{url}_lab/ask", json={"name": name, "request": request, **envelope}, trust_env=False).json()
+    return httpx.post(f"{url}_lab/ask", json={"name": name, "request": request, **envelope}, **PLAIN).json()
 
 
 def key_of(running):

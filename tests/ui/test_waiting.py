@@ -299,7 +299,7 @@ def test_over_http_a_closed_connection_drops_its_work_and_gradio_client_has_the_
     assert left.wait(LONG)
     running.go.set()
     last = {"name": "every_head", "request": LARGE | {"text": "the very last film" + " " * 250}}
-    assert "data" in httpx.post(f"{served.url}_lab/ask", json=last, trust_env=False, timeout=LONG).json()
+    assert "data" in httpx.post(f"{served.url}_lab/ask", json=last, trust_env=False, verify=False, timeout=LONG).json()
     assert running.calls == len(crowd) + 1
 
 
@@ -320,7 +320,9 @@ def test_a_streamed_reply_comes_line_by_line_and_stops_when_its_reader_leaves(se
     def asking(text, stream=True):
         envelope = {"name": "write", "request": TEA | {"text": text}, "stream": stream}
         headers = {"Accept-Encoding": "br, gzip"}
-        return httpx.stream("POST", f"{served.url}_lab/ask", json=envelope, headers=headers, trust_env=False)
+        return httpx.stream(
+            "POST", f"{served.url}_lab/ask", json=envelope, headers=headers, trust_env=False, verify=False
+        )
 
     monkeypatch.setitem(routes.ROUTES, "write", write)
     with asking("endless") as response:

@@ -15,7 +15,6 @@ from attention_lab.runs.intervention import Kind
 from attention_lab.runs.run import Run
 from attention_lab.ui.scene import Index, Scene
 from attention_lab.ui.serving.host import Handler, Host
-from attention_lab.ui.serving.lanes import PLACES
 
 MOST_CALL_BYTES = 300_000
 """Room for the longest text, with every character escaped."""
@@ -84,7 +83,9 @@ def _weights(host: Host, scene: WeightsScene) -> Payload:
     }
 
 
-def add_endpoints(page: gr.Blocks, host: Host) -> None:
+def add_endpoints(host: Host) -> None:
+    """Add them to the Blocks that is being built."""
+
     def first_model(fits: Callable[[Capabilities], bool] = bool) -> str:
         return next(
             (id for id, each in host.models.resident.items() if each.can.reads == "text" and fits(each.can)), ""
@@ -111,7 +112,5 @@ def add_endpoints(page: gr.Blocks, host: Host) -> None:
         """The weights as [layer][head][query][key], less the axes that are given, with their tokens."""
         return call(_weights, text=text, model=model or first_model(), kind=kind, layer=layer, head=head)
 
-    with page:
-        for endpoint in (translate, classify, attention):
-            gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=CALLS_AT_ONCE, concurrency_id="endpoints")
-    page.queue(max_size=PLACES, api_open=False)
+    for endpoint in (translate, classify, attention):
+        gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=CALLS_AT_ONCE, concurrency_id="endpoints")

@@ -8,15 +8,20 @@ import gradio as gr
 
 from attention_lab.exports.page import STATIC, modules_from
 from attention_lab.locales import languages, messages, say
+from attention_lab.ui.serving.host import Host
+from attention_lab.ui.serving.lanes import PLACES
+
+from .endpoints import add_endpoints
 
 
-def build_page() -> gr.Blocks:
+def build_page(host: Host) -> gr.Blocks:
     with gr.Blocks(title=say("title"), analytics_enabled=False, fill_width=True) as page, gr.Column(elem_id="lab"):
         boot = (STATIC / "boot.js").read_text(encoding="utf-8")
         failure = json.dumps({code: messages(code)["boot.failed"] for code in languages()}, ensure_ascii=False)
         shell = f'<div class="shell" data-failure="{html.escape(failure)}"></div>'
         gr.HTML(html_template=shell, js_on_load=boot, apply_default_css=False)
-    return page
+        add_endpoints(host)
+    return page.queue(max_size=PLACES, api_open=False)
 
 
 def page_head() -> str:

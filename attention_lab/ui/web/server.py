@@ -35,7 +35,6 @@ from .routes import lab_routes
 with without_proxy():
     import gradio as gr
 
-    from .endpoints import add_endpoints
     from .gate import Gate
     from .page import build_page, page_head
 
@@ -131,8 +130,7 @@ def _access(options: Options, room: Room) -> Access:
 
 def launch(lab: Host, options: Options, opened: ExitStack | None = None) -> Server:
     """Start to listen. The Server takes over what is in `opened`, and closes that last."""
-    page = build_page()
-    add_endpoints(page, lab)
+    page = build_page(lab)
     with opened or ExitStack() as opened, without_proxy(options.host):
         opened.callback(page.close, verbose=False)
         opened.callback(lab.scheduler.close)
