@@ -188,7 +188,7 @@ def test_the_three_token_example_follows_what_is_typed(user):
 def test_scaling_is_measured_and_drawn(user):
     user.open("Anatomy")
     user.choose("Why √dₖ")
-    scaled, unscaled = user.tab.locator(".scaling .chart").first.evaluate("chart => chart.data.map(t => t.y.at(-1))")
+    scaled, unscaled = user.tab.locator(".scaling-charts .chart").first.evaluate("chart => chart.data.map(t => t.y.at(-1))")
     assert (scaled, unscaled) == pytest.approx((1, 32), rel=0.05)
 
 

@@ -183,10 +183,11 @@ def test_positions_and_masks_compare_the_families(user, hub_folder):
     for name in ("bert-base-uncased", "distilgpt2", "t5-small"):
         hub_folder(PRESETS[name]["name"])
     user.open("Positions", "Other models", "BERT")
-    user.settle()
+    user.button("Download and go on")
     similar = user.drawn(".schemes .part:last-child")
     assert similar.shape == (64, 64) and np.allclose(np.diagonal(similar), 1, atol=1e-4)
     user.choose("T5")
+    user.button("Download and go on")
     bias = user.drawn(".schemes .part:last-child")
     np.testing.assert_array_equal(bias[1:, 1:], bias[:-1, :-1])
     user.choose("3")
@@ -195,6 +196,7 @@ def test_positions_and_masks_compare_the_families(user, hub_folder):
     user.shows(bias, inside=".schemes .part:last-child")
     user.open("Masks")
     user.click(".families > summary")
+    user.button("Download and go on")
     user.tab.locator(".family-masks .part:nth-child(5) .main-svg").first.wait_for()
     blocked = [np.isnan(user.drawn(f".family-masks .part:nth-child({n})")) for n in range(1, 6)]
     assert [each.any() for each in blocked] == [False, True, False, True, False]

@@ -19,7 +19,9 @@ def card(user, name):
 
 def handout(user, name):
     card(user, name).get_by_role("button", name="Handout").click()
-    user.page.wait_for_selector(".handout .questions")
+    user.page.wait_for_selector(".handout :is(.questions, .consent)")
+    for agree in user.page.locator(".consent .primary").all():
+        agree.click()
     user.settle()
     return user.page.locator(".handout")
 
@@ -111,7 +113,7 @@ def test_an_experiment_asks_for_no_model_before_it_has_told_the_size(user):
     user.intercept("moved_sentence", lambda route: (asked.append(route), route.fulfill(json={"error": "Offline."})))
     user.open("Positions", "Rotary positions")
     assert "SmolLM2-135M-Instruct (272 MB)" in user.text(".consent") and not asked
-    user.button("Load the model")
+    user.button("Download and go on")
     assert asked and "Offline." in user.texts(".alert")
 
 
@@ -119,7 +121,7 @@ def test_an_experiment_asks_for_no_model_before_it_has_told_the_size(user):
 def test_the_experiments_draw_what_the_real_model_does_and_save_it(user):
     gpt = lab.load("HuggingFaceTB/SmolLM2-135M-Instruct", device="cpu")
     user.open("Anatomy", "Making tokens")
-    user.button("Load the model")
+    user.button("Download and go on")
     user.type(text := "An <b>odd</b> їжак")
     assert user.texts(".pieces >> nth=0 >> small") == [str(token) for token in gpt.run(text).source.ids]
     assert b"&lt;" in user.downloaded(user.tab.locator(".tokens-experiment .figure-menu summary"), "SVG")

@@ -1,4 +1,4 @@
-/** The address bar always holds the view. ui/links.py has the format, and reads it. */
+/** The address bar always holds the view. ui/tabs/links.py has the format, and reads it. */
 /** @import { LinkState } from "../core/api.js" */
 /** @import { Page, Result } from "../core/types.js" */
 import { remember } from "../core/memory.js";

@@ -3,11 +3,14 @@
 
 import { useElement } from "../core/hooks.js";
 import { remember, remembered } from "../core/memory.js";
-import { say, settings } from "../core/settings.js";
+import { askSettings } from "../core/server.js";
+import { describeModel, say, settings } from "../core/settings.js";
 import { html, useLayoutEffect, useState } from "../vendor/preact.js";
 import { Button, Select } from "../widgets/controls.js";
 import { Glossary } from "../widgets/terms.js";
-import { JoinCode } from "./room-join.js";
+import { lessonPlace, resumeLesson } from "./lesson.js";
+import { copyLink, JoinCode } from "./sharing.js";
+import { current, TABS, turnTo } from "./tabs.js";
 
 /** A button with the icon and the words of that name. Other properties go to the element. @param {{name: string}} props */
 const Tool = ({ name, ...rest }) =>
@@ -15,7 +18,8 @@ const Tool = ({ name, ...rest }) =>
 
 /** A tool that opens a dialog. Its children are mounted only while it is open. @param {{name: string, children: ComponentChildren}} props */
 function DialogTool({ name, children }) {
-  const [dialog, [open, setOpen]] = [/** @type {{current: HTMLDialogElement}} */ (useElement()), useState(false)];
+  const dialog = /** @type {{current: HTMLDialogElement}} */ (useElement());
+  const [open, setOpen] = useState(false);
   useLayoutEffect(() => dialog.current[open ? "showModal" : "close"](), [open]);
   const close = () => setOpen(false);
   return html`
@@ -48,40 +52,43 @@ function ThemeTool() {
   return html`<${Tool} name="theme" onClick=${onClick} />`;
 }
 
-/** It shows the language's code, which fits any screen. The list of names lies unseen over it. */
-function LanguagePicker() {
-  /** @param {string} code */
-  function choose(code) {
-    remember("language", code);
-    location.reload();
-  }
-  return html`
-    <div class="language" title=${say("language")}>
-      <span aria-hidden="true">${settings.language}</span>
-      <${Select} name=${say("language")} value=${settings.language} options=${Object.entries(settings.languages)} onChange=${choose} />
-    </div>`;
+/** Changes every word in place, so that no tab loses anything. @param {string} code */
+async function speak(code) {
+  remember("language", code);
+  const data = /** @type {typeof settings | undefined} */ ((await askSettings()).data);
+  if (!data || code !== remembered("language")) return;
+  location.reload();
+  document.documentElement.lang = data.language;
+  settings.lessons = data.lessons;
+  for (const { id, name } of data.models) describeModel(id, { name });
+  if (lessonPlace()) resumeLesson(lessonPlace(), true);
 }
 
-/** @template {string} Name @param {{tabs: Name[], current: Name, onTab: (name: Name) => void, onShare: () => void}} props */
-export function Header({ tabs, current, onTab, onShare }) {
-  /** @param {KeyboardEvent & {currentTarget: HTMLElement}} event */
-  function moveFocus({ key, currentTarget }) {
-    const step = { ArrowLeft: tabs.length - 1, ArrowRight: 1 }[key];
-    const buttons = [...currentTarget.querySelectorAll("button")];
-    if (step) buttons[(buttons.findIndex((each) => each.matches(":focus")) + step) % tabs.length].focus();
-  }
-  /** @param {Name} name */
-  const tab = (name) => html`
-    <button type="button" role="tab" aria-selected=${name === current} tabindex=${name === current ? 0 : -1}
-      onClick=${() => onTab(name)}>${say(`tab.${name}`)}</button>`;
+/** @param {KeyboardEvent & {currentTarget: HTMLElement}} event */
+function moveFocus({ key, currentTarget }) {
+  const step = { ArrowLeft: TABS.length - 1, ArrowRight: 1 }[key];
+  const buttons = [...currentTarget.querySelectorAll("button")];
+  if (step) buttons[(buttons.findIndex((each) => each.matches(":focus")) + step) % TABS.length].focus();
+}
+
+/** The language's code fits any screen. The list of names lies unseen over it. */
+export function Header() {
+  const tabs = TABS.map(
+    (name) => html`
+      <button type="button" role="tab" aria-selected=${name === current.value} tabindex=${name === current.value ? 0 : -1}
+        onClick=${() => turnTo(name)}>${say(`tab.${name}`)}</button>`,
+  );
   return html`
     <header>
       <h1><img src=${new URL("../icon.svg", import.meta.url).href} alt="" /><span>${say("title")}</span></h1>
-      <div class="tab-list" role="tablist" onKeyDown=${moveFocus}>${tabs.map(tab)}</div>
+      <div class="tab-list" role="tablist" onKeyDown=${moveFocus}>${tabs}</div>
       <div class="tools">
-        <${LanguagePicker} />
+        <div class="language" title=${say("language")}>
+          <span aria-hidden="true">${settings.language}</span>
+          <${Select} name=${say("language")} value=${settings.language} options=${Object.entries(settings.languages)} onChange=${speak} />
+        </div>
         <${DialogTool} name="glossary"><${Glossary} /><//>
-        <${Tool} name="share" onClick=${onShare} />
+        <${Tool} name="share" onClick=${copyLink} />
         <${DialogTool} name="join"><${JoinCode} /><//>
         <${PresenterTool} />
         <${ThemeTool} />

@@ -150,7 +150,9 @@ export class RoomLine {
   }
 
   async #hear() {
-    const [place, votes, left] = [this.#place, this.unsent.value, this.left.value];
+    const place = this.#place;
+    const votes = this.unsent.value;
+    const left = this.left.value;
     const request = { voter: voter(), key: hostKey(), tab: this.#tab, place, votes, left, seen: this.#seen };
     const result = await this.#shell.ask("room", request, AbortSignal.timeout(PATIENCE));
     if ("error" in result) return;

@@ -6,29 +6,31 @@ import { ask } from "../core/server.js";
 import { say } from "../core/settings.js";
 import { effect, html, untracked, useState } from "../vendor/preact.js";
 import { Button, Menu, Toggle } from "../widgets/controls.js";
+import { agreeTo } from "../widgets/downloads.js";
 import { download } from "../widgets/saving.js";
+import { enter, stateNow } from "./history.js";
+import { progress } from "./lesson.js";
 import { hostKey, RoomLine, roomLine } from "./room-line.js";
 import { report } from "./status.js";
 
 /** For this many milliseconds after a student's click or key, a change of the view is taken to be their own. */
 const OWN_DOING = 1000;
 
-/**
- * Opens the line to the class. A follower who changes the view is left alone until the host's next lesson step.
- * @param {HTMLElement} root @param {() => State | null} stateNow @param {(view: LinkState) => unknown} show
- */
-export function joinRoom(root, stateNow, show) {
+/** Opens the line to the class. A follower who changes the view is left alone until the host's next lesson step. @param {HTMLElement} root */
+export function joinRoom(root) {
   /** The view when the student last touched the page. @type {{view: State | null, at: number} | null} */
   let touched = null;
   const line = new RoomLine({ ask, stateNow, onShow, onError: report });
   const stray = () => line.following && line.leave("step");
 
   /** @param {LinkState} view */
-  function onShow(view) {
+  async function onShow(view) {
     touched = null;
     // A tab that is opened anew is empty for a moment, which would scroll a follower back to the top.
     root.style.minHeight = `${scrollY + innerHeight - root.offsetTop}px`;
-    show(view);
+    await enter(view);
+    // The host has been asked about any download.
+    agreeTo([String(view.scene?.model), ...(progress.value?.lesson.models ?? [])]);
   }
 
   /** @param {Event} event */
@@ -41,6 +43,7 @@ export function joinRoom(root, stateNow, show) {
   }
 
   effect(() => {
+    if (!root.isConnected) return;
     const view = stateNow();
     if (touched && performance.now() - touched.at < OWN_DOING && !same(view, touched.view)) untracked(stray);
   });

@@ -1,23 +1,42 @@
-/** The frame of the page: it opens tabs, and keeps them in step with the address bar and the lesson. */
-/** @import { OpenTab } from "./tabs.js" */
-/** @import { State } from "./address.js" */
-import { askSettings, pause, whenBack } from "../core/server.js";
+/** The frame of the page: it lets the visitor in, and draws the header, the class, the lesson and the tabs. */
+import { remember } from "../core/memory.js";
+import { askSettings, pause } from "../core/server.js";
 import { say, settings } from "../core/settings.js";
-import { batch, effect, html, render, signal } from "../vendor/preact.js";
-import { readAddress, takeKey } from "./address.js";
+import { html, render } from "../vendor/preact.js";
+import { takeKey } from "./address.js";
 import { Header } from "./header.js";
-import { recorder } from "./history.js";
-import { Lesson } from "./lesson.js";
-import { Draft } from "./lesson-draft.js";
-import { LessonEditor } from "./lesson-editor.js";
+import { keepHistory } from "./history.js";
+import { closeLesson, startLesson } from "./lesson.js";
+import { editLesson, LessonEditor } from "./lesson-editor.js";
 import { LessonPanel } from "./lesson-panel.js";
-import { passwordForm } from "./password.js";
 import { joinRoom, RoomBar } from "./room.js";
-import { shareable } from "./room-join.js";
-import { report, Status } from "./status.js";
-import { openTab, TABS, tabModule } from "./tabs.js";
+import { Status } from "./status.js";
+import { loadTab, opened, TABS, Tabs } from "./tabs.js";
 
-/** @param {HTMLElement} root */
+/** @param {{wrong: boolean, onTyped: () => void}} props */
+function Door({ wrong, onTyped }) {
+  /** @param {Event & {currentTarget: [HTMLInputElement]}} event */
+  function onSubmit(event) {
+    const [input] = event.currentTarget;
+    event.preventDefault();
+    // After a wrong password the server takes its time.
+    input.disabled = true;
+    remember("password", input.value);
+    onTyped();
+  }
+  return html`
+    <main class="view card door">
+      <h1>${say("title")}</h1>
+      <p>${say("password.ask")}</p>
+      <form class="text-box" onSubmit=${onSubmit}>
+        <input type="password" aria-label=${say("password")} placeholder=${say("password")} />
+        <button class="button primary">${say("password.enter")}</button>
+      </form>
+      ${wrong && html`<p class="alert" role="alert">${say("password.wrong")}</p>`}
+    </main>`;
+}
+
+/** Resolves once the settings have come, which may take a password. @param {HTMLElement} root */
 async function admitted(root) {
   for (let tries = 0; ; tries++) {
     const { data, locked, error } = await askSettings();
@@ -25,7 +44,10 @@ async function admitted(root) {
     Object.assign(settings, data ?? locked);
     document.documentElement.lang = settings.language;
     if (data) return;
-    await passwordForm(root, tries > 0);
+    await new Promise((done) => {
+      render(html`<${Door} key=${tries} wrong=${tries > 0} onTyped=${done} />`, root);
+      root.querySelector("input")?.focus();
+    });
   }
 }
 
@@ -37,112 +59,20 @@ async function plotlyLoaded() {
   }
 }
 
-/**
- * WebKit lets a page copy only while the click lasts, so the clipboard is handed a promise. A page that is served over
- * plain HTTP to a network has no clipboard.
- * @param {Promise<string>} text
- */
-async function copied(text) {
-  try {
-    await navigator.clipboard.write([
-      new ClipboardItem({ "text/plain": text.then((each) => new Blob([each], { type: "text/plain" })) }),
-    ]);
-    return true;
-  } catch {
-    return false;
-  }
-}
+const Shell = () => html`
+  <${Header} />
+  <main>
+    <${Status} /><${RoomBar} /><${LessonEditor} /><${LessonPanel} />
+    <${Tabs} startLesson=${startLesson} editLesson=${editLesson} />
+  </main>`;
 
-/** @param {HTMLElement} root */
+/** Starts the page in `root`, with nothing open. @param {HTMLElement} root */
 export async function start(root) {
+  opened.value = {};
+  closeLesson();
   takeKey();
-  await Promise.all([admitted(root), plotlyLoaded(), tabModule(TABS[0])]);
-  /** The tabs that have been opened. They stay mounted, so that each keeps its state. */
-  const opened = signal(/** @type {Record<string, OpenTab & {key: number}>} */ ({}));
-  const [current, opening, restoring] = [signal(TABS[0]), signal(false), signal(true)];
-  let openings = 0;
-  const address = recorder(root, stateNow);
-  const [lesson, draft] = [new Lesson((state) => open(state.tab, state), report), new Draft()];
-
-  const services = { report, startLesson: lesson.start, editLesson };
-
-  function editLesson() {
-    lesson.close();
-    draft.set({ open: true });
-    open(TABS[0]);
-  }
-
-  /** With a `state`, the tab is opened anew on it. @param {State["tab"]} name @param {State} [state] */
-  async function open(name, state) {
-    const [key, known] = [++openings, !state && opened.value[name]];
-    opening.value = true;
-    const tab = known || (await openTab(state ?? { tab: name }, services).catch(() => null));
-    if (key !== openings) return;
-    batch(() => {
-      opening.value = false;
-      if (!tab) return report(say("tab.not_loaded"));
-      [opened.value, current.value] = [{ ...opened.value, [name]: { key, ...tab } }, name];
-    });
-  }
-
-  /** A view with its place in a lesson. @param {State} state */
-  async function enter(state) {
-    await lesson.resume(state.lesson ?? null);
-    await open(state.tab, state);
-  }
-
-  /** The view as a link has it, or null while it is on its way. It reads signals only. @returns {State | null} */
-  function stateNow() {
-    const tab = opening.value || restoring.value ? undefined : opened.value[current.value];
-    const scene = tab?.props.link.value?.();
-    if (!tab || scene === null) return null;
-    const page = { ...tab.props.page };
-    return structuredClone({ tab: current.value, scene: scene ?? null, page, lesson: lesson.place() });
-  }
-
-  async function share() {
-    const recorded = address.record();
-    const link = recorded.then(() => shareable(location.href));
-    const [done, leftOut] = [await copied(link), await recorded];
-    const words = [say(done ? "link.copied" : "link.in_address"), leftOut && say(`link.without.${leftOut}`)];
-    report(words.filter(Boolean).join(" "), done ? "" : await link);
-  }
-
-  /** @returns {Promise<void>} */
-  async function restore() {
-    address.beginRestoring();
-    restoring.value = true;
-    const read = await readAddress();
-    if ("error" in read && read.lost) return whenBack().then(restore);
-    const state = ("data" in read && read.data) || { tab: TABS[0] };
-    report("error" in read ? read.error : state.without_picture ? say("link.had_picture") : "");
-    await enter(state);
-    restoring.value = false;
-  }
-
-  function Shell() {
-    const tabs = Object.values(opened.value).map(
-      ({ View, props, key }) => html`<${View} key=${key} ...${props} active=${props.name === current.value} />`,
-    );
-    return html`
-      <${Header} tabs=${TABS} current=${current.value} onTab=${open} onShare=${share} />
-      <main>
-        <${Status} />
-        <${RoomBar} />
-        <${LessonEditor} draft=${draft} lesson=${lesson} viewNow=${stateNow} />
-        <${LessonPanel} lesson=${lesson} onList=${() => open("lessons", { tab: "lessons" })} />
-        <div aria-busy=${opening.value}>${tabs}</div>
-      </main>`;
-  }
-
-  root.replaceChildren();
+  await Promise.all([admitted(root), plotlyLoaded(), loadTab({ tab: TABS[0] })]);
   render(html`<${Shell} />`, root);
-  effect(() => {
-    root.ariaBusy = String(restoring.value);
-    stateNow();
-    address.note();
-  });
-  window.onpopstate = () => (takeKey() ? location.reload() : restore());
-  await restore();
-  joinRoom(root, stateNow, enter);
+  await keepHistory(root);
+  joinRoom(root);
 }

@@ -1,13 +1,13 @@
 /** A lesson step's choices, and the class's votes on them. In a class, the server's room decides what is shown. */
-/** @import { LessonPlace, Tally } from "../core/api.js" */
+/** @import { Tally } from "../core/api.js" */
+/** @import { Progress } from "./lesson.js" */
 import { same } from "../core/arrays.js";
 import { say } from "../core/settings.js";
 import { html, useLayoutEffect } from "../vendor/preact.js";
-import { Bar, Button } from "../widgets/controls.js";
+import { Bar } from "../widgets/controls.js";
+import { Onward } from "../widgets/playing.js";
+import { advance, lessonPlace } from "./lesson.js";
 import { roomLine } from "./room-line.js";
-
-/** Another button appears where this one was, so the second click of a double click must not count. @param {() => unknown} action */
-const once = (action) => (/** @type {MouseEvent} */ event) => event.detail > 1 || action();
 
 /** @param {Tally} tally @param {string[]} choices @param {boolean} sending */
 function ownVote({ mine, counts, full }, choices, sending) {
@@ -15,62 +15,57 @@ function ownVote({ mine, counts, full }, choices, sending) {
   return say(counts ? "room.closed" : full ? "room.full" : sending ? "room.sending" : "room.anonymous");
 }
 
-/** @param {{counts: number[], voted: number, choices: string[], right: number | null}} props */
-function Bars({ counts, voted, choices, right }) {
-  /** @param {number} count @param {number} choice */
-  const bar = (count, choice) => html`
-    <li class=${choice === right ? "right" : ""}>
-      <span>${choice === right && html`<span class="tag">${say("room.right")}</span>`}${choices[choice]}</span>
-      <b>${count}</b>
-      <${Bar} share=${count / (voted || 1)} />
-    </li>`;
-  return html`<ul>${counts.map(bar)}</ul>`;
-}
-
-/**
- * `chosen` is the prediction on this page, and `right` is null until the explanation. `onChoose` gets a click's choice,
- * and also the vote that the server has, or null if that was deleted. With no `place` nothing is a vote.
- * @param {{place: LessonPlace | null, choices: string[], right: number | null, chosen: number | null,
- *   onChoose: (choice: number | null) => void}} props
- */
-export function Votes({ place, choices, right, chosen, onChoose }) {
+/** @param {Progress} progress */
+export function Votes(progress) {
+  const { lesson, index, stage, chosen } = progress;
+  const { choices, answer } = lesson.steps[index];
   const line = roomLine.value;
-  const heard = line?.inClass && place && same(line.heard.value?.place, place) ? line.heard.value : null;
+  const place = lessonPlace();
+  const tally = line?.inClass && place && same(line.heard.value?.place, place) ? line.heard.value?.tally : null;
   const sending = Boolean(place && line?.isSending(place));
-  const tally = heard?.tally;
-  // A student who has no vote keeps their prediction only while they cannot vote.
+  // The prediction is the vote that the server has. A student who has none keeps theirs only while they cannot vote.
   const voting = tally && !line?.isHost && !sending;
   const due = voting ? (tally.mine ?? (tally.counts || tally.full ? chosen : null)) : chosen;
 
+  /** Null takes the prediction back, as when the teacher has deleted the votes. @param {number | null} chosen */
+  const predict = (chosen) =>
+    advance({ ...progress, chosen, stage: chosen === null ? "predict" : stage === "explain" ? stage : "do" });
   useLayoutEffect(() => {
     line?.watch(place);
     return () => line?.watch(null);
   }, [line, place?.id, place?.step]);
   useLayoutEffect(() => {
-    if (due !== chosen) onChoose(due);
+    if (due !== chosen) predict(due);
   }, [due, chosen]);
 
-  /** @param {string} text @param {number} choice */
-  function button(text, choice) {
-    function choose() {
-      if (place && !line?.isHost) line?.vote(place, choice);
-      onChoose(choice);
-    }
-    return html`<${Button} class="choice" onClick=${once(choose)}>${text}<//>`;
+  /** @param {number} choice */
+  function choose(choice) {
+    if (place && !line?.isHost) line?.vote(place, choice);
+    predict(choice);
   }
-  const reveal = once(() => line?.order(tally?.counts ? { conceal: place } : { reveal: place }));
-  const note = tally && (line?.isHost ? say("room.voted", { count: tally.voted }) : ownVote(tally, choices, sending));
+  const buttons = choices.map(
+    (text, choice) => html`<${Onward} class="choice" act=${() => choose(choice)}>${text}<//>`,
+  );
+  const voteOpen = due === null && html`<div class="votes choices row">${buttons}</div>`;
+  if (!tally) return [voteOpen];
+
+  const bars = tally.counts?.map((count, choice) => {
+    const right = stage === "explain" && choice === answer;
+    return html`
+      <li class=${right ? "right" : ""}>
+        <span>${right && html`<span class="tag">${say("room.right")}</span>`}${choices[choice]}</span>
+        <b>${count}</b>
+        <${Bar} share=${count / (tally.voted || 1)} />
+      </li>`;
+  });
+  const reveal = () => line?.order(bars ? { conceal: place } : { reveal: place });
   return html`
-    ${due === null && html`<div class="votes choices row">${choices.map(button)}</div>`}
-    ${
-      tally &&
-      html`
-        <div class="votes tally">
-          <div class="row">
-            <span class="note" aria-live="polite">${note}</span>
-            ${line?.isHost && html`<${Button} class="small" onClick=${reveal}>${say(tally.counts ? "room.conceal" : "room.reveal")}<//>`}
-          </div>
-          ${tally.counts && html`<${Bars} ...${tally} choices=${choices} right=${right} />`}
-        </div>`
-    }`;
+    ${voteOpen}
+    <div class="votes tally">
+      <div class="row">
+        <span class="note" aria-live="polite">${line?.isHost ? say("room.voted", { count: tally.voted }) : ownVote(tally, choices, sending)}</span>
+        ${line?.isHost && html`<${Onward} class="small" act=${reveal}>${say(bars ? "room.conceal" : "room.reveal")}<//>`}
+      </div>
+      ${bars && html`<ul>${bars}</ul>`}
+    </div>`;
 }

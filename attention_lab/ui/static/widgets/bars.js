@@ -1,7 +1,8 @@
-/** A vector as a bar for each number: up if it is above 0, down if below. */
+/** Numbers as bars. A vector has one for each number: up if it is above 0, down if below. */
 import { largest } from "../core/arrays.js";
 import { fixed } from "../core/format.js";
 import { html } from "../vendor/preact.js";
+import { Bar } from "./controls.js";
 
 const PRINTED = 3;
 /** With more numbers than this, bars are too thin to have gaps between them. */
@@ -35,4 +36,13 @@ export function VectorRow({ sign = "", name, values, limit, style = "" }) {
     <span class="first">${printed.map((value) => html`<span>${fixed(value, 2)}</span>`)}…</span>
     <${Bars} values=${values} limit=${limit} />
   </div>`;
+}
+
+/** A list of labels, each with a bar for its share of 1. @param {{rows: {label: string, share: number, text: string, style?: string}[]}} props */
+export function LabelBars({ rows }) {
+  const bars = rows.map(
+    ({ label, share, text, style }) =>
+      html`<div class="label-bar"><bdi>${label}</bdi><${Bar} share=${share} class=${style} /><b>${text}</b></div>`,
+  );
+  return html`<div class="labels">${bars}</div>`;
 }

@@ -5,6 +5,7 @@ import { lengthOf } from "../core/matrices.js";
 import { typeScale } from "../core/theme.js";
 import { html } from "../vendor/preact.js";
 import { Heatmap } from "./heatmap/heatmap.js";
+import { Part } from "./part.js";
 
 /** In pixels: what a labelled cell needs, and what a map takes beside its cells. */
 const [CELL, MARGINS] = [13, 170];
@@ -16,7 +17,8 @@ const [LEAST_WIDTH, LEAST_HEIGHT, MOST_HEIGHT] = [270, 290, 720];
  */
 export function MapRow({ maps, page, ...shared }) {
   const element = useElement();
-  const [width, drawn] = [useWidth(element) / typeScale(), maps.filter(({ matrix }) => matrix)];
+  const width = useWidth(element) / typeScale();
+  const drawn = maps.filter(({ matrix }) => matrix);
   /** @param {"rows" | "columns"} side */
   const needed = (side) =>
     MARGINS + CELL * Math.max(0, ...drawn.map(({ matrix }) => (matrix ? lengthOf(matrix[side]) : 0)));
@@ -25,12 +27,8 @@ export function MapRow({ maps, page, ...shared }) {
   const columns = Math.ceil(drawn.length / Math.ceil(drawn.length / fitting)) || 1;
   const height = Math.min(MOST_HEIGHT, Math.max(LEAST_HEIGHT, needed("rows")));
   const parts = drawn.map(
-    ({ id, name, matrix, details, note }) => html`
-      <div key=${id} class="part ${id}">
-        <h4>${name}</h4>
-        <${Heatmap} name=${name} matrix=${matrix} caption=${[name, ...details]} kept=${[page, id]} height=${height} ...${shared} />
-        ${note && html`<p class="note">${note}</p>`}
-      </div>`,
+    ({ id, ...map }) =>
+      html`<${Part} key=${id} class=${id} picture=${Heatmap} kept=${[page, id]} height=${height} ...${map} ...${shared} />`,
   );
   return html`<div ref=${element} class="parts map-row" style=${{ "--columns": columns }}>${width > 0 && parts}</div>`;
 }

@@ -2,16 +2,15 @@
 /** @import { TabProps } from "../../core/types.js" */
 import { html, useMemo } from "../../vendor/preact.js";
 import { Sections } from "../../widgets/sections.js";
-import { ByHand } from "./arrows-or-numbers.js";
+import { ByHand } from "./by-hand.js";
 import { BytePairs } from "./byte-pairs.js";
 import { Cache } from "./cache.js";
 import { Changed } from "./changed.js";
-import { Cost } from "./cost.js";
 import { GroupedKeys } from "./grouped-keys.js";
 import { Meaning } from "./meaning.js";
+import { Cost, Scaling } from "./measured.js";
 import { OneHead } from "./one-head.js";
 import { Sampling } from "./sampling.js";
-import { Scaling } from "./scaling.js";
 import { WholeModel } from "./whole-model.js";
 
 const SECTIONS = {

@@ -1,164 +1,28 @@
-/** By hand, with numbers: three tokens with a Q, K and V that the student can type, and the model's own attention function. */
-/** @import { HandRequest, Worked } from "../../core/api.js" */
+/** By hand: the choice between arrows to drag and tables to type in. */
 /** @import { TabProps } from "../../core/types.js" */
-import { useAnswer } from "../../core/asking.js";
-import { fixed, typedNumber } from "../../core/format.js";
-import { classes, useChange } from "../../core/hooks.js";
-import { UNIT } from "../../core/matrices.js";
 import { say } from "../../core/settings.js";
-import { swatch } from "../../core/theme.js";
-import { html, useState } from "../../vendor/preact.js";
-import { Button, Captioned, Segments, Toggle } from "../../widgets/controls.js";
-import { Diagram } from "../../widgets/diagram.js";
-import { marked, WhyOld } from "../../widgets/why-old.js";
+import { html, useMemo, useState } from "../../vendor/preact.js";
+import { named, Segments } from "../../widgets/controls.js";
+import { Arrows, UNMOVED } from "./arrows.js";
+import { Tables } from "./tables.js";
 
-/** @type {HandRequest} */
-const START = {
-  q: [
-    [2, 0, 0, 0],
-    [0, 2, 2, 0],
-    [0, 0, 0, 0],
-  ],
-  k: [
-    [1, 0, 0, 1],
-    [0, 1, 0, 0],
-    [0, 1, 1, 0],
-  ],
-  v: [
-    [1, 0],
-    [0, 1],
-    [2, 2],
-  ],
-};
-const PARTS = /** @type {const} */ ([
-  ["q", "query"],
-  ["k", "key"],
-  ["v", "value"],
-]);
-const LIMIT = 99;
-
-/** @template From, To @param {From[][]} rows @param {(value: From, row: number, column: number) => To} convert */
-const mapped = (rows, convert) => rows.map((values, row) => values.map((value, column) => convert(value, row, column)));
-
-const tokens = () => say("hand.tokens").split(" ");
-
-/** @param {string} matrix @param {number} row @param {number} column */
-const boxName = (matrix, row, column) => `${matrix.toUpperCase()} ${tokens()[row]} ${column}`;
-
-/** @param {string} text */
-const isValid = (text) => Math.abs(typedNumber(text)) <= LIMIT;
-
-/** @param {number} value */
-const short = (value) => fixed(value, 3).replace(/\.?0+$/, "");
-
-/** @param {number} first @param {number} second */
-const product = (first, second) =>
-  [first, second].map((value) => (value < 0 ? `(${short(value)})` : short(value))).join("×");
-
-/** @param {{name: string, cells: unknown[][], heading?: string[], chosen?: number, part?: string}} props */
-const Table = ({ name, cells, heading = [], chosen, part }) => html`
-  <div class=${classes("part", name, part && `as-${part}`)}>
-    <h4>${say(`hand.${name}`)}</h4>
-    <table class="matrix">
-      <tr><td />${heading.map((text) => html`<th>${text}</th>`)}</tr>
-      ${cells.map((row, index) => html`<tr class=${index === chosen ? "chosen" : ""}><th>${tokens()[index]}</th>${row}</tr>`)}
-    </table>
-  </div>`;
-
-/** @param {{worked: Worked, row: number}} props */
-function Stages({ worked: { dots, scores, mask, weights, output }, row: chosen }) {
-  /** @param {number} value */
-  const cell = (value) => html`<td>${short(value)}</td>`;
-  /** @param {number[][]} rows @param {string} blocked @param {typeof cell} draw */
-  const masked = (rows, blocked, draw) =>
-    mapped(rows, (value, row, column) => (mask[row][column] ? draw(value) : html`<td class="blocked">${blocked}</td>`));
-  const stages = {
-    dots: mapped(dots, cell),
-    scores: masked(scores, "−∞", cell),
-    weights: masked(weights, "0", (weight) => html`<td style=${swatch(UNIT, weight)}>${short(weight)}</td>`),
-    output: mapped(output, cell),
-  };
-  return html`<div class="hand-stages">
-    ${Object.entries(stages).map(
-      ([name, cells]) =>
-        html`<${Table} name=${name} cells=${cells} chosen=${chosen} heading=${name === "output" ? ["0", "1"] : tokens()} />`,
-    )}
-  </div>`;
-}
-
-/** @param {{numbers: HandRequest, worked: Worked, row: number}} props */
-function Working({ numbers: { q, k, v }, worked: { dots, divisor, scores, mask, weights, output }, row }) {
-  const powers = scores[row].map((score) => `exp(${short(score)})`);
-  const total = powers.filter((_, key) => mask[row][key]).join(" + ");
-  /** @param {(key: number) => string} sum @param {number[]} results */
-  const forKeys = (sum, results) => tokens().map((token, key) => `${token}: ${sum(key)} = ${short(results[key])}`);
-  const lines = {
-    dots: forKeys((key) => q[row].map((value, i) => product(value, k[key][i])).join(" + "), dots[row]),
-    scores: forKeys((key) => `${short(dots[row][key])} ÷ ${short(divisor)}`, scores[row]),
-    weights: forKeys((key) => (mask[row][key] ? `${powers[key]} ÷ (${total})` : say("value.blocked")), weights[row]),
-    output: output[row].map(
-      (value, i) => `${weights[row].map((weight, key) => product(weight, v[key][i])).join(" + ")} ≈ ${short(value)}`,
-    ),
-  };
-  return html`<ol class="working drawn">
-    ${Object.entries(lines).map(
-      ([name, parts]) =>
-        html`<li><b>${say(`hand.step.${name}`)}</b>${parts.map((text) => html`<code>${text}</code>`)}</li>`,
-    )}
-  </ol>`;
-}
-
-/** @param {TabProps} props */
-export function Tables({ page }) {
-  const [numbers, row] = [page.hand ?? START, page.row ?? 1];
-  /** The boxes as they were typed, by name. One that holds no number leaves `page.hand` as it was. */
-  const [typed, setTyped] = useState(/** @type {Record<string, string>} */ ({}));
-  const wrong = Object.keys(typed).find((name) => !isValid(typed[name]));
-  const answered = useAnswer("by_hand", numbers);
-  const failure = wrong && { error: say("hand.invalid", { name: wrong, limit: LIMIT }) };
-  const reply = failure ? { ...answered, state: /** @type {const} */ ("refused"), failure } : answered;
-  useChange(page.hand, () => page.hand || setTyped({}));
-
-  /** @param {"q" | "k" | "v"} matrix @param {number} value @param {number} row @param {number} column */
-  function box(matrix, value, row, column) {
-    const name = boxName(matrix, row, column);
-    /** @param {{currentTarget: HTMLInputElement}} event */
-    function onInput({ currentTarget: { value: text } }) {
-      const rows = numbers[matrix].with(row, numbers[matrix][row].with(column, typedNumber(text)));
-      page.hand = isValid(text) ? { ...numbers, [matrix]: rows } : numbers;
-      setTyped({ ...typed, [name]: text });
-    }
-    const text = typed[name] ?? String(value);
-    return html`<td><input type="text" autocomplete="off" aria-label=${name} aria-invalid=${!isValid(text)} value=${text} onInput=${onInput} /></td>`;
+/** It opens on the arrows, unless a link without `arrows` leads straight here. @param {TabProps & {linkedSection?: string}} tab */
+export function ByHand({ page, linkedSection }) {
+  useMemo(() => {
+    if (linkedSection !== "hand") page.arrows ??= UNMOVED;
+  }, []);
+  const [setAside, putAside] = useState(page.arrows);
+  /** @param {string} choice */
+  function show(choice) {
+    putAside(page.arrows);
+    page.arrows = choice === "arrows" ? (setAside ?? UNMOVED) : undefined;
   }
-
-  const changes = PARTS.flatMap(([name]) =>
-    mapped(
-      numbers[name],
-      (value, row, column) => value !== START[name][row][column] && `${boxName(name, row, column)} = ${short(value)}`,
-    ).flat(),
-  );
-  const details = [`${say("hand.query")} “${tokens()[row]}”`, numbers.causal && say("hand.causal"), ...changes];
-  const inputs = PARTS.map(
-    ([name, part]) =>
-      html`<${Table} name=${name} part=${part} cells=${mapped(numbers[name], (...cell) => box(name, ...cell))} />`,
-  );
-  return html`<div ...${marked(reply, "card", "tables")}>
-    <div class="heading">
-      <h2>${say("hand.title")}</h2>
-      <${Toggle} name=${say("hand.causal")} on=${numbers.causal} onChange=${(/** @type {boolean} */ causal) => (page.hand = { ...numbers, causal })} />
-      <${Button} class="small" onClick=${() => (page.hand = undefined)}>${say("reset")}<//>
-    </div>
-    <p>${say("hand.about")}</p>
-    <${Diagram} caption=${[say("hand.title"), details.filter(Boolean).join(" · ")]}>
-      <div class="hand-stages">${inputs}</div>
-      <${WhyOld} reply=${reply} />
-      ${reply.answer && html`<div class="drawn"><${Stages} worked=${reply.answer} row=${row} /></div>`}
-    <//>
-    <${Captioned} caption=${say("hand.query")}>
-      <${Segments} name=${say("hand.query")} value=${row} options=${tokens().map((token, index) => [index, token])}
-        onChange=${(/** @type {number} */ next) => (page.row = next)} />
-    <//>
-    ${reply.answer && html`<${Working} numbers=${reply.question} worked=${reply.answer} row=${row} />`}
-  </div>`;
+  return html`
+    <section class="tab-section by-hand">
+      <div class="toolbar">
+        <${Segments} name=${say("hand.show")} value=${page.arrows ? "arrows" : "hand"}
+          options=${named("hand.show", ["arrows", "hand"])} onChange=${show} />
+      </div>
+      <${page.arrows ? Arrows : Tables} page=${page} />
+    </section>`;
 }

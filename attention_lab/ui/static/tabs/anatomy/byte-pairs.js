@@ -1,22 +1,23 @@
 /** Tokens: a text starts as bytes, and the tokenizer's rules join them a pair at a time. */
 /** @import { MergedText, Merges } from "../../core/api.js" */
-/** @import { TabProps } from "../../core/types.js" */
+/** @import { Shown } from "../../widgets/scene-section.js" */
 import { range } from "../../core/arrays.js";
-import { useStore } from "../../core/asking.js";
 import { grouping, isolated } from "../../core/format.js";
 import { classes } from "../../core/hooks.js";
 import { say } from "../../core/settings.js";
-import { html, useEffect, useState } from "../../vendor/preact.js";
+import { html } from "../../vendor/preact.js";
+import { typing } from "../../widgets/binding.js";
 import { Button, Slider, TextBox } from "../../widgets/controls.js";
 import { Diagram } from "../../widgets/diagram.js";
-import { afterConsent, captionOf, Experiment, experimentOn } from "../../widgets/experiment.js";
-import { typeInto } from "../../widgets/sentence-bar.js";
+import { experiment } from "../../widgets/experiment.js";
+import { usePlaying } from "../../widgets/playing.js";
 
-const [ENGLISH, UKRAINIAN] = ["My sister bought a red car yesterday.", "Моя сестра вчора купила червону машину."];
-const PACE = 600;
+const USUAL = { text: "My sister bought a red car yesterday.", other: "Моя сестра вчора купила червону машину." };
+/** Milliseconds for which Play shows each merge. */
+const STAY = 600;
 
-/** Only a finished text shows which pieces are tokens. @param {{text: MergedText, done: number, finished: boolean}} props */
-function Pieces({ text: { characters, pieces }, done, finished }) {
+/** Only a finished text shows which pieces are tokens. @param {MergedText & {done: number, finished: boolean}} props */
+function Pieces({ characters, pieces, done, finished }) {
   const standing = pieces.filter(({ made, joined }) => made <= done && (joined === null || done < joined));
   const bytes = pieces.filter(({ made }) => made === 0).length;
   const chips = standing.map(
@@ -31,50 +32,31 @@ function Pieces({ text: { characters, pieces }, done, finished }) {
     <ol class="pieces">${chips}</ol>`;
 }
 
-/** @param {{merges: Merges, caption: string[], tab: TabProps}} props */
-function Merging({ merges: { texts, rules, all_rules }, caption, tab: { page, active } }) {
-  const [playing, setPlaying] = useState(false);
+/** @param {Shown<Merges, typeof USUAL>} props */
+function Merging({ answer: { texts, rules, all_rules }, caption, page, active }) {
   const done = Math.min(page.merges ?? rules.length, rules.length);
-  const [finished, rule] = [done === rules.length, rules[done - 1]];
+  const finished = done === rules.length;
   /** At the end the link holds no count, so that another text opens finished too. @param {number} count */
   const show = (count) => (page.merges = count < rules.length ? count : undefined);
-  useEffect(() => {
-    if (!playing || finished || !active) return setPlaying(false);
-    const timer = setTimeout(show, PACE, done + 1);
-    return () => clearTimeout(timer);
-  }, [playing, done, active, rules]);
-
-  function play() {
-    if (finished) show(0);
-    setPlaying(!playing);
-  }
-
+  const { playing, toggle } = usePlaying(done, rules.length, STAY, show, active);
+  const rule = rules[done - 1];
   const named = rule && { number: grouping(rule.number), left: isolated(rule.left), right: isolated(rule.right) };
-  const told = say(finished ? "tokens.end" : rule ? "tokens.rule" : "tokens.start", {
-    ...named,
-    all: grouping(all_rules),
-  });
+  const stage = finished ? "end" : rule ? "rule" : "start";
   return html`
     <div class="card">
       <div class="toolbar">
-        <${Button} onClick=${play}>${say(playing ? "tokens.pause" : "tokens.play")}<//>
+        <${Button} onClick=${toggle}>${say(playing ? "journey.pause" : "journey.play")}<//>
         <${Slider} name=${say("tokens.merges")} stops=${range(rules.length + 1)} value=${done} onChange=${show} />
       </div>
       <${Diagram} caption=${[say("tokens.title"), ...caption]} class="merging drawn">
-        <p class="verdict" aria-live="polite">${told}</p>
-        ${texts.map((text) => html`<${Pieces} text=${text} done=${done} finished=${finished} />`)}
+        <p class="verdict" aria-live="polite">${say(`tokens.${stage}`, { ...named, all: grouping(all_rules) })}</p>
+        ${texts.map((text) => html`<${Pieces} ...${text} done=${done} finished=${finished} />`)}
       <//>
     </div>`;
 }
 
-export const BytePairs = afterConsent("tokens", (tab) => {
-  const store = useStore(tab, "byte_pairs", () => ({ ...experimentOn(ENGLISH), other: UKRAINIAN }));
-  const { answer, question } = store.reply;
-  const other = html`
-    <${TextBox} name=${say("tokens.other")} value=${store.asked.other} submit=${say("compare.run")}
-      onText=${(/** @type {string} */ other, /** @type {boolean} */ submitted) => typeInto(store, { other }, submitted)} />`;
-  return html`
-    <${Experiment} name="tokens" store=${store} active=${tab.active} bar=${other}>
-      ${question && html`<${Merging} merges=${answer} caption=${captionOf(question)} tab=${tab} />`}
-    <//>`;
-});
+/** @param {Shown<Merges, typeof USUAL>} props */
+const SecondText = ({ store }) =>
+  html`<${TextBox} name=${say("tokens.other")} value=${store.asked.other} submit=${say("compare.run")} onText=${typing(store, "other")} />`;
+
+export const BytePairs = experiment("tokens", "byte_pairs", USUAL, Merging, SecondText);

@@ -1,46 +1,47 @@
 /** The key-value cache: what each step of writing works out, and what that costs, with a cache and without. */
 /** @import { WritingStep, WrittenTwice } from "../../core/api.js" */
+/** @import { Shown } from "../../widgets/scene-section.js" */
 import { sum } from "../../core/arrays.js";
-import { useStore } from "../../core/asking.js";
-import { fixed, grouping } from "../../core/format.js";
+import { fixed, grouping, percent } from "../../core/format.js";
 import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
+import { keeping } from "../../widgets/binding.js";
 import { Bar, Toggle } from "../../widgets/controls.js";
 import { Diagram } from "../../widgets/diagram.js";
-import { afterConsent, captionOf, Experiment, experimentOn, memorySize } from "../../widgets/experiment.js";
+import { experiment, memorySize } from "../../widgets/experiment.js";
 
 const TEXT =
   "The old baker lived above his shop, at the end of a narrow street. Every morning he went down the stairs and";
 
+/** @param {WritingStep[]} steps */
+const secondsOf = (steps) => sum(steps.map(({ seconds }) => seconds));
+
 /** @param {number} seconds */
 const milliseconds = (seconds) => say("cache.time", { time: grouping(Math.round(1000 * seconds)) });
 
-/** One way of writing: a row for each step, with its tokens and its time. @param {{found: WrittenTwice, way: "uncached" | "cached", caption: string[]}} props */
-function Steps({ found, way, caption }) {
-  const [steps, title] = [found[way], say(`cache.${way}`)];
-  const longest = found.tokens + steps.length - 1;
-  const slowest = Math.max(...[...found.uncached, ...found.cached].map(({ seconds }) => seconds));
+/** One way of writing: a row for each step, with its tokens and its time. @param {Shown<WrittenTwice> & {way: "uncached" | "cached"}} props */
+function Steps({ answer, way, caption }) {
+  const steps = answer[way];
+  const longest = answer.tokens + steps.length - 1;
+  const slowest = Math.max(...[...answer.uncached, ...answer.cached].map(({ seconds }) => seconds));
+  /** @param {number} count */
+  const width = (count) => ({ width: percent(count / longest, 3) });
   /** @param {WritingStep} step @param {number} index */
-  function row({ label, computed, seconds }, index) {
-    const reused = found.tokens + index - computed;
-    const width = (/** @type {number} */ count) => ({ width: `${(100 * count) / longest}%` });
-    return html`
-      <span class="worked"><i class="reused" style=${width(reused)} /><i style=${width(computed)} /></span>
-      <b>${computed}</b><bdi>${label}</bdi>
-      <${Bar} share=${seconds / slowest} /><span>${milliseconds(seconds)}</span>`;
-  }
+  const row = ({ label, computed, seconds }, index) => html`
+    <span class="worked"><i class="reused" style=${width(answer.tokens + index - computed)} /><i style=${width(computed)} /></span>
+    <b>${computed}</b><bdi>${label}</bdi>
+    <${Bar} share=${seconds / slowest} /><span>${milliseconds(seconds)}</span>`;
   const kept = steps[steps.length - 1].kept_bytes;
+  const sizes = { size: memorySize(kept), count: longest, each: memorySize(kept / longest) };
   const totals = {
     count: sum(steps.map(({ computed }) => computed)),
-    time: milliseconds(sum(steps.map(({ seconds }) => seconds))),
-    memory: kept
-      ? say("cache.kept", { size: memorySize(kept), count: longest, each: memorySize(kept / longest) })
-      : say("cache.none"),
+    time: milliseconds(secondsOf(steps)),
+    memory: say(kept ? "cache.kept" : "cache.none", sizes),
   };
   return html`
     <div class="card">
-      <${Diagram} caption=${[title, ...caption]} class="drawn ${way}">
-        <h3 class="unsaved">${title}</h3>
+      <${Diagram} caption=${[say(`cache.${way}`), ...caption]} class="drawn ${way}">
+        <h3 class="unsaved">${say(`cache.${way}`)}</h3>
         <div class="writing-steps">
           <span class="note wide">${say("cache.tokens")}</span><span class="note">${say("cache.wrote")}</span>
           <span class="note wide">${say("cache.took")}</span>
@@ -57,23 +58,16 @@ function Steps({ found, way, caption }) {
 
 /** @param {WrittenTwice} found */
 function verdict({ uncached, cached, difference }) {
-  const [slow, quick] = [uncached, cached].map((steps) => sum(steps.slice(1).map(({ seconds }) => seconds)));
+  const [slow, quick] = [uncached, cached].map((steps) => secondsOf(steps.slice(1)));
   const alike = uncached.every(({ label }, index) => label === cached[index].label);
   const agreement = say(alike ? "cache.same" : "cache.differs", { difference: fixed(difference, 5) });
   return quick ? `${agreement} ${say("cache.ratio", { ratio: fixed(slow / quick, 1) })}` : agreement;
 }
 
-export const Cache = afterConsent("cache", (tab) => {
-  const store = useStore(tab, "written_twice", () => experimentOn(TEXT));
-  const [{ page }, { answer, question }] = [tab, store.reply];
-  /** @param {"uncached" | "cached"} way */
-  const steps = (way) => question && html`<${Steps} found=${answer} way=${way} caption=${captionOf(question)} />`;
+export const Cache = experiment("cache", "written_twice", { text: TEXT }, (shown) => {
+  const { page, answer } = shown;
   return html`
-    <${Experiment} name="cache" store=${store} active=${tab.active}>
-      <div class="toolbar">
-        <${Toggle} name=${say("cache.keep")} on=${page.cached} onChange=${(/** @type {boolean} */ on) => (page.cached = on)} />
-      </div>
-      <div class="halves">${steps("uncached")}${page.cached && steps("cached")}</div>
-      ${page.cached && answer && html`<p class="verdict drawn">${verdict(answer)}</p>`}
-    <//>`;
+    <div class="toolbar"><${Toggle} name=${say("cache.keep")} on=${page.cached} onChange=${keeping(page, "cached")} /></div>
+    <div class="halves"><${Steps} ...${shown} way="uncached" />${page.cached && html`<${Steps} ...${shown} way="cached" />`}</div>
+    ${page.cached && html`<p class="verdict drawn">${verdict(answer)}</p>`}`;
 });

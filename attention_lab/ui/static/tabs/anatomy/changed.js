@@ -1,6 +1,8 @@
 /** What changed since 2017: a later model beside the paper's figure 1, choice by choice. */
-/** @import { Design, ModelStructure, OfferedModel } from "../../core/api.js" */
+/** @import { Design, ModelStructure } from "../../core/api.js" */
 /** @import { Page, Result, TabProps } from "../../core/types.js" */
+/** @import { Shown } from "../../widgets/scene-section.js" */
+/** @import { Layout } from "./figure.js" */
 import { keysOf } from "../../core/arrays.js";
 import { useStore } from "../../core/asking.js";
 import { percent } from "../../core/format.js";
@@ -10,79 +12,101 @@ import { modelOf, say, settings } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
 import { Diagram } from "../../widgets/diagram.js";
-import { needsOf } from "../../widgets/lesson-needs.js";
-import { opening, SentenceBar } from "../../widgets/sentence-bar.js";
+import { needsOf } from "../../widgets/downloads.js";
+import { SceneSection } from "../../widgets/scene-section.js";
+import { opening } from "../../widgets/sentence-bar.js";
 import { Explained } from "../../widgets/terms.js";
-import { marked, WhyOld } from "../../widgets/why-old.js";
 import { Figure } from "./figure.js";
 import { paperLayout } from "./paper.js";
-import { hasOneStack, stackLayout } from "./stack.js";
+import { canBeDrawn, partsLayout } from "./parts.js";
 
 /** The base model of the paper's table 3. @type {Design} */
 const PAPER = {
-  ...{ stacks: "both", pre_norm: false, norm: "layer_norm", gated: false, activation: "ReLU", positions: "waves" },
-  ...{ layers: 6, heads: 8, key_heads: 8, d_model: 512, d_k: 64, d_ff: 2048, parameters: 65e6 },
+  stacks: "both",
+  pre_norm: false,
+  norm: "layer_norm",
+  gated: false,
+  activation: "ReLU",
+  positions: "waves",
+  layers: 6,
+  heads: 8,
+  key_heads: 8,
+  d_model: 512,
+  d_k: 64,
+  d_ff: 2048,
+  parameters: 65e6,
 };
 const SUGGESTED = ["SmolLM2-135M-Instruct", "gpt2", "bert-base-uncased"];
 
-/**
- * For each choice: which way a design takes, and which boxes show that in the paper's figure and among a model's parts.
- * @type {Record<NonNullable<Page["change"]>, {way: (design: Design) => string, boxes: RegExp, roles: RegExp}>}
- */
-const CHOICES = {
-  stacks: { way: ({ stacks }) => stacks, boxes: /^$/, roles: /^$/ },
-  order: { way: ({ pre_norm }) => (pre_norm ? "pre" : "post"), boxes: /norm/, roles: /norm|add/ },
-  norm: { way: ({ norm }) => norm, boxes: /norm/, roles: /norm/ },
-  feed: { way: ({ gated }) => (gated ? "gated" : "plain"), boxes: /feed$/, roles: /feed/ },
-  positions: { way: ({ positions }) => positions, boxes: /positions/, roles: /positions/ },
-  keys: {
-    way: ({ heads, key_heads }) => (key_heads < heads ? "grouped" : "own"),
-    boxes: /attention$/,
-    roles: /attention/,
-  },
-};
+/** Returns the way that a design takes at each choice. @param {Design} design */
+const waysOf = ({ stacks, pre_norm, norm, gated, positions, heads, key_heads }) => ({
+  stacks,
+  order: pre_norm ? "pre" : "post",
+  norm,
+  feed: gated ? "gated" : "plain",
+  positions,
+  keys: key_heads < heads ? "grouped" : "own",
+});
 
-/** @param {OfferedModel} model */
-const offers = (model) => model.can.textbook || hasOneStack(model);
+/** Which boxes show each choice, by their hue. @type {Record<string, RegExp>} */
+const SHOWN_IN = { order: /norm|add/, norm: /norm/, feed: /feed$/, positions: /positions/, keys: /attention$/ };
+/** Which of the paper's boxes are gone, by their id, when one stack is left. @type {Record<string, RegExp>} */
+const GONE = { decoder: /^(encoder|cross)/, encoder: /^(decoder|cross)|memory/ };
 
-/** @param {Design} design */
-const sizeOf = (design) => say("changed.size", { ...design, millions: Math.round(design.parameters / 1e6) });
-
-/** Returns the ids of the boxes that show a choice, in the paper's figure and in the model's. @param {ModelStructure} structure @param {keyof typeof CHOICES} choice */
-function litFor({ parts, design }, choice) {
-  const gone = design.stacks === "decoder" ? /^(encoder|cross)/ : /^(decoder|cross)|memory/;
-  const boxes = choice === "stacks" ? gone : CHOICES[choice].boxes;
-  const roles = choice === "positions" && design.positions === "rotary" ? /attention/ : CHOICES[choice].roles;
-  return {
-    paper: paperFigure().boxes.flatMap(({ id }) => (boxes.test(id) ? [id] : [])),
-    model: parts.flatMap(({ role }, index) => (roles.test(role) ? [String(index)] : [])),
-  };
-}
-
-const paperFigure = () => paperLayout({ encoder: PAPER.layers, decoder: PAPER.layers });
-
-/** @param {{design: Design, picked: string, onPick: (choice: keyof typeof CHOICES) => void}} props */
-function Choices({ design, picked, onPick }) {
-  const rows = keysOf(CHOICES).map((choice) => {
-    const [then, now] = [PAPER, design].map(CHOICES[choice].way);
-    const why = say(`changed.${choice}.${now}.why`, { ...design, share: percent(design.key_heads / design.heads) });
-    const element = html`<li class=${classes(then !== now && "differs", choice === picked && "picked")}>
-      <button type="button" aria-expanded=${choice === picked} data-id=${choice} onClick=${() => onPick(choice)}>
-        <small>${say(`changed.${choice}`)}</small>
-        ${then === now ? html`${say(`changed.${choice}.${now}`)}, ${say("changed.same")}` : html`${say(`changed.${choice}.${then}`)} → <b>${say(`changed.${choice}.${now}`)}</b>`}
-      </button>
-      ${choice === picked && html`<p><${Explained} text=${why} /></p>`}
-    </li>`;
-    return { differs: then !== now, element };
-  });
+/** `gone` matches the ids of the boxes to strike out. @param {{name: string, design: Design, layout: Layout, choice: string, gone?: RegExp}} props */
+function Drawn({ name, design, layout, choice, gone }) {
+  // A rotary model has no box for positions: it turns the queries and keys inside attention.
+  const hues = choice === "positions" && design.positions === "rotary" ? /attention/ : SHOWN_IN[choice];
+  const lit = layout.boxes.filter(({ id, hue }) => hues?.test(hue) || gone?.test(id)).map(({ id }) => id);
   return html`
-    <p class="note">${say("changed.count", { count: rows.filter(({ differs }) => differs).length, total: rows.length })}</p>
-    <ul class="changes">${rows.map(({ element }) => element)}</ul>`;
+    <div class=${classes("part", gone && "gone")}>
+      <h3>${name}</h3>
+      <${Figure} layout=${layout} lit=${lit} />
+      <p class="note">${say("changed.size", { ...design, millions: Math.round(design.parameters / 1e6) })}</p>
+    </div>`;
 }
 
-/** @param {{name: string, design: Design, children: unknown}} props */
-const Named = ({ name, design, children }) =>
-  html`<div class="part"><h3>${name}</h3>${children}<p class="note">${sizeOf(design)}</p></div>`;
+/** @param {{design: Design, page: Page}} props */
+function Choices({ design, page }) {
+  const [then, now] = [PAPER, design].map(waysOf);
+  const differing = keysOf(now).filter((choice) => then[choice] !== now[choice]);
+  const rows = keysOf(now).map((choice) => {
+    const picked = choice === (page.change ?? "stacks");
+    const [before, after] = [then, now].map((ways) => say(`changed.${choice}.${ways[choice]}`));
+    const why = say(`changed.${choice}.${now[choice]}.why`, {
+      ...design,
+      share: percent(design.key_heads / design.heads),
+    });
+    return html`
+      <li class=${classes(differing.includes(choice) && "differs", picked && "picked")}>
+        <button type="button" aria-expanded=${picked} data-id=${choice} onClick=${() => (page.change = choice)}>
+          <small>${say(`changed.${choice}`)}</small>
+          ${differing.includes(choice) ? html`${before} → <b>${after}</b>` : `${after}, ${say("changed.same")}`}
+        </button>
+        ${picked && html`<p><${Explained} text=${why} /></p>`}
+      </li>`;
+  });
+  return html`<p class="note">${say("changed.count", { count: differing.length, total: rows.length })}</p><ul class="changes">${rows}</ul>`;
+}
+
+/** @param {Shown<ModelStructure | null>} props */
+function Comparison({ answer, question, store, page, caption }) {
+  const choice = answer ? (page.change ?? "stacks") : "";
+  const offered = SUGGESTED.filter((id) => settings.models.some((model) => model.id === id));
+  const suggestions = html`
+    <p class="why">${say("changed.choose")}</p>
+    ${offered.map((model) => html`<${Button} onClick=${() => store.ask({ model })}>${modelOf(model).name}<//>`)}
+    <p class="note">${needsOf(offered)?.text}</p>`;
+  return html`
+    <div class="card changed">
+      <${Diagram} caption=${[say("anatomy.section.changed"), ...(choice ? [say(`changed.${choice}`), ...caption] : [])]} class="figures drawn">
+        <${Drawn} name=${say("changed.paper")} design=${PAPER} layout=${paperLayout({ encoder: PAPER.layers, decoder: PAPER.layers })}
+          choice=${choice} gone=${answer && choice === "stacks" ? GONE[answer.design.stacks] : undefined} />
+        ${answer && html`<${Drawn} name=${modelOf(question.model).name} design=${answer.design} layout=${partsLayout(answer)} choice=${choice} />`}
+      <//>
+      <div class="choosing drawn">${answer ? html`<${Choices} design=${answer.design} page=${page} />` : suggestions}</div>
+    </div>`;
+}
 
 /** The lab's own models are the paper's, so there is nothing to ask about them. @param {{model: string, text: string}} scene @param {AbortSignal} signal @returns {Promise<Result<ModelStructure | null>>} */
 const send = async ({ model, text }, signal) =>
@@ -90,32 +114,6 @@ const send = async ({ model, text }, signal) =>
 
 /** @param {TabProps} tab */
 export function Changed(tab) {
-  const store = useStore(tab, send, () => opening(offers));
-  const [{ reply }, { page }] = [store, tab];
-  const [structure, picked] = [reply.answer, page.change ?? "stacks"];
-  const [lit, name] = [
-    structure && litFor(structure, picked),
-    reply.question ? modelOf(reply.question.model).name : "",
-  ];
-  const offered = SUGGESTED.flatMap((name) => settings.models.filter(({ id }) => id === name));
-  const suggested = offered.map(
-    ({ id, name }) => html`<${Button} onClick=${() => store.ask({ model: id })}>${name}<//>`,
-  );
-  return html`<section ...${marked(reply, "anatomy-section")}>
-    <${SentenceBar} store=${store} active=${tab.active} offers=${offers} />
-    <${WhyOld} reply=${reply} floating />
-    <div class="card changed">
-      <${Diagram} caption=${[say("anatomy.section.changed"), structure ? `${say(`changed.${picked}`)} · “${reply.question?.text}”` : ""]} class=${classes("figures drawn", picked === "stacks" && "gone")}>
-        <${Named} name=${say("changed.paper")} design=${PAPER}><${Figure} layout=${paperFigure()} lit=${lit?.paper ?? []} /><//>
-        ${structure && html`<${Named} name=${name} design=${structure.design}><${Figure} layout=${stackLayout(structure)} lit=${lit?.model} /><//>`}
-      <//>
-      <div class="choosing drawn">
-        ${
-          structure
-            ? html`<${Choices} design=${structure.design} picked=${picked} onPick=${(/** @type {keyof typeof CHOICES} */ choice) => (page.change = choice)} />`
-            : html`<p class="why">${say("changed.choose")}</p>${suggested}<p class="note">${needsOf(offered.map(({ id }) => id))?.text}</p>`
-        }
-      </div>
-    </div>
-  </section>`;
+  const store = useStore(tab, send, () => opening(canBeDrawn));
+  return html`<${SceneSection} tab=${tab} store=${store} offers=${canBeDrawn} results=${Comparison} />`;
 }

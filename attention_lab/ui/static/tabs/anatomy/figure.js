@@ -1,20 +1,21 @@
-/** A model as boxes and arrows, in the manner of the paper's figure 1. Data flows upwards. */
+/** A model as boxes and arrows, in the manner of the paper's figure 1. Data flows upwards from y = 0, so y is negative. */
 /** @import { ComponentChildren } from "../../vendor/preact.js" */
 import { classes } from "../../core/hooks.js";
 import { html } from "../../vendor/preact.js";
 
-/** @typedef {number[][]} Points */
-/** A box, by its middle and height in the figure's units. @typedef {{id: string, name: string, hue: string, x: number, y: number, tall: number, notes?: string[]}} Laid */
-/** @typedef {{points: Points, style?: string}} Line */
+/**
+ * One box of a stack. It is `repeated` in every layer. A sum's shortcut `skips` that many boxes under it.
+ * `forks` says which of its three inputs, from -1 to 1, come from the box below: attention has several.
+ * @typedef {{id: string, name: string, hue: string, repeated: boolean, skips?: number, forks?: number[], notes?: string[]}} Block
+ */
+/** @typedef {Block & {x: number, top: number, foot: number}} Laid */
+/** @typedef {{points: number[][], style?: string}} Line */
 /** The frame around what is repeated. Its name stands on `side`: -1 or 1. @typedef {{x: number, top: number, foot: number, side: number, name: string}} Frame */
 /** @typedef {{width: number, height: number, boxes: Laid[], lines: Line[], frames: Frame[]}} Layout */
 
 export const [HALF_BOX, HALF_FRAME] = [70, 94];
-
-/** @param {Laid} laid */
-export const topOf = ({ y, tall }) => y - tall / 2;
-/** @param {Laid} laid */
-export const footOf = ({ y, tall }) => y + tall / 2;
+/** The room under a box: the usual, and more for a fork into Q, K and V, a shortcut's start, or the frame's edge. */
+const [GAP, FORK, SHORTCUT, EDGE] = [12, 11, 7, 8];
 
 /** Returns a line through points that are given as x, y, x, y… @param {number[]} numbers @returns {Line} */
 export const through = (numbers, style = "") => ({
@@ -22,36 +23,73 @@ export const through = (numbers, style = "") => ({
   style,
 });
 
-/** Returns the residual path, from `fork` on the main line round to the side of `sum`. @param {number} fork @param {Laid} sum */
-export function shortcut(fork, { x, y }, side = -1) {
-  const outside = x + side * (HALF_BOX + 16);
-  return through([x, fork, outside, fork, outside, y, x + side * HALF_BOX, y]);
+/** @param {Laid} box */
+export const middleOf = ({ top, foot }) => (top + foot) / 2;
+
+/** Returns the height at which a shortcut leaves the way up, under that box. @param {Laid} box */
+const startUnder = ({ foot, forks }) => foot + GAP + (forks ? FORK : 0);
+
+/**
+ * Stands blocks on each other at `x`, with the lines between them. Shortcuts and the frame's name go on `side`.
+ * @param {Block[]} blocks from the bottom up @param {number} x @param {number} side @param {string} name
+ */
+export function stacked(blocks, x, side, name) {
+  const skipped = blocks.flatMap(({ skips }, index) => (skips ? [index - skips] : []));
+  let top = GAP - 2;
+  const boxes = blocks.map((block, index) => {
+    const atEdge = index > 0 && block.repeated !== blocks[index - 1].repeated;
+    const foot = top - GAP - (block.forks ? FORK : 0) - (skipped.includes(index) ? SHORTCUT : 0) - (atEdge ? EDGE : 0);
+    top = foot - (block.hue === "add" ? 18 : block.name.length > 17 ? 36 : 23);
+    return { ...block, x, top, foot };
+  });
+  const lines = boxes.slice(1).flatMap((box, below) => {
+    const { foot, forks, skips } = box;
+    const from = boxes[below].top;
+    if (forks) return forks.map((at) => through([x, from, x, foot + 13, x + 44 * at, foot + 13, x + 44 * at, foot]));
+    const up = through([x, from, x, foot]);
+    if (!skips) return [up];
+    const [start, end] = [startUnder(boxes[below + 1 - skips]), middleOf(box)];
+    const outside = x + side * (HALF_BOX + 16);
+    return [up, through([x, start, outside, start, outside, end, x + side * HALF_BOX, end])];
+  });
+  const layer = boxes.filter(({ repeated }) => repeated);
+  const frame = { x, side, name, top: layer[layer.length - 1].top - 7, foot: startUnder(layer[0]) + 7 };
+  return { height: 2 - top, boxes, lines, frames: [frame] };
 }
 
-/** Returns a branch from the height `from` into the foot of a box, `aside` from its middle. @param {number} from @param {Laid} laid @param {number} aside */
-export function branch(from, laid, aside) {
-  const [{ x }, foot] = [laid, footOf(laid)];
-  return through([x, from, x, foot + 13, x + aside, foot + 13, x + aside, foot]);
-}
+/** @param {Layout} layout @param {number} x @param {number} y */
+export const position = ({ width, height }, x, y) => ({
+  left: `${(100 * x) / width}%`,
+  bottom: `${(-100 * y) / height}%`,
+});
 
-/** @param {Pick<Layout, "width" | "height">} layout @param {number} x @param {number} y */
-export const position = ({ width, height }, x, y) => ({ left: `${(100 * x) / width}%`, top: `${(100 * y) / height}%` });
-
-/** A line with rounded corners, and unless it is "plain" an arrowhead. @param {Line} props */
+/** A line with rounded corners and an arrowhead. @param {Line} props */
 function Arrow({ points, style }) {
   /** @type {(from: number[], to: number[], length: number) => number[]} */
   const towards = (from, to, length) => from.map((each, axis) => each + length * Math.sign(to[axis] - each));
-  const [start, end] = [points[0], points[points.length - 1]];
+  const end = points[points.length - 1];
   const corners = points
     .slice(1, -1)
     .map((at, index) => `L${towards(at, points[index], 4)}Q${at} ${towards(at, points[index + 2], 4)}`);
   const [x, y] = towards(end, points[points.length - 2], 6);
   const [dx, dy] = [(y - end[1]) * 0.6, (x - end[0]) * 0.6];
-  return html`<g class=${style}>
-    <path d="M${start}${corners.join("")}L${end}" />
-    ${style !== "plain" && html`<polygon points="${end} ${x + dx},${y + dy} ${x - dx},${y - dy}" />`}
-  </g>`;
+  return html`
+    <g class=${style}>
+      <path d="M${points[0]}${corners.join("")}L${end}" /><polygon points="${end} ${x + dx},${y + dy} ${x - dx},${y - dy}" />
+    </g>`;
 }
+
+/** @param {Frame} frame */
+const framed = ({ x, top, foot, side, name }) => html`
+  <rect x=${x - HALF_FRAME} y=${top} width=${2 * HALF_FRAME} height=${foot - top} rx="12" />
+  <text class="repeated" transform="translate(${x + side * (HALF_FRAME + 10) + 5} ${(top + foot) / 2}) rotate(-90)">${name}</text>`;
+
+/** @param {Laid} box */
+const notesBeside = ({ x, top, foot, notes = [] }) =>
+  notes.map(
+    (note, index) =>
+      html`<text x=${x + HALF_FRAME + 6} y=${(top + foot) / 2 + 12 + 15 * (index - notes.length / 2)}>${note}</text>`,
+  );
 
 /**
  * With no `onPick` the boxes are no buttons. `flowing` names the style of the lines that are in use.
@@ -59,33 +97,20 @@ function Arrow({ points, style }) {
  */
 export function Figure({ layout, lit, onPick, flowing, children }) {
   const { width, height, boxes, lines, frames } = layout;
-  /** @param {Frame} frame */
-  function framed({ x, top, foot, side, name }) {
-    const middle = [x + side * (HALF_FRAME + 10) + 5, (top + foot) / 2];
-    return html`
-      <rect x=${x - HALF_FRAME} y=${top} width=${2 * HALF_FRAME} height=${foot - top} rx="12" />
-      <text class="repeated" transform="translate(${middle}) rotate(-90)">${name}</text>`;
-  }
   /** @param {Laid} laid */
-  function box({ id, name, hue, x, y, tall }) {
-    const style = {
-      ...position(layout, x, y),
-      width: `${(200 * HALF_BOX) / width}%`,
-      height: `${(100 * tall) / height}%`,
-    };
+  function box(laid) {
+    const { id, name, hue, x, top, foot } = laid;
+    const size = { width: `${(200 * HALF_BOX) / width}%`, height: `${(100 * (foot - top)) / height}%` };
     const pressing = onPick && { type: "button", "aria-pressed": lit.includes(id), onClick: () => onPick(id) };
-    return html`<${onPick ? "button" : "div"} key=${id} class=${classes("box", lit.includes(id) && "picked")} data-id=${id}
-      data-hue=${hue} style=${style} ...${pressing}>${name}<//>`;
+    return html`
+      <${onPick ? "button" : "div"} key=${id} class=${classes("box", lit.includes(id) && "picked")} data-id=${id} data-hue=${hue}
+        style=${{ ...position(layout, x, middleOf(laid)), ...size }} ...${pressing}>${name}<//>`;
   }
-  const notes = boxes.flatMap(({ x, y, notes = [] }) =>
-    notes.map(
-      (note, index) => html`<text x=${x + HALF_FRAME + 6} y=${y + 12 + 15 * (index - notes.length / 2)}>${note}</text>`,
-    ),
-  );
-  return html`<div class="diagram" data-flowing=${flowing} style=${{ "--width": width, "--height": height }}>
-    <svg viewBox="0 0 ${width} ${height}" preserveAspectRatio="none">
-      ${frames.map(framed)}${lines.map((line) => html`<${Arrow} ...${line} />`)}${notes}
-    </svg>
-    ${boxes.map(box)}${children}
-  </div>`;
+  return html`
+    <div class="diagram" data-flowing=${flowing} style=${{ "--width": width, "--height": height }}>
+      <svg viewBox="0 ${-height} ${width} ${height}" preserveAspectRatio="none">
+        ${frames.map(framed)}${lines.map((line) => html`<${Arrow} ...${line} />`)}${boxes.map(notesBeside)}
+      </svg>
+      ${boxes.map(box)}${children}
+    </div>`;
 }

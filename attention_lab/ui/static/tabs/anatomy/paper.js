@@ -1,102 +1,65 @@
-/** Where the boxes and arrows of the paper's model stand in its figure. */
+/** The boxes of the paper's model, and their figure. */
 /** @import { Kind, Stop } from "../../core/api.js" */
-/** @import { Laid, Layout } from "./figure.js" */
+/** @import { Block, Laid, Layout } from "./figure.js" */
 import { present } from "../../core/arrays.js";
 import { say } from "../../core/settings.js";
-import { branch, footOf, HALF_BOX, shortcut, through, topOf } from "./figure.js";
+import { HALF_BOX, middleOf, stacked, through } from "./figure.js";
 
 /** @typedef {Stop["box"]} Box */
 /** @typedef {{kind: Kind, box: Box}} BoxPlace */
-/** @typedef {Laid & BoxPlace} PaperBox */
 
-const [WIDTH, HEIGHT, LEFT, RIGHT] = [480, 540, 116, 340];
-/** Where each stack's layer starts, and the height of one sublayer. */
-const [FLOOR, SUBLAYER] = [424, 96];
+const [WIDTH, LEFT, RIGHT] = [500, 116, 360];
 /** @type {Box[]} */
 const ENDS = ["linear", "softmax", "answer"];
 
 /** @param {BoxPlace} place */
 export const boxId = ({ kind, box }) => `${kind}-${box}`;
 
-/** @param {string} id */
-export function placeOf(id) {
-  const [kind, box] = id.split("-");
-  return /** @type {BoxPlace} */ ({ kind, box });
-}
-
 /** @param {BoxPlace} place */
 export const boxName = ({ kind, box }) =>
   ["attention", "tokens", "answer"].includes(box) ? say(`box.${box}.${kind}`) : say(`box.${box}`);
 
-/** Returns one stack's boxes, from the bottom up. @param {Kind[]} attentions @param {number} x @param {Box[]} ends */
-function stackBoxes(attentions, x, ends) {
-  const [kind] = attentions;
-  /** @type {(kind: Kind, box: Box, y: number, tall?: number) => PaperBox} */
-  const laid = (kind, box, y, tall = 24) => ({
+/** @param {Kind} kind @param {Box[]} boxes @returns {Block[]} */
+const blocksOf = (kind, ...boxes) =>
+  boxes.map((box) => ({
     id: boxId({ kind, box }),
     name: boxName({ kind, box }),
     hue: box,
-    kind,
-    box,
-    x,
-    y,
-    tall,
-  });
-  const feedFloor = FLOOR - SUBLAYER * attentions.length;
-  return [
-    laid(kind, "tokens", 526),
-    laid(kind, "embedding", 488),
-    laid(kind, "positions", 450),
-    ...attentions.flatMap((each, index) => [
-      laid(each, "attention", FLOOR - SUBLAYER * index - 48, 36),
-      laid(each, "attention_norm", FLOOR - SUBLAYER * index - 84),
-    ]),
-    laid(kind, "feed", feedFloor - 40, 28),
-    laid(kind, "feed_norm", feedFloor - 72),
-    ...ends.map((box, index) => laid(kind, box, feedFloor - 118 - 38 * index)),
-  ];
-}
+    repeated: /attention|feed/.test(box),
+    skips: Number(box.endsWith("norm")),
+    // Cross attention takes only its queries from below.
+    forks: box !== "attention" ? undefined : kind === "cross" ? [1] : [-1, 0, 1],
+  }));
 
-/** Returns the way up through a stack, its forks into Q, K and V, and its residual paths. @param {PaperBox[]} boxes @param {number} side */
-const stackLines = (boxes, side) =>
-  boxes.slice(1).flatMap((laid, index) => {
-    const [{ x, box, kind }, below] = [laid, boxes[index]];
-    if (kind === "cross" && box === "attention") return [branch(topOf(below), laid, 44)];
-    const up = through([x, topOf(below), x, footOf(laid)], box.endsWith("norm") ? "plain" : "");
-    if (box === "attention") return [up, branch(topOf(below), laid, -44), branch(topOf(below), laid, 44)];
-    return box.endsWith("norm") ? [up, shortcut(footOf(below) + (box === "feed_norm" ? 14 : 21), laid, side)] : [up];
-  });
-
-/** Returns the lines from the memory to cross attention's keys and values, and from the answer back to the input. @param {PaperBox[]} boxes */
+/** Returns the lines from the memory to cross attention's keys and values, and from the answer back to the input. @param {Laid[]} boxes */
 function linesBetween(boxes) {
   const [memory, cross, answer, tokens] = ["encoder-memory", "cross-attention", "decoder-answer", "decoder-tokens"].map(
     (id) => present(boxes.find((each) => each.id === id)),
   );
-  const [over, between, under] = [topOf(memory) - 14, (LEFT + RIGHT) / 2, footOf(cross) + 13];
+  const [over, between, under] = [memory.top - 14, (LEFT + RIGHT) / 2, cross.foot + 13];
   const across = [RIGHT - 52, RIGHT - 14].map((x) =>
-    through([LEFT, topOf(memory), LEFT, over, between, over, between, under, x, under, x, footOf(cross)], "across"),
+    through([LEFT, memory.top, LEFT, over, between, over, between, under, x, under, x, cross.foot], "across"),
   );
   const [side, edge] = [RIGHT + HALF_BOX, WIDTH - 10];
-  return [...across, through([side, answer.y, edge, answer.y, edge, tokens.y, side, tokens.y], "back")];
+  const [from, to] = [answer, tokens].map(middleOf);
+  return [...across, through([side, from, edge, from, edge, to, side, to], "back")];
 }
 
 /** @param {Record<string, number>} layers how many each stack has @returns {Layout} */
 export function paperLayout(layers) {
-  const stacks = layers.decoder
-    ? [stackBoxes(["encoder"], LEFT, ["memory"]), stackBoxes(["decoder", "cross"], RIGHT, ENDS)]
-    : [stackBoxes(["encoder"], WIDTH / 2, ENDS)];
-  const frames = stacks.map((stack, index) => {
-    const { kind, x, y } = present(stack.find(({ box }) => box === "feed_norm"));
+  /** @param {Kind} kind @param {number} x @param {Box[]} ends */
+  function stack(kind, x, ends) {
+    const blocks = [
+      ...blocksOf(kind, "tokens", "embedding", "positions", "attention", "attention_norm"),
+      ...(kind === "decoder" ? blocksOf("cross", "attention", "attention_norm") : []),
+      ...blocksOf(kind, "feed", "feed_norm", ...ends),
+    ];
     const name = say("diagram.layers", { stack: say(`kind.${kind}`), count: layers[kind] });
-    return { x, top: y - 20, foot: FLOOR + 4, side: index ? 1 : -1, name };
-  });
-  const lines = stacks.flatMap((stack, index) => stackLines(stack, frames[index].side));
-  const boxes = stacks.flat();
-  return {
-    width: WIDTH,
-    height: HEIGHT,
-    boxes,
-    frames,
-    lines: layers.decoder ? [...lines, ...linesBetween(boxes)] : lines,
-  };
+    return stacked(blocks, x, kind === "decoder" ? 1 : -1, name);
+  }
+  if (!layers.decoder) return { width: WIDTH, ...stack("encoder", WIDTH / 2, ENDS) };
+  const [encoder, decoder] = [stack("encoder", LEFT, ["memory"]), stack("decoder", RIGHT, ENDS)];
+  const boxes = [...encoder.boxes, ...decoder.boxes];
+  const lines = [...encoder.lines, ...decoder.lines, ...linesBetween(boxes)];
+  return { width: WIDTH, height: decoder.height, boxes, lines, frames: [...encoder.frames, ...decoder.frames] };
 }

@@ -4,12 +4,10 @@ import { fixed } from "../../core/format.js";
 import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 
-/** @typedef {[x: number, y: number]} Point */
-
 /** The largest coordinate, and one unit in the picture's pixels. */
 export const [REACH, UNIT] = [3, 46];
 const HALF = (REACH + 0.6) * UNIT;
-/** @type {Record<string, Point>} */
+/** @type {Record<string, number[]>} */
 const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 /** @param {number[]} point */
@@ -55,17 +53,20 @@ export function Arrow({ to, label, name, style, onMove }) {
   </g>`;
 }
 
-/** @param {{name: string, children: unknown}} props */
-export function Plane({ name, children }) {
+/** @param {{name: string, note: string, children: unknown}} props */
+export function Plane({ name, note, children }) {
   const lines = range(2 * REACH + 1).map((index) => (index - REACH) * UNIT);
   /** @param {number} at */
   const cross = (at) => `M${at} ${-REACH * UNIT}V${REACH * UNIT}M${-REACH * UNIT} ${at}H${REACH * UNIT}`;
   // Browsers heed touch-action only on the <svg> itself, which would keep a finger on the paper from scrolling.
   const hold = (/** @type {TouchEvent & {target: Element}} */ event) =>
     event.target.matches(".tip") && event.preventDefault();
-  return html`<svg class="plane" viewBox="${-HALF} ${-HALF} ${2 * HALF} ${2 * HALF}" role="group" aria-label=${name} onTouchStart=${hold}>
-    <path class="ruling" d=${lines.map(cross).join("")} />
-    <path class="axes" d=${cross(0)} />
-    ${children}
-  </svg>`;
+  return html`
+    <div class="part">
+      <h3>${name}</h3>
+      <svg class="plane" viewBox="${-HALF} ${-HALF} ${2 * HALF} ${2 * HALF}" role="group" aria-label=${name} onTouchStart=${hold}>
+        <path class="ruling" d=${lines.map(cross).join("")} /><path class="axes" d=${cross(0)} />${children}
+      </svg>
+      <p class="note">${note}</p>
+    </div>`;
 }

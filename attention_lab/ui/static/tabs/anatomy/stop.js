@@ -7,8 +7,7 @@ import { UNIT } from "../../core/matrices.js";
 import { say } from "../../core/settings.js";
 import { swatch } from "../../core/theme.js";
 import { html } from "../../vendor/preact.js";
-import { VectorRow } from "../../widgets/bars.js";
-import { Bar } from "../../widgets/controls.js";
+import { LabelBars, VectorRow } from "../../widgets/bars.js";
 
 /** With more than this on <s>, it would mislead to say that a token reads the others. */
 const RESTING = 0.6;
@@ -37,9 +36,9 @@ export function topicOf({ word, written, last }, { kind, box, weights = [] }) {
 
 /** @param {Journey} journey @param {Stop} stop */
 export function whyOf(journey, stop) {
-  const { source, word, written, candidates, outputs } = journey;
-  const [first, hidden] = [stop.vectors.at(0), stop.vectors.find(({ role }) => role === "hidden")];
-  const { weights = [0] } = stop;
+  const { source, word, candidates, outputs } = journey;
+  const { vectors, weights = [0] } = stop;
+  const hidden = vectors.find(({ role }) => role === "hidden");
   const most = Math.max(...weights);
   return say(`stop.${topicOf(journey, stop)}`, {
     word: isolated(source[word][0]),
@@ -47,8 +46,8 @@ export function whyOf(journey, stop) {
     next: isolated(labelName(candidates[0].label)),
     chance: percent(candidates[0].probability),
     id: source[word][1],
-    position: stop.kind === "encoder" ? word : written.length - 1,
-    size: first?.values.shape[0],
+    position: positionOf(journey, stop),
+    size: vectors.at(0)?.values.shape[0],
     wide: hidden && grouping(hidden.values.shape[0]),
     active: hidden && at(hidden.values).filter((value) => value > 0).length,
     share: percent(weights[word] ?? 0),
@@ -62,62 +61,62 @@ export function whyOf(journey, stop) {
 /** @param {Journey} journey @param {Stop} stop */
 const keysRead = ({ source, written }, { kind }) => (kind === "decoder" ? written : source);
 
+/** @param {Journey} journey @param {Stop} stop */
+const positionOf = ({ word, written }, { kind }) => (kind === "encoder" ? word : written.length - 1);
+
 /** The rows of a stop, all on one scale. @param {Props} props */
 function Vectors({ journey, stop }) {
   const limit = Math.max(...stop.vectors.map(({ values }) => largest(at(values)))) || 1;
-  const [keys, isSum] = [keysRead(journey, stop), stop.box.endsWith("norm")];
   const rows = stop.vectors.map(({ role, key = 0, values }, order) => {
-    const name = say(`row.${role}`, {
-      token: isolated(role === "read" ? keys[key][0] : carrierOf(journey, stop)),
-      position: stop.kind === "encoder" ? journey.word : journey.written.length - 1,
-    });
-    const sign = order === 0 ? "" : (SIGNS[role] ?? (isSum ? "+" : role === "attended" ? "=" : "→"));
+    const token = isolated(role === "read" ? keysRead(journey, stop)[key][0] : carrierOf(journey, stop));
+    const name = say(`row.${role}`, { token, position: positionOf(journey, stop) });
+    const sign =
+      order === 0 ? "" : (SIGNS[role] ?? (stop.box.endsWith("norm") ? "+" : role === "attended" ? "=" : "→"));
     return html`<${VectorRow} sign=${sign} name=${name} values=${at(values)} limit=${limit} style=${role === "read" ? "as-value" : ""} />`;
   });
   return html`${rows}<p class="note">${say("stop.key")}</p>`;
 }
 
 /** Tokens, each over what is said of it. @param {{tokens: [string, string | number][], followed?: number, weights?: number[]}} props */
-export const Tokens = ({ tokens, followed, weights }) => html`
-  <div class="words chips-read drawn">
-    ${tokens.map(
-      ([label, under], index) => html`
-        <span class=${classes("word", index === followed && "followed")} style=${weights && swatch(UNIT, weights[index])}>
-          <bdi>${label}</bdi><small>${under}</small>
-        </span>`,
-    )}
-  </div>`;
+export function Tokens({ tokens, followed, weights }) {
+  const chips = tokens.map(
+    ([label, under], index) => html`
+      <span class=${classes("word", index === followed && "followed")} style=${weights && swatch(UNIT, weights[index])}>
+        <bdi>${label}</bdi><small>${under}</small>
+      </span>`,
+  );
+  return html`<div class="words chips-read drawn">${chips}</div>`;
+}
 
 /** @param {{candidates: Journey["candidates"], measure: "logit" | "probability"}} props */
 function Ranking({ candidates, measure }) {
   const most = measure === "logit" ? largest(candidates.map(({ logit }) => logit)) : 1;
-  const rows = candidates.map(
-    ({ label, [measure]: value }) => html`<div class="label-bar">
-      <bdi>${labelName(label)}</bdi>
-      <${Bar} share=${Math.abs(value) / most} class=${value < 0 ? "negative" : ""} />
-      <b>${measure === "logit" ? fixed(value, 2) : percent(value, 1)}</b>
-    </div>`,
-  );
-  return html`<div class="labels">${rows}</div>`;
+  const rows = candidates.map(({ label, [measure]: value }) => ({
+    label: labelName(label),
+    share: Math.abs(value) / most,
+    text: measure === "logit" ? fixed(value, 2) : percent(value, 1),
+    style: value < 0 ? "negative" : "",
+  }));
+  return html`<${LabelBars} rows=${rows} />`;
 }
 
 /** @param {Props} props */
 export function StopPicture({ journey, stop }) {
-  const [{ word, written, candidates }, { kind, box, weights }] = [journey, stop];
-  const [tokens, followed] = [keysRead(journey, stop), kind === "decoder" ? written.length - 1 : word];
+  const { word, written, candidates } = journey;
+  const { kind, box, weights } = stop;
+  const tokens = keysRead(journey, stop);
+  const followed = kind === "decoder" ? written.length - 1 : word;
   if (box === "tokens") return html`<${Tokens} tokens=${tokens} followed=${followed} />`;
   if (box === "answer" && written.length)
     return html`<${Tokens} tokens=${[...written, [candidates[0].label, candidates[0].id]]} followed=${written.length} />`;
   if (box === "softmax" || box === "answer") return html`<${Ranking} candidates=${candidates} measure="probability" />`;
-  const shares = weights?.map((weight, index) => [tokens[index][0], percent(weight)]);
+  const reads = html`
+    <div class="reads">
+      <p class="note">${say("row.weights", { token: isolated(carrierOf(journey, stop)) })}</p>
+      <${Tokens} tokens=${weights?.map((weight, index) => [tokens[index][0], percent(weight)])} followed=${followed} weights=${weights} />
+    </div>`;
   return html`
-    ${
-      shares &&
-      html`<div class="reads">
-        <p class="note">${say("row.weights", { token: isolated(carrierOf(journey, stop)) })}</p>
-        <${Tokens} tokens=${shares} followed=${followed} weights=${weights} />
-      </div>`
-    }
+    ${weights && reads}
     <${Vectors} journey=${journey} stop=${stop} />
     ${box === "linear" && html`<${Ranking} candidates=${candidates} measure="logit" />`}`;
 }

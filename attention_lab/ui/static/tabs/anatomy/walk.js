@@ -7,6 +7,9 @@ import { STEPS } from "../../widgets/story/telling.js";
 /** @typedef {BoxPlace & {layer: number, step?: Step | null}} StopPlace */
 /** A stop, or with `step` one step of the story that is told there. @typedef {Stop & StopPlace} Halt */
 
+/** @type {Required<StopPlace> & {whole: boolean}} */
+export const FIRST_STOP = { kind: "encoder", layer: 0, box: "tokens", step: null, whole: false };
+
 /** @param {Journey} journey @param {boolean} whole @returns {Halt[]} */
 export function walkOf({ stops, story, word, written }, whole) {
   const crossing = stops

@@ -1,8 +1,9 @@
 /** The model's figure, beside what happens in the box that is picked: to one word, or to every token. */
-/** @import { Journey, ModelStructure, OfferedModel, OpenedBlock } from "../../core/api.js" */
-/** @import { Store } from "../../core/store.js" */
-/** @import { Caption, EditedScene, Page, Result, TabProps } from "../../core/types.js" */
-/** @import { Picked } from "./block.js" */
+/** @import { Journey, Kind, ModelStructure, OpenedBlock } from "../../core/api.js" */
+/** @import { EditedScene, Result, TabProps } from "../../core/types.js" */
+/** @import { Shown } from "../../widgets/scene-section.js" */
+/** @import { Layout } from "./figure.js" */
+/** @import { Box } from "./paper.js" */
 /** @import { StopPlace } from "./walk.js" */
 import { useStore } from "../../core/asking.js";
 import { labelName } from "../../core/format.js";
@@ -10,31 +11,30 @@ import { useElement } from "../../core/hooks.js";
 import { ask } from "../../core/server.js";
 import { modelOf, say } from "../../core/settings.js";
 import { html, useLayoutEffect } from "../../vendor/preact.js";
-import { Segments } from "../../widgets/controls.js";
+import { named, Segments } from "../../widgets/controls.js";
 import { Diagram } from "../../widgets/diagram.js";
-import { opening, SentenceBar } from "../../widgets/sentence-bar.js";
-import { marked, WhyOld } from "../../widgets/why-old.js";
-import { blockIn, INNER } from "./block.js";
-import { everyToken } from "./every-token.js";
+import { SceneSection } from "../../widgets/scene-section.js";
+import { opening } from "../../widgets/sentence-bar.js";
+import { blockIn, everyToken, INNER } from "./block.js";
 import { Figure } from "./figure.js";
-import { FIRST_STOP, oneWord } from "./one-word.js";
-import { boxId, paperLayout, placeOf } from "./paper.js";
-import { Parts } from "./parts.js";
-import { hasOneStack } from "./stack.js";
+import { oneWord } from "./journey.js";
+import { boxId, paperLayout } from "./paper.js";
+import { canBeDrawn, Parts } from "./parts.js";
+import { FIRST_STOP } from "./walk.js";
 
-/** @typedef {EditedScene & Picked & {following: boolean, word: number | null}} Asked */
-/** @typedef {Journey | OpenedBlock | ModelStructure} Answer */
-/** @template Data @typedef {{store: Store<Asked, Answer>, question: Asked, answer: Data, page: Page, caption: Caption}} Shown */
+/** @typedef {{kind: Kind, block: string, layer: number, head: number, following: boolean, word: number | null}} Picked */
+/**
+ * What either way of looking shows beside the paper's figure, and how the figure serves it.
+ * @typedef {{title: string, place: StopPlace, onPick: (place: StopPlace) => void, tools: unknown, body: unknown,
+ *   marks?: (layout: Layout) => unknown, flowing?: string}} Panel
+ */
 
-/** @type {Picked} */
-const START = { kind: "encoder", block: "positions", layer: 0, head: 0 };
-
-/** @param {OfferedModel} model */
-const offers = (model) => model.can.textbook || hasOneStack(model);
+/** @type {Omit<Picked, "following">} */
+const START = { kind: "encoder", block: "positions", layer: 0, head: 0, word: null };
 
 /**
  * A journey has all its stops in one answer, so Play asks for nothing on the way.
- * @param {Asked} asked @param {AbortSignal} signal @returns {Promise<Result<Answer>>}
+ * @param {EditedScene & Picked} asked @param {AbortSignal} signal @returns {Promise<Result<Journey | OpenedBlock | ModelStructure>>}
  */
 function send({ following, word, ...scene }, signal) {
   const { model, text, layer } = scene;
@@ -42,28 +42,30 @@ function send({ following, word, ...scene }, signal) {
   return following ? ask("journey", { model, text, word }, signal) : ask("block", scene, signal);
 }
 
-/**
- * The paper's figure, and the panel beside it.
- * @param {Shown<Journey | OpenedBlock> & {title: string, place: StopPlace, onPick: (place: StopPlace) => void, onMode: () => void,
- *   marks?: (layout: ReturnType<typeof paperLayout>) => unknown, flowing?: string, tools: unknown, children: unknown}} props
- */
-function Panels({ store, question, answer, caption, title, place, onPick, onMode, marks, flowing, tools, children }) {
-  const [{ layers }, panel] = [modelOf(question.model), useElement()];
+/** The paper's figure, and the panel beside it. @param {Shown<any, Picked>} shown */
+function Textbook(shown) {
+  const { store, question, answer, page, caption } = shown;
+  const { title, place, onPick, marks, flowing, tools, body } = answer.stops ? oneWord(shown) : everyToken(shown);
+  const { layers } = modelOf(question.model);
   const layout = paperLayout(layers);
+  const panel = useElement();
   /** @param {string} id */
   function pick(id) {
-    const { kind, box } = placeOf(id);
+    const [kind, box] = /** @type {[Kind, Box]} */ (id.split("-"));
     onPick({ kind, box, layer: box in INNER ? Math.min(place.layer, layers[kind] - 1) : 0 });
     // On a phone the panel is above the figure, out of sight.
     if (panel.current.offsetLeft < 40) panel.current.scrollIntoView();
   }
-  const modes = [
-    [true, say("anatomy.show.word")],
-    [false, say("anatomy.show.all")],
-  ];
+  /** Both ways of looking keep the place. @param {"word" | "all"} mode */
+  function onMode(mode) {
+    const { kind, layer, box } = place;
+    if (mode === "all") return store.ask({ following: false, kind, layer, block: blockIn(place) });
+    page.journey = { ...FIRST_STOP, word: store.asked.word, kind, layer, box };
+    store.ask({ following: true });
+  }
   return html`
     <div class="card figure-card">
-      <${Diagram} caption=${[title, caption.join(" · ")]}>
+      <${Diagram} caption=${[title, ...caption]}>
         <${Figure} layout=${layout} lit=${[boxId(place)]} onPick=${pick} flowing=${flowing}>${marks?.(layout)}<//>
       <//>
       <p class="note drawn">
@@ -73,26 +75,27 @@ function Panels({ store, question, answer, caption, title, place, onPick, onMode
     </div>
     <div ref=${panel} class="card block-panel">
       <div class="toolbar">
-        <${Segments} name=${say("anatomy.show")} value=${store.asked.following} options=${modes} onChange=${onMode} />${tools}
+        <${Segments} name=${say("anatomy.show")} value=${store.asked.following ? "word" : "all"}
+          options=${named("anatomy.show", ["word", "all"])} onChange=${onMode} />
+        ${tools}
       </div>
-      ${children}
+      ${body}
     </div>`;
 }
 
+/** @param {Shown<object>} shown */
+const Panels = (shown) =>
+  html`<div class="anatomy-panels"><${"parts" in shown.answer ? Parts : Textbook} ...${shown} /></div>`;
+
 /** @param {TabProps} tab */
 export function WholeModel(tab) {
-  const { page, active } = tab;
-  const store = useStore(
-    tab,
-    send,
-    () => ({ ...opening(offers), ...START, following: true, word: /** @type {number | null} */ (null) }),
-    {
-      fromLink: (scene) => ({ ...scene, following: Boolean(page.journey), word: page.journey?.word ?? null }),
-      toLink: ({ following, word, ...scene }) => scene,
-    },
-  );
-  const { asked, reply } = store;
-  const { question, answer } = reply;
+  const { page } = tab;
+  const usual = () => ({ ...opening(canBeDrawn), ...START, following: true });
+  const store = useStore(tab, send, usual, {
+    fromLink: (scene) => ({ ...scene, following: Boolean(page.journey), word: page.journey?.word ?? null }),
+    toLink: ({ following, word, ...scene }) => scene,
+  });
+  const { answer } = store.reply;
   // A link follows a word if its page has a journey.
   useLayoutEffect(() => {
     if (answer) page.journey = "stops" in answer ? { ...FIRST_STOP, ...page.journey, word: answer.word } : undefined;
@@ -100,30 +103,10 @@ export function WholeModel(tab) {
 
   /** @param {{model: string, text: string}} input */
   function fieldsFor(input) {
-    if (input.model === asked.model) return { ...input, word: input.text === asked.text ? asked.word : null };
+    const { model, text, word } = store.asked;
+    if (input.model === model) return { ...input, word: input.text === text ? word : null };
     page.part = undefined;
-    return { ...input, ...START, word: null };
+    return { ...input, ...START };
   }
-
-  /** @param {Asked} question @param {Answer} answer */
-  function results(question, answer) {
-    const shown = { store, question, page, caption: [modelOf(question.model).name, `“${question.text}”`] };
-    if ("parts" in answer)
-      return html`<${Parts} structure=${answer} ...${shown} onLayer=${(/** @type {number} */ layer) => store.ask({ layer })} />`;
-    const view = "stops" in answer ? oneWord({ ...shown, answer }, active) : everyToken({ ...shown, answer });
-    /** Both views keep the place. */
-    function onMode() {
-      const { kind, layer, box } = view.place;
-      if (asked.following) return store.ask({ following: false, kind, layer, block: blockIn(view.place) });
-      page.journey = { ...FIRST_STOP, word: asked.word, kind, layer, box };
-      store.ask({ following: true });
-    }
-    return html`<${Panels} ...${shown} answer=${answer} ...${view} onMode=${onMode} />`;
-  }
-
-  return html`<section ...${marked(reply, "anatomy-section", "whole-model")}>
-    <${SentenceBar} store=${store} active=${active} offers=${offers} fieldsFor=${fieldsFor} />
-    <${WhyOld} reply=${reply} floating=${Boolean(answer)} />
-    <div class="anatomy-panels">${question && results(question, answer)}</div>
-  </section>`;
+  return html`<${SceneSection} tab=${tab} store=${store} class="whole-model" offers=${canBeDrawn} fieldsFor=${fieldsFor} results=${Panels} />`;
 }

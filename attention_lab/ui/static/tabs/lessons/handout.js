@@ -1,26 +1,25 @@
 /** A lesson on paper: its questions first, and its answers from a new page. Each picture is the real tab, live. */
 /** @import { LessonStep, LinkState, OpenedLesson } from "../../core/api.js" */
-/** @import { OpenTab, ShellProps } from "../../shell/tabs.js" */
+/** @import { LoadedTab, ShellProps } from "../../shell/tabs.js" */
 import { same } from "../../core/arrays.js";
 import { useAnswer } from "../../core/asking.js";
 import { useElement } from "../../core/hooks.js";
 import { say } from "../../core/settings.js";
 import { html, useLayoutEffect, useState } from "../../vendor/preact.js";
 import { Button, Toggle } from "../../widgets/controls.js";
-import { needsOf } from "../../widgets/lesson-needs.js";
+import { Consent } from "../../widgets/downloads.js";
 import { marked, WhyOld } from "../../widgets/why-old.js";
 
 /** The stylesheet keeps a tab's results, and hides its controls. @param {{state: LinkState, tab: ShellProps}} props */
 function Picture({ state, tab }) {
-  const [[opened, setOpened], [error, setError]] = [useState(/** @type {OpenTab | null} */ (null)), useState("")];
-  useLayoutEffect(() => {
-    tab.openTab(state, setError).then(setOpened, () => setError(say("tab.not_loaded")));
-  }, []);
+  const [loaded, setLoaded] = useState(/** @type {LoadedTab | null} */ (null));
+  const [error, setError] = useState("");
+  useLayoutEffect(() => void tab.loadTab(state).then(setLoaded, () => setError(say("tab.not_loaded"))), []);
   // A tab whose scene is refused goes on to another, which must not be printed in its place.
   if (error) return html`<p class="alert">${say("handout.no_picture", { error })}</p>`;
   return html`
-    <div class="printed" inert aria-busy=${!opened} data-side=${state.page.side}>
-      ${opened && html`<${opened.View} ...${opened.props} active />`}
+    <div class="printed" inert aria-busy=${!loaded} data-side=${state.page.side}>
+      ${loaded && html`<${loaded.View} ...${loaded.props} report=${setError} active />`}
     </div>`;
 }
 
@@ -52,8 +51,9 @@ function Pages({ lesson: { title, about, steps }, answers, tab }) {
 
 /** @param {{id: string, tab: ShellProps}} props */
 export function Handout({ id, tab }) {
-  const [reply, [answers, setAnswers], element] = [useAnswer("lesson", { id }), useState(true), useElement()];
-  const needs = reply.answer && needsOf(reply.answer.models);
+  const reply = useAnswer("lesson", { id });
+  const [answers, setAnswers] = useState(true);
+  const element = useElement();
   const close = () => (tab.page.handout = undefined);
   useLayoutEffect(() => {
     // Paper is white.
@@ -78,10 +78,6 @@ export function Handout({ id, tab }) {
         <${Button} onClick=${close}>${say("close")}<//>
       </div>
       <${WhyOld} reply=${reply} />
-      ${
-        needs?.met === false
-          ? html`<p class="alert">${needs.text}</p>`
-          : reply.answer && html`<${Pages} lesson=${reply.answer} answers=${answers} tab=${tab} />`
-      }
+      ${reply.answer && html`<${Consent} models=${reply.answer.models}><${Pages} lesson=${reply.answer} answers=${answers} tab=${tab} /><//>`}
     </article>`;
 }

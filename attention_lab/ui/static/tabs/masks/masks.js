@@ -1,5 +1,5 @@
 /** Masks: what each one blocks, and what the model then answers. */
-/** @import { MaskScene, OneMask, Stack } from "../../core/api.js" */
+/** @import { MaskScene, OneMask } from "../../core/api.js" */
 /** @import { Store } from "../../core/store.js" */
 /** @import { CellAt, EditedScene, Matrix, Page, TabProps } from "../../core/types.js" */
 import { range } from "../../core/arrays.js";
@@ -10,23 +10,21 @@ import { placeName } from "../../core/format.js";
 import { differenceOf, maskOf, matrixOf } from "../../core/matrices.js";
 import { modelOf, say, sayFor } from "../../core/settings.js";
 import { html, useMemo } from "../../vendor/preact.js";
-import { Captioned, HeadPicker, named, Segments, Slider } from "../../widgets/controls.js";
+import { asking } from "../../widgets/binding.js";
+import { Slider } from "../../widgets/controls.js";
 import { block, Chips, Modes } from "../../widgets/editing.js";
 import { MapRow } from "../../widgets/map-row.js";
 import { ModelAnswer } from "../../widgets/outcome.js";
+import { PlacePicker } from "../../widgets/place-picker.js";
 import { TabPanel } from "../../widgets/sections.js";
 import { opening, SentenceBar } from "../../widgets/sentence-bar.js";
 import { Explained } from "../../widgets/terms.js";
 import { WhyOld } from "../../widgets/why-old.js";
-import { Batch } from "./batch.js";
-import { MaskCards } from "./cards.js";
+import { Batch, MaskCards } from "./choices.js";
 import { FamilyMasks } from "./family-masks.js";
 
 /** @typedef {EditedScene & Required<Pick<MaskScene, "kind" | "choice" | "layer" | "head" | "window" | "neighbour">>} Asked */
 /** @typedef {Store<Asked, OneMask>} MaskStore */
-
-/** @type {Stack[]} */
-const STACKS = ["encoder", "decoder"];
 
 /** @param {string} model */
 const neighbourFor = (model) => modelOf(model).examples.neighbour;
@@ -52,11 +50,10 @@ function usual() {
   return { ...scene, ...telling(scene), ...startOf(scene.model), window: 1, neighbour: neighbourFor(scene.model) };
 }
 
-/** The chosen head under the chosen mask: its scores, the mask, its weights, and the answer. @param {{store: MaskStore, page: Page}} props */
-function MaskedHead({ store, page }) {
-  const [{ question: scene, answer }, focus] = [store.reply, useMemo(() => new Focus(), [])];
-  if (!scene) return null;
-  const [{ kind, choice }, { scores, weights, outcome }] = [scene, answer];
+/** The chosen head under the chosen mask: its scores, the mask, its weights, and the answer. @param {{store: MaskStore, scene: Asked, answer: OneMask, page: Page}} props */
+function MaskedHead({ store, scene, answer: { scores, weights, outcome }, page }) {
+  const { kind, choice } = scene;
+  const focus = useMemo(() => new Focus(), []);
   const names = { mask: say(`masks.${kind}.${choice}`), stack: say(`stack.${kind}`) };
   const details = [
     say("masks.title", { ...names, place: headName(scene, "weights") }),
@@ -73,9 +70,7 @@ function MaskedHead({ store, page }) {
   const where = { place: scene, causal: kind === "decoder" && choice !== "none", everywhere: page.everywhere };
   /** @param {CellAt[]} cells @param {Matrix} matrix */
   const onCells = (cells, matrix) => page.blocking && block(store, cells, matrix, where);
-  const reach = html`
-    <${Slider} name=${say("masks.window")} stops=${range(9)} value=${store.asked.window}
-      onChange=${(/** @type {number} */ window) => store.ask({ window })} />`;
+  const reach = html`<${Slider} name=${say("masks.window")} stops=${range(9)} value=${store.asked.window} onChange=${asking(store, "window")} />`;
   return html`
     <div class="card">
       <div class="heading">
@@ -93,18 +88,14 @@ function MaskedHead({ store, page }) {
 
 /** @param {{store: MaskStore, page: Page}} props */
 function Toolbar({ store, page }) {
-  const { asked } = store;
-  const { layers, heads } = modelOf(asked.model);
-  const stacks = STACKS.filter((stack) => stack in layers);
-  /** @param {Stack} kind */
-  const onStack = (kind) => store.ask({ kind, layer: 0, choice: kind === "decoder" ? "none" : "causal" });
+  const { heads, layers } = modelOf(store.asked.model);
+  const { cross, ...stacks } = layers;
+  /** Each stack opens on a mask that it was not trained with. @param {Partial<Asked>} fields */
+  const onChange = ({ kind, ...head }) =>
+    store.ask(kind ? { kind, layer: 0, choice: kind === "decoder" ? "none" : "causal" } : head);
   return html`
     <div class="toolbar">
-      <${Captioned} caption=${say("masks.stack")}>
-        <${Segments} name=${say("masks.stack")} value=${asked.kind} options=${named("kind", stacks)} onChange=${onStack} />
-      <//>
-      <${HeadPicker} place=${asked} layers=${layers[asked.kind]} heads=${heads[asked.kind]}
-        onChange=${(/** @type {Partial<Asked>} */ fields) => store.ask(fields)} />
+      <${PlacePicker} name=${say("masks.stack")} place=${store.asked} layers=${stacks} heads=${heads} onChange=${onChange} />
       <${Modes} page=${page} />
     </div>`;
 }
@@ -115,14 +106,12 @@ export function View(tab) {
     alsoTokens: (scene) => isPadded(scene) && scene.neighbour,
     fromLink: (scene) => ({ ...scene, neighbour: scene.neighbour || neighbourFor(scene.model) }),
   });
-  const [{ asked, reply }, { page }] = [store, tab];
+  const { page } = tab;
+  const { asked, reply } = store;
   const { question, answer } = reply;
   // The cards are the same for every head, and for every choice with the same tokens.
-  const cards = useAnswer("every_mask", question, {
-    choice: question && isPadded(question) ? "padding" : "none",
-    layer: 0,
-    head: 0,
-  });
+  const choice = question && isPadded(question) ? "padding" : "none";
+  const cards = useAnswer("every_mask", question, { choice, layer: 0, head: 0 });
   const inBatch = question && asked.neighbour !== question.neighbour && asked.text === question.text;
 
   /** @param {{model: string, text: string}} input */
@@ -133,16 +122,14 @@ export function View(tab) {
   }
 
   // A batch sentence that is refused holds up the cards too, so its box stays until it is mended.
-  const batch =
-    (isPadded(asked) || cards.failure) &&
-    html`<${Batch} store=${store}>${inBatch && html`<${WhyOld} reply=${reply} />`}<//>`;
+  const batched = isPadded(asked) || cards.failure;
   const results =
     answer &&
     html`
       <${Toolbar} store=${store} page=${page} />
       <${MaskCards} store=${store} reply=${cards} />
-      <${MaskedHead} store=${store} page=${page} />
-      ${batch}
+      <${MaskedHead} store=${store} scene=${question} answer=${answer} page=${page} />
+      ${batched && html`<${Batch} store=${store} batch=${answer.batch}>${inBatch && html`<${WhyOld} reply=${reply} />`}<//>`}
       <div class="card"><${Chips} store=${store} tokens=${answer.outcome.tokens} hint=${say("edits.hint")} /></div>
       <${FamilyMasks} text=${question.text} page=${page} />`;
   return html`

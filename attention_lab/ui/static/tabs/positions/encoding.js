@@ -5,15 +5,15 @@ import { at, keysOf, range } from "../../core/arrays.js";
 import { useAnswer } from "../../core/asking.js";
 import { grouping } from "../../core/format.js";
 import { classes } from "../../core/hooks.js";
-import { signedScale, UNIT } from "../../core/matrices.js";
+import { UNIT } from "../../core/matrices.js";
 import { say } from "../../core/settings.js";
 import { html, useMemo, useState } from "../../vendor/preact.js";
 import { Button, Select, Slider } from "../../widgets/controls.js";
 import { Heatmap } from "../../widgets/heatmap/heatmap.js";
+import { Part } from "../../widgets/part.js";
 import { Chart } from "../../widgets/plot.js";
-import { Explained } from "../../widgets/terms.js";
 import { marked, WhyOld } from "../../widgets/why-old.js";
-import { FineMap } from "./fine-map.js";
+import { FineMap, numberedMatrix, SIMILARITY } from "./numbered-maps.js";
 
 const MOST_CURVES = 6;
 /** Thinner columns that alternate between sine and cosine blur into one colour, so the two are then drawn apart. */
@@ -37,89 +37,69 @@ function drawnOf({ dimensions, d_model }) {
 /** Says which size cannot be had, if any. @param {EncodingRequest} asked */
 function refusalOf(asked) {
   for (const name of keysOf(STOPS)) {
-    const [value, low, high] = [asked[name], Math.min(...STOPS[name]), Math.max(...STOPS[name])];
-    if (!(value >= low && value <= high) || value % MULTIPLE_OF[name])
+    const [low, high] = [Math.min(...STOPS[name]), Math.max(...STOPS[name])];
+    if (!(asked[name] >= low && asked[name] <= high) || asked[name] % MULTIPLE_OF[name])
       return say(`positions.${name}.invalid`, { low, high: grouping(high) });
   }
   return null;
 }
 
-/** @typedef {{answer: Answer<"encoding">, question: EncodingRequest, sizes: string, onDimension: (dimension: number) => void}} Shown */
+/** @typedef {{answer: Answer<"encoding">, question: EncodingRequest, details: string[], onDimension: (dimension: number) => void}} Shown */
 
 /** The encoding as one picture, or its sines and its cosines as two. @param {Shown} props */
-function Table({ answer, question: { length, d_model }, sizes, onDimension }) {
+function Table({ answer, question: { length, d_model }, details, onDimension }) {
   const apart = d_model > MOST_TOGETHER;
   const names = apart ? ["sines", "cosines"] : ["table"];
+  const packed = at(answer.table);
   const values = useMemo(
-    () => names.map((_, part) => at(answer.table).filter((_, cell) => cell % names.length === part)),
-    [answer],
+    () => names.map((_, part) => packed.filter((_, cell) => cell % names.length === part)),
+    [packed],
   );
   return names.map((key, part) => {
-    const name = say(`positions.${key}`);
-    const matrix = {
-      ...{ rows: { count: length }, rowTitle: say("axis.position") },
-      ...{ columns: { count: d_model / names.length }, columnTitle: say(apart ? "axis.pair" : "axis.dimension") },
-      ...{ values: values[part], scale: signedScale(1), name: say("value.value"), smooth: apart },
-    };
+    const titles = ["axis.position", apart ? "axis.pair" : "axis.dimension", "value.value"];
+    const matrix = { ...numberedMatrix(values[part], [length, d_model / names.length], titles), smooth: apart };
     /** @param {CellAt[]} cells */
     const onCells = ([[, column]]) => column >= 0 && onDimension(column * names.length + part);
     return html`
-      <div key=${key} class="part ${key}">
-        <h4>${name}</h4>
-        <${FineMap} name=${name} matrix=${matrix} caption=${[name, sizes]} onCells=${onCells} />
-        <p class="note"><${Explained} text=${say(`positions.${key}.about`)} /></p>
-      </div>`;
+      <${Part} key=${key} class=${key} name=${say(`positions.${key}`)} note=${say(`positions.${key}.about`)} details=${details}
+        picture=${FineMap} matrix=${matrix} onCells=${onCells} />`;
   });
 }
 
 /** @param {Shown} props */
-function Curves({ answer, question: { dimensions, d_model }, sizes, onDimension }) {
+function Curves({ answer, question: { dimensions, d_model }, details, onDimension }) {
   const others = range(d_model).filter((each) => !dimensions.includes(each));
   /** @param {number} dimension */
   const remover = (dimension) => html`
     <${Button} key=${dimension} class="small" aria-label=${say("positions.remove", { dimension })}
       onClick=${() => onDimension(dimension)}>${dimension} ×<//>`;
   return html`
-    <div class="part">
-      <h4>${say("positions.curves")}</h4>
-      <${Chart} name=${say("positions.curves")} figure=${answer.curves} details=${[sizes]} height=${360} />
+    <${Part} name=${say("positions.curves")} note=${say("positions.curves.about")} details=${details}
+      picture=${Chart} figure=${answer.curves} height=${360}>
       <div class="row">
         ${dimensions.map(remover)}
         <${Select} name=${say("positions.add")} value=${-1} options=${[[-1, say("positions.add")], ...others.map((each) => [each, each])]}
           onChange=${(/** @type {number} */ dimension) => dimension >= 0 && onDimension(dimension)} />
       </div>
-      <p class="note">${say("positions.curves.about")}</p>
-    </div>`;
+    <//>`;
 }
 
 /** @param {Shown} props */
-function Similarity({ answer, question, sizes }) {
-  const [name, rows, title] = [say("positions.similarity"), { count: question.length }, say("axis.position")];
-  const values = at(answer.similarity);
-  const scale = values.some((value) => value < 0) ? signedScale(1) : UNIT;
-  const matrix = {
-    rows,
-    columns: rows,
-    rowTitle: title,
-    columnTitle: title,
-    square: true,
-    values,
-    scale,
-    name: say("value.cosine"),
-  };
+function Similarity({ answer: { similarity }, details }) {
+  const values = at(similarity);
+  const matrix = numberedMatrix(values, similarity.shape, SIMILARITY);
+  const scale = values.some((value) => value < 0) ? matrix.scale : UNIT;
   return html`
-    <div class="part">
-      <h4>${name}</h4>
-      <${Heatmap} name=${name} matrix=${matrix} caption=${[name, sizes]} height=${400} />
-      <p class="note"><${Explained} text=${say("positions.similarity.about")} /></p>
-    </div>`;
+    <${Part} name=${say("positions.similarity")} note=${say("positions.similarity.about")} details=${details}
+      picture=${Heatmap} matrix=${{ ...matrix, scale, square: true }} height=${400} />`;
 }
 
 /** @param {TabProps} tab */
 export function Encoding({ page }) {
   // A link keeps the last sizes that were in range, and not what is half typed.
   const [asked, setAsked] = useState(page.encoding ?? START);
-  const [kept, error] = [page.encoding ?? START, refusalOf(asked)];
+  const kept = page.encoding ?? START;
+  const error = refusalOf(asked);
   const answered = useAnswer("encoding", kept, { dimensions: drawnOf(kept) });
   const reply = error ? { ...answered, state: /** @type {const} */ ("refused"), failure: { error } } : answered;
   const { answer, question } = reply;
@@ -144,13 +124,13 @@ export function Encoding({ page }) {
         onChange=${(/** @type {number} */ value) => change({ [name]: value })} />`,
   );
   const sizes = keysOf(STOPS).map((name) => `${say(`positions.${name}`)} ${question?.[name]}`);
-  const shown = { answer, question, sizes: sizes.join(" · "), onDimension };
+  const shown = { answer, question, details: [sizes.join(" · ")], onDimension };
   return html`
     <section ...${marked(reply, "card encoding")}>
       <div class="heading"><h2>${say("positions.title")}</h2><div class="row">${sliders}</div></div>
       <${WhyOld} reply=${reply} floating />
       <div class=${classes("parts", question && question.d_model > MOST_TOGETHER && "apart")}>
-        ${answer && [Table, Curves, Similarity].map((Part) => html`<${Part} ...${shown} />`)}
+        ${answer && [Table, Curves, Similarity].map((Picture) => html`<${Picture} ...${shown} />`)}
       </div>
     </section>`;
 }

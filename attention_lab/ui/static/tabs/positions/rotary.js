@@ -1,17 +1,18 @@
 /** Rotary positions: move a sentence, and watch its queries and keys turn while its scores stay. */
 /** @import { Moved, TurningPair } from "../../core/api.js" */
-/** @import { Page } from "../../core/types.js" */
+/** @import { Shown } from "../../widgets/scene-section.js" */
 import { at, largest, range } from "../../core/arrays.js";
-import { useStore } from "../../core/asking.js";
 import { fixed, isolated } from "../../core/format.js";
 import { axes, signedScale } from "../../core/matrices.js";
 import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
+import { asking } from "../../widgets/binding.js";
 import { Slider } from "../../widgets/controls.js";
 import { Diagram } from "../../widgets/diagram.js";
-import { afterConsent, captionOf, Experiment, experimentOn } from "../../widgets/experiment.js";
+import { experiment } from "../../widgets/experiment.js";
 import { MapRow } from "../../widgets/map-row.js";
 
+const USUAL = { text: "The cat chased the dog", layer: 0, head: 0, shift: 0, gap: 0 };
 const STOPS = { shift: [...range(11), 20, 50, 100, 200, 500], gap: [...range(11), 20, 50, 100] };
 
 /** Returns an arrow's direction in degrees, anticlockwise. @param {number[]} arrow */
@@ -37,8 +38,8 @@ function Dial({ pair: { number, query, key } }) {
     </div>`;
 }
 
-/** @param {{moved: Moved, caption: string[]}} props */
-function Dials({ moved: { tokens, pairs }, caption }) {
+/** @param {Shown<Moved>} props */
+function Dials({ answer: { tokens, pairs }, caption }) {
   if (!pairs.length) return html`<p class="note drawn">${say("rotary.no_pairs")}</p>`;
   const [query, key] = [-1, -2].map((place) => isolated((tokens.groups.at(place) ?? tokens.groups[0]).label));
   return html`
@@ -51,52 +52,40 @@ function Dials({ moved: { tokens, pairs }, caption }) {
     <//>`;
 }
 
-/** @param {{moved: Moved, caption: string[], page: Page}} props */
-function Scores({ moved: { tokens, positions, scores, mask, difference }, caption, page }) {
-  const [allowed, size] = [at(mask), positions.length ** 2];
-  const scale = signedScale(largest(at(scores).filter((_, cell) => allowed[cell % size])) || 1);
-  /** @param {number[]} places @param {number} index */
-  function map(places, index) {
+/** @param {Shown<Moved>} props */
+function Scores({ answer: { tokens, positions, scores, mask, difference }, caption, page }) {
+  const allowed = at(mask);
+  const scale = signedScale(largest(at(scores).filter((_, cell) => allowed[cell % allowed.length])) || 1);
+  const maps = [range(positions.length), positions].map((places, moved) => {
     const matrix = {
       ...axes(tokens, tokens),
-      values: at(scores, index),
+      values: at(scores, moved),
       mask: allowed,
       scale,
       name: say("value.scores"),
     };
     const shown = places.length > 6 ? [places[0], "…", ...places.slice(-2)] : places;
     const name = say("rotary.scores", { positions: shown.join(", ") });
-    return { id: index ? "moved" : "unmoved", name, matrix, details: caption };
-  }
+    return { id: moved ? "moved" : "unmoved", name, matrix, details: caption };
+  });
   return html`
     <p class="verdict drawn">${say(difference < 0.01 ? "rotary.same" : "rotary.changed", { difference: fixed(difference, 2) })}</p>
-    <${MapRow} maps=${[range(positions.length), positions].map(map)} page=${page} />`;
+    <${MapRow} maps=${maps} page=${page} />`;
 }
 
-export const Rotary = afterConsent("rotary", (tab) => {
-  const usual = () => ({ ...experimentOn("The cat chased the dog"), layer: 0, head: 0, shift: 0, gap: 0 });
-  const store = useStore(tab, "moved_sentence", usual);
-  const { answer, question } = store.reply;
+export const Rotary = experiment("rotary", "moved_sentence", USUAL, (shown) => {
+  const { store, question, answer } = shown;
   /** @param {"shift" | "gap" | "layer" | "head"} field @param {string} name @param {number[]} stops */
-  const slider = (field, name, stops) => html`
-    <${Slider} name=${say(name)} stops=${stops} value=${store.asked[field] ?? 0}
-      onChange=${(/** @type {number} */ value) => store.ask({ [field]: value })} />`;
-  const caption = question && [
-    ...captionOf(question),
-    say("rotary.caption", { ...question, head: question.head ?? 0 }),
-  ];
+  const slider = (field, name, stops) =>
+    html`<${Slider} name=${say(name)} stops=${stops} value=${store.asked[field] ?? 0} onChange=${asking(store, field)} />`;
+  const caption = [...shown.caption, say("rotary.caption", { ...question, head: question.head ?? 0 })];
   return html`
-    <${Experiment} name="rotary" store=${store} active=${tab.active}>
-      <div class="toolbar">
-        ${slider("shift", "rotary.shift", STOPS.shift)}${slider("gap", "rotary.gap", STOPS.gap)}
-        ${answer && [slider("layer", "layer", range(answer.layers)), slider("head", "head", range(answer.heads))]}
-      </div>
-      ${
-        answer &&
-        html`<div class="turning">
-          <div class="card"><${Dials} moved=${answer} caption=${caption} /></div>
-          <div class="card"><${Scores} page=${tab.page} moved=${answer} caption=${caption} /></div>
-        </div>`
-      }
-    <//>`;
+    <div class="toolbar">
+      ${slider("shift", "rotary.shift", STOPS.shift)}${slider("gap", "rotary.gap", STOPS.gap)}
+      ${slider("layer", "layer", range(answer.layers))}${slider("head", "head", range(answer.heads))}
+    </div>
+    <div class="turning">
+      <div class="card"><${Dials} ...${shown} caption=${caption} /></div>
+      <div class="card"><${Scores} ...${shown} caption=${caption} /></div>
+    </div>`;
 });

@@ -1,21 +1,23 @@
 /** The same words in two orders through the real model, with positions on and off. */
-/** @import { Kind, TwoOrders } from "../../core/api.js" */
+/** @import { TwoOrders } from "../../core/api.js" */
 /** @import { Store } from "../../core/store.js" */
 /** @import { EditedScene, Page, Place, TabProps } from "../../core/types.js" */
 import { same } from "../../core/arrays.js";
 import { useStore } from "../../core/asking.js";
 import { headName, sceneLines } from "../../core/captions.js";
-import { UNEDITED } from "../../core/edits.js";
+import { UNEDITED, withPositions } from "../../core/edits.js";
 import { Focus } from "../../core/focus.js";
 import { fixed } from "../../core/format.js";
 import { differenceOf, matrixOf } from "../../core/matrices.js";
 import { modelOf, say } from "../../core/settings.js";
 import { html, useMemo } from "../../vendor/preact.js";
-import { HeadPicker, named, Segments, TextBox } from "../../widgets/controls.js";
+import { typing } from "../../widgets/binding.js";
+import { TextBox } from "../../widgets/controls.js";
 import { Chips, PositionSwitches } from "../../widgets/editing.js";
 import { MapRow } from "../../widgets/map-row.js";
 import { ModelAnswer } from "../../widgets/outcome.js";
-import { firstModel, ModelPicker, typeInto } from "../../widgets/sentence-bar.js";
+import { PlacePicker } from "../../widgets/place-picker.js";
+import { firstModel, ModelPicker } from "../../widgets/sentence-bar.js";
 import { Explained } from "../../widgets/terms.js";
 import { marked, WhyOld } from "../../widgets/why-old.js";
 
@@ -26,38 +28,28 @@ const ROUNDING = 1e-3;
 
 /** @param {string} model @param {string[]} [texts] @returns {Asked} */
 function start(model, [text, other] = modelOf(model).examples.orders) {
-  return {
-    model,
-    text,
-    other,
-    kind: "encoder",
-    layer: 0,
-    head: 0,
-    intervention: { ...UNEDITED, positions_off: ["encoder"] },
-  };
+  const intervention = withPositions(UNEDITED, "encoder", false);
+  return { model, text, other, kind: "encoder", layer: 0, head: 0, intervention };
 }
 
 /** One of the two sentences: its box, its answer and its maps. @param {{store: Store<Asked, TwoOrders>, index: number, page: Page}} props */
 function OneOrder({ store, index, page }) {
   const [field, which] = index ? /** @type {const} */ (["other", "second"]) : /** @type {const} */ (["text", "first"]);
-  const [{ question, answer }, focus] = [store.reply, useMemo(() => new Focus(), [])];
+  const { question, answer } = store.reply;
+  const focus = useMemo(() => new Focus(), []);
   const order = answer?.sentences[index];
-  /** @param {string} text @param {boolean} submitted */
-  const onText = (text, submitted) => typeInto(store, { [field]: text }, submitted);
 
   function maps() {
     if (!question || !order) return [];
     const { outcome, before, after } = order;
-    const matrices = {
-      before: matrixOf(before),
-      after: outcome.edited ? matrixOf(after) : null,
-      change: differenceOf(after),
-    };
-    return Object.entries(matrices).map(([part, matrix]) => {
-      const scene = { ...question, text: question[field], ...(part === "before" && { intervention: UNEDITED }) };
-      const details = [headName(scene, "weights"), ...sceneLines(scene, outcome.tokens)];
-      return { id: `${which} ${part}`, name: say(`order.${part}`), matrix, details };
-    });
+    const edited = outcome.edited ? matrixOf(after) : null;
+    return Object.entries({ before: matrixOf(before), after: edited, change: differenceOf(after) }).map(
+      ([part, matrix]) => {
+        const scene = { ...question, text: question[field], ...(part === "before" && { intervention: UNEDITED }) };
+        const details = [headName(scene, "weights"), ...sceneLines(scene, outcome.tokens)];
+        return { id: `${which} ${part}`, name: say(`order.${part}`), matrix, details };
+      },
+    );
   }
 
   // That the model is surprised is said once, above both sentences.
@@ -65,7 +57,7 @@ function OneOrder({ store, index, page }) {
   return html`
     <div class="order-row">
       <div class="order-text">
-        <${TextBox} name=${say(`order.${which}`)} value=${store.asked[field]} onText=${onText} />
+        <${TextBox} name=${say(`order.${which}`)} value=${store.asked[field]} onText=${typing(store, field)} />
         ${order && html`<${ModelAnswer} outcome=${{ ...order.outcome, notices }} page=${page} focus=${focus} />`}
       </div>
       <${MapRow} maps=${maps()} page=${page} focus=${focus} />
@@ -83,7 +75,8 @@ function verdictOn(gap) {
 export function WordOrder(tab) {
   const store = useStore(tab, "two_orders", () => start(firstModel()), { alsoTokens: ({ other }) => other });
   const { asked, reply } = store;
-  const [{ layers, heads, examples }, first] = [modelOf(asked.model), reply.answer?.sentences[0].outcome];
+  const { layers, heads, examples } = modelOf(asked.model);
+  const first = reply.answer?.sentences[0].outcome;
 
   /** An example suits one model. Sentences that the user typed are theirs to keep. @param {string} next */
   function onModel(next) {
@@ -101,12 +94,7 @@ export function WordOrder(tab) {
       <${WhyOld} reply=${reply} floating />
       <p class="verdict drawn">${reply.answer && html`<${Explained} text=${verdictOn(reply.answer.gap)} />`}</p>
       <p class="note drawn">${first?.notices.surprise}</p>
-      <div class="toolbar">
-        <${Segments} name=${say("kind")} value=${asked.kind} options=${named("kind", Object.keys(layers))}
-          onChange=${(/** @type {Kind} */ kind) => store.ask({ kind, layer: 0 })} />
-        <${HeadPicker} place=${asked} layers=${layers[asked.kind]} heads=${heads[asked.kind]}
-          onChange=${(/** @type {Partial<Asked>} */ fields) => store.ask(fields)} />
-      </div>
+      <div class="toolbar"><${PlacePicker} place=${asked} layers=${layers} heads=${heads} onChange=${store.ask.bind(store)} /></div>
       ${[0, 1].map((index) => html`<${OneOrder} store=${store} index=${index} page=${tab.page} />`)}
       ${first && html`<${Chips} store=${store} tokens=${first.tokens} />`}
     </section>`;

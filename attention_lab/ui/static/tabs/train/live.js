@@ -2,16 +2,16 @@
 /** @import { Moment } from "../../core/api.js" */
 /** @import { Page, TabProps } from "../../core/types.js" */
 /** @import { Training } from "./training.js" */
-/** @import { Task, Watched } from "./watching.js" */
+/** @import { Watching } from "./watching.js" */
 import { fixed, percent } from "../../core/format.js";
 import { say, settings } from "../../core/settings.js";
 import { html, useState } from "../../vendor/preact.js";
+import { keeping } from "../../widgets/binding.js";
 import { named, Segments, TextBox } from "../../widgets/controls.js";
-import { Heatmap } from "../../widgets/heatmap/heatmap.js";
 import { Explained } from "../../widgets/terms.js";
 import { marked, WhyOld } from "../../widgets/why-old.js";
-import { frameMatrix, frameTitle, LAST_MOMENT, PlacePicker, placeWithin } from "./frames.js";
-import { sourceOf, Timeline, ToyAnswer, ToyCurves, TrainButton, unpadded } from "./toy-parts.js";
+import { FrameMap, FramePicker, frameIndex, LAST_MOMENT, placeWithin } from "./frames.js";
+import { Timeline, ToyAnswer, ToyCurves, TrainButton, unpadded } from "./toy-parts.js";
 import { useWatching } from "./watching.js";
 
 const TASKS = ["copy", "reverse", "sort"];
@@ -27,28 +27,25 @@ function OwnDigits({ training }) {
   return html`<${TextBox} name=${say("toy.own")} value=${text} onText=${onText} submit=${say("toy.try")} placeholder=${say("toy.own.placeholder")} />`;
 }
 
-/** @param {{watched: Watched, page: Page, onChange: (fields: Partial<Moment>) => void}} props */
-function Learning({ watched, page, onChange }) {
-  const { task, runs, index, live, training } = watched;
-  const [run, frame] = [runs[0], runs[0].frames[index]];
+/** @param {Watching & {page: Page}} props */
+function Learning(props) {
+  const { watched, index, onChange, page } = props;
+  const { task, runs, live, source } = watched;
+  const frame = runs[0].frames[index];
   const place = placeWithin(page.live ?? LAST_MOMENT, frame.weights);
   const hint = !settings.may_train ? "toy.host_only" : live ? "toy.scrub.about" : "toy.start.about";
-  const details = [`${say(`toy.task.${task}`)} · ${sourceOf(watched)} · ${say("toy.step", frame)}`];
-  const matrix = frameMatrix(frame.weights[place.kind], unpadded(run), place, run.masks[place.kind]);
+  const details = [`${say(`toy.task.${task}`)} · ${source} · ${say("toy.step", frame)}`];
   return html`
     <div class="toolbar">
-      <${Timeline} watched=${watched} />
+      <${Timeline} ...${props} />
       <p class="figures drawn">${say("toy.figures", { loss: fixed(frame.loss, 3), accuracy: percent(frame.accuracy, 1) })}</p>
     </div>
-    <div class="toolbar">
-      <${ToyAnswer} run=${run} frame=${frame} />
-      ${live && html`<${OwnDigits} key=${training} training=${training} />`}
-    </div>
+    <div class="toolbar"><${ToyAnswer} run=${runs[0]} frame=${frame} />${live && html`<${OwnDigits} key=${live} training=${live} />`}</div>
     <div class="parts toy-panels">
-      <${ToyCurves} watched=${watched} names=${[""]} details=${details} height=${380} />
+      <${ToyCurves} ...${props} names=${[""]} details=${details} height=${380} />
       <div class="part">
-        <${PlacePicker} place=${place} weights=${frame.weights} onChange=${onChange} />
-        <${Heatmap} name=${say("heatmap.name")} matrix=${matrix} caption=${[frameTitle(place, frame), ...details]}
+        <${FramePicker} place=${place} weights=${frame.weights} onChange=${onChange} />
+        <${FrameMap} weights=${frame.weights} masks=${runs[0].masks} tokens=${unpadded(runs[0])} place=${place} details=${details}
           kept=${[page, "live"]} height=${350} />
       </div>
     </div>
@@ -58,18 +55,18 @@ function Learning({ watched, page, onChange }) {
 /** @param {TabProps} tab */
 export function Live({ page }) {
   const task = page.task ?? "reverse";
+  const { reply, watched } = useWatching({ task });
   /** @param {Partial<Moment>} fields */
-  const change = (fields) => (page.live = { ...(page.live ?? LAST_MOMENT), ...fields });
-  const { reply, watched } = useWatching({ task }, page.live?.step ?? null, (step) => change({ step }));
+  const onChange = (fields) => (page.live = { ...(page.live ?? LAST_MOMENT), ...fields });
+  const props = watched && { watched, index: frameIndex(watched.runs[0].frames, page.live?.step ?? null), onChange };
   return html`
     <section ...${marked(reply, "card live")}>
       <div class="heading">
-        <h2>${say("toy.title")}${watched && html`<span class="tag">${sourceOf(watched)}</span>`}</h2>
-        <${Segments} name=${say("toy.task")} value=${task} options=${named("toy.task", TASKS)}
-          onChange=${(/** @type {Task} */ next) => (page.task = next)} />
-        ${watched && html`<${TrainButton} watched=${watched} label=${say("toy.start")} class="primary" />`}
+        <h2>${say("toy.title")}${watched && html`<span class="tag">${watched.source}</span>`}</h2>
+        <${Segments} name=${say("toy.task")} value=${task} options=${named("toy.task", TASKS)} onChange=${keeping(page, "task")} />
+        ${props && html`<${TrainButton} ...${props} label=${say("toy.start")} class="primary" />`}
       </div>
       <${WhyOld} reply=${reply} />
-      ${watched && html`<${Learning} watched=${watched} page=${page} onChange=${change} />`}
+      ${props && html`<${Learning} ...${props} page=${page} />`}
     </section>`;
 }

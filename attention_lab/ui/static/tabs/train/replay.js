@@ -5,20 +5,10 @@ import { labelName } from "../../core/format.js";
 import { modelOf, say, settings } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Select } from "../../widgets/controls.js";
-import { Heatmap } from "../../widgets/heatmap/heatmap.js";
 import { Chart } from "../../widgets/plot.js";
 import { Explained } from "../../widgets/terms.js";
 import { marked, WhyOld } from "../../widgets/why-old.js";
-import {
-  frameIndex,
-  frameMatrix,
-  frameTitle,
-  LAST_MOMENT,
-  PlacePicker,
-  placeWithin,
-  Scrubber,
-  withStepLine,
-} from "./frames.js";
+import { FrameMap, FramePicker, frameIndex, LAST_MOMENT, placeWithin, StepSlider, withStepLine } from "./frames.js";
 
 /** The default translator went on from the first one, whose run from nothing shows far more. */
 const [CONTINUED, FROM_SCRATCH] = ["translator-2", "translator"];
@@ -27,8 +17,10 @@ const [CONTINUED, FROM_SCRATCH] = ["translator-2", "translator"];
 
 /** @param {{replay: Answer<"replay">, model: string, moment: ReplayMoment, page: Page}} props */
 function Recording({ replay: { probes: sentences, frames, figure, guessing }, model, moment, page }) {
-  const [index, chosen] = [frameIndex(frames, moment.step), Math.min(moment.sentence, sentences.length - 1)];
-  const [frame, name] = [frames[index], `${say("replay.title")} · ${modelOf(model).name}`];
+  const index = frameIndex(frames, moment.step);
+  const frame = frames[index];
+  const chosen = Math.min(moment.sentence, sentences.length - 1);
+  const details = [`${say("replay.title")} · ${modelOf(model).name} · ${say("toy.step", frame)}`];
   /** @param {Partial<ReplayMoment>} fields */
   const change = (fields) => (page.replay = { ...moment, ...fields });
   const cards = sentences.map(({ source, answer }, sentence) => {
@@ -42,27 +34,23 @@ function Recording({ replay: { probes: sentences, frames, figure, guessing }, mo
   });
 
   function map() {
-    const [{ weights }, { tokens, source }] = [frame.probes[chosen], sentences[chosen]];
+    const { weights } = frame.probes[chosen];
+    const { tokens, source } = sentences[chosen];
     const place = placeWithin(moment, weights);
     return html`
-      <${PlacePicker} place=${place} weights=${weights} onChange=${change} />
-      <${Heatmap} name=${say("heatmap.name")} matrix=${frameMatrix(weights[place.kind], tokens, place)} height=${400}
-        caption=${[frameTitle(place, frame), `${name} · “${source}”`]} kept=${[page, "replay"]} />`;
+      <${FramePicker} place=${place} weights=${weights} onChange=${change} />
+      <${FrameMap} weights=${weights} tokens=${tokens} place=${place} details=${[...details, `“${source}”`]} kept=${[page, "replay"]} height=${400} />`;
   }
 
-  const about = [
-    guessing ? "replay.guessing" : "replay.continued",
-    "replay.about",
-    ...(frame.probes[0]?.weights.cross ? ["replay.reference"] : []),
-  ];
+  const start = say(guessing ? "replay.guessing" : "replay.continued");
+  const reference = frame.probes[0]?.weights.cross ? ` ${say("replay.reference")}` : "";
   return html`
-    <p class="guide drawn"><${Explained} text=${about.map((key) => say(key)).join(" ")} /></p>
-    <${Scrubber} frames=${frames} index=${index} onStep=${(/** @type {number | null} */ step) => change({ step })} />
+    <p class="guide drawn"><${Explained} text="${start} ${say("replay.about")}${reference}" /></p>
+    <${StepSlider} frames=${frames} index=${index} onChange=${change} />
     <div class="halves">
       <div class="part">
         <div class="replay-sentences drawn" role="group" aria-label=${say("replay.sentences")}>${cards}</div>
-        <${Chart} name=${say("toy.loss.title")} figure=${withStepLine(figure, frame.step)} height=${220}
-          details=${[`${name} · ${say("toy.step", frame)}`]} />
+        <${Chart} name=${say("toy.loss.title")} figure=${withStepLine(figure, frame.step)} height=${220} details=${details} />
       </div>
       <div class="part">${chosen >= 0 && map()}</div>
     </div>`;

@@ -1,45 +1,68 @@
 /** What Live and Break it both show of the toys: their buttons, two curves and a run's answer. */
 /** @import { Toy, ToyFrame } from "../../core/api.js" */
 /** @import { Caption } from "../../core/types.js" */
-/** @import { Watched } from "./watching.js" */
+/** @import { Watching } from "./watching.js" */
 import { say, settings } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
+import { Part } from "../../widgets/part.js";
+import { usePlaying } from "../../widgets/playing.js";
 import { Chart, merged } from "../../widgets/plot.js";
-import { Explained } from "../../widgets/terms.js";
-import { Scrubber, withStepLine } from "./frames.js";
+import { StepSlider, stepAt, withStepLine } from "./frames.js";
 
-/** @param {Watched} watched */
-export const sourceOf = ({ live }) => say(live ? "toy.is_live" : "toy.is_recorded");
+/** Milliseconds for which Play shows each frame. */
+const STAY = 280;
+/** The loss has a tick at each power of ten, so its axis must hold some before a new run has reached one. */
+const AXES = { loss: { autorangeoptions: { include: [0.09, 11] } }, accuracy: {} };
 
-/** @param {{watched: Watched, label: string, class?: string}} props */
-export const TrainButton = ({ watched, label, class: style }) =>
-  settings.may_train && html`<${Button} class=${style} onClick=${watched.start}>${label}<//>`;
+/** @param {Watching & {label: string, class?: string}} props */
+export function TrainButton({ watched, onChange, label, class: style }) {
+  function start() {
+    onChange({ step: null });
+    watched.train();
+  }
+  return settings.may_train && html`<${Button} class=${style} onClick=${start}>${label}<//>`;
+}
 
-/** Play or stop, the slider of steps, and why a live run did not go on. @param {{watched: Watched}} props */
-export function Timeline({ watched: { action, runs, index, scrub, training } }) {
+/** One button that plays, stops or goes on, the slider of steps, and why a live run did not go on. @param {Watching} props */
+export function Timeline({ watched: { runs, live, training, train }, index, onChange }) {
+  const { frames } = runs[0];
+  const running = training?.running.value;
+  const { playing, toggle } = usePlaying(
+    index,
+    frames.length - 1,
+    STAY,
+    (to) => onChange({ step: stepAt(frames, to) }),
+    !running,
+  );
+  const unfinished = !playing && live && !live.finished ? live : null;
+  function press() {
+    if (running) return training.stop();
+    if (!unfinished) return toggle();
+    onChange({ step: null });
+    train(unfinished);
+  }
   return html`
-    <${Button} class=${!settings.may_train && "primary"} onClick=${action[1]}>${say(`toy.${action[0]}`)}<//>
-    <${Scrubber} frames=${runs[0].frames} index=${index} onStep=${scrub} />
+    <${Button} class=${!settings.may_train && "primary"} onClick=${press}>
+      ${say(running || playing ? "toy.stop" : unfinished ? "toy.resume" : "toy.play")}
+    <//>
+    <${StepSlider} frames=${frames} index=${index} onChange=${onChange} />
     ${training?.error.value && html`<p class="alert" role="alert">${training.error.value}</p>`}`;
 }
 
-/** @param {{watched: Watched, names: string[], details: Caption, height: number}} props */
-export function ToyCurves({ watched: { about, runs, index }, names, ...rest }) {
+/** @param {Watching & {names: string[], details: Caption, height: number}} props */
+export function ToyCurves({ watched: { figures, steps, runs }, index, names, details, height }) {
   return /** @type {const} */ (["loss", "accuracy"]).map((measure) => {
-    const [name, empty, unit] = [say(`toy.${measure}.title`), about.figures[measure], measure === "accuracy" ? 100 : 1];
+    const empty = figures[measure];
     const data = runs.map(({ frames }, run) => ({
       ...empty.data[run],
       name: names[run],
       x: frames.map((frame) => frame.step),
-      y: frames.map((frame) => unit * frame[measure]),
+      y: frames.map((frame) => (measure === "accuracy" ? 100 : 1) * frame[measure]),
     }));
-    const layout = merged(empty.layout, { showlegend: runs.length > 1, xaxis: { range: [-5, about.steps + 5] } });
-    return html`
-      <div class="part">
-        <h4><${Explained} text=${name} /></h4>
-        <${Chart} name=${name} figure=${withStepLine({ data, layout }, runs[0].frames[index].step)} ...${rest} />
-      </div>`;
+    const own = { showlegend: runs.length > 1, xaxis: { range: [-5, steps + 5] }, yaxis: AXES[measure] };
+    const figure = withStepLine({ data, layout: merged(empty.layout, own) }, runs[0].frames[index].step);
+    return html`<${Part} name=${say(`toy.${measure}.title`)} picture=${Chart} figure=${figure} details=${details} height=${height} />`;
   });
 }
 

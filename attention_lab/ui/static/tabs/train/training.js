@@ -54,9 +54,10 @@ export class Training {
 
   /** Frames are asked for by number, and kept only if every run's have come. So a lost reply cannot put the runs out of step. */
   async #round() {
-    /** @type {[LiveToy[], string | null]} */
-    const [runs, digits] = [this.runs.value, this.#wanted];
-    const [count, again] = [runs[0]?.frames.length ?? 0, digits !== this.digits.value];
+    const runs = this.runs.value;
+    const digits = this.#wanted;
+    const count = runs[0]?.frames.length ?? 0;
+    const again = digits !== this.digits.value;
     const frames = again ? { first: 0, last: count - 1 } : { first: count, last: count };
     const requests = count
       ? runs.map(({ id }) => this.#ask("toy_frames", { id, digits, ...frames }))

@@ -4,12 +4,8 @@ import { useAnswer } from "../../core/asking.js";
 import { remembered } from "../../core/memory.js";
 import { reactive } from "../../core/reactive.js";
 import { ask } from "../../core/server.js";
-import { useEffect, useState } from "../../vendor/preact.js";
-import { frameIndex } from "./frames.js";
+import { say } from "../../core/settings.js";
 import { Training } from "./training.js";
-
-/** Milliseconds for which each frame is shown. */
-const PLAYBACK = 280;
 
 /** By task and bug. They outlive the views, so that Back, a link or a lesson does not discard a run. */
 const trainings = reactive(/** @type {Record<string, Training>} */ ({}));
@@ -17,77 +13,41 @@ let seeds = 0;
 
 /** @typedef {NonNullable<Recorded["task"]>} Task */
 /** @typedef {NonNullable<ReturnType<typeof useWatching>["watched"]>} Watched */
+/** @typedef {{watched: Watched, index: number, onChange: (fields: Partial<Moment>) => void}} Watching */
 
 /**
- * The healthy toy, and beside it the one with `variant`, if there is one. `watched` is null until they have come.
- * @param {{task: Task, variant?: string}} asked @param {Moment["step"]} step @param {(step: Moment["step"]) => void} onStep
+ * Returns the healthy toy, and beside it the one with `variant`, if there is one. `watched` is null until they have come.
+ * @param {{task: Task, variant?: string}} asked
  */
-export function useWatching(asked, step, onStep) {
+export function useWatching(asked) {
   const about = useAnswer("toys", {});
   const healthy = useAnswer("recorded_toy", { task: asked.task, variant: "healthy" });
   const other = useAnswer("recorded_toy", Boolean(asked.variant) && asked);
   const recorded = asked.variant ? [healthy, other] : [healthy];
   const reply = [...recorded, about].find(({ current }) => !current) ?? about;
+  if (!about.answer || !healthy.question || recorded.some(({ answer }) => !answer)) return { reply, watched: null };
+
+  const { task } = healthy.question;
   const variants = recorded.map(({ question }) => question?.variant);
-  const task = healthy.question?.task ?? asked.task;
   const name = [task, ...variants].join(" ");
   const training = /** @type {Training | undefined} */ (trainings[name]);
-  const live = Boolean(training?.runs.value.length);
+  const live = training?.runs.value.length ? training : null;
   /** @type {Toy[]} */
-  const runs = training && live ? training.runs.value : recorded.flatMap(({ answer }) => answer ?? []);
-  const frames = runs[0]?.frames ?? [];
-  const index = frameIndex(frames, step);
+  const runs = live?.runs.value ?? recorded.flatMap(({ answer }) => answer ?? []);
 
-  const [playing, setPlaying] = useState(false);
-  useEffect(() => {
-    if (!playing) return;
-    const next = index + 2 < frames.length ? frames[index + 1].step : null;
-    const timer = setTimeout(() => {
-      setPlaying(next !== null);
-      onStep(next);
-    }, PLAYBACK);
-    return () => clearTimeout(timer);
-  }, [playing, index, onStep]);
-
-  /** @param {Moment["step"]} to */
-  function scrub(to) {
-    setPlaying(false);
-    onStep(to);
+  function fromScratch() {
+    const common = { task, seed: ++seeds, key: remembered("key") ?? "" };
+    const starts = variants.map((variant) => ({ ...common, variant }));
+    return new Training(starts, ask);
   }
 
-  /** The server keeps few runs, so only the newest goes on. @param {Training} next */
-  function train(next) {
+  /** Goes on with that run, or starts one. The server keeps few runs, so the others stop. */
+  function train(next = fromScratch()) {
     for (const each of Object.values(trainings)) each.stop();
     trainings[name] = next;
-    scrub(null);
     next.go();
   }
 
-  function start() {
-    const common = { task, seed: ++seeds, key: remembered("key") ?? "" };
-    train(
-      new Training(
-        variants.map((variant) => ({ ...common, variant })),
-        ask,
-      ),
-    );
-  }
-
-  const unfinished = training && live && !training.finished ? training : null;
-  /** What the one button does next. @returns {["stop" | "resume" | "play", () => void]} */
-  function action() {
-    if (training?.running.value) return ["stop", () => training.stop()];
-    if (playing) return ["stop", () => setPlaying(false)];
-    if (unfinished) return ["resume", () => train(unfinished)];
-    return ["play", play];
-  }
-
-  function play() {
-    setPlaying(true);
-    onStep(step ?? 0);
-  }
-
-  if (!about.answer || runs.length < recorded.length) return { reply, watched: null };
-  const shown = { about: about.answer, task, variant: variants[1] ?? "", runs, index, live, training };
-  return { reply, watched: { ...shown, action: action(), scrub, start } };
+  const source = say(live ? "toy.is_live" : "toy.is_recorded");
+  return { reply, watched: { ...about.answer, task, variant: variants[1] ?? "", runs, source, live, training, train } };
 }

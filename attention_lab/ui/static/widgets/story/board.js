@@ -1,13 +1,13 @@
 /** The words of the story with arcs between them, and under each word its vector, query, key, score, weight and value. */
 /** @import { Story } from "../../core/api.js" */
 /** @import { Row, Step } from "./telling.js" */
-import { at, largest, range, sum } from "../../core/arrays.js";
+import { at, largest, sum } from "../../core/arrays.js";
 import { fixed, percent } from "../../core/format.js";
 import { classes, useElement } from "../../core/hooks.js";
 import { say } from "../../core/settings.js";
 import { html, useLayoutEffect, useState } from "../../vendor/preact.js";
 import { Bars } from "../bars.js";
-import { STEPS } from "./telling.js";
+import { colourOf, inputOf, STEPS } from "./telling.js";
 
 /** In rem: the column of the lanes' names, the narrowest word, and one letter. */
 const [NAMES, NARROWEST, LETTER] = [9.25, 2.9, 0.56];
@@ -41,7 +41,8 @@ export const widthNeeded = (story, row) => NAMES + sum(labelsOf(story, row).map(
  *   weighed: boolean, funnel?: boolean, style: object}} props
  */
 function Curves({ middles, from, to, upright, weighed, funnel = false, style }) {
-  const [element, [[width, height], setSize]] = [useElement(), useState([0, 0])];
+  const element = useElement();
+  const [[width, height], setSize] = useState([0, 0]);
   useLayoutEffect(() => {
     const observer = new ResizeObserver(([{ contentRect }]) => setSize([contentRect.width, contentRect.height]));
     observer.observe(element.current);
@@ -72,17 +73,14 @@ function Curves({ middles, from, to, upright, weighed, funnel = false, style }) 
 }
 
 /** Returns what a lane holds for one word. `key` is below 0 for a query that is no key. @param {Story} story @param {Row} row @param {Step} lane @param {number} key @param {boolean} asks */
-function contentOf(story, { query, scores, weights, mask }, lane, key, asks) {
-  /** @param {Story["q"]} vectors @param {number} index */
-  const bars = (vectors, index) => html`<${Bars} values=${at(vectors, index)} limit=${largest(at(vectors)) || 1} />`;
-  if (lane === "vector") {
-    const values = asks ? at(story.query_inputs, query) : at(story.key_inputs ?? story.query_inputs, key);
-    return html`<${Bars} values=${values} />`;
-  }
+function contentOf(story, row, lane, key, asks) {
+  const { query, scores, weights, mask } = row;
+  if (lane === "vector") return html`<${Bars} values=${inputOf(story, row, key)} />`;
   if (lane === "query" || lane === "mix")
     return asks && html`<${Bars} values=${at(lane === "query" ? story.q : story.output, query)} />`;
   if (key < 0) return false;
-  if (lane === "key" || lane === "value") return bars(lane === "key" ? story.k : story.v, key);
+  const vectors = lane === "key" ? story.k : lane === "value" && story.v;
+  if (vectors) return html`<${Bars} values=${at(vectors, key)} limit=${largest(at(vectors)) || 1} />`;
   if (lane === "score") return html`<b>${mask[key] ? fixed(scores[key], 1) : "−∞"}</b>`;
   return html`<b>${percent(weights[key])}</b><span class="share"><i style=${{ width: percent(weights[key], 1) }} /></span>`;
 }
@@ -95,61 +93,60 @@ function contentOf(story, { query, scores, weights, mask }, lane, key, asks) {
 export function Board({ story, row, step, chosen, upright, narrow, onQuery, onChoose }) {
   const labels = labelsOf(story, row);
   const shift = labels.length - story.keys.length;
-  const [asker, reached] = [shift ? 0 : row.query, step ? STEPS.indexOf(step) : -1];
+  const asker = shift ? 0 : row.query;
+  /** @param {Step} lane */
+  const isReached = (lane) => step !== null && STEPS.indexOf(lane) <= STEPS.indexOf(step);
   const lanes = !step ? [] : narrow ? IN_PLAY[step] : STEPS;
   const rooms = labels.map((label) => (upright ? 1 : roomFor(label)));
   const middles = rooms.map((room, place) => (sum(rooms.slice(0, place)) + room / 2) / sum(rooms));
 
   const tracks = ["arcs", "words", ...lanes.flatMap((lane) => (lane === "mix" ? ["funnel", lane] : [lane]))];
   /** @param {string} track @param {string | number} along */
-  function area(track, along) {
-    const across = tracks.indexOf(track) + 1;
-    return upright
-      ? { gridRow: `${along}`, gridColumn: `${across}` }
-      : { gridRow: `${across}`, gridColumn: `${along}` };
+  function area(track, along = "2 / -1") {
+    const places = [String(tracks.indexOf(track) + 1), String(along)];
+    const [gridRow, gridColumn] = upright ? places.toReversed() : places;
+    return { gridRow, gridColumn };
   }
-  const [sizes, all] = [tracks.map((track) => `var(--${track}-size, var(--lane-size))`).join(" "), "2 / -1"];
+  const sizes = tracks.map((track) => `var(--${track}-size, var(--lane-size))`).join(" ");
   const template = upright
     ? `auto repeat(${labels.length}, var(--word-size)) / ${sizes}`
     : `${sizes} / ${step ? NAMES : 0}rem ${rooms.map((room) => `minmax(0, ${room}fr)`).join(" ")}`;
 
   const to = row.ranked.toReversed().map((key) => ({ place: key + shift, weight: row.weights[key] }));
-  const curves = { middles, from: asker, upright, weighed: !step || reached >= STEPS.indexOf("weight") };
+  const curves = { middles, from: asker, upright, weighed: !step || isReached("weight") };
 
   /** @param {Step} lane @param {number} place */
   function cell(lane, place) {
-    const [key, asks] = [place - shift, place === asker];
-    const content = contentOf(story, row, lane, key, asks);
-    const single = lane === "query" || lane === "mix" || key < 0;
-    const picked = lane === step && (single || key === chosen) && (lane !== "vector" || chosen !== row.best);
+    const key = place - shift;
+    const content = contentOf(story, row, lane, key, place === asker);
+    if (!content) return null;
+    const single = lane === "query" || lane === "mix";
+    const picked = lane === step && (single || key === chosen);
     const faded = step === "mix" && lane === "value" ? { opacity: 0.3 + 0.7 * Math.sqrt(row.weights[key]) } : {};
-    return (
-      content &&
-      html`<button type="button" key="${lane} ${place}" tabindex=${lane === step && !single ? 0 : -1}
-        class="cell ${lane}-lane as-${lane === "mix" ? "value" : lane} ${picked ? "picked" : ""}"
+    return html`
+      <button type="button" key="${lane} ${place}" tabindex=${lane === step && !single ? 0 : -1}
+        class=${classes(`cell ${lane}-lane`, colourOf(lane), picked && "picked")}
         aria-label="${say(`story.lane.${lane}`)}: ${labels[place]}${lane === "weight" ? `, ${percent(row.weights[key])}` : ""}"
-        style=${{ ...area(lane, place + 2), ...faded }} onClick=${() => single || onChoose(key)}>${content}</button>`
-    );
+        style=${{ ...area(lane, place + 2), ...faded }} onClick=${() => single || onChoose(key)}>${content}</button>`;
   }
 
-  return html`<div class=${classes("board", upright ? "upright" : "level", narrow && "narrow")} style=${{ gridTemplate: template }}>
-    ${step && html`<div class="band" style=${area(step, "1 / -1")} />`}
-    <${Curves} ...${curves} to=${step && reached < STEPS.indexOf("score") ? [] : to} style=${area("arcs", all)} />
-    ${labels.map(
-      (
-        label,
-        place,
-      ) => html`<button type="button" class="story-word" aria-pressed=${place === asker} style=${area("words", place + 2)}
-        onClick=${() => (shift ? place && onChoose(place - shift) : onQuery(place))}><bdi>${label}</bdi></button>`,
-    )}
-    ${lanes.map((lane) => {
-      const isReached = STEPS.indexOf(lane) <= reached;
-      return html`
-        <div key=${lane} class="lane-name as-${lane === "mix" ? "value" : lane} ${isReached ? "" : "ahead unsaved"}" style=${area(lane, 1)}>
-          <b>${say(`story.lane.${lane}`)}</b><small>${say(`story.role.${lane}`)}</small>
-        </div>
-        ${isReached && range(labels.length).map((place) => cell(lane, place))}`;
-    })}
-    ${step === "mix" && html`<${Curves} ...${curves} to=${to} funnel style=${area("funnel", all)} />`}
-  </div>`;
+  /** @param {Step} lane */
+  const laneOf = (lane) => html`
+    <div key=${lane} class=${classes("lane-name", colourOf(lane), !isReached(lane) && "ahead unsaved")} style=${area(lane, 1)}>
+      <b>${say(`story.lane.${lane}`)}</b><small>${say(`story.role.${lane}`)}</small>
+    </div>
+    ${isReached(lane) && labels.map((_, place) => cell(lane, place))}`;
+
+  /** @param {string} label @param {number} place */
+  const word = (label, place) => html`
+    <button type="button" class="story-word" aria-pressed=${place === asker} style=${area("words", place + 2)}
+      onClick=${() => (shift ? onChoose(place - shift) : onQuery(place))}><bdi>${label}</bdi></button>`;
+
+  return html`
+    <div class=${classes("board", upright ? "upright" : "level", narrow && "narrow")} style=${{ gridTemplate: template }}>
+      ${step && html`<div class="band" style=${area(step, "1 / -1")} />`}
+      <${Curves} ...${curves} to=${!step || isReached("score") ? to : []} style=${area("arcs")} />
+      ${labels.map(word)}${lanes.map(laneOf)}
+      ${step === "mix" && html`<${Curves} ...${curves} to=${to} funnel style=${area("funnel")} />`}
+    </div>`;
 }

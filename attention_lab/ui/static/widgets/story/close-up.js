@@ -6,9 +6,10 @@ import { fixed, isolated, percent } from "../../core/format.js";
 import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { VectorRow } from "../bars.js";
+import { inputOf } from "./telling.js";
 
 const [MOST_RANKED, MOST_MIXED] = [4, 2];
-const MADE = { query: "q", key: "k", value: "v" };
+const MADE = ["query", "key", "value"];
 
 /** @typedef {{story: Story, row: Row, chosen: number, step: Step}} Props */
 
@@ -17,20 +18,21 @@ const nameOf = (part, word) => say(`story.of.${part}`, { word: isolated(word) })
 
 /** @param {Props} props */
 function Vector({ story, row, chosen }) {
-  const own = chosen === row.best;
-  const values = own ? at(story.query_inputs, row.query) : at(story.key_inputs ?? story.query_inputs, chosen);
+  const values = inputOf(story, row, chosen);
   return html`
-    <${VectorRow} name=${nameOf("vector", own ? row.word : story.keys[chosen])} values=${values} style="tall" />
+    <${VectorRow} name=${nameOf("vector", story.keys[chosen] ?? row.word)} values=${values} style="tall" />
     <p class="note">${say("story.numbers", { count: values.length })}. ${say("story.bars")}</p>`;
 }
 
 /** @param {Props} props */
 function Projection({ story, row, chosen, step }) {
-  const [word, position] = step === "query" ? [row.word, row.query] : [story.keys[chosen], chosen];
-  const input = at((step !== "query" && story.key_inputs) || story.query_inputs, position);
-  const index = Object.keys(MADE).indexOf(step);
-  const [made, corner] = [at([story.q, story.k, story.v][index], position), at(story.corners, index)];
-  const [[, rows, columns], limit] = [story.corners.shape, largest(corner) || 1];
+  const word = step === "query" ? row.word : story.keys[chosen];
+  const input = inputOf(story, row, step === "query" ? -1 : chosen);
+  const index = MADE.indexOf(step);
+  const made = at([story.q, story.k, story.v][index], step === "query" ? row.query : chosen);
+  const corner = at(story.corners, index);
+  const [, rows, columns] = story.corners.shape;
+  const limit = largest(corner) || 1;
   const cells = Array.from(corner, (value, cell) => {
     const [x, y] = [cell % columns, Math.floor(cell / columns)];
     return html`<rect x=${x} y=${y} width="0.85" height="0.85" fill-opacity=${0.55 + (0.45 * value) / limit} />`;
@@ -38,7 +40,7 @@ function Projection({ story, row, chosen, step }) {
   return html`
     <${VectorRow} name=${nameOf("vector", word)} values=${input} />
     <div class="learned as-${step}">
-      <span class="name"><b>×</b><span>${say(`story.matrix.${step}`)}, W<sub>${Object.values(MADE)[index].toUpperCase()}</sub></span></span>
+      <span class="name"><b>×</b><span>${say(`story.matrix.${step}`)}, W<sub>${"QKV"[index]}</sub></span></span>
       <svg viewBox="0 0 ${columns} ${rows}" aria-hidden="true">${cells}</svg>
       <p class="note">${say("story.matrix", { rows: input.length, columns: made.length })}</p>
     </div>
@@ -81,7 +83,8 @@ function Softmax({ story, row: { scores, weights, ranked } }) {
 /** @param {Props} props */
 function Mix({ story, row: { query, word, weights, ranked, best }, chosen }) {
   const named = [...new Set([best, chosen, ...ranked])].slice(0, MOST_MIXED);
-  const [rest, output] = [ranked.filter((key) => !named.includes(key)), at(story.output, query)];
+  const rest = ranked.filter((key) => !named.includes(key));
+  const output = at(story.output, query);
   const parts = [...named.map((key) => [key]), ...(rest.length ? [rest] : [])].map((keys) => ({
     name: `${percent(sum(keys.map((key) => weights[key])))} × ${keys === rest ? say("story.rest") : isolated(story.keys[keys[0]])}`,
     values: output.map((_, index) => sum(keys.map((key) => weights[key] * at(story.v, key)[index]))),
@@ -92,15 +95,8 @@ function Mix({ story, row: { query, word, weights, ranked, best }, chosen }) {
     <${VectorRow} sign="=" name=${nameOf("mix", word)} values=${output} limit=${limit} style="as-value" />`;
 }
 
-const VIEWS = {
-  vector: Vector,
-  query: Projection,
-  key: Projection,
-  score: Match,
-  weight: Softmax,
-  value: Projection,
-  mix: Mix,
-};
+/** @type {Partial<Record<Step, (props: Props) => unknown>>} */
+const VIEWS = { vector: Vector, score: Match, weight: Softmax, mix: Mix };
 
 /** @param {Props} props */
-export const CloseUp = (props) => html`<div class="close-up"><${VIEWS[props.step]} ...${props} /></div>`;
+export const CloseUp = (props) => html`<div class="close-up"><${VIEWS[props.step] ?? Projection} ...${props} /></div>`;

@@ -10,7 +10,7 @@ import { Diagram } from "../diagram.js";
 import { Explained } from "../terms.js";
 import { Board, widthNeeded } from "./board.js";
 import { CloseUp } from "./close-up.js";
-import { captionOf, rowOf } from "./telling.js";
+import { captionOf, colourOf, rowOf } from "./telling.js";
 
 /** In rem: the close-up with the gap beside it, and an upright board with every lane. */
 const [CLOSE_UP, ALL_LANES] = [20.5, 42];
@@ -19,7 +19,7 @@ const [CLOSE_UP, ALL_LANES] = [20.5, 42];
 export function StoryCaption({ story, query, step }) {
   const { title, text } = captionOf(story, rowOf(story, query), step);
   return html`<div class="story-caption drawn" aria-live="polite">
-    <h3 class="as-${step === "mix" ? "value" : step}">${title}</h3>
+    <h3 class=${colourOf(step)}>${title}</h3>
     <p><${Explained} text=${text} /></p>
   </div>`;
 }
@@ -33,11 +33,11 @@ export function StoryPicture({ story, query, step, about, onQuery }) {
   const width = useWidth(element);
   const [tapped, tap] = useState(/** @type {{story: Story, query: number, key: number} | null} */ (null));
   const row = rowOf(story, query);
-  const chosen = tapped?.story === story && tapped.query === query ? tapped.key : row.best;
-  const [room, needed] = [
-    width / Number.parseFloat(getComputedStyle(document.documentElement).fontSize),
-    widthNeeded(story, row),
-  ];
+  const key = tapped?.story === story && tapped.query === query ? tapped.key : -1;
+  // Until a word's bars are tapped, the close-up is of the asking word's vector, and then of the key that fits best.
+  const chosen = key >= 0 ? key : step !== "vector" ? row.best : story.kind === "cross" ? -1 : query;
+  const room = width / Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const needed = widthNeeded(story, row);
   const upright = room < needed;
   const beside = room >= CLOSE_UP + (upright ? CLOSE_UP : needed);
   const narrow = upright && room - (beside ? CLOSE_UP : 0) < ALL_LANES;

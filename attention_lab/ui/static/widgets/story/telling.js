@@ -9,6 +9,13 @@ export const STEPS = /** @type {const} */ (["vector", "query", "key", "score", "
 /** @typedef {(typeof STEPS)[number]} Step */
 /** @typedef {ReturnType<typeof rowOf>} Row */
 
+/** Returns the class that gives a step the colour of query, key or value. @param {Step} step */
+export const colourOf = (step) => `as-${step === "mix" ? "value" : step}`;
+
+/** Returns a key's vector before the head has made anything of it, or with a key below 0 the query's. @param {Story} story @param {Row} row @param {number} key */
+export const inputOf = ({ query_inputs, key_inputs }, { query }, key) =>
+  key < 0 ? at(query_inputs, query) : at(key_inputs ?? query_inputs, key);
+
 /** Returns the numbers of one query. `ranked` has the keys that it may read, best first. @param {Story} story @param {number} query */
 export function rowOf(story, query) {
   const [scores, weights, mask] = [story.scores, story.weights, story.mask].map((each) => at(each, query));
