@@ -69,7 +69,7 @@ def run_html(
     glosses: bool = True,
     answer: Outcome | None = None,
 ) -> str:
-    """It opens on `place`, a kind, layer and head, as `view` draws it. `answer` stands in for the Run's own."""
+    """Return the file, which opens on `place`, a kind, layer and head. `answer` stands in for the Run's own."""
     count = weight_count(run)
     if is_continuation(run) and (run.source.turns or count > MOST_WEIGHTS):
         return text_html(run, place[1:] if place else (None, None))
@@ -119,7 +119,7 @@ def _page(entry: str, data: object, plotly: str = "") -> str:
 
 
 def notebook_html(run: Run) -> str:
-    """In a frame, so that the notebook's styles and scripts and ours leave each other alone."""
+    """Return the Run's page in a frame, so that the notebook's styles and scripts and ours leave each other alone."""
     try:
         page = run_html(run)
     except InputError as error:
@@ -143,19 +143,22 @@ def _font() -> str:
 
 
 def styles(*others: str) -> str:
-    """All that lab.css imports, as one text."""
+    """Return all the stylesheets that lab.css imports, and the others named, as one text."""
     names = re.findall(r'@import "(.+)"', (STATIC / "lab.css").read_text(encoding="utf-8"))
     return "".join((STATIC / name).read_text(encoding="utf-8") for name in [*names, *others])
 
 
 def _modules(entry: str) -> dict[str, str]:
-    """For an import map."""
+    """Return an import map's entries for that module and all that it imports."""
     sources = modules_from(entry).items()
     return {f"lab/{name}": f"data:text/javascript;base64,{encoded(source.encode())}" for name, source in sources}
 
 
 def modules_from(*entries: str) -> dict[str, str]:
-    """These and all that they import. A module in a data URL has no folder, so each source's imports start at lab/."""
+    """Return the sources of these modules and of all that they import, by name.
+
+    A module in a data URL has no folder, so each source's imports are rewritten to start at lab/.
+    """
     found: dict[str, str] = {}
     waiting = list(entries)
     while waiting:

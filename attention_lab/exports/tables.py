@@ -25,7 +25,7 @@ def _shortest(values: np.ndarray) -> list[float]:
 
 
 def map_csv(values: np.ndarray, queries: Sequence[str], keys: Sequence[str], caption: str = "") -> bytes:
-    """One map as it is drawn: a row for each query, and a column for each key. Its corner has the caption."""
+    """Return one map as it is drawn, with a row for each query, a column for each key and the caption in its corner."""
     rows = ([query, *_shortest(row)] for query, row in zip(queries, values, strict=True))
     corner = " | ".join(filter(None, ("query \\ key", caption)))
     return to_csv([[corner, *keys], *rows], without_formula)

@@ -85,13 +85,6 @@ def theme(name: str) -> dict[str, Any]:
     return {**asdict(palette), "template": {"layout": layout.to_plotly_json()}}
 
 
-def as_json(figure: go.Figure) -> dict[str, Any]:
-    """Return the figure as JSON data without a template, which the browser supplies."""
-    described = figure.to_plotly_json()
-    described["layout"].pop("template", None)
-    return described
-
-
 def standalone_html(figure: go.Figure) -> str:
     """Return the figure as a page that opens offline, in the light theme."""
     themed = go.Figure(figure).update_layout(template=theme("light")["template"])

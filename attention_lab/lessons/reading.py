@@ -113,10 +113,8 @@ class Lesson:
 
 def read_lessons(extra: Path | None = None) -> dict[str, Lesson]:
     """Return the course in its order, and then a folder's lessons. One with a bundled lesson's name replaces that."""
-    if extra and not _lesson_files(extra):
-        raise InputError(say("error.no_lessons", path=extra))
-    paths = [*(FOLDER / f"{id}.json" for id in PART_OF), *(_lesson_files(extra) if extra else ())]
-    return {path.stem: _read_lesson(path) for path in paths}
+    bundled = _read_folder(FOLDER)
+    return {id: bundled[id] for id in PART_OF} | (_read_folder(extra) if extra else {})
 
 
 def lesson_in(content: bytes, name: str) -> Lesson:
@@ -124,28 +122,34 @@ def lesson_in(content: bytes, name: str) -> Lesson:
     return Lesson(Path(name), _read(Path(name), LessonFile, content), {})
 
 
-def _json_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == ".json")
-
-
-def _lesson_files(folder: Path) -> list[Path]:
-    names = {path.stem for path in _json_files(folder)}
-    return [path for path in _json_files(folder) if path.stem.rpartition(".")[0] not in names]
+def _read_folder(folder: Path) -> dict[str, Lesson]:
+    paths = {path.stem: path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() == ".json"}
+    if not paths:
+        raise InputError(say("error.no_lessons", path=folder))
+    lessons = {name: _read_lesson(path) for name, path in paths.items() if name.rpartition(".")[0] not in paths}
+    for path in paths.values():
+        name, _, language = path.stem.rpartition(".")
+        if name in lessons:
+            lessons[name].translations[language.lower()] = _read_translation(path, language, lessons[name])
+    return lessons
 
 
 def _read_lesson(path: Path) -> Lesson:
-    if _is_translation(path):
-        raise InputError(say("error.lone_translation", path=path, languages=", ".join(languages())))
-    file, translations = _read(path, LessonFile), {}
-    for other in _json_files(path.parent):
-        name, _, language = other.stem.rpartition(".")
-        if name == path.stem:
-            if language.lower() not in languages():
-                raise InputError(say("error.lesson_language", path=other, languages=", ".join(languages())))
-            translations[language.lower()] = words = _read(other, LessonWords)
-            if [len(step.choices) for step in words.steps] != [len(step.choices) for step in file.steps]:
-                raise InputError(say("error.lesson_translation", path=other, original=path.name))
-    return Lesson(path, file, translations)
+    try:
+        return Lesson(path, _read(path, LessonFile), {})
+    except InputError:
+        if _is_translation(path):
+            raise InputError(say("error.lone_translation", path=path, languages=", ".join(languages()))) from None
+        raise
+
+
+def _read_translation(path: Path, language: str, original: Lesson) -> LessonWords:
+    if language.lower() not in languages():
+        raise InputError(say("error.lesson_language", path=path, languages=", ".join(languages())))
+    words = _read(path, LessonWords)
+    if [len(step.choices) for step in words.steps] != [len(step.choices) for step in original.steps]:
+        raise InputError(say("error.lesson_translation", path=path, original=original.path.name))
+    return words
 
 
 def _is_translation(path: Path) -> bool:

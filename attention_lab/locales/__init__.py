@@ -28,14 +28,14 @@ def read_folder(name: str) -> dict[str, str]:
 
 @cache
 def messages(language: str = ENGLISH) -> dict[str, str]:
-    """English stands in for any that a language lacks."""
+    """Return a language's messages by key. English stands in for any that it lacks."""
     own = read_folder(language)
     return own if language == ENGLISH else messages() | own
 
 
 @cache
 def page_messages(language: str = ENGLISH) -> dict[str, str]:
-    """What a browser is sent. The homework checker's words, which are many, are printed only by its command."""
+    """Return the messages that a browser is sent: all but the homework checker's, which only its command prints."""
     return {key: text for key, text in messages(language).items() if not key.startswith("homework.")}
 
 

@@ -68,13 +68,12 @@ def cell_arithmetic(
     scaled: bool,
     listed: list[int] | None = None,
 ) -> Arithmetic:
-    """`scaled` is whether the model divides its scores at all. With `listed`, lists by key have only those keys."""
+    """Return a cell's numbers, with only the `listed` keys if given. `scaled` is whether the model scales at all."""
     cell, attention = inside(run, kind, layer, head, query, key), run.attention[kind]
     listed = listed or list(range(len(attention.keys)))
     maps = Maps(run, kind, view)
-    words = (
-        word_cell(run, kind, layer, head, query, key, maps.shift) if view.words and maps.measure != "scores" else None
-    )
+    words = word_cell(run, kind, layer, head, query, key, maps.shift) if maps.by_words else None
+    has_bias = attention.details is not None and attention.details.position_bias is not None
     return {
         "head": head,
         "query": query,
@@ -89,9 +88,7 @@ def cell_arithmetic(
         "divisor": cell.divisor,
         "divided": cell.divided,
         "scale": _scale(cell, run.intervention, scaled),
-        "position_bias": cell.position_bias
-        if attention.details and attention.details.position_bias is not None
-        else None,
+        "position_bias": cell.position_bias if has_bias else None,
         "scores": cell.scores[listed].tolist(),
         "mask": cell.mask[listed].tolist(),
         "blind": cell.blind,

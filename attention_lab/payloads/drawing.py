@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 import plotly.graph_objects as go
 from typing_extensions import TypedDict
 
 from attention_lab.figures.heatmap import heatmap
-from attention_lab.figures.theme import PALETTES, Palette, as_json, theme
+from attention_lab.figures.theme import PALETTES, Palette, theme
 from attention_lab.runs.run import SIDES
 
 from .axes import AxisSides, sides_of
@@ -32,7 +32,10 @@ class DrawingSettings(TypedDict):
 
 
 def pack_figure(figure: go.Figure) -> Figure:
-    return cast(Figure, as_json(figure))
+    """Return the figure without its template, which the browser supplies."""
+    described = figure.to_dict()
+    described["layout"].pop("template", None)
+    return {"data": described["data"], "layout": described["layout"]}
 
 
 @cache

@@ -51,12 +51,12 @@ class Maps:
         self.run, self.kind, attention = run, kind, run.pick(kind)
         self.measure: Measure = "weights" if view.measure == "rollout" and kind != "encoder" else view.measure
         self.columns: list[int | None] = [None] if self.measure == "rollout" else [*range(attention.on.shape[1]), None]
-
+        self.by_words = view.words and self.measure != "scores"
+        """Only weights can be added up into words, and scores cannot."""
         self.without_first = view.hide_first and list(run.attention) == ["decoder"] and len(attention.keys) > 1
 
         def groups(sentence: Sentence) -> list[Group]:
-            # Scores cannot be added up into words: only weights can.
-            every = words_of(sentence) if view.words and self.measure != "scores" else pieces_of(sentence)
+            every = words_of(sentence) if self.by_words else pieces_of(sentence)
             kept = every[1:] if self.without_first else every
             return [group for group in kept if not (view.hide_special and group.special)] or every
 

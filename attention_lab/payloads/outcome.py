@@ -82,7 +82,7 @@ def place_of(head: Head) -> HeadPlace:
 
 
 def outcome(run: Run, own: Run | None = None) -> Outcome:
-    """With a given target, `run.output` is that target, and `own` is the run that has the model's own answer."""
+    """Return the Run's answer. If the Run follows a given target, `own` is the Run of the model's own answer."""
     before = run.before or run
     answer = run if run.before or not own else own
     old, new = marked_words((own or before).output.replace("\n", "↵"), answer.output.replace("\n", "↵"))
@@ -118,7 +118,7 @@ def outcome(run: Run, own: Run | None = None) -> Outcome:
 
 
 def _notices_of_own(own: Run) -> dict[str, str]:
-    """Beside a target that the user wrote, a notice about the model's own answer must say which answer it means."""
+    """Return the notices of the model's own answer, worded so that they are not taken to be about a given target."""
     return {
         name: say("outcome.about_own", notice=text) if name in ABOUT_THE_ANSWER else text
         for name, text in own.notices.items()
@@ -126,14 +126,15 @@ def _notices_of_own(own: Run) -> dict[str, str]:
 
 
 def _typed_words(run: Run) -> Axis:
-    """A [MASK] is typed, and a <s> is not. A GPT's keys are those of its target, which starts with the text."""
+    """Return the words that the user typed, which may include a [MASK] but never a <s>."""
     pieces, words = run.source.pieces, [] if run.picture else words_of(run.source)
     typed = [word for word in words if not word.special or pieces[word.pieces[0]].start < pieces[word.pieces[0]].end]
+    # A GPT's keys are those of its target, which starts with the text.
     return axis(typed, "source" if "encoder" in run.attention or "cross" in run.attention else "target")
 
 
 def _shown_labels(run: Run, before: Run) -> list[str]:
-    """Of many, the likeliest now, and those that were before."""
+    """Return all the labels or, of many, those that are likeliest now and those that were before the edits."""
     if len(run.probabilities) <= ALL_LABELS:
         return list(run.probabilities)
     now, was = (nlargest(TOP_LABELS, each.probabilities, each.probabilities.__getitem__) for each in (run, before))

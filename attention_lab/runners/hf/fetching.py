@@ -163,7 +163,7 @@ class _Download:
         return Bar
 
     def _advance(self, done: int, total: int) -> None:
-        """There are two bars, of the bytes received and of those written. The one that is further counts."""
+        """Report the further of the client's two counts, which are of the bytes received and of those written."""
         # This raises once Python is exiting, which would otherwise wait for the client's threads to finish.
         ThreadPoolExecutor(1).submit(int)
         if done > self.done:

@@ -65,7 +65,7 @@ def is_damaged(path: Path, size: int) -> bool:
 
 
 def _matches_its_hash(link: Path) -> bool:
-    """The cache names a large file by its SHA-256, and a small one as Git does."""
+    """Whether the file has the hash that the cache names it by: SHA-256 for a large file, and Git's for a small one."""
     named = link.readlink().name
     start = hashlib.sha256() if len(named) == 64 else hashlib.sha1(b"blob %d\0" % link.stat().st_size)
     with link.open("rb") as file:

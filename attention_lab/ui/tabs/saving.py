@@ -41,7 +41,7 @@ class Uploaded(TypedDict):
 
 
 def export(host: Host, scene: ExportScene) -> Exported:
-    """CSV is the head on show, as it is shown. HTML is every head under the same options, and NPZ every weight."""
+    """Return a file: as CSV the head on show, as HTML every head under the same options, or as NPZ every weight."""
     run = host.run(scene, scene.format != "npz" and scene.view.needs_details)
     run.pick(scene.kind, layer=scene.layer, head=scene.head)
     if scene.format == "csv":
@@ -58,7 +58,7 @@ def export(host: Host, scene: ExportScene) -> Exported:
 
 
 def export_text(host: Host, scene: TextExportScene) -> Exported:
-    """Each format has the rows that wrote the reply. The other rows of a long text would take gigabytes."""
+    """Return a file of the rows that wrote a GPT's reply. The other rows of a long text would take gigabytes."""
     run, layer, head = followed(host, scene), scene.heads.layer, scene.heads.head
     run.pick("decoder", layer=layer, head=head)
     if scene.format == "csv":

@@ -80,7 +80,7 @@ def ranked_sources(host: Host, scene: LongScene) -> RankedSources:
 
 
 def _typed_place(scene: Scene, source: Source, earlier: str) -> TypedPlace | None:
-    """A model may trim or join spaces, so the source is found by how often its words come `earlier`."""
+    """Find the source in what was typed. A model may change spaces, so count how often its words come `earlier`."""
     box, pattern = source.message or 0, re.compile(r"\s+".join(map(re.escape, source.text.split())))
     typed = scene.chat.messages(scene.text)[box]["content"] if scene.chat else f"{scene.text} {scene.pair or ''}"
     if not (match := next(islice(pattern.finditer(typed), len(pattern.findall(earlier)), None), None)):
@@ -109,5 +109,5 @@ def strongest_cells(host: Host, request: HeadRequest) -> StrongCells:
 
 
 def _written_token(example: HeadExample) -> str:
-    """The page names a row of cross attention by the token that it writes. The last is not among the queries."""
+    """Return the token that a row of cross attention writes, by which the page names it. The last row's is unknown."""
     return [*example.queries.labels, "…"][example.query + 1]

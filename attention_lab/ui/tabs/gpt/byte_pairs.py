@@ -123,7 +123,7 @@ def _piece(spelling: str, content: bytes, start: int, made: int) -> _Piece:
 
 
 def _label(content: bytes) -> str:
-    """A byte that is only part of a character is written in hexadecimal, as ‹D0›."""
+    """Return the bytes as text. One that is only part of a character is written in hexadecimal, as ‹D0›."""
     text = content.decode(errors="surrogateescape").replace(" ", SPACE).replace("\n", "↵")
     return re.sub("[\udc80-\udcff]", lambda byte: f"‹{ord(byte[0]) - 0xDC00:02X}›", text)
 
