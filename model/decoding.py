@@ -21,14 +21,15 @@ def greedy_decode(model: Translator, source: Int[Tensor, "batch source"]) -> lis
     memory, source_mask, cache = model.encode(source), padding_mask(source), Cache()
     limits = [length_limit(length, model.config.max_length) for length in (source != PAD).sum(dim=1).tolist()]
 
-    target = source.new_full((len(source), 1), BOS)
+    likeliest = source.new_full((len(source), 1), BOS)
+    written: list[list[int]] = [[] for _ in limits]
     for _ in range(max(limits)):
         # The cache holds what the earlier tokens gave, so the decoder reads only the newest.
-        x = model.decode(target[:, -1:], memory, source_mask, cache)
+        x = model.decode(likeliest, memory, source_mask, cache)
         likeliest = model.logits(x).argmax(dim=-1)
-        target = torch.cat([target, likeliest], dim=1)
-        if (target == EOS).any(dim=1).all():
+        written = [row + token for row, token in zip(written, likeliest.tolist(), strict=True)]
+        if all(EOS in row for row in written):
             break
 
-    rows = [row[:limit] for row, limit in zip(target[:, 1:].tolist(), limits, strict=True)]
+    rows = [row[:limit] for row, limit in zip(written, limits, strict=True)]
     return [row[: row.index(EOS) + 1] if EOS in row else row for row in rows]

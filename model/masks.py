@@ -14,11 +14,9 @@ def padding_mask(ids: Int[Tensor, "batch key"]) -> Bool[Tensor, "batch 1 1 key"]
 
 def causal_mask(length: int, device: torch.device) -> Bool[Tensor, "query key"]:
     """True where the key does not come after the query."""
-    position = torch.arange(length, device=device)
-    return position[None, :] <= position[:, None]
+    return torch.ones(length, length, dtype=torch.bool, device=device).tril()
 
 
 def window_mask(length: int, window: int, device: torch.device) -> Bool[Tensor, "query key"]:
     """True where the key is at most `window` positions from the query, on either side."""
-    position = torch.arange(length, device=device)
-    return (position[None, :] - position[:, None]).abs() <= window
+    return torch.ones(length, length, dtype=torch.bool, device=device).tril(window).triu(-window)

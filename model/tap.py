@@ -26,12 +26,13 @@ One that has an attribute `names` is shown only the tensors with those names, wh
 """
 
 
-@dataclass
+@dataclass(slots=True)
 class _Audience:
     listeners: tuple[Listener, ...]
     place: str | None = ""
     layer: int | None = None
-    by_name: dict[str, list[Listener]] = field(default_factory=dict)
+    unheard: set[str] = field(default_factory=set)
+    """The names that nobody wants. Most taps have one, and so cost next to nothing."""
 
 
 # Each thread has its own. Nothing is stored on a module, so many people can share one model.
@@ -40,11 +41,15 @@ _audience: ContextVar[_Audience | None] = ContextVar("audience", default=None)
 
 def tap(name: str, x: Value) -> Value:
     """Show `x` to whoever is listening, and return what they hand back. With nobody listening, return `x`."""
-    if (audience := _audience.get()) and audience.place is not None:
-        if name not in audience.by_name:
-            audience.by_name[name] = [each for each in audience.listeners if name in getattr(each, "names", [name])]
-        for listener in audience.by_name[name]:
-            x = listener(Site(audience.place, audience.layer, name), x)
+    audience = _audience.get()
+    if audience is None or name in audience.unheard or audience.place is None:
+        return x
+    site, heard = Site(audience.place, audience.layer, name), False
+    for listener in audience.listeners:
+        if not hasattr(listener, "names") or name in listener.names:
+            x, heard = listener(site, x), True
+    if not heard:
+        audience.unheard.add(name)
     return x
 
 

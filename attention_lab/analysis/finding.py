@@ -12,6 +12,6 @@ from attention_lab.runs.run import Run
 def find_heads(run: Run, kind: str, query: int, key: int) -> list[tuple[Head, float]]:
     """Return every head with its weight in that cell, the strongest first."""
     query, key = whole("query", query), whole("key", key)
-    weights = run.pick(kind, query=query, key=key).weights[:, :, query, key]
+    weights = run.pick(kind, query=query, key=key).rows([query])[:, :, 0, key]
     found = [(Head(cast(Kind, kind), *place), float(weight)) for place, weight in np.ndenumerate(weights)]
     return sorted(found, key=lambda each: -each[1])

@@ -8,6 +8,7 @@ import torch
 from attention_lab.analysis.words import Group, words_of
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.runners.answers import Written
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runs.intervention import UNEDITED, Intervention
 
@@ -31,15 +32,16 @@ class HidingEffects:
 @torch.no_grad()
 def hiding_effects(model: BaseRunner, text: Any, intervention: Intervention = UNEDITED, **given: Any) -> HidingEffects:
     """Hides each word in turn from every head, on top of `intervention`."""
-    run = model.run(text, intervention, **given)
-    task = run.task
-    assert task
-    if task.answer or model.can.reads != "text" or not model.answers.rows(task):
+    if model.can.reads != "text" or isinstance(model.answers, Written):
+        raise InputError(say("error.classifier_only"))
+    task = model.prepare(text, **given)
+    if not model.answers.rows(task):
         raise InputError(say("error.classifier_only"))
 
     words = [word for word in words_of(task.source) if not word.special]
     if len(words) > MOST_WORDS:
         raise InputError(say("error.hiding_words", count=len(words), limit=MOST_WORDS))
+    run = model.run(text, intervention, **given)
     logits = torch.cat(list(hiding_trials(model, run, [[], *(word.pieces for word in words)])))
     before, *after = model.answers.strength(logits, model.answers.chosen(task, logits[0])).tolist()
     return HidingEffects(run.output, run.probabilities.get(run.output), words, [each - before for each in after])

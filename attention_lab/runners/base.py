@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from cachetools import LRUCache
@@ -28,8 +28,17 @@ from .fingerprint import fingerprint
 from .live import Live, Stream
 from .reading import has_foreign_script
 from .recording import Recorder, as_array
+from .transcript import LOGITS, Transcript
 
 AT_ONCE, REMEMBERED = 32, 256
+
+
+class Rewritten(NamedTuple):
+    """The answer that an edited model writes."""
+
+    tokens: tuple[int, ...]
+    recorded: Recorder | None
+    """The edited pass along the earlier answer, if the writing has left one."""
 
 
 class BaseRunner(Family):
@@ -75,7 +84,7 @@ class BaseRunner(Family):
         `progress` and `stream` follow the unedited run. docs/api.md has each model's other keywords.
         """
         self._catch_up()
-        with listening(heard := self._resumed(None, 0), *self._live(progress, stream)):
+        with listening(heard := self._transcript(), *self._live(progress, stream)):
             task = self._task_for(text, given)
         return self._run(task, intervention, heard.joined(task), details, states)
 
@@ -122,7 +131,11 @@ class BaseRunner(Family):
         for name in given:
             if name not in self.can.accepts:
                 raise InputError(say("error.not_taken", name=name))
-        return replace(self._prepare(text, **given), keywords=given)
+        if not isinstance(followed := given.get("target"), Sentence):
+            return replace(self._prepare(text, **given), keywords=given)
+        # Another Run's `target` is followed token for token. Its text might be read back as other tokens.
+        task = self._prepare(text, **{name: value for name, value in given.items() if name != "target"})
+        return replace(self._along(task, followed.ids[1:]), keywords=given)
 
     def prepare_unanswered(self, text: Any, **given: Any) -> Task:
         """`prepare`, for work that does not look at the Task's `answer`, which a model may then spare itself."""
@@ -274,38 +287,50 @@ class BaseRunner(Family):
         along_new: bool = False,
         live: Sequence[Listener] = (),
     ) -> Run:
-        """Return the edited Run: the answer written anew, and the maps along the earlier one. Each helps the other."""
+        """Return the edited Run: the answer written anew, and the maps along the earlier one or along that one."""
         if not intervention:
             return before
-        editor, recorded, written = self.editor(task, intervention), None, None
+        editor, written, recorded = self.editor(task, intervention), None, None
         details = any(each.details for each in before.attention.values())
-        head_start = None if along_new or details or intervention.sees_future else self._head_start()
-        if task.prompt and head_start:
-            with self._without_gradients():
-                self.logits(task, editor, recorded := Recorder(*self._kept_names, "logits"), head_start)
-            written = self.write(task.prompt, editor, head_start, *live)
+        if task.prompt and along_new:
+            written, heard = self._write_on(before, task, editor, live)
+            task = self._along(task, written)
+            recorded = heard.joined(task)
         elif task.prompt:
-            heard = self._resumed(self.kept_recording(before), min(intervention.first_row, task.first_step))
-            writing = self.editor(task, intervention.while_writing) if intervention.sees_future else editor
-            written = self.write(task.prompt, writing, heard, *live)
-            anew = task if written == task.answer or not (along_new or task.first_step) else self._along(task, written)
-            task = anew if along_new else task
-            if not intervention.sees_future and written == anew.answer:
-                recorded = heard.joined(anew)
-            if recorded and anew is not task:
-                # The text has been read under these edits, so only the earlier answer is left to read.
-                heard = self._resumed(recorded, task.first_step)
-                with self._without_gradients():
-                    self.logits(task, editor, heard)
-                recorded = heard.joined(task)
-        edited = replace(
-            self._observe(task, intervention, details, recorded, editor, written), before=before, kept=None
-        )
+            written, recorded = self._write_again(before, task, editor, live)
+        edited = self._observe(task, intervention, details, recorded, editor, written)
+        edited = replace(edited, before=before, kept=None)
         return self._with_states(edited, task) if before.hidden_states else edited
+
+    def _write_on(
+        self, before: Run, task: Task, editor: Editor, live: Sequence[Listener]
+    ) -> tuple[tuple[int, ...], Transcript]:
+        """Write under the edits, from the first row that they touch. Return the tokens, and what was heard."""
+        assert task.prompt
+        edits = editor.intervention
+        heard = self._transcript(self.kept_recording(before), min(edits.first_row, task.first_step))
+        if edits.sees_future:
+            # There is no future to see while writing, so these steps are not the pass that the maps show.
+            return self.write(task.prompt, self.editor(task, edits.while_writing), heard, *live), Transcript(())
+        return self.write(task.prompt, editor, heard, *live), heard
+
+    def _write_again(self, before: Run, task: Task, editor: Editor, live: Sequence[Listener]) -> Rewritten:
+        """Write under the edits, and make as much of the pass along the earlier answer as can be had from that."""
+        written, heard = self._write_on(before, task, editor, live)
+        if written == task.answer:
+            return Rewritten(written, heard.joined(task))
+        if not (task.first_step and (text := heard.joined(self._along(task, written)))):
+            return Rewritten(written, None)
+        # The text has been read under these edits, so only the earlier answer is left to read.
+        with self._without_gradients():
+            self.logits(task, editor, heard := self._transcript(text, task.first_step))
+        return Rewritten(written, heard.joined(task))
 
     def _along(self, task: Task, written: Sequence[int]) -> Task:
         """Return the task with these tokens as its answer."""
         assert task.target and task.answer and task.prompt
+        if tuple(written) == task.answer:
+            return task
         start = task.target[: -len(task.answer)]
         target = self._sentence(
             Sentence(start.text[: start.pieces[-1].end], start.pieces) if task.prompt.source else task.source, written
@@ -330,7 +355,7 @@ class BaseRunner(Family):
         """Return the Run along the task's answer. It takes one pass, unless `recorder` has heard all that is needed."""
         details = details and all(map(fits, task.shapes.values()))
         if recorder and not details:
-            logits = recorder.seen.pop(("output", None, "logits"))[0].float().cpu()
+            logits = recorder.seen.pop(LOGITS)[0].float().cpu()
         else:
             recorder = Recorder() if details else Recorder(*self._kept_names)
             with self._without_gradients():

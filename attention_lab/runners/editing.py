@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from attention_lab.model import Site
+from attention_lab.model import Site, causal_mask, window_mask
 from attention_lab.runs.intervention import Intervention
 from attention_lab.runs.run import SIDES
 
@@ -64,18 +64,19 @@ class Editor:
     def __call__(self, site: Site, x: Any) -> Any:
         return self._edits[site.name](site, x)
 
-    def allowed(self, kind: str, layer: int, heads: int, queries: np.ndarray, keys: int) -> np.ndarray | None:
+    def _allowed(self, kind: str, layer: int, heads: int, queries: np.ndarray, keys: int) -> np.ndarray | None:
         """Return False where an edit blocks a cell in the rows at the positions `queries`, or None if none does.
 
         It broadcasts to [head, query, key], and has only the axes along which it differs.
         """
-        allowed, distance = np.ones((1, 1, keys), dtype=bool), lambda: np.arange(keys) - queries[:, None]
+        allowed, cpu = np.ones((1, 1, keys), dtype=bool), torch.device("cpu")
         for key in self.intervention.hidden:
             if SIDES[key.stack].keys == SIDES[kind].keys and key.position < keys:
                 allowed[..., key.position] = False
         for mask in self.intervention.masks:
             if mask.stack == kind and mask.pattern != "none":
-                allowed = allowed & (distance() <= 0 if mask.pattern == "causal" else abs(distance()) <= mask.window)
+                pattern = causal_mask(keys, cpu) if mask.pattern == "causal" else window_mask(keys, mask.window, cpu)
+                allowed = allowed & pattern.numpy()[queries]
         if (cells := self._cells.get(kind)) is not None:
             cells = cells[np.isin(cells[:, 0], (layer, EVERY)) & (cells[:, 3] < keys)]
             cell, row = np.nonzero(cells[:, 2, None] == queries)
@@ -110,7 +111,7 @@ class Editor:
         if last_given is given and last_asked == asked:
             return last
         queries = np.arange(self._first_row, self._first_row + self._queries)
-        allowed = self.allowed(site.place, site.layer or 0, self._heads, queries, mask.size(-1))
+        allowed = self._allowed(site.place, site.layer or 0, self._heads, queries, mask.size(-1))
         mask = mask if allowed is None else mask & torch.from_numpy(allowed).to(mask.device)
         self._masks[site.place] = asked, given, mask
         return mask

@@ -6,7 +6,6 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from attention_lab.model import Listener
 from attention_lab.runs.prompt import Prompt
 from attention_lab.runs.run import Run, Task
 from attention_lab.runs.sentence import Sentence
@@ -65,13 +64,9 @@ class Family(ABC):
         """Return `start` and then those tokens. Only for a model that writes."""
         raise NotImplementedError
 
-    def _resumed(self, earlier: Recorder | None, rows: int) -> Transcript:
-        """Return a Transcript. A model that can may go on from the first `rows` of an `earlier` recording."""
+    def _transcript(self, earlier: Recorder | None = None, rows: int = 0) -> Transcript:
+        """Return a new Transcript. A model that can goes on from the first `rows` of an `earlier` recording."""
         return Transcript(self._kept_names)
-
-    def _head_start(self) -> Listener | None:
-        """Return a listener by which a pass along an earlier answer spares the writing its first steps, or None."""
-        return None
 
     def _prepare_together(self, texts: Sequence[Any]) -> Mapping[int, tuple[Task, Recorder | None]]:
         """A model that is quicker in batches returns, by their places, the tasks that it has done so, as recorded."""

@@ -43,5 +43,6 @@ def read_sentence(text: str, tokenizer: Tokenizer, max_length: int, role: str = 
 
 def has_foreign_script(text: str) -> bool:
     """Whether a fifth of the letters or more are not Latin."""
-    names = [unicodedata.name(letter, "") for letter in unicodedata.normalize("NFKC", text) if letter.isalpha()]
-    return bool(names) and 5 * sum(not name.startswith("LATIN") for name in names) >= len(names)
+    letters = [each for each in unicodedata.normalize("NFKC", text) if each.isalpha()]
+    foreign = [each for each in letters if not (each.isascii() or unicodedata.name(each, "").startswith("LATIN"))]
+    return bool(letters) and 5 * len(foreign) >= len(letters)

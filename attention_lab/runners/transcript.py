@@ -12,8 +12,9 @@ from attention_lab.runs.run import Task
 
 from .recording import Recorder
 
-BY_ROW = ("q", "weights", "mask", "logits", "tokens")
+BY_ROW = {"q", "weights", "mask", "logits", "tokens"}
 """Each step adds rows to these. Of all the others, such as the keys, the last step has the whole."""
+LOGITS = ("output", None, "logits")
 
 
 class Transcript:
@@ -23,7 +24,7 @@ class Transcript:
     """
 
     def __init__(self, names: Sequence[str]) -> None:
-        self.names = {*names, "q", "logits", "tokens", "fused"} if names else set()
+        self.names = {*names, "logits", "tokens", "fused"} if names else set()
         self._steps: defaultdict[tuple[str, int | None, str], list[Any]] = defaultdict(list)
         self._cache: Any = None
 
@@ -37,7 +38,7 @@ class Transcript:
             self._steps[site] = [x]
         return x
 
-    def resume(self, earlier: Recorder, rows: int, cache: Any) -> "Transcript":
+    def resume(self, earlier: Recorder, rows: int, cache: Any) -> None:
         """Start from the first `rows` of an earlier recording. The model is handed `cache`, which holds as many."""
         self._cache, cut = cache, dict[int, Tensor]()
         for site, x in earlier.seen.items():
@@ -45,59 +46,54 @@ class Transcript:
                 self._steps[site].append(x[:, :, :rows])
             elif site[2] == "mask":
                 self._steps[site].append(cut.setdefault(id(x), x[..., :rows, :rows]))
-        return self
 
     def joined(self, task: Task, row: int | None = None) -> Recorder | None:
         """Return the recording of `task`, or None if that is not what the model read, token by token.
 
         `row` picks the task out of a batch, whose other rows may be longer.
         """
-        if not task.target or ("output", None, "logits") not in self._steps:
+        if not task.target or LOGITS not in self._steps:
             return None
-        recorder, masks, at = Recorder(), dict[tuple[int, ...], Tensor](), slice(row or 0, (row or 0) + 1)
-        x: Any
-        shapes = task.shapes
-        rows = {site[0]: [q.size(2) for q in steps] for site, steps in self._steps.items() if site[1:] == (0, "q")}
-        for (place, layer, name), steps in self._steps.items():
-            shape = shapes.get(place)
-            if name == "logits":
-                x, wanted = torch.cat(steps, dim=1), len(task.target) - 1 - task.first_step
-                if x.size(1) < wanted or (row is None and x.shape[:2] != (1, wanted)):
-                    return None
-                x = x[at, :wanted]
-            elif name not in BY_ROW or not shape:
-                x = steps[-1]
-            elif name == "tokens":
-                x, read = torch.cat(steps, dim=1)[at][0].tolist(), task.axes[place][0].ids
-                if (x if row is None else x[: len(read)]) != read:
-                    return None
-            else:
-                counts = rows[place]
-                if sum(counts) < shape.query or (row is None and sum(counts) > shape.query):
-                    return None
-                if name == "q":
-                    x = steps[0] if len(steps) == 1 else torch.cat(steps, dim=2)
-                elif name == "weights":
-                    x = _stacked_rows(steps, counts)
-                elif (x := masks.get(same := tuple(map(id, steps)))) is None:
-                    # Layers that were given the same masks go on sharing one.
-                    x = masks[same] = _stacked_rows(steps, counts)
+        counted, shapes = "q" if "q" in self.names else "weights", task.shapes
+        counts = {kind: [each.size(2) for each in self._steps.get((kind, 0, counted), ())] for kind in shapes}
+        logits, steps = torch.cat(self._steps[LOGITS], dim=1), len(task.target) - 1 - task.first_step
+        spare = [logits.size(1) - steps, *(sum(counts[kind]) - shape.query for kind, shape in shapes.items())]
+        if min(spare) < 0 or (row is None and (any(spare) or len(logits) > 1)) or not self._has_read(task, row or 0):
+            return None
+
+        recorder, shared = Recorder(), dict[tuple[int, ...], Tensor]()
+        for (place, layer, name), parts in self._steps.items():
+            x = parts[-1]
+            if name in ("q", "weights", "mask") and place in shapes:
+                # Layers that were given the same masks go on sharing one.
+                if (same := tuple(map(id, parts))) not in shared:
+                    shared[same] = _stacked_rows(parts, counts[place])
+                x = shared[same]
                 if row is not None:
-                    x = x[at if len(x) > 1 else slice(None), :, : shape.query, : None if name == "q" else shape.key]
+                    x = x[min(row, len(x) - 1), None, :, : shapes[place].query]
+                    x = x if name == "q" else x[..., : shapes[place].key]
             recorder.seen[place, layer, name] = x
+        recorder.seen[LOGITS] = logits[row or 0, None, :steps]
         return recorder
+
+    def _has_read(self, task: Task, row: int) -> bool:
+        """Whether each stack that taps its tokens was given the task's."""
+        for stack, (queries, _) in task.axes.items():
+            parts = self._steps.get((stack, None, "tokens"))
+            if parts and torch.cat(parts, dim=1)[row, : len(queries)].tolist() != queries.ids:
+                return False
+        return True
 
 
 def _stacked_rows(steps: Sequence[Tensor], counts: Sequence[int]) -> Tensor:
-    """Return [copy, head, query, key] from each step's rows. A step has zeros for the keys that came after it."""
-    steps = [each if each.ndim == 4 else each[(None,) * (4 - each.ndim)] for each in steps]
+    """Return [copy, head, query, key] from each step's `counts` rows. Keys that came after a step get zeros."""
+    shapes = [each.shape for each in steps]
+    copies, heads, rows, keys = map(max, zip(*((1, 1, 1, *each)[-4:] for each in set(shapes)), strict=True))
     if len(steps) == 1:
-        return steps[0]
-    if all(each.shape == steps[0].shape and each.size(2) == count for each, count in zip(steps, counts, strict=True)):
-        return torch.cat(steps, dim=2)
-    copies, heads = (max(each.size(axis) for each in steps) for axis in (0, 1))
-    rows, first = steps[0].new_zeros(copies, heads, sum(counts), steps[-1].size(-1)), 0
-    for each, count in zip(steps, counts, strict=True):
-        rows[:, :, first : first + count, : each.size(-1)] = each
-        first += count
-    return rows
+        return steps[0].reshape(copies, heads, rows, keys)
+    if shapes == [(copies, heads, count, keys) for count in counts]:
+        return torch.cat(list(steps), dim=2)
+    whole = steps[0].new_zeros(copies, heads, sum(counts), keys)
+    for part, each, shape in zip(whole.split(list(counts), dim=2), steps, shapes, strict=True):
+        part.narrow(3, 0, shape[-1]).copy_(each)
+    return whole

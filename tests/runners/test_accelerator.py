@@ -175,7 +175,7 @@ CHANGES = [
     ("layers.AddAndNorm.forward", "x + self", "self"),
     ("layers.FeedForward.forward", ".relu()", ".tanh()"),
     ("attention.attention", " / sqrt_d_k", ""),
-    ("masks.causal_mask", "<= position[:, None]", "<= position[:, None] + 1"),
+    ("masks.causal_mask", ".tril()", ".tril(1)"),
     ("embedding.Embedding.forward", "words + positions", "words"),
     ("embedding.Embedding.forward", "self.table(ids)", "self.table(torch.where(ids == TEA, ids + 1, ids))"),
     ("transformer.Translator.logits", "x @", "-x @"),

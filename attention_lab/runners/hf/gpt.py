@@ -94,14 +94,12 @@ class Gpt(Generator):
         axes = {"decoder": (target[:-1], target[:-1])}
         return Task(source, target, tuple(answer), axes, self.sizes, prompt=prompt, first_step=prompt.first_step)
 
-    def _resumed(self, earlier: Recorder | None, rows: int) -> Transcript:
+    def _transcript(self, earlier: Recorder | None = None, rows: int = 0) -> Transcript:
         transcript = Transcript(self._kept_names)
-        if (
-            earlier
-            and rows
-            and (cache := self.cut_cache(earlier.seen.get(("decoder", None, "cache")), rows)) is not None
-        ):
-            transcript.resume(earlier, rows, cache)
+        if earlier and rows:
+            cache = self.cut_cache(earlier.seen.get(("decoder", None, "cache")), rows)
+            if cache is not None:
+                transcript.resume(earlier, rows, cache)
         return transcript
 
     def _finished(self, run: Run, task: Task) -> Run:

@@ -27,7 +27,7 @@ class HalfMatrix:
     def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
         self.weight, self.bias = weight, bias
         self._packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
-        self._multiply = torch.ops.quantized.linear_dynamic_fp16.default._op
+        self._multiply = torch.ops.quantized.linear_dynamic_fp16.op
 
     def __call__(self, x: Tensor) -> Tensor:
         # Asking the packed matrix whether it overrides the operator would take longer than a small product.
@@ -88,7 +88,8 @@ def twin(module: Any, pack: bool = False) -> Any:
     if type(module) is nn.Dropout:
         return lambda x: x
     if type(module) is nn.LayerNorm:
-        return partial(_layer_norm, module.normalized_shape, module.weight, module.bias, module.eps)
+        settings = module.normalized_shape, module.weight, module.bias, module.eps
+        return lambda x: torch.layer_norm(x, *settings)
     if type(module) is nn.Linear and pack and _fits_half(module.weight):
         return HalfMatrix(module.weight, module.bias)
     made: Any = object.__new__(_called_directly(module.__class__))
@@ -109,10 +110,6 @@ def has_hooks(model: nn.Module) -> bool:
 @cache
 def _called_directly(kind: Any) -> type:
     return type(kind.__name__, (kind,), {"__call__": property(attrgetter("forward"))})
-
-
-def _layer_norm(shape: Any, weight: Tensor, bias: Tensor, eps: float, x: Tensor) -> Tensor:
-    return torch.layer_norm(x, shape, weight, bias, eps)
 
 
 def _fits_half(weight: Tensor) -> bool:

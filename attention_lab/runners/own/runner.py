@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from attention_lab.model import (
     Classifier,
     Config,
     InputError,
+    Listener,
     Tokenizer,
     Translator,
     greedy_decode,
@@ -26,8 +28,9 @@ from attention_lab.model import (
     tap,
 )
 from attention_lab.runners.answers import Label, Written, with_notice
-from attention_lab.runners.base import BaseRunner
+from attention_lab.runners.base import BaseRunner, Rewritten
 from attention_lab.runners.capabilities import Capabilities
+from attention_lab.runners.editing import Editor
 from attention_lab.runners.reading import read_sentence, typed_text
 from attention_lab.runners.recording import Projection, Recorder
 from attention_lab.runners.transcript import Transcript
@@ -84,6 +87,7 @@ class Runner(BaseRunner):
         self.module = model.eval().requires_grad_(False)
         self.tokenizer, self.limits = tokenizer, limits
         self.config = config = model.config
+        self._label = cache(lambda token: piece_label(tokenizer.piece(token)))
         self.can, self.sizes, self.labels = capabilities_of(config), sizes_of(config), config.labels
         self.answers = Label(config.labels) if config.labels else Written(self._label)
         self._hooked = False
@@ -115,12 +119,18 @@ class Runner(BaseRunner):
         self._packed, self._packed_version = checked_twin(self.module), self.version
         self._steps_will_do = isinstance(self._packed, Translator) and steps_equal_one_pass(self._packed)
 
-    def _resumed(self, earlier: Recorder | None, rows: int) -> Transcript:
+    def _transcript(self, earlier: Recorder | None = None, rows: int = 0) -> Transcript:
         return Transcript(self._kept_names if self._steps_will_do and not self._hooked else ())
 
-    def _head_start(self) -> HeadStart | None:
-        usable = self._steps_will_do and not self._hooked
-        return HeadStart(self._packed) if usable and isinstance(self._packed, Translator) else None
+    def _write_again(self, before: Run, task: Task, editor: Editor, live: Sequence[Listener]) -> Rewritten:
+        """Make the pass along the earlier answer first, since that spares the writing its first steps."""
+        if self._hooked or not self._steps_will_do or editor.intervention.sees_future:
+            return super()._write_again(before, task, editor, live)
+        assert task.prompt and isinstance(self._packed, Translator)
+        head_start = HeadStart(self._packed)
+        with self._without_gradients():
+            self.logits(task, editor, recorder := Recorder(*self._kept_names, "logits"), head_start)
+        return Rewritten(self.write(task.prompt, editor, head_start, *live), recorder)
 
     def _catch_up(self) -> None:
         if self._packed and self.shared:
@@ -137,9 +147,6 @@ class Runner(BaseRunner):
         if task.target is None:
             return self._running(source)[:, None]
         return self._running(source, self._batch(task.target.ids[:-1]).expand(copies, -1))
-
-    def _label(self, token: int) -> str:
-        return piece_label(self.tokenizer.piece(token))
 
     def _read(self, text: str) -> Sentence:
         if not self.limits.lower_capitals:
@@ -185,7 +192,7 @@ class Runner(BaseRunner):
         found = {}
         for sources in bands.values():
             batch = pad_batch([each.ids for each in sources.values()]).to(self.device)
-            with self._without_gradients(), self._passing([heard := self._resumed(None, 0)]):
+            with self._without_gradients(), self._passing([heard := self._transcript()]):
                 answers = greedy_decode(self._running, batch)
             for row, (number, source) in enumerate(sources.items()):
                 task = self._task(source, self._sentence(source, answers[row]))
