@@ -209,3 +209,9 @@ def test_a_missing_operator_drops_the_accelerator_with_its_name(tiny_translating
     model = Runner(copy.deepcopy(tiny_translating.model).half().float(), tiny_translating.tokenizer, accelerate=True)
     assert not model.accelerated and "linear_prepack_fp16" in caplog.text
     assert model.run(TEXTS[0]).output == tiny_translating.run(TEXTS[0]).output
+
+
+def test_a_change_to_a_mask_shows_in_the_edit_that_applies_it(tiny_classifying, monkeypatch):
+    rewrite(monkeypatch, "masks.window_mask", ".triu(-window)", ".triu(0)")
+    run = tiny_classifying.run("A dog runs.", lab.Intervention(masks=[lab.Mask("encoder", "window", 1)]))
+    assert run.attention["encoder"].mask[0, 0, 2].nonzero()[0].tolist() == [2, 3]

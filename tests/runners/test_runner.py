@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from attention_lab import Head, InputError, Intervention
 from attention_lab.model import BOS, EOS, build, listening, pad_batch
 from attention_lab.runners.own.runner import Runner
+from attention_lab.runs.sentence import Sentence
 
 TEXT, TARGET = "A dog runs.", "Ein Hund läuft."
 
@@ -153,3 +154,16 @@ def test_concurrent_requests_never_see_each_others_edits(tiny_classifying, alter
     for run, expected in zip(runs, alone, strict=True):
         assert (run.probabilities, run.before.probabilities) == (expected.probabilities, expected.before.probabilities)
         assert_array_equal(run.attention["encoder"].weights, expected.attention["encoder"].weights)
+
+
+def test_another_runs_target_is_followed_token_for_token(tiny_translating):
+    """These pieces spell a word that the tokenizer would cut in another way."""
+    model, text = tiny_translating, "A dog runs."
+    letters = [model.tokenizer.encode(f"a{letter}")[-2] for letter in "und"]
+    ids = [BOS, *model.tokenizer.encode("H")[1:-1], *letters, EOS]
+    target = Sentence.of(*model.tokenizer.write(ids))
+    assert model.tokenizer.encode(target.text) != ids
+    run = model.run(text, target=target, states=True)
+    expected = model.model(torch.tensor([run.source.ids]), torch.tensor([ids[:-1]]))[0]
+    assert run.target.ids == ids
+    assert_allclose(run.logits, expected, atol=1e-5)
