@@ -31,7 +31,7 @@ from .exports.saving import save
 from .model import InputError
 from .runners.foreign import show
 from .runners.loading import load
-from .runners.wrapped.wrapping import wrap
+from .runners.wrapped.wrap import wrap
 from .runs.intervention import Cell, Head, Intervention, Key, Mask, Part, Patch
 from .runs.run import Attention, Run
 

@@ -8,10 +8,9 @@ from torch import nn
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runners.wrapped.runner import WrappedRunner
-from attention_lab.runners.wrapped.survey import NotBetweenTokens
-from attention_lab.runners.wrapped.undrawable import Undrawable
-from attention_lab.runners.wrapped.wrapping import wrap
+from attention_lab.runners.wrapped.operations import on_trial
+from attention_lab.runners.wrapped.runner import Undrawable, WrappedRunner
+from attention_lab.runners.wrapped.wrap import wrap
 
 from .arithmetic import heads_mixed, not_a_number, same_projection, softmax_axis, softmax_twice, wrong_scale
 from .batches import batch_mixed
@@ -23,16 +22,22 @@ from .parts import unregistered_layers, unused_layers
 from .subject import Subject
 
 
-@torch.no_grad()
 def diagnose(model: BaseRunner | nn.Module) -> Diagnosis:
     """Return the bugs in what `wrap` returned, or in a module that `wrap` needs no help with."""
-    model = wrap(model) if isinstance(model, nn.Module) else model
-    if isinstance(model, Undrawable):
-        return Diagnosis([_tokens_apart(model.flaw), Note("mend_first")])
-    if not isinstance(model, WrappedRunner):
-        raise InputError(say("diagnosis.not_wrapped"))
-    with torch.autocast(model.device.type, torch.bfloat16, enabled=False):
+    if isinstance(model := as_wrapped(model), Undrawable):
+        flaw, alone = model.flaw, torch.eye(5)
+        name = "batch_mixed" if flaw.form == "sequence_first" else "heads_mixed"
+        finding = Finding(name, flaw.form, {"shape": flaw.shape}, flaw.line, Grid.of("open", alone, alone == 0))
+        return Diagnosis([finding, Note("mend_first")])
+    with on_trial(model.call.parameters, model.device):
         return Diagnosis(_results(Subject(model)))
+
+
+def as_wrapped(model: BaseRunner | nn.Module) -> WrappedRunner | Undrawable:
+    model = wrap(model) if isinstance(model, nn.Module) else model
+    if not isinstance(model, WrappedRunner | Undrawable):
+        raise InputError(say("diagnosis.not_wrapped"))
+    return model
 
 
 def _results(subject: Subject) -> Iterator[Finding | Note]:
@@ -52,16 +57,10 @@ def _results(subject: Subject) -> Iterator[Finding | Note]:
     yield from random_in_eval(subject)
     yield from (crossed := [*cross_masked(subject)])
     yield from (future := [*sees_future(subject)])
-    # The padding check gives such a model a longer target as well, which it would see.
-    if crossed or (future and subject.callee.inputs == 2 and len(set(subject.model.trial_lengths[0])) == 1):
+    # The padding check gives a model that needs equal lengths a longer target as well, which it would see.
+    if crossed or (future and subject.call.inputs == 2 and len(subject.rows[0]) == len(subject.rows[1])):
         yield Note("mend_first")
     else:
         yield from padding_leaks(subject)
     yield from no_positions(subject)
     yield from batch_mixed(subject)
-
-
-def _tokens_apart(flaw: NotBetweenTokens) -> Finding:
-    name = "batch_mixed" if flaw.form == "sequence_first" else "heads_mixed"
-    alone = torch.eye(5)
-    return Finding(name, flaw.form, {"shape": flaw.shape}, flaw.line, Grid.of("open", alone, alone == 0))

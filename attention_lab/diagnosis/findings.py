@@ -15,22 +15,14 @@ from attention_lab.runners.wrapped.lines import Line
 from .grid import Grid
 
 LESSONS = {
-    "sees_future": "07-causal-mask",
-    "padding_leaks": "08-padding",
-    "no_positions": "04-word-order",
+    **dict.fromkeys(("softmax_axis", "same_projection"), "02-one-head"),
     "wrong_scale": "03-scaling",
-    "softmax_axis": "02-one-head",
+    "no_positions": "04-word-order",
     "heads_mixed": "05-many-heads",
-    "unregistered_layers": "10-find-the-bug",
-    "not_a_number": "08-padding",
-    "cross_masked": "07-causal-mask",
-    "batch_mixed": "08-padding",
-    "padding_in_loss": "08-padding",
-    "same_projection": "02-one-head",
-    "target_not_shifted": "07-causal-mask",
-    **dict.fromkeys(("ignores_source", "random_in_eval", "softmax_twice", "unused_layers"), "10-find-the-bug"),
-    **dict.fromkeys(("gradients_not_cleared", "not_in_optimiser", "no_gradients"), "10-find-the-bug"),
+    **dict.fromkeys(("sees_future", "cross_masked", "target_not_shifted"), "07-causal-mask"),
+    **dict.fromkeys(("padding_leaks", "not_a_number", "batch_mixed", "padding_in_loss"), "08-padding"),
 }
+"""Any other finding leads to the lesson on finding bugs."""
 USUAL_ADDRESS = "http://127.0.0.1:7860/"
 _lessons = cache(read_lessons)
 
@@ -60,7 +52,7 @@ class Finding:
 
     @property
     def lesson(self) -> str:
-        return LESSONS[self.name]
+        return LESSONS.get(self.name, "10-find-the-bug")
 
     @property
     def link(self) -> str:
@@ -94,9 +86,16 @@ class Diagnosis(list[Finding]):
     """The findings, causes before their effects. Empty if none of the checks found anything."""
 
     def __init__(self, results: Iterable[Finding | Note] = (), watched: bool = False) -> None:
-        results, self._clean = list(results), "diagnosis.clean_loop" if watched else "diagnosis.clean"
-        super().__init__(each for each in results if isinstance(each, Finding))
-        self.remarks = [each for each in results if isinstance(each, Note)]
+        self.remarks, self._clean = list[Note](), "diagnosis.clean_loop" if watched else "diagnosis.clean"
+        for each in results:
+            self.add(each)
+
+    def add(self, result: Finding | Note) -> None:
+        """A bug that shows again in the same way, in another layer or another step, is listed once."""
+        if isinstance(result, Note):
+            self.remarks.append(result)
+        elif all((each.name, each.form) != (result.name, result.form) for each in self):
+            self.append(result)
 
     @property
     def notes(self) -> list[str]:

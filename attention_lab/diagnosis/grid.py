@@ -1,6 +1,6 @@
 """The picture that goes with a finding: a small table of numbers, in which the cells that show the bug are marked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +37,11 @@ class Grid:
             [*map(str, names or range(size))][:size] for names, size in zip((rows, columns), marks.shape, strict=True)
         )
         return cls(name, rows, columns, numbers, marks.tolist())
+
+    @classmethod
+    def pair(cls, name: str, rows: Mapping[str, Tensor], marked: int = 1) -> "Grid":
+        """Return two named rows to compare, with one of them marked."""
+        return cls.of(name, torch.stack([*rows.values()]), [[marked == 0], [marked == 1]], [*rows])
 
     @property
     def caption(self) -> str:

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from attention_lab.runners.wrapped.capture import Place, recorded
+from attention_lab.runners.wrapped.capture import Seen, recorded
 from attention_lab.runners.wrapped.lines import Line, users_line
-from attention_lab.runners.wrapped.operations import Mode, Operation, RandomForZeros, Repeatable
+from attention_lab.runners.wrapped.operations import Mode, Operation, Repeatable
 from attention_lab.runners.wrapped.runner import WrappedRunner
 from attention_lab.runners.wrapped.sites import AttentionSite
 
@@ -19,7 +19,7 @@ Rows = Sequence[Sequence[int]]
 
 
 class Results(Mode):
-    """Keeps each tensor of floats that a pass makes, with its line."""
+    """Keeps a copy of each tensor of floats that a pass makes, with its line."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,61 +34,60 @@ class Results(Mode):
 
 
 class Subject:
+    """`rows` are the ids of the trial pass that `trace` lists. What is "usual" is what the model does with them."""
+
     def __init__(self, model: WrappedRunner) -> None:
-        self.model, self.layout, self.callee, self.watched = model, model.layout, model.callee, model.layout.watched
-        lengths = model.trial_lengths[0]
-        self.rows = [model.inputs[side].ordinary(length, seed=side) for side, length in enumerate(lengths)]
-        self.stand_ins = RandomForZeros(model.callee.parameters)
+        self.model, self.facts, self.call, self.layout = model, model.facts, model.call, model.layout
+        self.trace = model.layout.trace
+        self.rows: Rows = [each[0].tolist() for each in self.trace.inputs]
 
-    def output(self, rows: Rows, real: int | None = None, seed: int = 0) -> Tensor:
+    def output(self, rows: Rows, real: int | None = None) -> Tensor:
         """Return [token or 1, width]. The source is padding after its first `real` tokens."""
-        with self.stand_ins, Repeatable(seed):
-            output = self.callee(*self.callee.ids(*rows), lengths=None if real is None else [real])
-        return self.model.rows_of_text(self.model.output.rows(output), len(rows[-1]))
+        with Repeatable():
+            output = self.call(*self.call.ids(*rows), lengths=None if real is None else [real])
+        return self.facts.rows_of_text(self.facts.output.rows(output), len(rows[-1]))
 
-    def inside(self, rows: Rows, real: int | None = None) -> dict[Place, Tensor]:
+    def inside(self, rows: Rows, real: int | None = None) -> Seen:
         """Return every tensor of the attention."""
-        forward = partial(self.callee, lengths=None if real is None else [real])
-        with self.stand_ins:
-            return recorded(forward, self.layout.sites, self.callee.ids(*rows))
+        forward = partial(self.call, lengths=None if real is None else [real])
+        return recorded(forward, self.layout.sites, self.call.ids(*rows))
 
-    def map_of(self, site: AttentionSite, name: str = "weights", seen: dict[Place, Tensor] | None = None) -> Tensor:
+    def tensor(self, site: AttentionSite, name: str, seen: Seen | None = None) -> Tensor:
+        """Return one tensor of that site's heads, from `seen` or else from the usual pass."""
+        return (seen or self.usual_inside)[site.kind, site.layer, name][0, site.heads]
+
+    def map_of(self, site: AttentionSite, name: str = "weights", seen: Seen | None = None) -> Tensor:
         """Return [head, query, key] of that site, for the tokens of `rows` alone."""
-        source = slice(self.model.leading, self.model.leading + len(self.rows[0]))
-        target = slice(len(self.rows[-1]))
+        source, target = slice(self.facts.leading, self.facts.leading + len(self.rows[0])), slice(len(self.rows[-1]))
         queries, keys = (source if site.kind == "encoder" else target), (target if site.kind == "decoder" else source)
-        return (seen or self.usual_inside)[site.kind, site.layer, name][0, site.heads][:, queries, keys]
+        return self.tensor(site, name, seen)[:, queries, keys]
 
     @cached_property
     def usual_output(self) -> Tensor:
         return self.output(self.rows)
 
     @cached_property
-    def usual_inside(self) -> dict[Place, Tensor]:
+    def usual_inside(self) -> Seen:
         return self.inside(self.rows)
 
     @cached_property
     def rounding(self) -> float:
         """About how far the output can move when only the order of its sums changes."""
         largest = float(self.usual_output.nan_to_num(0, 0, 0).abs().max())
-        dtypes = {self.layout.outputs[0].dtype, *(each.output.dtype for each in self.watched.linears)}
+        dtypes = {self.trace.output.dtype, *(each.step.result.dtype for each in self.trace.linears)}
         return 10 * max(torch.finfo(each).eps for each in dtypes) * largest
 
     @cached_property
     def noticeable(self) -> float:
         """The least change that is more than rounding, which a saturated softmax magnifies."""
-        return max(self.rounding, float(self.effect(self.changed(0, 1)).max()) / 50)
+        return max(self.rounding, float(self.effect(0, 1).max()) / 50)
 
-    def effect(self, rows: Rows) -> Tensor:
-        """Return how far each row of the output is from the usual one."""
+    def effect(self, side: int, position: int) -> Tensor:
+        """Return how far each row of the output moves when one token is changed."""
+        rows, old = [list(row) for row in self.rows], self.rows[side][position]
+        others = self.facts.inputs[side].ordinary(3, seed=position)[1:]
+        rows[side][position] = next((each for each in others if each != old), old)
         return moved(self.output(rows), self.usual_output)
-
-    def changed(self, side: int, position: int) -> Rows:
-        """Return `rows` with another token at one place."""
-        rows = [list(row) for row in self.rows]
-        others = self.model.inputs[side].ordinary(3, seed=position)[1:]
-        rows[side][position] = next((each for each in others if each != rows[side][position]), rows[side][position])
-        return rows
 
 
 def moved(one: Tensor, other: Tensor) -> Tensor:

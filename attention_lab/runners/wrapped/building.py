@@ -13,7 +13,7 @@ from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
 
 from .lines import describe
-from .wrapping import wrap
+from .wrap import wrap
 
 _NAME = re.compile(r"(?P<file>.+\.py)(:(?P<function>\w*))?")
 

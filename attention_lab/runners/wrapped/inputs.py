@@ -1,12 +1,13 @@
 """Which ids a model can be given: how many there are, how long a row may be, and which are not ordinary tokens."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import cycle, islice
 from random import Random
 from typing import Any
 
-import torch
+from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -15,7 +16,7 @@ from attention_lab.runs.sentence import Sentence
 
 from .lines import Line
 from .pictures import KINDS_OF_PATCH, Patches
-from .searching import Attempt
+from .search import Attempt
 from .vocabulary import MOST_TOKENS, Vocabulary
 
 
@@ -26,13 +27,13 @@ class Input:
     vocabulary: Vocabulary
     size: int
     """The number of rows in its embedding."""
-    table: torch.Tensor | None
-    """The embedding itself, if one was found."""
     limit: int
-    pads: Sequence[int]
-    """The tokenizer's padding, or failing that each id that the model treats as if it were."""
     pool: Sequence[int]
     """Ids that mean nothing special."""
+    pads: Sequence[int] = ()
+    """The tokenizer's padding, or failing that each id that the model treats as if it were."""
+    table: Tensor | None = None
+    """The embedding itself, if one was found."""
     line: Line | None = None
     """Where the ids are looked up."""
     opening: Sequence[int] = ()
@@ -48,8 +49,8 @@ class Input:
         return [*self.opening, *islice(cycle(drawn), count - len(self.opening))]
 
     def read(self, text: Any, role: str = "source") -> Sentence:
-        """Return the tokens of `text`, which may also be ids, as a list or a tensor."""
-        ids = text.flatten().tolist() if isinstance(text, torch.Tensor) else text
+        """Return the tokens of `text`, which may also be one sentence's ids, as a list or a tensor."""
+        ids = text.flatten().tolist() if isinstance(text, Tensor) and text.squeeze().ndim < 2 else text
         given_ids = isinstance(ids, list | tuple) and all(isinstance(token, int) and token >= 0 for token in ids)
         sentence = self.vocabulary.spell(ids) if given_ids else self.vocabulary.read(text, role)
         if not sentence:
@@ -60,37 +61,24 @@ class Input:
         return sentence
 
 
-def plain_ids(vocabulary: Vocabulary, size: int, as_strings: bool, most: int = 200) -> list[int]:
-    """Return ids with no special role. For a model that reads strings, they also survive being written and read."""
-    ids = (token for token in range(min(size, vocabulary.size or size)) if token not in vocabulary.roles.values())
-    return list(islice((token for token in ids if not as_strings or vocabulary.survives(token)), most))
-
-
-def read_inputs(ran: Attempt, vocabularies: Sequence[Vocabulary]) -> list[Input]:
-    """Describe each side from a pass that ran."""
-    if isinstance(ran.callee.feed, Patches):
-        return [Input(vocabularies[0], KINDS_OF_PATCH, None, ran.callee.fixed[0], (), range(KINDS_OF_PATCH))]
-    return [_input(ran, side, vocabularies[side], ran.callee.takes_strings) for side in range(ran.callee.inputs)]
-
-
-def _input(ran: Attempt, side: int, vocabulary: Vocabulary, as_strings: bool) -> Input:
-    row, watched = ran.rows[side][0], ran.watched
-    own = [each for each in watched.lookups if (each.ids == row[0]).sum() >= len(row)]
-    positions = [len(each.table) for each in watched.lookups if each.ids.flatten().tolist() == list(range(len(row)))]
+def read_input(ran: Attempt, side: int) -> Input:
+    """Describe one side from a pass that ran."""
+    call, vocabulary, length, lookups = ran.call, copy(ran.vocabularies[side]), ran.lengths[0][side], ran.trace.lookups
+    if isinstance(call.feed, Patches):
+        return Input(vocabulary, KINDS_OF_PATCH, length, range(KINDS_OF_PATCH))
+    own = [each for each in lookups if (each.ids == ran.ids[side]).sum() >= length]
+    positions = [len(each.table) for each in lookups if each.ids.flatten().tolist() == list(range(length))]
     if not (size := min((len(each.table) for each in own), default=vocabulary.size)):
         raise InputError(say("wrap.no_embedding"))
-    roles = vocabulary.roles
-    for role in ("start", "end", "pad"):
-        if roles.get(role, 0) >= size:
-            del roles[role]
-    masked = sorted(watched.compared | {each.padding for each in own if each.padding is not None})
+    roles = vocabulary.roles = {role: token for role, token in vocabulary.roles.items() if token < size}
+    masked = sorted({*ran.trace.compared, *(each.padding for each in own if each.padding is not None)})
     return Input(
         vocabulary,
         size,
-        table=own[0].table if own else None,
-        limit=ran.callee.fixed[side] if ran.callee.fixed else min([MOST_TOKENS, *positions]),
+        limit=call.fixed[side] if call.fixed else min([MOST_TOKENS, *positions]),
+        pool=[token for token in vocabulary.plain_ids(size, call.takes_strings) if token not in masked],
         pads=[roles["pad"]] if "pad" in roles else [each for each in masked if 0 <= each < size],
-        pool=[token for token in plain_ids(vocabulary, size, as_strings) if token not in masked],
+        table=own[0].table if own else None,
         line=own[0].line if own else None,
-        opening=[roles["start"]] if as_strings and side and "start" in roles else (),
+        opening=[roles["start"]] if call.takes_strings and side and "start" in roles else (),
     )

@@ -1,21 +1,22 @@
 """Places in the user's own source code, for messages and findings."""
 
 import dis
+import inspect
 import linecache
 import traceback
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType, FrameType
+from typing import NamedTuple
 
 import torch
 
 _LAB = Path(__file__).parents[2]
 _NOT_THE_USERS = (str(Path(torch.__file__).parent), str(_LAB / "runners"), str(_LAB / "diagnosis"), "<frozen")
+_CALLER = str(Path(__file__).with_name("call.py"))
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     file: str
     number: int
     function: str
@@ -37,15 +38,17 @@ def is_the_users(code: CodeType) -> bool:
     return not code.co_filename.startswith(_NOT_THE_USERS)
 
 
+def users_lines(frames: Iterable[tuple[FrameType, int]] | None = None) -> Iterator[Line]:
+    """Yield the user's lines that are running now, the innermost first, as far out as the lab's call of the module."""
+    for frame, number in traceback.walk_stack(inspect.currentframe()) if frames is None else frames:
+        if frame.f_code.co_filename == _CALLER:
+            return
+        if is_the_users(frame.f_code):
+            yield Line.of(frame.f_code, number)
+
+
 def users_line(frames: Iterable[tuple[FrameType, int]] | None = None) -> Line | None:
-    """Return the first of `frames` that is in the user's code. By default, that is the line which is running now."""
-    frames = traceback.walk_stack(None) if frames is None else frames
-    return next((Line.of(frame.f_code, number) for frame, number in frames if is_the_users(frame.f_code)), None)
-
-
-def users_lines() -> list[Line]:
-    """Return every line of the user's that is running now, the innermost first."""
-    return [Line.of(frame.f_code, number) for frame, number in traceback.walk_stack(None) if is_the_users(frame.f_code)]
+    return next(users_lines(frames), None)
 
 
 def line_that_sets(owner: object, attribute: str) -> Line | None:

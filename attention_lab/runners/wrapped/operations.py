@@ -1,8 +1,8 @@
-"""One call into torch, as a TorchFunctionMode is handed it."""
+"""One call into torch, as a TorchFunctionMode is handed it, and the modes that make passes fit to be compared."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from contextlib import contextmanager, nullcontext
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -12,16 +12,12 @@ from torch.overrides import TorchFunctionMode
 from .lines import Line, users_line
 
 SYNONYMS = {
-    name: usual
-    for usual, names in {
-        "mul": "multiply rmul imul",
-        "div": "divide true_divide truediv idiv itruediv",
-        "add": "radd iadd",
-        "sub": "subtract isub",
-        "matmul": "bmm mm",
-        "softmax": "special_softmax",
-    }.items()
-    for name in names.split()
+    **dict.fromkeys(("multiply", "rmul", "imul"), "mul"),
+    **dict.fromkeys(("divide", "true_divide", "truediv", "idiv", "itruediv"), "div"),
+    **dict.fromkeys(("radd", "iadd"), "add"),
+    **dict.fromkeys(("subtract", "isub"), "sub"),
+    **dict.fromkeys(("bmm", "mm"), "matmul"),
+    "special_softmax": "softmax",
 }
 RANDOM = {
     *("rand", "randn", "randint", "randperm", "rand_like", "randn_like", "bernoulli", "multinomial"),
@@ -30,8 +26,7 @@ RANDOM = {
 """These draw random numbers, and take a `generator`."""
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(NamedTuple):
     function: Callable[..., Any]
     name: str
     """The same for a function, a method, an operator and an in-place form: `x /= 2` is "div"."""
@@ -49,27 +44,34 @@ class Operation:
     def giving(self, position: int, name: str, value: Any) -> "Operation":
         """Return the same call with another value for one argument."""
         if position < len(self.args):
-            return replace(self, args=(*self.args[:position], value, *self.args[position + 1 :]))
-        return replace(self, kwargs=self.kwargs | {name: value})
+            return self._replace(args=(*self.args[:position], value, *self.args[position + 1 :]))
+        return self._replace(kwargs=self.kwargs | {name: value})
+
+    @property
+    def in_place(self) -> bool:
+        return self.function.__name__.endswith("_")
 
     @property
     def tensors(self) -> list[Tensor]:
-        return list(tensors_in([*self.args, *self.kwargs.values()]))
+        return tensors_in([*self.args, *self.kwargs.values()])
 
-    def replacing(self, swap: Callable[[Tensor], Tensor]) -> "Operation":
-        def swapped(given: Any) -> Any:
-            if type(given) in (list, tuple):
-                return type(given)(map(swapped, given))
-            return swap(given) if isinstance(given, Tensor) else given
 
-        kwargs = {name: swapped(each) for name, each in self.kwargs.items()}
-        return Operation(self.function, self.name, swapped(self.args), kwargs)
+def tensors_in(given: Iterable[object]) -> list[Tensor]:
+    found = []
+    for each in given:
+        if isinstance(each, Tensor):
+            found.append(each)
+        elif isinstance(each, (list, tuple)):
+            found += tensors_in(each)
+    return found
 
 
 class Mode(TorchFunctionMode):
     """Sees one thread's calls into torch. Inside `handle` it is off, and the modes entered before it are on."""
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if torch.compiler.is_compiling():
+            return function(*args, **(kwargs or {}))
         # A property, such as x.mT, comes as its descriptor's __get__.
         name = getattr(function.__self__ if function.__name__ == "__get__" else function, "__name__", "").strip("_")
         return self.handle(Operation(function, SYNONYMS.get(name, name), tuple(args), kwargs or {}))
@@ -87,10 +89,8 @@ class Repeatable(Mode):
     def __init__(self, seed: int = 0, with_dropout: bool = False) -> None:
         super().__init__()
         self.seed, self.with_dropout = seed, with_dropout
-        self.dropouts: list[tuple[Line | None, float]] = []
-        """The line and the rate of each dropout that was applied, `with_dropout`."""
-        self.draws: list[Line | None] = []
-        """The lines that drew other random numbers."""
+        self.draws: list[tuple[Line | None, float]] = []
+        """Each line that drew random numbers, with its rate if it is a dropout, and otherwise with 0."""
 
     def handle(self, operation: Operation) -> Any:
         name = operation.name
@@ -105,42 +105,46 @@ class Repeatable(Mode):
             operation = operation.giving(5, "training", False)
         elif name in RANDOM and operation.kwargs.get("generator") is None:
             device = operation.kwargs.get("device") or next((each.device for each in operation.tensors), "cpu")
-            self.draws.append(users_line())
+            self.draws.append((users_line(), 0.0))
             operation.kwargs["generator"] = torch.Generator(device).manual_seed(1000 * self.seed + len(self.draws))
         return operation.run()
 
     def _dropped(self, x: Tensor, rate: float | None) -> Tensor:
         if not rate or not self.with_dropout:
             return x
-        self.dropouts.append((users_line(), rate))
+        self.draws.append((users_line(), rate))
         return x * (torch.rand(x.shape, generator=torch.Generator().manual_seed(self.seed)) >= rate).to(x)
 
 
-class RandomForZeros(Mode):
-    """Puts random numbers in place of each parameter that is all zeros. The module keeps its own.
+class _StandIns(Mode):
+    """Gives torch other tensors in place of some, which are known by their id()."""
 
-    Some models start with positions, a relative bias or an output matrix of zeros. Their structure shows only once
-    training has moved those.
-    """
-
-    def __init__(self, parameters: Iterable[tuple[str, Tensor]]) -> None:
+    def __init__(self, stand_ins: dict[int, Tensor]) -> None:
         super().__init__()
-        generator = torch.Generator().manual_seed(0)
-        self.stand_ins = {
-            id(each): (0.1 * torch.randn(each.shape, generator=generator)).to(each)
-            for name, each in parameters
-            if name.rpartition(".")[2] not in ("bias", "in_proj_bias") and not is_lazy(each) and not each.any()
-        }
+        self.stand_ins = stand_ins
 
     def handle(self, operation: Operation) -> Any:
-        if self.stand_ins:
-            operation = operation.replacing(lambda each: self.stand_ins.get(id(each), each))
-        return operation.run()
+        kwargs = {name: self._swapped(each) for name, each in operation.kwargs.items()}
+        return operation.function(*self._swapped(operation.args), **kwargs)
+
+    def _swapped(self, given: Any) -> Any:
+        is_list = type(given) in (list, tuple)
+        return type(given)(map(self._swapped, given)) if is_list else self.stand_ins.get(id(given), given)
 
 
-def tensors_in(given: object) -> Iterator[Tensor]:
-    if isinstance(given, Tensor):
-        yield given
-    elif isinstance(given, list | tuple):
-        for each in given:
-            yield from tensors_in(each)
+@contextmanager
+def on_trial(parameters: Iterable[tuple[str, Tensor]], device: torch.device) -> Iterator[None]:
+    """Inside, there are no gradients and no autocast, and random numbers stand in for a parameter that is all zeros.
+
+    Some models start with positions, a relative bias or an output matrix of zeros. Their structure would show only
+    once training had moved those. The module keeps its own numbers.
+    """
+    generator = torch.Generator().manual_seed(0)
+    stand_ins = {
+        id(each): (0.1 * torch.randn(each.shape, generator=generator)).to(each).requires_grad_(each.requires_grad)
+        for name, each in parameters
+        if name.rpartition(".")[2] not in ("bias", "in_proj_bias") and not is_lazy(each) and not each.any()
+    }
+    no_autocast = torch.autocast(device.type, torch.bfloat16, enabled=False)
+    with torch.no_grad(), no_autocast, _StandIns(stand_ins) if stand_ins else nullcontext():
+        yield

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import isqrt
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,9 @@ from attention_lab.model import InputError
 from attention_lab.runs.picture import Picture, open_picture
 from attention_lab.runs.sentence import Sentence
 
-from .calling import Callee
+from .call import Call
 from .lines import describe
-from .survey import Trial
+from .trace import Trace
 
 KINDS_OF_PATCH = 64
 USUAL_SIDES = (32, 28, 224, 64, 96, 128, 48, 16, 8, 144, 256, 384)
@@ -72,18 +73,27 @@ class Patches:
             raise InputError(say("build.failed", name="transform", error=describe(error))) from error
 
 
-def taking_pictures(callee: Callee, transform: Any) -> Callee | None:
+def is_transform(given: Any, module: nn.Module) -> bool:
+    """Say whether what was given in a tokenizer's place is a function from a picture to a tensor."""
+    embeds, convolves = (any(isinstance(each, cls) for each in module.modules()) for cls in (nn.Embedding, nn.Conv2d))
+    # A model for pictures may have an embedding too, but only for its positions.
+    return (convolves or not embeds) and (
+        isinstance(given, FunctionType | nn.Module) or type(given).__name__ == "Compose"
+    )
+
+
+def taking_pictures(call: Call, transform: Any) -> Call | None:
     """Return the call with pictures of a size that the module takes, if there is one."""
-    dtype = next(callee.module.parameters(), torch.empty(0)).dtype
-    for channels, side in dict.fromkeys(_likely_shapes(callee.module)) if callee.inputs == 1 else ():
+    dtype = next(call.module.parameters(), torch.empty(0)).dtype
+    for channels, side in dict.fromkeys(_likely_shapes(call.module)) if call.inputs == 1 else ():
         try:
-            trial = Trial(callee, [torch.zeros(1, channels, side, side, dtype=dtype, device=callee.device)])
+            trace = Trace([torch.zeros(1, channels, side, side, dtype=dtype, device=call.device)]).run(call)
         except InputError:
             continue
-        shapes = [softmax.input.shape for softmax, *_ in trial.softmaxes]
+        shapes = [each.step.result.shape for each in trace.softmaxes]
         tokens = next((shape[-1] for shape in shapes if len(shape) > 2 and shape[-1] == shape[-2]), 0)
         if 2 <= (across := isqrt(tokens)) <= side and tokens - across**2 < 3:
-            return replace(callee, feed=Patches(channels, side, across, dtype, transform), fixed=(across**2,))
+            return replace(call, feed=Patches(channels, side, across, dtype, transform), fixed=(across**2,))
     return None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 
 from torch import Tensor
@@ -18,21 +19,21 @@ class Product:
     axes: tuple[str, str]
     result: str
 
-    @property
+    @cached_property
     def sizes(self) -> dict[str, int]:
         sizes: dict[str, int] = {}
         for operand, axes in zip(self.operands, self.axes, strict=True):
             sizes |= {axis: max(size, sizes.get(axis, 0)) for axis, size in zip(axes, operand.shape, strict=True)}
         return sizes
 
-    def name_of(self, axis: int, shape: Sequence[int], among: str) -> str | None:
-        """A tensor with the axes `among` was reshaped to `shape`, or from it. Which of them is that `axis`?"""
+    def name_of(self, axis: int, shape: Sequence[int], among: str) -> str:
+        """Return which of the axes `among` became that `axis` in a reshape to `shape`, or "" if none did."""
         sizes = [self.sizes[name] for name in among]
         place = shape[axis], prod(shape[axis + 1 :])
-        return next((name for at, name in enumerate(among) if (sizes[at], prod(sizes[at + 1 :])) == place), None)
+        return next((name for at, name in enumerate(among) if (sizes[at], prod(sizes[at + 1 :])) == place), "")
 
     def rows(self, side: int, heads: str, token: str, copies: int) -> Tensor:
-        """One operand as [copy, head, token, feature]. Heads that share it each get it."""
+        """Return one operand as [copy, head, token, feature]. Heads that share it each get it."""
         operand, axes, sizes = self.operands[side], self.axes[side], self.sizes
         order = [*heads, token, *(name for name in axes if name not in heads + token)]
         operand = operand.permute([axes.index(name) for name in order if name in axes])

@@ -1,8 +1,9 @@
 """Reads the parameters of a module's `forward`, and guesses from their names what goes where."""
 
+import dis
 import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,124 +12,124 @@ from torch import nn
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .arguments import (
-    MASK_NAME,
-    MEMORY_NAME,
-    OTHER_NAME,
-    TARGET_NAME,
-    Argument,
-    Constant,
-    Memory,
-    TokenInput,
-    other_arguments,
-)
-from .calling import Callee, Slot
+from .arguments import MEMORY, MEMORY_NAME, TARGET_NAME, Slot, Tokens
+from .call import Call
 
-Parameters = Mapping[str, inspect.Parameter]
 OPTIONAL_TARGET = re.compile(r"^(tgt|trg|target|dec|decoder)(_(input_)?(ids?|in|inputs?|seq|tokens))?$")
+OTHER_NAME = re.compile(r"seg|type|pos|label|train|device|cache|state|offset|start", re.IGNORECASE)
+"""An argument of such a name is seldom the target."""
 
 
-def guesses(module: nn.Module, call: Callable[..., Any] | None) -> Iterator[Callee]:
+def guesses(module: nn.Module, function: Callable[..., Any] | None) -> Iterator[Call]:
     """Yield each way to hand the module its source and its target, the likeliest first. No mask is passed yet."""
-    if call or type(module).forward is not nn.Module.forward:
-        parameters = _parameters(call) if call else _with_torchs_masks(module, _parameters(module.forward))
-        if call and not 1 <= len(_required(parameters) or list(parameters)[:1]) <= 2:
-            raise InputError(say("wrap.call_arguments", names=", ".join(parameters)))
-        for names in _token_names(parameters):
-            given: dict[Slot, Argument] = {("forward", name): TokenInput(side) for side, name in enumerate(names)}
-            yield _completed(Callee(module, call, {"forward": parameters}, given, len(names)))
-    if not call:
-        yield from _in_two_steps(module)
+    call = Call(module, function)
+    if function:
+        slots = _slots("forward", function)
+        if not slots or sum(slot.required for slot in slots) > 2:
+            raise InputError(say("wrap.call_arguments", names=", ".join(slot.name for slot in slots)))
+        yield from _in_one_step(call, slots)
+        return
+    if type(module).forward is not nn.Module.forward:
+        slots = _slots("forward", module)
+        if keys := _keys(module.forward, slots):
+            yield from _in_one_step(replace(call, takes_dict=True), keys)
+        yield from _in_one_step(call, slots + _masks_passed_on(module, slots))
+    for methods in (("encode", "decode"), ("encoder", "decoder")):
+        if all(callable(getattr(module, name, None)) for name in methods):
+            yield from _in_two_steps(call, *(_slots(name, getattr(module, name)) for name in methods))
+            return
 
 
-def example_call(callee: Callee) -> str:
+def example_call(call: Call) -> str:
     """Return a `call=` to paste, in the module's own names. Dots stand for what only its author knows."""
-    tokens = {
-        each.side: name
-        for (_, name), each in callee.arguments.items()
-        if isinstance(each, TokenInput) and each.holding == "input"
-    }
+    sides = {each.side: slot.name for slot, each in call.arguments.items() if each in (Tokens(0), Tokens(1))}
     text = ""
-    for method, parameters in callee.methods.items():
-        known = {name: text for name in parameters if isinstance(callee.arguments.get((method, name)), Memory)}
-        known |= {name: name for name in tokens.values()}
-        filled = ", ".join(
-            f"{name}={known.get(name, '...')}" for name in parameters if name in known or name in _required(parameters)
-        )
+    for method, slots in call.methods.items():
+        known = {slot.name: text for slot in slots if call.arguments[slot] is MEMORY} | {n: n for n in sides.values()}
+        names = [slot.name for slot in slots if slot.required or slot.name in known]
+        filled = ", ".join(f"{name}={known.get(name, '...')}" for name in names)
+        filled = f"dict({filled})" if call.takes_dict else filled
         text = f"module({filled})" if method == "forward" else f"module.{method}({filled})"
-    return f"call=lambda {', '.join(tokens[side] for side in sorted(tokens))}: {text}"
+    return f"call=lambda {', '.join(sides[side] for side in sorted(sides))}: {text}"
 
 
-def unknown_arguments(callee: Callee) -> list[str]:
-    """Return the required arguments that the lab had nothing to pass for."""
-    slots = [(method, name) for method, parameters in callee.methods.items() for name in _required(parameters)]
-    return [slot[1] for slot in slots if callee.arguments.get(slot) is None and not MASK_NAME.search(slot[1])]
-
-
-def _parameters(function: Callable[..., Any]) -> Parameters:
-    return inspect.signature(function.forward if isinstance(function, nn.Module) else function).parameters
-
-
-def _with_torchs_masks(module: nn.Module, parameters: Parameters) -> Parameters:
-    """A `forward` with **kwargs and one of torch's Transformers inside passes its masks on under torch's names."""
-    passes_on = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-    inner = next((each for each in module.modules() if isinstance(each, nn.Transformer | nn.TransformerEncoder)), None)
-    masks = {name: each for name, each in _parameters(inner).items() if "mask" in name} if inner and passes_on else {}
-    return {**parameters, **{name: each for name, each in masks.items() if name not in parameters}}
-
-
-def _required(parameters: Parameters) -> list[str]:
-    return [name for name, each in parameters.items() if each.default is each.empty and "*" not in str(each)]
-
-
-def _token_names(parameters: Parameters) -> Iterator[tuple[str, ...]]:
-    """Yield the names that may take the source and the target, or the only input."""
-    # Hugging Face gives every argument a default.
-    required = [name for name in _required(parameters) if not MASK_NAME.search(name)] or list(parameters)[:1]
-    if not required:
-        return
-    first, *others = required
-    optional = [name for name in parameters if OPTIONAL_TARGET.search(name) and name not in required]
-    seconds = sorted(others + optional, key=lambda name: bool(OTHER_NAME.search(name)))
-    pairs = [(first, seconds[0]), (seconds[0], first)] if seconds else []
-    if TARGET_NAME.search(first) and pairs and not TARGET_NAME.search(seconds[0]):
-        pairs.reverse()
-    alone_first = bool(seconds and OTHER_NAME.search(seconds[0]))
-    yield from [(first,), *pairs] if alone_first else [*pairs, (first,)]
-
-
-def _in_two_steps(module: nn.Module) -> Iterator[Callee]:
-    """Many translators have `encode` and `decode`, and no `forward`."""
-    for names in (("encode", "decode"), ("encoder", "decoder")):
-        if not all(callable(getattr(module, name, None)) for name in names):
-            continue
-        methods = {name: _parameters(getattr(module, name)) for name in names}
-        sources, others = (
-            [name for name in _required(each) if not MASK_NAME.search(name)] for each in methods.values()
+def _slots(method: str, function: Callable[..., Any]) -> list[Slot]:
+    parameters = inspect.signature(function.forward if isinstance(function, nn.Module) else function).parameters
+    return [
+        Slot(
+            method,
+            each.name,
+            None if each.kind is each.VAR_POSITIONAL else each.default,
+            positional=each.default is each.empty and each.kind is not each.KEYWORD_ONLY,
         )
-        others.sort(key=lambda name: not MEMORY_NAME.search(name))
-        if sources and len(others) >= 2:
-            for memory, target in (others[:2], others[1::-1]):
-                given: dict[Slot, Argument] = {(names[1], name): TokenInput(0) for name in others[2:]}
-                given |= {
-                    (names[0], sources[0]): TokenInput(0),
-                    (names[1], memory): Memory(),
-                    (names[1], target): TokenInput(1),
-                }
-                yield _completed(Callee(module, None, methods, given, 2))
+        for each in parameters.values()
+        if each.kind is not each.VAR_KEYWORD
+    ]
+
+
+def _masks_passed_on(module: nn.Module, own: Sequence[Slot]) -> list[Slot]:
+    """A `forward` with **kwargs and one of torch's Transformers inside passes its masks on under torch's names."""
+    inner = next((each for each in module.modules() if isinstance(each, nn.Transformer | nn.TransformerEncoder)), None)
+    if inner is None or not inspect.getfullargspec(inspect.unwrap(module.forward)).varkw:
+        return []
+    taken = {slot.name for slot in own}
+    return [slot for slot in _slots("forward", inner) if "mask" in slot.name and slot.name not in taken]
+
+
+def _keys(forward: Callable[..., Any], slots: Sequence[Slot]) -> list[Slot]:
+    """If `forward` takes a dict, return the keys that its code asks for. One that it asks `get` or `in` is optional."""
+    if not slots or any(slot.required for slot in slots[1:]) or not hasattr(forward, "__code__"):
+        return []
+    loads = [
+        each for each in dis.get_instructions(inspect.unwrap(forward)) if "LOAD" in each.opname or "_OP" in each.opname
+    ]
+    # Newer Pythons join two instructions into one, so only the last name of each is kept.
+    code = " ".join("in" if each.opname == "CONTAINS_OP" else each.argrepr.rpartition(", ")[2] for each in loads)
+    name = rf"\b{slots[0].name}\b"
+    optional = re.findall(rf"{name} [^']*?\bget\b[^']*?'(\w+)'", code) + re.findall(rf"'(\w+)' {name} in\b", code)
+    keys = sorted(
+        dict.fromkeys(re.findall(rf"{name} '(\w+)'", code) + optional), key=lambda key: bool(OTHER_NAME.search(key))
+    )
+    return [Slot("forward", key, None) if key in optional else Slot("forward", key) for key in keys]
+
+
+def _for_tokens(slots: Sequence[Slot]) -> list[Slot]:
+    return [slot for slot in slots if slot.required and not slot.takes_mask]
+
+
+def _in_one_step(call: Call, slots: Sequence[Slot]) -> Iterator[Call]:
+    if not slots:
         return
+    # Hugging Face gives every argument a default.
+    first, *others = _for_tokens(slots) or slots[:1]
+    others += [slot for slot in slots if OPTIONAL_TARGET.search(slot.name) and not slot.required and slot != first]
+    orders: list[tuple[Slot, ...]] = [(first,)]
+    if second := min(others, key=lambda slot: bool(OTHER_NAME.search(slot.name)), default=None):
+        pairs = [(first, second), (second, first)]
+        if TARGET_NAME.search(first.name) and not TARGET_NAME.search(second.name):
+            pairs.reverse()
+        orders = [*orders, *pairs] if OTHER_NAME.search(second.name) else [*pairs, *orders]
+    for order in orders:
+        yield _completed(call, slots, {slot: Tokens(side) for side, slot in enumerate(order)})
 
 
-def _completed(callee: Callee) -> Callee:
-    """Give every mask a slot, and every other required argument the first value worth trying."""
-    arguments = dict(callee.arguments)
-    for method, parameters in callee.methods.items():
-        for name in (name for name in parameters if (method, name) not in arguments):
-            if MASK_NAME.search(name) and not isinstance(parameters[name].default, bool | int):
-                arguments |= {} if callee.call else {(method, name): None}
-            elif name in _required(parameters):
-                side = callee.inputs - 1 if TARGET_NAME.search(name) else 0
-                arguments[method, name] = other_arguments(name, side, callee.device)[0]
-            elif re.search(r"(dec|tgt|trg).*(start|sos|bos)", name) and parameters[name].default is False:
-                arguments[method, name] = Constant(True)
-    return replace(callee, arguments=arguments)
+def _in_two_steps(call: Call, encode: Sequence[Slot], decode: Sequence[Slot]) -> Iterator[Call]:
+    """Many translators have `encode` and `decode`, and no `forward`."""
+    sources, others = (
+        _for_tokens(encode),
+        sorted(_for_tokens(decode), key=lambda slot: not MEMORY_NAME.search(slot.name)),
+    )
+    for memory, target in (others[:2], others[1::-1]) if sources and len(others) >= 2 else ():
+        given = dict.fromkeys([sources[0], *others[2:]], Tokens(0))
+        yield _completed(call, [*encode, *decode], {**given, memory: MEMORY, target: Tokens(1)})
+
+
+def _completed(call: Call, slots: Sequence[Slot], given: Mapping[Slot, object]) -> Call:
+    """Give every required argument that is no mask the first value worth trying."""
+    inputs, arguments = 1 + (Tokens(1) in given.values()), dict.fromkeys(slots)
+    for slot in slots:
+        if slot.required and not slot.takes_mask:
+            arguments[slot] = slot.filler(inputs - 1 if TARGET_NAME.search(slot.name) else 0, call.device)
+        elif slot.default is False and re.search(r"(dec|tgt|trg).*(start|sos|bos)", slot.name):
+            arguments[slot] = True
+    return replace(call, arguments={**arguments, **given}, inputs=inputs)

@@ -69,8 +69,8 @@ class Twins:
         for name, value in vars(module).copy().items():
             if name == "_modules":
                 held[name] = {key: self(each) for key, each in value.copy().items()}
-            elif isinstance(value, dict | list | set) and len(value) <= MOST_ITEMS:
-                held[name] = (self(value) if value else value).copy()
+            elif isinstance(value, (dict, list, set)) and len(value) <= MOST_ITEMS:
+                held[name] = (self(value) if value and name not in ("_parameters", "_buffers") else value).copy()
             elif name != "_compiled_call_impl":
                 held[name] = _own_copy(name, self(value))
         twin._buffers.update({name: _own_copy(name, each) for name, each in twin._buffers.items()})

@@ -1,11 +1,10 @@
 """Whatever the user has for a tokenizer, as one way to read text and to write it."""
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from types import FunctionType
+from itertools import islice
 from typing import Any
 
 from sentencepiece import SentencePieceProcessor
@@ -30,97 +29,110 @@ USUAL_NAMES = {
 HUB_NAMES = {"pad": "pad", "start": "bos", "end": "eos", "unknown": "unk", "mask": "mask"}
 WORD_TABLES = ("get_stoi", "get_vocab", "stoi", "itos", "vocab", "encoder")
 """Where a tokenizer of the user's own keeps its words, if not under a name such as word2idx or token_to_id."""
+TOKENIZER_NAME = re.compile(r"tok|vocab|stoi|(2|to_?)(i|ix|id|idx|index)$")
 _VISIBLE = {" ": SPACE, "\n": "↵", "\t": "⇥"}
 
 
-class Vocabulary(ABC):
+class Vocabulary:
+    """A tiktoken encoding, or any other pair of functions that encode and decode. Subclasses are for other kinds."""
+
     size: int | None = None
-    roles: dict[str, int]
-    """The ids of "pad", "start", "end", "unknown" and "mask", where they are known."""
     reads_any_text = True
 
-    @abstractmethod
-    def read(self, text: str, role: str) -> Sentence: ...
+    def __init__(
+        self, encode: Callable[[str], Any], decode: Callable[[list[int]], str], ids: Mapping[str, int]
+    ) -> None:
+        """`ids` has as many of the tokens' names as are known."""
+        self.encode, self.decode, self.names = encode, decode, {token: word for word, token in ids.items()}
+        self.roles = _usual_roles(ids)
+        """The ids of "pad", "start", "end", "unknown" and "mask", where they are known."""
 
-    @abstractmethod
-    def label(self, token: int) -> str: ...
+    def read(self, text: str, role: str) -> Sentence:
+        text = typed_text(text, MOST_TOKENS, role)
+        try:
+            return self._located(text, [int(token) for token in self.encode(text)])
+        except Exception as error:
+            raise InputError(say("wrap.cannot_encode", error=describe(error))) from error
 
-    @abstractmethod
+    def label(self, token: int) -> str:
+        spelling = self._spelling(token)
+        return spelling.strip() or _VISIBLE.get(spelling[:1], f"<{token}>")
+
     def spell(self, ids: Sequence[int]) -> Sentence:
         """Return the text that these tokens stand for."""
+        plain = [token for token in ids if not self.is_special(token)]
+        try:
+            return self._located(self.decode(plain), ids)
+        except LookupError:
+            # An embedding often has spare rows past the end of the vocabulary.
+            return self._located("".join(map(self._spelling, plain)), ids)
 
     def written(self, before: Sentence, ids: Sequence[int]) -> Sentence:
         """Return `before`, followed by tokens that the model wrote."""
         return self.spell([*before.ids, *ids])
 
-    def survives(self, token: int) -> bool:
-        """Say whether this token, written out twice and read again, is the same two tokens."""
+    def is_special(self, token: int) -> bool:
+        return any(self.roles.get(role) == token for role in ("pad", "start", "end"))
+
+    def plain_ids(self, size: int, as_strings: bool, most: int = 200) -> list[int]:
+        """Return ids with no special role. For a model that reads strings, they also survive being written and read."""
+        ids = (token for token in range(min(size, self.size or size)) if token not in self.roles.values())
+        return list(islice(filter(self._survives, ids) if as_strings else ids, most))
+
+    def _survives(self, token: int) -> bool:
         with suppress(InputError):
             read = self.read(self.spell([token, token]).text, "source")
             return [piece.id for piece in read.pieces if not piece.special] == [token, token]
         return False
 
-    def is_special(self, token: int) -> bool:
-        return any(self.roles.get(role) == token for role in ("pad", "start", "end"))
+    def _spelling(self, token: int) -> str:
+        with suppress(LookupError):
+            return self.names.get(token) or self.decode([token])
+        return f"<{token}>"
 
-
-class Ids(Vocabulary):
-    """With no tokenizer, the text is numbers."""
-
-    reads_any_text = False
-    separator, word = " ", re.compile(r"[^\s,\[\]]+")
-
-    def __init__(self) -> None:
-        self.roles = {}
-
-    def read(self, text: str, role: str) -> Sentence:
-        typed = typed_text(text, MOST_TOKENS, role)
-        # To a model that reads characters, a space at the end is a token.
-        text = typed if self.separator else text
-        return Sentence(text, tuple(self._piece(self.find(each[0]), *each.span()) for each in self.word.finditer(text)))
-
-    def find(self, word: str) -> int:
-        if not re.fullmatch(r"[0-9]{1,9}", word):
-            raise InputError(say("wrap.not_id", word=word[:40]))
-        return int(word)
-
-    def label(self, token: int) -> str:
-        return _VISIBLE.get(self.spelling(token), self.spelling(token))
-
-    def spelling(self, token: int) -> str:
-        return str(token)
-
-    def spell(self, ids: Sequence[int]) -> Sentence:
-        text, pieces = "", []
+    def _located(self, text: str, ids: Sequence[int]) -> Sentence:
+        """Find each token in the text. One that is only part of a character gets no characters."""
+        pieces, at = [], 0
         for token in ids:
-            word = "" if self.is_special(token) else self.spelling(token)
-            text += (self.separator if text and word else "") + word
-            pieces.append(self._piece(token, len(text) - len(word), len(text)))
+            spelling = "" if self.is_special(token) else self._spelling(token)
+            found = re.compile(re.escape(spelling.strip() or spelling), re.IGNORECASE).search(text, at)
+            start, at = found.span() if found else (at, at)
+            pieces.append(self._piece(token, start, at))
         return Sentence(text, tuple(pieces))
 
     def _piece(self, token: int, start: int, end: int) -> Piece:
         return Piece(token, self.label(token), start, start if self.is_special(token) else end, self.is_special(token))
 
 
-class Words(Ids):
-    """The text is split at spaces. If the space is itself one of the words, it is split into characters."""
+class Words(Vocabulary):
+    """The text is split at spaces, or into characters if the space is itself a word. With no words, it is numbers."""
+
+    reads_any_text = False
 
     def __init__(self, ids: Mapping[str, int]) -> None:
-        self.ids, self.words = ids, {token: word for word, token in ids.items()}
-        self.size, self.roles = max(self.words) + 1, _usual_roles(ids)
-        self.word = re.compile(r"\S+")
+        super().__init__(self._id, self._joined, ids)
+        self.ids, self.size = ids, max(self.names) + 1 if ids else None
+        self.separator, self.word = " ", re.compile(r"\S+" if ids else r"[^\s,\[\]]+")
         if " " in ids:
             longer = sorted((re.escape(word) for word in ids if len(word) > 1), key=len, reverse=True)
             self.separator, self.word = "", re.compile("|".join([*longer, "."]), re.DOTALL)
 
-    def find(self, word: str) -> int:
-        if (token := self.ids.get(word, self.roles.get("unknown"))) is None:
+    def read(self, text: str, role: str) -> Sentence:
+        typed = typed_text(text, MOST_TOKENS, role)
+        # To a model that reads characters, a space at the end is a token.
+        text = typed if self.separator else text
+        return Sentence(text, tuple(self._piece(self._id(each[0]), *each.span()) for each in self.word.finditer(text)))
+
+    def _id(self, word: str) -> int:
+        if not self.ids and not re.fullmatch(r"[0-9]{1,9}", word):
+            raise InputError(say("wrap.not_id", word=word[:40]))
+        if (token := self.ids.get(word, self.roles.get("unknown")) if self.ids else int(word)) is None:
             known = [each for each, token in self.ids.items() if not self.is_special(token) and each.strip()]
             raise InputError(say("wrap.unknown_word", word=word[:40], known=" ".join(known[:12])))
         return token
 
-    def spelling(self, token: int) -> str:
-        return self.words.get(token) or f"<{token}>"
+    def _joined(self, ids: list[int]) -> str:
+        return self.separator.join(self.names.get(token) or (f"<{token}>" if self.ids else str(token)) for token in ids)
 
 
 class Pieces(Vocabulary):
@@ -138,18 +150,18 @@ class Pieces(Vocabulary):
         return self._sentence(text, ids, spans + [(len(text), len(text))] * (len(ids) - len(spans)))
 
     def label(self, token: int) -> str:
-        return piece_label(self._piece(token))
+        return piece_label(self._spelling(token))
 
     def spell(self, ids: Sequence[int]) -> Sentence:
         known = [token if token < len(self.processor) else self.processor.unk_id() for token in ids]
         found = self.processor.decode(known, return_type="offset_mapping")
         return self._sentence(found["text"], ids, found["offsets"])
 
-    def _piece(self, token: int) -> str:
+    def _spelling(self, token: int) -> str:
         return self.processor.id_to_piece(token) if token < len(self.processor) else f"<{token}>"
 
     def _sentence(self, text: str, ids: Sequence[int], spans: Sequence[tuple[int, int]]) -> Sentence:
-        tokens = [Token(token, self._piece(token), *span) for token, span in zip(ids, spans, strict=True)]
+        tokens = [Token(token, self._spelling(token), *span) for token, span in zip(ids, spans, strict=True)]
         pieces = Sentence.of(text, tokens).pieces
         return Sentence(text, tuple(replace(piece, special=self.is_special(piece.id)) for piece in pieces))
 
@@ -174,54 +186,9 @@ class HubTokens(Vocabulary):
         return self.reader.written(before, ids)
 
 
-class Coded(Vocabulary):
-    """A tiktoken encoding, or any other pair of functions that encode and decode."""
-
-    def __init__(
-        self, encode: Callable[[str], Any], decode: Callable[[list[int]], str], words: Mapping[str, int]
-    ) -> None:
-        """`words` has as many of the tokens' names as are known."""
-        self.encode, self.decode, self.roles = encode, decode, _usual_roles(words)
-        self.names = {token: word for word, token in words.items()}
-
-    def read(self, text: str, role: str) -> Sentence:
-        text = typed_text(text, MOST_TOKENS, role)
-        try:
-            return self._sentence(text, [int(token) for token in self.encode(text)])
-        except Exception as error:
-            raise InputError(say("wrap.cannot_encode", error=describe(error))) from error
-
-    def label(self, token: int) -> str:
-        spelling = self._spelling(token)
-        return spelling.strip() or _VISIBLE.get(spelling[:1], f"<{token}>")
-
-    def spell(self, ids: Sequence[int]) -> Sentence:
-        plain = [token for token in ids if not self.is_special(token)]
-        try:
-            return self._sentence(self.decode(plain), ids)
-        except LookupError:
-            # An embedding often has spare rows past the end of the vocabulary.
-            return self._sentence("".join(map(self._spelling, plain)), ids)
-
-    def _spelling(self, token: int) -> str:
-        with suppress(LookupError):
-            return self.names.get(token) or self.decode([token])
-        return f"<{token}>"
-
-    def _sentence(self, text: str, ids: Sequence[int]) -> Sentence:
-        """Find each token in the text. One that is only part of a character gets no characters."""
-        pieces, at = [], 0
-        for token in ids:
-            spelling = "" if self.is_special(token) else self._spelling(token)
-            found = re.compile(re.escape(spelling.strip() or spelling), re.IGNORECASE).search(text, at)
-            start, at = found.span() if found else (at, at)
-            pieces.append(Piece(token, self.label(token), start, at, self.is_special(token)))
-        return Sentence(text, tuple(pieces))
-
-
 def vocabulary_of(tokenizer: Any) -> Vocabulary:
     if tokenizer is None:
-        return Ids()
+        return Words({})
     if isinstance(tokenizer, Tokenizer):
         tokenizer = SentencePieceProcessor(model_proto=tokenizer.to_bytes(), add_bos=True, add_eos=True)
     if isinstance(tokenizer, SentencePieceProcessor):
@@ -232,12 +199,12 @@ def vocabulary_of(tokenizer: Any) -> Vocabulary:
         return HubTokens(tokenizer)
     if hasattr(tokenizer, "special_tokens_set"):
         special = {name: tokenizer.encode_single_token(name) for name in tokenizer.special_tokens_set}
-        encoding = Coded(lambda text: tokenizer.encode(text, allowed_special="all"), tokenizer.decode, special)
+        encoding = Vocabulary(lambda text: tokenizer.encode(text, allowed_special="all"), tokenizer.decode, special)
         encoding.size = tokenizer.n_vocab
         return encoding
     ids = _word_ids(tokenizer) or _word_table(tokenizer)
     if all(callable(getattr(tokenizer, name, None)) for name in ("encode", "decode")):
-        coded = Coded(tokenizer.encode, tokenizer.decode, ids or {})
+        coded = Vocabulary(tokenizer.encode, tokenizer.decode, ids or {})
         coded.size, coded.reads_any_text = max(ids.values()) + 1 if ids else None, not ids
         return coded
     if ids:
@@ -245,39 +212,22 @@ def vocabulary_of(tokenizer: Any) -> Vocabulary:
     raise InputError(say("wrap.tokenizer", type=type(tokenizer).__name__))
 
 
-def is_transform(given: Any) -> bool:
-    """Say whether this is a function from a picture to a tensor, given in a tokenizer's place."""
-    return isinstance(given, FunctionType | nn.Module) or type(given).__name__ == "Compose"
-
-
 def vocabularies_inside(module: nn.Module) -> list[Vocabulary]:
     """Return the tokenizers that a module holds, in the order of its parts. A module that reads strings has them."""
     found = []
-    for part in module.modules():
-        for name, value in vars(part).items():
-            if (
-                not name.startswith("_")
-                and re.search(r"tok|vocab|stoi|(2|to_?)(i|ix|id|idx|index)$", name)
-                and value is not None
-            ):
-                with suppress(InputError):
-                    found.append(vocabulary_of(value))
+    for name, value in (each for part in module.modules() for each in vars(part).items()):
+        if value is not None and not name.startswith("_") and TOKENIZER_NAME.search(name):
+            with suppress(InputError):
+                found.append(vocabulary_of(value))
     return found
 
 
 def _word_table(tokenizer: Any) -> dict[str, int] | None:
-    names = [*WORD_TABLES, *(name for name in getattr(tokenizer, "__dict__", ()) if re.search("2|to", name))]
-    tables = (getattr(tokenizer, name, None) for name in names)
-    return next(
-        filter(
-            None,
-            (
-                _word_ids(each() if name.startswith("get_") and each else each)
-                for name, each in zip(names, tables, strict=True)
-            ),
-        ),
-        None,
-    )
+    for name in [*WORD_TABLES, *(name for name in getattr(tokenizer, "__dict__", ()) if re.search("2|to", name))]:
+        table = getattr(tokenizer, name, None)
+        if ids := _word_ids(table() if name.startswith("get_") and table else table):
+            return ids
+    return None
 
 
 def _from_tokenizers(tokenizer: Any) -> Any:

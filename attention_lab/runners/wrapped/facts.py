@@ -1,0 +1,137 @@
+"""Finds out all about one call of a module that runs: its attention, its masks, its output and its own tokens."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from torch import Tensor
+
+from attention_lab.locales import say
+from attention_lab.model import InputError
+
+from .call import Call
+from .capture import recorded
+from .inputs import Input, read_input
+from .masks import with_masks
+from .operations import Repeatable
+from .outputs import Output, is_causal, meant_to_write, read_output
+from .pictures import Patches
+from .search import EQUAL, Attempt, Lengths
+from .survey import Layout, survey
+
+OUTPUT_LAYER = re.compile(r"generator|proj|head|out|predict|fc|linear|logits|classifier|final")
+OUTPUT_METHODS = ("project", "projection", "linear", "generator", "to_logits", "logits", "unembed")
+
+
+class NoTarget(InputError):
+    """The argument that was given the target is not for one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """All that the trial passes found out about a module."""
+
+    call: Call
+    layout: Layout
+    inputs: Sequence[Input]
+    output: Output
+    leading: int = 0
+    """How many tokens of its own, such as a learned [CLS], the model puts before the source."""
+    trailing: int = 0
+    reads_padding: bool = False
+    """Whether it has a fixed length and does not mask what fills it, so that the padding has to be drawn."""
+
+    def rows_of_text(self, rows: Tensor, length: int) -> Tensor:
+        """Leave out the output's rows for the model's own tokens, and for the padding up to its fixed length."""
+        given = self.call.fixed[0] if self.call.fixed and self.layout.extra else length
+        own = self.leading if self.call.inputs == 1 and len(rows) > given else 0
+        return rows if self.output.token_axis is None else rows[own : own + length]
+
+
+def gather_facts(ran: Attempt, labels: Sequence[str] | None, writes: bool | None, lengths: Lengths = ()) -> Facts:
+    """`writes` says whether a model with one input predicts each next token. `lengths` replace the attempt's."""
+    inputs = [read_input(ran, side) for side in range(ran.call.inputs)]
+    pads = tuple(each.pads[0] if len(each.pads) == 1 else None for each in inputs)
+    call, lengths = replace(ran.call, pads=pads, words=None if labels else inputs[-1].size), lengths or ran.lengths
+    trials = [call.ids(*(side.ordinary(counts[at], seed=at) for at, side in enumerate(inputs))) for counts in lengths]
+    layout, length = survey(call, trials, call.fixed), lengths[0][0]
+    if call.inputs == 2 and not _reads_a_target(layout):
+        raise NoTarget(say("wrap.no_target"))
+    if name := _output_layer(call, layout, inputs[-1], labels):
+        layout = survey(call := replace(call, output_layer=name), trials, call.fixed)
+    masks = [mask[..., :length, :length] for (_, _, name), mask in layout.seen.items() if name == "mask"]
+    writes = call.inputs == 1 and (meant_to_write(call, layout, inputs[0], masks) if writes is None else writes)
+    output = read_output(call, layout, inputs[-1], labels, writes)
+    decoder = writes and (output.writes or (output.answers == "nothing" and all(map(is_causal, masks))))
+    masked = with_masks(call, layout.as_decoder() if decoder else layout, trials[0])
+    causal = (
+        masked.passes_causal_mask or masked.training or is_causal(layout.seen.get(("decoder", 0, "mask"), masks[0]))
+    )
+    if not causal and call.masks and len(set(lengths[0])) > 1 and not call.fixed:
+        # A causal mask that also goes to cross attention fits only if source and target are equally long.
+        with suppress(InputError):
+            if (equal := gather_facts(ran, labels, writes, EQUAL)).call.passes_causal_mask:
+                return equal
+    layout = layout if masked is call else survey(masked, trials, call.fixed)
+    leading = _leading_tokens(masked, layout, inputs)
+    if not decoder:
+        return Facts(masked, layout, inputs, output, leading, *_after_the_source(layout, leading))
+    if layout.extra or leading:
+        raise InputError(say("wrap.own_start"))
+    return Facts(masked, layout.as_decoder(), inputs, output)
+
+
+def _reads_a_target(layout: Layout) -> bool:
+    """With source and target swapped, the decoder is taken for an encoder, and cross attention for the decoder's."""
+    return "cross" in layout.sizes or (len(layout.sizes) == 2 and not is_causal(layout.seen["encoder", 0, "mask"]))
+
+
+def _output_layer(call: Call, layout: Layout, last: Input, labels: Sequence[str] | None) -> str | None:
+    """Return the name of a part that the pass did not use, and that turns its output into a score for each word."""
+    if call.function or layout.trace.output.size(-1) != last.width or last.width == last.size:
+        return None
+    used = {
+        name: [each in layout.trace.parameters for each in part.parameters()]
+        for name, part in call.module.named_children()
+    }
+    # A method, or a part that is tied to the embedding, has no parameter of its own and is known by its name.
+    parts = [name for name, uses in used.items() if uses and (not any(uses) or OUTPUT_LAYER.search(name))]
+    for name in parts + [name for name in OUTPUT_METHODS if hasattr(call.module, name)]:
+        with suppress(InputError), Repeatable():
+            if replace(call, output_layer=name)(*layout.trace.inputs).size(-1) == (
+                len(labels) if labels else last.size
+            ):
+                return name
+    return None
+
+
+def _leading_tokens(call: Call, layout: Layout, inputs: Sequence[Input]) -> int:
+    """Return how many tokens the model adds before the source. One that shifts its input would be labelled wrongly."""
+    leading = 0
+    for side, input in enumerate(inputs):
+        if not (sites := layout.of("decoder") if side else layout.of("encoder", "cross")):
+            continue
+        # The value that moves when the first token is changed shows where attention finds that token.
+        ids, at, values = [each.clone() for each in layout.trace.inputs], len(input.opening), (sites[0].kind, 0, "v")
+        ids[side][0, at] = ids[side][0, at + 1]
+        moved = (recorded(call, layout.sites, ids)[values] - layout.seen[values]).abs().amax(dim=(0, 1, 3))
+        first = int((moved if isinstance(call.feed, Patches) else (moved != 0).int()).argmax()) - at
+        most = 0 if side else 2 if call.takes_strings else layout.extra
+        if (first > most and not layout.scrambles) or (call.cuts_last and not moved.any()):
+            raise InputError(say("wrap.shifted", line=sites[0].line))
+        if not side and (first <= layout.extra or not layout.scrambles):
+            leading = first
+    return leading
+
+
+def _after_the_source(layout: Layout, leading: int) -> tuple[int, bool]:
+    """Return how many tokens the model adds after the source, and whether it reads the padding of a fixed length."""
+    length, queries = layout.trace.inputs[0].size(1), min(each.size(1) for each in layout.trace.inputs)
+    if not layout.fixed or length == layout.fixed[0]:
+        return layout.extra - leading, False
+    masks = (layout.seen[site.kind, site.layer, "mask"][0, :, :queries] for site in layout.of("encoder", "cross"))
+    read = max(int(mask.any(dim=(0, 1)).sum()) for mask in masks)
+    if read > leading + length + 1 or read == layout.fixed[0] + layout.extra:
+        return max(0, layout.extra - leading), True
+    return max(0, read - leading - length), False
