@@ -20,7 +20,7 @@ from .unfused import UNFUSED
 IN_ORDER = {
     *("view", "view_as", "reshape", "reshape_as", "flatten", "unflatten", "squeeze", "unsqueeze", "expand"),
     *("contiguous", "clone", "to", "type", "type_as", "float", "double", "half", "bfloat16"),
-    *("add", "sub", "masked_fill", "where", "nan_to_num"),
+    *("add", "sub", "masked_fill", "where", "setitem", "nan_to_num"),
 }
 """These leave every cell in its place, counting through the tensor in order."""
 LINEAR = IN_ORDER | {
