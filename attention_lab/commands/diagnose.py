@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from attention_lab.diagnosis.checks import diagnose
 from attention_lab.locales import ENGLISH, languages, say, speaking
-from attention_lab.runners.wrapped.building import load_built
+from attention_lab.runners.wrapped.model_file import load_built
 
 
 def add_arguments(parser: ArgumentParser) -> None:

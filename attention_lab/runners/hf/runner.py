@@ -120,8 +120,7 @@ class HubRunner(BaseRunner):
         """Call the model, or a `part` of it, so that it reaches the tap."""
         with passing(self._kinds, self._fuses):
             if self._layout:
-                with Capture(self._layout.sites, copies=len(inputs["input_ids"])):
-                    return self.module(**inputs)
+                return Capture(self._layout.sites, copies=len(inputs["input_ids"])).run(lambda: self.module(**inputs))
             return (part or self.module)(**inputs)
 
     def _ids(self, ids: Any, copies: int = 1) -> Tensor:

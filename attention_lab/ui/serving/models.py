@@ -7,7 +7,7 @@ from typing import Any
 
 from attention_lab.bounds import one_of
 from attention_lab.runners.base import BaseRunner
-from attention_lab.runners.wrapped.building import ModelFile
+from attention_lab.runners.wrapped.model_file import ModelFile
 
 from .devices import device_turn, serving_device
 from .presets import Presets

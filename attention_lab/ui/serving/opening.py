@@ -4,7 +4,7 @@ from pathlib import Path
 
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.loading import BUNDLED_MODELS, load, locate
-from attention_lab.runners.wrapped.building import ModelFile, names_a_file
+from attention_lab.runners.wrapped.model_file import ModelFile, names_a_file
 
 from .models import PRESETS, YOURS, OfferedModels
 

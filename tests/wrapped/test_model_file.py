@@ -8,7 +8,7 @@ import pytest
 
 import attention_lab as lab
 from attention_lab.cli import main
-from attention_lab.runners.wrapped.building import ModelFile, load_built, names_a_file
+from attention_lab.runners.wrapped.model_file import ModelFile, load_built, names_a_file
 
 MINE = """
 import attention_lab as lab
