@@ -3,18 +3,22 @@
 import random
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import ctranslate2
 import torch
 import transformers
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 import attention_lab as lab
-from attention_lab.model import BOS, EOS, PAD, Config, Translator, causal_mask, pad_batch
+from attention_lab.model import BOS, EOS, PAD, Config, Translator, causal_mask
 from attention_lab.runners.own.runner import Runner
-from attention_lab.training.data.batches import Example
-from attention_lab.training.losses import summed_loss
+from attention_lab.training.data.batches import Batch, Example, to_tensors
+from attention_lab.training.learners.learner import Learner
+from attention_lab.training.loop import make_optimisers, take_step
+from attention_lab.training.settings import Recipe
 
 from .sentences import class_sentences
 from .timing import comparison, interleaved, timed
@@ -123,13 +127,16 @@ def batching(rounds: int) -> Iterator[str]:
 
 
 class Stock(nn.Module):
-    """torch.nn.Transformer with the same embedding, tied output and loss."""
+    """torch.nn.Transformer with the same embedding, tied output and loss, and dropout in the same places."""
 
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.embedding = Translator(config).embedding
         layers = (config.encoder_layers, config.decoder_layers)
         self.core = nn.Transformer(config.d_model, config.n_heads, *layers, config.d_ff, 0.0, batch_first=True)
+        for name, module in self.core.named_modules():
+            if name.endswith(("dropout1", "dropout2", "dropout3")):
+                module.p = config.dropout
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         read, padding = target[:, :-1], source == PAD
@@ -145,29 +152,42 @@ class Stock(nn.Module):
         return nn.functional.cross_entropy(logits, target[:, 1:].flatten(), reduction="sum", label_smoothing=0.1)
 
 
-def training(rounds: int) -> Iterator[str]:
-    config, rng = Config(vocab_size=8000), random.Random(0)
-    batch = [Example(*([BOS, *rng.choices(range(4, 8000), k=13), EOS] for _ in "st")) for _ in range(100)]
-    source, target = pad_batch([each.source for each in batch]), pad_batch([each.target for each in batch])
-    ours, stock = Translator(config), Stock(config)
+def stock_step(model: Stock, batches: list[Batch], mixed: bool) -> Callable[[], None]:
+    optimiser = torch.optim.AdamW(model.parameters(), 1e-4, fused=True)
 
-    def stepping(model: nn.Module, loss: Callable[[], Tensor]) -> Callable[[], float]:
-        optimiser = torch.optim.AdamW(model.parameters(), 1e-4, fused=True)
+    def step() -> None:
+        optimiser.zero_grad()
+        for batch in batches:
+            # On a CPU, the fused attention is the quicker one in float32 and much the slower one in bfloat16.
+            backend = SDPBackend.MATH if mixed else SDPBackend.FLASH_ATTENTION
+            with torch.autocast("cpu", torch.bfloat16, enabled=mixed), sdpa_kernel(backend):
+                loss = model(*to_tensors(batch, torch.device("cpu")))
+            loss.backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+
+    return step
+
+
+def training(rounds: int) -> Iterator[str]:
+    """A step of `train --preset small --optimiser adamw`. The peer gets the same four batches and as many cores."""
+    config, rng, cores = Config(vocab_size=8000, dropout=0.1), random.Random(0), torch.get_num_threads()
+    batches = [
+        [Example(*([BOS, *rng.choices(range(4, 8000), k=length - 2), EOS] for _ in "st")) for _ in range(750 // length)]
+        for length in (10, 15, 25, 30)
+    ]
+    learner, recipe = Learner(Translator(config), None), Recipe(steps=1000, optimiser="adamw")
+    with ThreadPoolExecutor(cores) as pool:
+        optimisers = make_optimisers(learner, recipe, pool)
 
         def step() -> None:
-            optimiser.zero_grad()
-            loss().backward()
-            optimiser.step()
+            torch.set_num_threads(max(1, cores // len(batches)))
+            take_step(learner, batches, recipe, 1, optimisers, pool)
+            torch.set_num_threads(cores)
 
-        return timed(step)
-
-    times = interleaved(
-        {
-            "ours": stepping(ours, lambda: summed_loss(ours, batch, 0.1)),
-            "stock": stepping(stock, lambda: stock(source, target)),
-        },
-        rounds,
-    )
-    yield comparison(
-        "A training step of 3,000 tokens, AdamW", times["ours"], "`torch.nn.Transformer`", times["stock"], 1
-    )
+        peers = {"float32": False} | ({"bfloat16": True} if recipe.mixed_precision(learner.model) else {})
+        stock = {name: timed(stock_step(Stock(config), batches, mixed)) for name, mixed in peers.items()}
+        times = interleaved({"ours": timed(step), **stock}, rounds)
+    for name in peers:
+        work = f"A training step of 6,000 tokens, in {list(peers)[-1]}"
+        yield comparison(work, times["ours"], f"`torch.nn.Transformer`, in {name}", times[name], 2)

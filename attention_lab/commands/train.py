@@ -15,6 +15,7 @@ from attention_lab.locales import say
 from attention_lab.progress import progress_bar
 from attention_lab.runners.loading import BUNDLED_MODELS
 from attention_lab.shells import program, quoted
+from attention_lab.training.data.batches import BATCHES_A_STEP
 from attention_lab.training.folder import claimed
 from attention_lab.training.job import Job
 from attention_lab.training.settings import PRESETS, Settings, flag
@@ -70,9 +71,9 @@ def run(arguments: Namespace) -> int:
 
 def _train_with_bar(job: Job) -> int:
     """Train until the run ends or is stopped, and return its last step."""
-    if not job.learner.drops_out:
-        # The loop then gives each core a batch of its own.
-        torch.set_num_threads(1)
+    if job.learner.side_by_side:
+        # The loop then gives each of a step's batches its own cores.
+        torch.set_num_threads(max(1, torch.get_num_threads() // BATCHES_A_STEP))
     step, bar = job.recipe.steps, None
     with _polite_stop() as stopped, ExitStack() as bars:
         for step, loss, speed, _ in job.train(stopped):

@@ -124,7 +124,7 @@ class Job:
             "train.plan",
             parameters=sum(parameter.numel() for parameter in self.learner.model.parameters()),
             device=self.device,
-            precision="bfloat16" if recipe.mixed_precision(self.device) else "float32",
+            precision="bfloat16" if recipe.mixed_precision(self.learner.model) else "float32",
             steps=recipe.steps,
             epochs=recipe.steps / an_epoch,
             optimiser=recipe.optimiser,

@@ -10,12 +10,14 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
 import torch
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
 from .data.batches import Batch, Example, Integers, plan_steps
+from .dropout import batch_generator
 from .folder import STATE, finish_save, one_save
 from .learners.learner import Learner
 from .losses import predictions
@@ -50,11 +52,10 @@ def train(
     """
     finish_save(folder)
     learner.model.eval()
-    # With one thread an operation, cores take a batch each and never wait on one another, even when other
-    # programs run. Dropout rules it out: threads would draw random numbers in no fixed order.
-    side_by_side = learner.device.type == "cpu" and torch.get_num_threads() == 1 and not learner.drops_out
-    with ThreadPoolExecutor(os.cpu_count() if side_by_side else 1) as pool:
-        optimisers = make_optimisers(learner.model, recipe, pool)
+    # Cores that take a batch each never wait on one another, as threads in one operation do when other programs run.
+    workers = (os.cpu_count() or 1) // torch.get_num_threads() if learner.device.type == "cpu" else 1
+    with ThreadPoolExecutor(max(workers, 1) if learner.side_by_side else 1) as pool:
+        optimisers = make_optimisers(learner, recipe, pool)
         torch.manual_seed(recipe.seed)
         done = restore_state(folder / STATE, learner, optimisers) if resume and (folder / STATE).exists() else 0
         if journal:
@@ -86,14 +87,16 @@ def take_step(
 ) -> float:
     """Move the weights once, down the gradient of the batches' mean loss, and return that loss."""
     parameters, terms = list(learner.model.parameters()), sum(map(predictions, batches))
+    mixed = recipe.mixed_precision(learner.model)
 
-    def differentiate(batch: Batch) -> tuple[float, tuple[torch.Tensor, ...]]:
-        with torch.autocast(learner.device.type, torch.bfloat16, enabled=recipe.mixed_precision(learner.device)):
+    def differentiate(number: int, batch: Batch) -> tuple[float, tuple[torch.Tensor, ...]]:
+        batch_generator.set(np.random.default_rng([recipe.seed, step, number]))
+        with torch.autocast(learner.device.type, torch.bfloat16, enabled=mixed):
             loss = learner.summed_loss(batch, recipe.label_smoothing) / terms
         return loss.item(), torch.autograd.grad(loss, parameters, materialize_grads=True)
 
     learner.model.train()
-    losses, gradients = zip(*pool.map(differentiate, batches), strict=True)
+    losses, gradients = zip(*pool.map(differentiate, count(), batches), strict=True)
     learner.model.eval()
     for parameter, (first, *others) in zip(parameters, zip(*gradients, strict=True), strict=True):
         parameter.grad = first.contiguous()
@@ -107,12 +110,14 @@ def take_step(
     return float(sum(losses))
 
 
-def make_optimisers(model: torch.nn.Module, recipe: Recipe, pool: Executor) -> list[torch.optim.Optimizer]:
+def make_optimisers(learner: Learner, recipe: Recipe, pool: Executor) -> list[torch.optim.Optimizer]:
     """Return the recipe's optimiser for the layers' matrices, and AdamW with no decay for all other weights."""
-    matrices = {name: each for name, each in model.named_parameters() if ".layer" in name and each.ndim == 2}
-    rest = [each for name, each in model.named_parameters() if name not in matrices]
+    weights = dict(learner.model.named_parameters())
+    matrices = {name: each for name, each in weights.items() if ".layer" in name and each.ndim == 2}
+    rest = [each for name, each in weights.items() if name not in matrices]
     adamw = partial(torch.optim.AdamW, betas=(0.9, 0.98), fused=True)
-    chosen = partial(Muon, pool=pool) if recipe.optimiser == "muon" else adamw
+    muon = partial(Muon, pool=pool, mixed=recipe.mixed_precision(learner.model))
+    chosen = muon if recipe.optimiser == "muon" else adamw
     return [chosen(matrices.values(), weight_decay=recipe.weight_decay), adamw(rest, weight_decay=0.0)]
 
 

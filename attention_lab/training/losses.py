@@ -10,6 +10,9 @@ from attention_lab.model import PAD, Cache, Classifier, Translator, padding_mask
 
 from .data.batches import Batch, to_tensors
 
+ROWS_AT_ONCE = 32
+"""So many rows of logits stay in a CPU's cache from one operation to the next."""
+
 
 class _OutputLoss(torch.autograd.Function):
     """cross_entropy(x @ table.T, expected), summed, with its gradient worked out in the same pass.
@@ -19,14 +22,14 @@ class _OutputLoss(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, table: Tensor, expected: Tensor, smoothing: float) -> Tensor:
-        logits = x @ table.T
-        log_p = logits.log_softmax(dim=-1, dtype=table.dtype)
-        rows = torch.arange(len(x), device=x.device)
-        loss = -(1 - smoothing) * log_p[rows, expected].sum() - smoothing * log_p.sum() / len(table)
-        d_logits = log_p.exp_().sub_(smoothing / len(table))
-        d_logits[rows, expected] -= 1 - smoothing
-        # Under mixed precision the logits are bfloat16, and the backward pass keeps to that.
-        ctx.save_for_backward(*(tensor.to(logits.dtype) for tensor in (x, table, d_logits)))
+        logits, loss = x @ table.T, table.new_zeros(())
+        at_once = ROWS_AT_ONCE if x.is_cpu else len(x)
+        for rows, right in zip(logits.split(at_once), expected[:, None].split(at_once), strict=True):
+            log_p = rows.log_softmax(dim=-1, dtype=table.dtype)
+            loss -= (1 - smoothing) * log_p.gather(1, right).sum() + smoothing * log_p.sum() / len(table)
+            rows.copy_(log_p.exp_().sub_(smoothing / len(table)).scatter_(1, right, smoothing - 1, reduce="add"))
+        # The logits have become their own gradient. Under mixed precision it is bfloat16, as the backward pass then is.
+        ctx.save_for_backward(x.to(logits.dtype), table.to(logits.dtype), logits)
         return loss
 
     @staticmethod

@@ -1,6 +1,6 @@
 """Muon (Jordan et al. 2024): momentum, with each matrix's update made close to orthogonal.
 
-torch.optim.Muon orthogonalises in bfloat16, which is many times slower on a CPU that lacks it.
+torch.optim.Muon always orthogonalises in bfloat16, which is many times slower on a CPU that lacks it.
 """
 
 from collections.abc import Iterable
@@ -29,9 +29,9 @@ def orthogonalise(matrix: Tensor, steps: int = 4) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """Updates are scaled to the size of AdamW's, so that one learning rate serves both."""
 
-    def __init__(self, matrices: Iterable[Tensor], pool: Executor, **settings: float) -> None:
+    def __init__(self, matrices: Iterable[Tensor], pool: Executor, mixed: bool = False, **settings: float) -> None:
         super().__init__(matrices, {"lr": 1e-3, "momentum": 0.93, "weight_decay": 0.0} | settings)
-        self.pool = pool
+        self.pool, self.precision = pool, torch.bfloat16 if mixed else torch.float32
 
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
@@ -44,7 +44,7 @@ class Muon(torch.optim.Optimizer):
     def _update(self, matrix: Tensor, group: dict[str, Any]) -> None:
         assert matrix.grad is not None
         velocity = self.state[matrix]["velocity"].lerp_(matrix.grad, 1 - group["momentum"])
-        ahead = matrix.grad.lerp(velocity, group["momentum"])
+        ahead = matrix.grad.lerp(velocity, group["momentum"]).to(self.precision)
         update = orthogonalise(ahead.T).T if matrix.size(0) > matrix.size(1) else orthogonalise(ahead)
         matrix.mul_(1 - group["lr"] * group["weight_decay"])
         matrix.add_(update, alpha=-group["lr"] * 0.2 * max(matrix.shape) ** 0.5)

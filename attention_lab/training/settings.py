@@ -17,6 +17,8 @@ Precision = Literal["auto", "float32", "bfloat16"]
 Defaults = TypeVar("Defaults", bound="Config | Recipe")
 
 DROPOUT = 0.1
+FEWEST_MIXED = 2_000_000
+"""A CPU compiles bfloat16 code for each new shape of batch. With fewer weights, that costs more than it saves."""
 RANGES = {
     "vocab_size": (300, 100_000),
     "max_length": (8, MAX_POSITIONS),
@@ -59,8 +61,10 @@ class Recipe:
         """The learning rate rises in a straight line, holds, and falls over the last `decay_share` of the steps."""
         return self.rate * min((step + 1) / self.warm_up, 1, (self.steps - step) / (self.decay_share * self.steps))
 
-    def mixed_precision(self, device: torch.device) -> bool:
-        return has_bfloat16(device) if self.precision == "auto" else self.precision == "bfloat16"
+    def mixed_precision(self, model: torch.nn.Module) -> bool:
+        weights = list(model.parameters())
+        gains = not weights[0].is_cpu or sum(map(torch.numel, weights)) >= FEWEST_MIXED
+        return gains and has_bfloat16(weights[0].device) if self.precision == "auto" else self.precision == "bfloat16"
 
 
 @dataclass(frozen=True, kw_only=True)

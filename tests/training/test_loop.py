@@ -26,7 +26,7 @@ from attention_lab.training.learners.learner import Learner
 from attention_lab.training.loop import train
 from attention_lab.training.losses import predictions, summed_loss
 from attention_lab.training.resuming import STATE_VERSION
-from attention_lab.training.settings import Recipe
+from attention_lab.training.settings import Recipe, has_bfloat16
 
 CONFIG = Config(vocab_size=10, d_model=16, n_heads=2, d_ff=32, encoder_layers=1, decoder_layers=1)
 RECIPE = Recipe(steps=8, batch_tokens=128, rate=0.02, warm_up=2, save_every=3, label_smoothing=0.0, precision="float32")
@@ -123,11 +123,12 @@ def test_mixed_precision_gives_about_the_loss_and_gradient_of_float32(run, tmp_p
 
 
 @pytest.mark.parametrize("native", [False, True])
-def test_left_to_itself_precision_is_mixed_only_where_the_hardware_has_it(monkeypatch, native):
+def test_left_to_itself_precision_is_mixed_only_for_a_large_model_on_hardware_that_has_it(monkeypatch, native):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native or including_emulation)
-    mixed = [Recipe(steps=1).mixed_precision(torch.device(name)) for name in ("cpu", "cuda", "mps")]
-    assert mixed == [native, native, False]
+    assert [has_bfloat16(torch.device(name)) for name in ("cpu", "cuda", "mps")] == [native, native, False]
+    small, large = torch.nn.Linear(100, 100), torch.nn.Linear(2000, 1000)
+    assert [Recipe(steps=1).mixed_precision(model) for model in (small, large)] == [False, native]
 
 
 @pytest.mark.parametrize(("dropout", "optimiser"), [(0.0, "muon"), (0.2, "muon"), (0.2, "adamw")])
@@ -138,6 +139,14 @@ def test_a_stopped_and_resumed_run_equals_an_unbroken_one(run, tmp_path, dropout
     resumed = new_model(seed=1, dropout=dropout)
     assert run(resumed, recipe) == expected[3:]
     assert_close(resumed.state_dict(), unbroken.state_dict(), atol=0, rtol=0)
+
+
+def test_dropout_does_not_depend_on_how_many_cores_take_a_batch(run, tmp_path, monkeypatch):
+    def losses(cores, dropout=0.2):
+        monkeypatch.setattr("os.cpu_count", lambda: cores)
+        return run(new_model(dropout=dropout), replace(RECIPE, steps=2), tmp_path / f"{cores}-{dropout}")
+
+    assert losses(1) == losses(4) != losses(4, dropout=0.0)
 
 
 def test_a_finished_run_gives_back_its_model_and_takes_no_step(run):

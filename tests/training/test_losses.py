@@ -19,7 +19,8 @@ def assert_same_with_gradients(loss, expected, model):
 
 
 @pytest.mark.parametrize("smoothing", [0.0, 0.1, 0.9])
-def test_the_translation_loss_matches_pytorch(tiny_translator, smoothing):
+def test_the_translation_loss_matches_pytorch(tiny_translator, smoothing, monkeypatch):
+    monkeypatch.setattr("attention_lab.training.losses.ROWS_AT_ONCE", 4)
     source, target = pad_batch([e.source for e in TRANSLATIONS]), pad_batch([e.target for e in TRANSLATIONS])
     logits = tiny_translator(source, target[:, :-1])
     expected = cross_entropy(logits.mT, target[:, 1:], ignore_index=PAD, reduction="sum", label_smoothing=smoothing)

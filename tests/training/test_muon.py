@@ -45,6 +45,11 @@ def test_a_step_goes_down_the_orthogonal_gradient_at_the_size_of_adamws(shape):
     assert moved.square().mean().sqrt().item() == pytest.approx(0.2 * 0.01, rel=0.25)
 
 
+def test_in_mixed_precision_a_step_is_nearly_the_same_and_the_weights_stay_float32():
+    full, mixed = (after_steps(torch.zeros(64, 256), [random(64, 256)], mixed=each) for each in (False, True))
+    assert mixed.dtype == torch.float32 and 0 < (mixed - full).norm() / full.norm() < 0.05
+
+
 def test_momentum_looks_ahead():
     first, second, start = random(4, 9, seed=1), random(4, 9, seed=2), torch.zeros(4, 9)
     moved = after_steps(start, [first, second], lr=1, momentum=0.5) - after_steps(start, [first], lr=1, momentum=0.5)

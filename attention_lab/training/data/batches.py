@@ -12,6 +12,8 @@ from torch import Tensor
 
 from attention_lab.model import pad_batch
 
+BATCHES_A_STEP = 4
+
 
 class Example(NamedTuple):
     source: list[int]
@@ -51,8 +53,8 @@ class PackedExamples(Sequence[Example]):
         return Example(self.ids[start:middle].tolist(), self.ids[middle:end].tolist() or (), self.probabilities[row])
 
 
-def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random, parts: int = 4) -> list[list[Integers]]:
-    """Return an epoch's steps. Each has `parts` batches of different lengths, so none learns from one length alone.
+def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random) -> list[list[Integers]]:
+    """Return an epoch's steps. Each has several batches of different lengths, so none learns from one length alone.
 
     A batch is the indices of its examples. A saved run resumes from its seed, so the order must never change.
     """
@@ -64,13 +66,13 @@ def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random, par
     order = np.lexsort((np.fromiter((rng.random() for _ in range(len(examples))), float), source, target))
     cuts, size = [], 0
     for place, count in enumerate((source + target)[order].tolist()):
-        if place and size + count > tokens / parts:
+        if place and size + count > tokens / BATCHES_A_STEP:
             cuts.append(place)
             size = 0
         size += count
     batches = np.split(order, cuts)
     rng.shuffle(batches)
-    return [batches[start : start + parts] for start in range(0, len(batches), parts)]
+    return [batches[start : start + BATCHES_A_STEP] for start in range(0, len(batches), BATCHES_A_STEP)]
 
 
 def to_tensors(batch: Batch, device: torch.device) -> tuple[Tensor, Tensor]:

@@ -27,7 +27,7 @@ USUAL_LENGTH = 256
 
 
 class HubLearner(Learner):
-    drops_out = True
+    side_by_side = False
     tuning = Schedule(batch_tokens=2000, rate=2e-5, epochs=2, fewest_steps=30, most_steps=10_000, optimiser="adamw")
 
     def __init__(self, folder: Path, name: str, labels: tuple[str, ...] = (), max_length: int | None = None) -> None:

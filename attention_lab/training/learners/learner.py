@@ -13,6 +13,7 @@ from attention_lab.model import CheckpointError, greedy_decode, load_checkpoint,
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.own.runner import Runner
 from attention_lab.training.data.batches import Batch
+from attention_lab.training.dropout import BatchDropout
 from attention_lab.training.losses import summed_loss
 from attention_lab.training.settings import Schedule
 
@@ -21,8 +22,8 @@ class Learner:
     """One of the models of `model/`, with its tokenizer. `HubLearner` does the same for a Hugging Face model."""
 
     languages: tuple[str, ...] = ()
-    drops_out = False
-    """Whether a training step draws random numbers."""
+    side_by_side = True
+    """Whether its batches may run at once. Threads would draw from PyTorch's generator in no fixed order."""
     tuning = Schedule(batch_tokens=3000, rate=5e-4, epochs=3, fewest_steps=30, most_steps=3000)
     """The schedule of a run that starts from this model's trained weights."""
 
@@ -31,7 +32,9 @@ class Learner:
         self.labels: tuple[str, ...] = model.config.labels
         self.max_length: int = model.config.max_length
         self.languages = model.config.languages
-        self.drops_out |= model.config.dropout > 0
+        for module in model.modules():
+            if type(module) is torch.nn.Dropout and module.p:
+                module.__class__ = BatchDropout
 
     @property
     def device(self) -> torch.device:

@@ -38,7 +38,7 @@ class ForgetfulLearner(Learner):
     Without that it reads the caption for a shape's first patch, and carries on from the patch before.
     """
 
-    drops_out = True
+    side_by_side = False
 
     def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor:
         source, target = to_tensors(batch, self.device)
