@@ -5,37 +5,15 @@ import copy
 import functools
 import json
 import re
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
-from jaxtyping import config as jaxtyping_config
-from jaxtyping import install_import_hook
 
-# Config checks its own fields, with the messages that users see; a type checker would speak first.
-MODULES = {path.stem for path in (Path(__file__).parents[1] / "model").glob("*.py")} - {"__init__", "config"}
-BEARTYPE = "beartype.beartype(conf=beartype.BeartypeConf(is_pep484_tower=True))"
-# jaxtyping 0.3.11 cannot import a module on Python 3.15, so there the shapes go unchecked.
-CHECKED = [f"attention_lab.model.{name}" for name in MODULES if sys.version_info < (3, 15)]
-UNCHECKED = (
-    "browser/",
-    "lessons/",
-    "homework/",
-    "painter/",
-    "why/",
-    "commands/",
-    "ui/",
-    "wrapped/",
-    "training/bundled/",
-    "training/test_loop",
-    "test_cli",
-    "test_bundled_models",
-)
+from tests.shapes import checking_shapes
 
-with install_import_hook(CHECKED, BEARTYPE):
+with checking_shapes():
     from attention_lab import Attention, Intervention, Run
     from attention_lab.model import PAD, Config, Tokenizer, build, pad_batch
     from attention_lab.runners.hf.fetching import fetch
@@ -88,13 +66,6 @@ def own_data_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ATTENTION_LAB_DATA", str(tmp_path_factory.mktemp("data")))
         yield
-
-
-@pytest.fixture(scope="module", autouse=True)
-def shapes_checked(request):
-    """Checking shapes takes as long as a tiny model's arithmetic, so tests that only reach it indirectly skip that."""
-    place = request.path.relative_to(Path(__file__).parent).as_posix()
-    jaxtyping_config.update("jaxtyping_disable", place.startswith(UNCHECKED))
 
 
 @pytest.fixture(scope="session")

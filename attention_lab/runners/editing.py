@@ -75,7 +75,8 @@ class Editor:
                 allowed[..., key.position] = False
         for mask in self.intervention.masks:
             if mask.stack == kind and mask.pattern != "none":
-                pattern = causal_mask(keys, cpu) if mask.pattern == "causal" else window_mask(keys, mask.window, cpu)
+                window = min(mask.window, keys)
+                pattern = causal_mask(keys, cpu) if mask.pattern == "causal" else window_mask(keys, window, cpu)
                 allowed = allowed & pattern.numpy()[queries]
         if (cells := self._cells.get(kind)) is not None:
             cells = cells[np.isin(cells[:, 0], (layer, EVERY)) & (cells[:, 3] < keys)]

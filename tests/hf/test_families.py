@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import attention_lab as lab
 from attention_lab.experiments import survey
+from attention_lab.runners.hf import seq2seq
 from attention_lab.runners.samples import sample_picture
 
 transformers = pytest.importorskip("transformers")
@@ -75,6 +76,12 @@ class Case:
 
 def probabilities_of(run):
     return list(run.probabilities.values()) or [step.probability for step in run.steps]
+
+
+@pytest.fixture(autouse=True)
+def short_answers(monkeypatch):
+    """A model with random weights never ends its answer."""
+    monkeypatch.setattr(seq2seq, "LONGEST_ANSWER", 10)
 
 
 @pytest.fixture(scope="module", params=CASES)

@@ -99,11 +99,14 @@ def test_an_edit_reads_again_only_from_the_first_token_that_it_touches(chat):
 
 def test_past_their_limits_weights_and_texts_are_refused_with_the_way_out(chat, monkeypatch):
     monkeypatch.setattr(long_attention, "MOST_WEIGHTS", 10**6)
-    attention = chat.lab.run(LONG, new_tokens=1).attention["decoder"]
+    run = chat.lab.run(LONG, new_tokens=1)
+    attention = run.attention["decoder"]
     with pytest.raises(lab.InputError, match=r"rows.*head"):
         attention.weights  # noqa: B018
     with pytest.raises(lab.InputError, match="from 0 to"):
         attention.rows([len(attention.queries)])
+    strongest, weight = lab.find_heads(run, "decoder", 40, 3)[0]
+    assert weight == pytest.approx(attention.head(strongest.layer, strongest.head)[40, 3], abs=1e-6)
     with pytest.raises(lab.InputError, match=r"\d{4} tokens.*limit"):
         chat.lab.run([{"role": "user", "content": "x" * 9000}])
 
