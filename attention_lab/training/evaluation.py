@@ -2,37 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from random import Random
 
 import torch
 
 from attention_lab.locales import say
 
-from .data.batches import Example
+from .data.batches import Example, like_lengths
 from .data.corpus import Pair
 from .learners.learner import Learner
-from .losses import predictions
 
 TOKENS_AT_ONCE = 2000
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 """The letters of Thai, Lao, Japanese and Chinese, which put no spaces between words."""
 
 
-def _like_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Group the indices of texts with similar lengths, so that a batch needs little padding."""
-    group: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if group and (len(group) + 1) * lengths[index] > TOKENS_AT_ONCE:
-            yield group
-            group = []
-        group.append(index)
-    yield group
-
-
 @torch.no_grad()
 def mean_loss(learner: Learner, examples: Sequence[Example], smoothing: float) -> float:
-    batches = ([examples[row] for row in rows] for rows in _like_lengths([each.tokens for each in examples]))
-    return sum(learner.summed_loss(batch, smoothing).item() for batch in batches) / predictions(list(examples))
+    batches = ([examples[row] for row in rows] for rows in like_lengths(examples, TOKENS_AT_ONCE, Random(0)))
+    total = sum(learner.summed_loss(batch, smoothing).item() for batch in batches)
+    return total / sum(example.predictions for example in examples)
 
 
 @torch.no_grad()
@@ -40,8 +30,8 @@ def answers(learner: Learner, pairs: Sequence[Pair]) -> list[str]:
     """Return the model's translation or label for each pair's text. One over its limit is shortened."""
     sources = [learner.shortened(learner.encode(text)) for text, _ in pairs]
     given: dict[int, str] = {}
-    for rows in _like_lengths([len(source) for source in sources]):
-        given.update(zip(rows, learner.answers([sources[row] for row in rows]), strict=True))
+    for rows in like_lengths([*map(Example, sources)], TOKENS_AT_ONCE, Random(0)):
+        given.update(zip(rows.tolist(), learner.answers([sources[row] for row in rows]), strict=True))
     return [given[row] for row in range(len(pairs))]
 
 

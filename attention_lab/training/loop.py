@@ -20,7 +20,6 @@ from .data.batches import Batch, Example, Integers, plan_steps
 from .dropout import batch_generator
 from .folder import STATE, finish_save, one_save
 from .learners.learner import Learner
-from .losses import predictions
 from .muon import Muon
 from .replay import Journal
 from .resuming import restore_state, save_state
@@ -86,8 +85,8 @@ def take_step(
     pool: Executor,
 ) -> float:
     """Move the weights once, down the gradient of the batches' mean loss, and return that loss."""
-    parameters, terms = list(learner.model.parameters()), sum(map(predictions, batches))
-    mixed = recipe.mixed_precision(learner.model)
+    parameters, mixed = list(learner.model.parameters()), recipe.mixed_precision(learner.model)
+    terms = sum(example.predictions for batch in batches for example in batch)
 
     def differentiate(number: int, batch: Batch) -> tuple[float, tuple[torch.Tensor, ...]]:
         batch_generator.set(np.random.default_rng([recipe.seed, step, number]))

@@ -1,14 +1,11 @@
-"""What training minimises."""
+"""The loss of a translator, without holding more than one tensor of the logits' size."""
 
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
-from attention_lab.model import PAD, Cache, Classifier, Translator, padding_mask
-
-from .data.batches import Batch, to_tensors
+from attention_lab.model import PAD, Cache, Translator, padding_mask
 
 ROWS_AT_ONCE = 32
 """So many rows of logits stay in a CPU's cache from one operation to the next."""
@@ -38,17 +35,8 @@ class _OutputLoss(torch.autograd.Function):
         return d_logits @ table * d_loss, d_logits.T @ (x * d_loss), None, None
 
 
-def predictions(batch: Batch) -> int:
-    """Count the terms of the batch's loss: one for each target token after <s>, or one for each label."""
-    return sum(len(example.target) - 1 if example.target else 1 for example in batch)
-
-
-def summed_loss(model: Translator | Classifier, batch: Batch, smoothing: float = 0.0) -> Tensor:
-    table = model.embedding.table.weight
-    source, target = to_tensors(batch, table.device)
-    if isinstance(model, Classifier):
-        return cross_entropy(model(source), target, reduction="sum", label_smoothing=smoothing)
-    read, expected = target[:, :-1], target[:, 1:]
+def translation_loss(model: Translator, source: Tensor, read: Tensor, expected: Tensor, smoothing: float) -> Tensor:
+    """Return the summed loss of predicting `expected` where the decoder is given `read`. Padding adds none."""
     x = model.decode(read, model.encode(source), padding_mask(source), Cache())
     real = expected != PAD
-    return _OutputLoss.apply(x[real], table, expected[real], smoothing)
+    return _OutputLoss.apply(x[real], model.embedding.table.weight, expected[real], smoothing)

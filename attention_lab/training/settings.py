@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
 import torch
@@ -19,19 +19,6 @@ Defaults = TypeVar("Defaults", bound="Config | Recipe")
 DROPOUT = 0.1
 FEWEST_MIXED = 2_000_000
 """A CPU compiles bfloat16 code for each new shape of batch. With fewer weights, that costs more than it saves."""
-RANGES = {
-    "vocab_size": (300, 100_000),
-    "max_length": (8, MAX_POSITIONS),
-    "dropout": (0, 0.9),
-    "steps": (1, 10**8),
-    "epochs": (0.001, 10**6),
-    "batch_tokens": (16, 10**6),
-    "rate": (1e-9, 1),
-    "warm_up": (1, 10**8),
-    "label_smoothing": (0, 0.9),
-    "seed": (0, 2**32 - 1),
-    "save_every": (1, 10**8),
-}
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -91,6 +78,10 @@ PRESETS = {
 }
 
 
+def _between(low: float, high: float, default: int | None = None) -> Any:
+    return field(default=default, metadata={"low": low, "high": high})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The user's choices. None leaves one to the preset, or to the model that the run starts from."""
@@ -99,24 +90,24 @@ class Settings:
     preset: str | None = None
     start: str | None = None
     languages: Sequence[str] = ()
-    vocab_size: int | None = None
-    max_length: int | None = None
-    dropout: float | None = None
-    steps: int | None = None
-    epochs: float | None = None
-    batch_tokens: int | None = None
+    vocab_size: int | None = _between(300, 100_000)
+    max_length: int | None = _between(8, MAX_POSITIONS)
+    dropout: float | None = _between(0, 0.9)
+    steps: int | None = _between(1, 10**8)
+    epochs: float | None = _between(0.001, 10**6)
+    batch_tokens: int | None = _between(16, 10**6)
     optimiser: Optimiser | None = None
-    rate: float | None = None
-    warm_up: int | None = None
-    label_smoothing: float | None = None
+    rate: float | None = _between(1e-9, 1)
+    warm_up: int | None = _between(1, 10**8)
+    label_smoothing: float | None = _between(0, 0.9)
     precision: Precision = "auto"
-    seed: int = 0
-    save_every: int = 100
+    seed: int = _between(0, 2**32 - 1, default=0)
+    save_every: int = _between(1, 10**8, default=100)
 
     def __post_init__(self) -> None:
-        for name, (low, high) in RANGES.items():
-            if (value := getattr(self, name)) is not None:
-                in_range(flag(name), value, low, high)
+        for each in fields(self):
+            if each.metadata and (value := getattr(self, each.name)) is not None:
+                in_range(flag(each.name), value, **each.metadata)
         one_of("--preset", self.preset or "tiny", PRESETS)
         codes = "[a-z]{2,3} [a-z]{2,3}" if self.task == "translator" else "[a-z]{2,3}"
         if self.languages and not re.fullmatch(codes, " ".join(self.languages)):

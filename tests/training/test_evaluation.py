@@ -5,7 +5,6 @@ from attention_lab.training import evaluation
 from attention_lab.training.data.examples import fit
 from attention_lab.training.evaluation import answers, mean_loss, scores
 from attention_lab.training.learners.learner import Learner
-from attention_lab.training.losses import predictions
 
 PAIRS = [
     ("The cat chased the dog.", "Die Katze jagte den Kater."),
@@ -39,7 +38,7 @@ def test_accuracy_counts_every_example_across_batches(tiny_classifying):
 def test_the_validation_loss_is_the_mean_over_every_token(tiny_translator, tiny_tokenizer):
     learner = Learner(tiny_translator, tiny_tokenizer)
     examples = fit(learner, PAIRS).examples
-    expected = learner.summed_loss(examples, 0.1).item() / predictions(examples)
+    expected = learner.summed_loss(examples, 0.1).item() / sum(len(each.target) - 1 for each in examples)
     assert mean_loss(learner, examples, 0.1) == pytest.approx(expected, rel=1e-5)
 
 

@@ -24,7 +24,6 @@ from attention_lab.training.data.batches import Example
 from attention_lab.training.folder import STATE
 from attention_lab.training.learners.learner import Learner
 from attention_lab.training.loop import train
-from attention_lab.training.losses import predictions, summed_loss
 from attention_lab.training.resuming import STATE_VERSION
 from attention_lab.training.settings import Recipe, has_bfloat16
 
@@ -86,7 +85,7 @@ def test_batches_side_by_side_give_the_loss_and_gradient_of_one_large_batch(run)
     examples = [Example([BOS, *[4] * length, EOS], [BOS, *[5] * length, EOS]) for length in (2, 4, 6, 8)]
     model, whole = new_model(), new_model()
     ((_, loss),) = run(model, replace(RECIPE, batch_tokens=48), stop_after=1, epoch=lambda _: examples)
-    expected = summed_loss(whole, examples) / predictions(examples)
+    expected = Learner(whole, None).summed_loss(examples) / (3 + 5 + 7 + 9)
     expected.backward()
     torch.nn.utils.clip_grad_norm_(whole.parameters(), 1.0)
     assert loss == pytest.approx(expected.item(), rel=1e-5)

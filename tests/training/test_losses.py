@@ -5,10 +5,14 @@ from torch.testing import assert_close
 
 from attention_lab.model import PAD, pad_batch
 from attention_lab.training.data.batches import Example
-from attention_lab.training.losses import predictions, summed_loss
+from attention_lab.training.learners.learner import Learner
 
 TRANSLATIONS = [Example([2, 5, 6, 7, 3], [2, 8, 3]), Example([2, 9, 3], [2, 10, 10, 11, 3])]
-REVIEWS = [Example([2, 5, 6, 3], probabilities=(0.0, 1.0)), Example([2, 9, 3], probabilities=(0.7, 0.3))]
+REVIEWS = [Example([2, 5, 6, 3], probabilities=(0, 1)), Example([2, 9, 3], probabilities=(0.7, 0.3))]
+
+
+def summed_loss(model, batch, smoothing):
+    return Learner(model, None).summed_loss(batch, smoothing)
 
 
 def assert_same_with_gradients(loss, expected, model):
@@ -41,5 +45,4 @@ def test_padding_adds_no_loss(tiny_translator):
 
 
 def test_every_token_after_the_first_is_a_prediction_and_so_is_every_label():
-    assert predictions(TRANSLATIONS) == 2 + 4
-    assert predictions(REVIEWS) == 2
+    assert [example.predictions for example in TRANSLATIONS + REVIEWS] == [2, 4, 1, 1]

@@ -26,6 +26,11 @@ class Example(NamedTuple):
     def tokens(self) -> int:
         return len(self.source) + len(self.target)
 
+    @property
+    def predictions(self) -> int:
+        """The number of terms in its loss: one for each target token after <s>, or one for its label."""
+        return len(self.target) - 1 if self.target else 1
+
 
 Batch = list[Example]
 Integers = NDArray[np.int64]
@@ -53,11 +58,8 @@ class PackedExamples(Sequence[Example]):
         return Example(self.ids[start:middle].tolist(), self.ids[middle:end].tolist() or (), self.probabilities[row])
 
 
-def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random) -> list[list[Integers]]:
-    """Return an epoch's steps. Each has several batches of different lengths, so none learns from one length alone.
-
-    A batch is the indices of its examples. A saved run resumes from its seed, so the order must never change.
-    """
+def like_lengths(examples: Sequence[Example], tokens: float, rng: random.Random) -> list[Integers]:
+    """Return the indices of the examples, in batches of up to that many tokens. `rng` orders those of equal length."""
     if isinstance(examples, PackedExamples):
         lengths = np.diff(examples.edges)
     else:
@@ -66,18 +68,23 @@ def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random) -> 
     order = np.lexsort((np.fromiter((rng.random() for _ in range(len(examples))), float), source, target))
     cuts, size = [], 0
     for place, count in enumerate((source + target)[order].tolist()):
-        if place and size + count > tokens / BATCHES_A_STEP:
+        if place and size + count > tokens:
             cuts.append(place)
             size = 0
         size += count
-    batches = np.split(order, cuts)
+    return np.split(order, cuts)
+
+
+def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random) -> list[list[Integers]]:
+    """Return an epoch's steps. Each has several batches of different lengths, so none learns from one length alone.
+
+    A saved run resumes from its seed, so the order must never change.
+    """
+    batches = like_lengths(examples, tokens / BATCHES_A_STEP, rng)
     rng.shuffle(batches)
     return [batches[start : start + BATCHES_A_STEP] for start in range(0, len(batches), BATCHES_A_STEP)]
 
 
 def to_tensors(batch: Batch, device: torch.device) -> tuple[Tensor, Tensor]:
-    """Return the padded sources, and the padded targets or the labels' probabilities."""
-    source = pad_batch([example.source for example in batch])
-    if batch[0].target:
-        return source.to(device), pad_batch([example.target for example in batch]).to(device)
-    return source.to(device), torch.tensor([example.probabilities for example in batch], device=device).float()
+    """Return a translator's padded sources and targets."""
+    return pad_batch([each.source for each in batch]).to(device), pad_batch([each.target for each in batch]).to(device)

@@ -6,6 +6,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -29,17 +30,16 @@ def read_text(path: Path) -> str:
     """Read a UTF-8 file, gzipped if its name ends in .gz. Every line ending becomes a line feed."""
     if ending(path) in NOT_TEXT:
         raise InputError(say(NOT_TEXT[ending(path)], path=path))
+    opening: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        content = path.read_bytes()
-        content = gzip.decompress(content) if path.suffix.lower() == ".gz" else content
-        text = content.decode("utf-8-sig")
+        with opening(path, "rt", encoding="utf-8-sig", newline="") as file:
+            text = file.read()
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(say("data.gzip", path=path, reason=error)) from error
     except OSError as error:
         raise InputError(say("error.unreadable", path=path, reason=error.strerror)) from error
     except UnicodeDecodeError as error:
-        raise InputError(say("data.encoding", path=path, line=content.count(b"\n", 0, error.start) + 1)) from error
-    del content
+        raise InputError(say("data.encoding", path=path, line=error.object.count(b"\n", 0, error.start) + 1)) from error
     if "\0" in text:
         raise InputError(say("data.encoding", path=path, line=text.count("\n", 0, text.index("\0")) + 1))
     # Files that were joined end to end have a byte order mark each.

@@ -8,7 +8,6 @@ from pathlib import Path
 import torch
 import transformers
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from attention_lab.bounds import in_range
 from attention_lab.locales import say
@@ -17,7 +16,6 @@ from attention_lab.runners.hf.bert import Bert, BertClassifier, label_names
 from attention_lab.runners.hf.loading import family_of, load_weights, read_part
 from attention_lab.runners.hf.quiet import quietly
 from attention_lab.runners.hf.runner import token_limit
-from attention_lab.training.data.batches import Batch
 from attention_lab.training.data.labels import same_labels
 from attention_lab.training.settings import Schedule
 
@@ -64,11 +62,6 @@ class HubLearner(Learner):
 
     def encode(self, text: str) -> list[int]:
         return list(self.tokenizer(text, verbose=False)["input_ids"])
-
-    def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor:
-        wanted = torch.tensor([example.probabilities for example in batch], device=self.device).float()
-        logits = self.label_logits([example.source for example in batch])
-        return cross_entropy(logits, wanted, reduction="sum", label_smoothing=smoothing)
 
     def label_logits(self, sources: Sequence[list[int]]) -> Tensor:
         return self._call(**self.tokenizer.pad({"input_ids": sources}, return_tensors="pt").to(self.device)).logits

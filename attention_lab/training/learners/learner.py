@@ -7,14 +7,15 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from attention_lab.locales import say
 from attention_lab.model import CheckpointError, greedy_decode, load_checkpoint, pad_batch, save_checkpoint
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.own.runner import Runner
-from attention_lab.training.data.batches import Batch
+from attention_lab.training.data.batches import Batch, to_tensors
 from attention_lab.training.dropout import BatchDropout
-from attention_lab.training.losses import summed_loss
+from attention_lab.training.losses import translation_loss
 from attention_lab.training.settings import Schedule
 
 
@@ -49,7 +50,16 @@ class Learner:
         return ids if len(ids) <= self.max_length else [*ids[: self.max_length - 1], ids[-1]]
 
     def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor:
-        return summed_loss(self.model, batch, smoothing)
+        if self.labels:
+            wanted = torch.tensor([example.probabilities for example in batch], device=self.device).float()
+            logits = self.label_logits([example.source for example in batch])
+            return cross_entropy(logits, wanted, reduction="sum", label_smoothing=smoothing)
+        source, target = to_tensors(batch, self.device)
+        return translation_loss(self.model, source, self.read_back(target[:, :-1]), target[:, 1:], smoothing)
+
+    def read_back(self, tokens: Tensor) -> Tensor:
+        """Return what the decoder is given in training, from the right tokens before each that it predicts."""
+        return tokens
 
     def answers(self, sources: Sequence[list[int]]) -> list[str]:
         """Return each source's label or greedy translation."""

@@ -73,8 +73,3 @@ def test_packed_examples_read_like_their_list():
 def test_translations_are_padded_on_both_sides():
     source, target = to_tensors([Example([2, 5, 3], [2, 3]), Example([2, 3], [2, 6, 3])], CPU)
     assert (source.tolist(), target.tolist()) == ([[2, 5, 3], [2, 3, PAD]], [[2, 3, PAD], [2, 6, 3]])
-
-
-def test_labels_are_probabilities_even_when_written_as_whole_numbers():
-    _, labels = to_tensors([Example([2, 3], probabilities=(0, 1))], CPU)
-    torch.testing.assert_close(labels, torch.tensor([[0.0, 1.0]]))

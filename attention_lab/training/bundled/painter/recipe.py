@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from attention_lab.model import BOS, UNK, Config, Tokenizer, Translator, write_atomically
 from attention_lab.runners.own import limits
 from attention_lab.runners.own.codebook import code_word, cut, nearest, read_codebook
-from attention_lab.training.data.batches import Batch, Example, to_tensors
+from attention_lab.training.data.batches import Example
 from attention_lab.training.learners.learner import Learner
 from attention_lab.training.loop import StepReport, train
 from attention_lab.training.settings import Recipe
@@ -40,13 +39,10 @@ class ForgetfulLearner(Learner):
 
     side_by_side = False
 
-    def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor:
-        source, target = to_tensors(batch, self.device)
-        read, expected = target[:, :-1], target[:, 1:]
-        shares = torch.tensor(FORGOTTEN_SHARES)[torch.randint(len(FORGOTTEN_SHARES), (len(read), 1))]
-        forgotten = (torch.rand(read.shape) < shares).to(self.device) & (read != BOS)
-        logits = self.model(source, read.masked_fill(forgotten, UNK))
-        return cross_entropy(logits.flatten(0, 1), expected.flatten(), reduction="sum", label_smoothing=smoothing)
+    def read_back(self, tokens: Tensor) -> Tensor:
+        shares = torch.tensor(FORGOTTEN_SHARES)[torch.randint(len(FORGOTTEN_SHARES), (len(tokens), 1))]
+        forgotten = (torch.rand(tokens.shape) < shares).to(self.device) & (tokens != BOS)
+        return tokens.masked_fill(forgotten, UNK)
 
 
 def word_tokenizer(words: list[str]) -> Tokenizer:
