@@ -47,6 +47,18 @@ def test_every_view_follows_the_new_translation_when_asked(ask, translator):
     assert (text_of(outcome["before"]), text_of(outcome["after"])) == (old.before.output, old.output)
 
 
+def test_a_new_answer_whose_text_reads_back_as_other_tokens_is_followed_as_it_was_written(ask, translator):
+    text = "The hippopotamus sleeps."
+    new = translator.edit(translator.run(text), lab.Intervention(temperature=0.1), along_new=True)
+    assert translator.run(text, target=new.output).target.ids != new.target.ids
+    scene = SCENE | {"text": text, "intervention": {"temperature": 0.1}}
+    data = ask(ROUTES["every_head"], **scene)
+    assert data["outcome"]["follows_new"] and data["outcome"]["tokens"]["target"] == new.target.labels
+    assert_allclose(ask(ROUTES["one_head"], **scene)["head"]["values"], new.attention["cross"].head(2, 1), atol=1e-4)
+    assert ask(ROUTES["lens"], **scene)["read"] == new.target.labels[:-1]
+    assert ask(ROUTES["pruning"], **scene)["figure"] != ask(ROUTES["pruning"], **scene | {"view": {}})["figure"]
+
+
 def test_the_old_rows_stay_if_nothing_changed_or_an_edit_names_a_row_that_the_new_answer_lacks(ask, translator):
     rows = len(translator.run(TEXT).steps)
     last = {"kind": "cross", "query": rows - 1, "key": 0}

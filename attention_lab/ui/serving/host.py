@@ -75,7 +75,7 @@ class Host:
 
     def outcome(self, scene: Scene, run: Run) -> Outcome:
         """Return the Run's answer. One that follows a given target is shown beside the model's own."""
-        if scene.target is None or not run.steps:
+        if not (run.steps and run.task and "target" in run.task.keywords):
             return outcome(run)
         return outcome(run, self.run(scene.but(target=None, intervention=UNEDITED)))
 

@@ -11,9 +11,13 @@ from typing import Any, TypeVar
 import psutil
 
 from attention_lab.locales import language
+from attention_lab.model import InputError
+from attention_lab.payloads.view import View
 from attention_lab.progress import Progress
 from attention_lab.runners.base import BaseRunner
+from attention_lab.runs.intervention import UNEDITED
 from attention_lab.runs.run import Run
+from attention_lab.runs.sentence import Sentence
 from attention_lab.ui.scene import Scene
 
 from .cache import SharedCache
@@ -41,7 +45,7 @@ class KeptRuns:
 
     def inputs(self, scene: Scene) -> Inputs:
         model = self._models.model(scene.model)
-        given: dict[str, Any] = {"target": scene.target, "pair": scene.pair}
+        given: dict[str, Any] = {"target": self._new_answer(model, scene) or scene.target, "pair": scene.pair}
         given |= {name: value for name, value in scene.writing if name in model.can.accepts}
         if "captions" in model.can.accepts:
             given["captions"] = tuple(caption for caption in scene.text.split(";") if caption.strip())
@@ -111,6 +115,23 @@ class KeptRuns:
     def derived(self, scene: Scene, name: Hashable, make: Callable[[], Value]) -> Value:
         """Return something that is worked out from the Scene's Run, and keep it under `name`."""
         return self.cache.get((self._key(scene), scene.intervention, "derived", name), make)
+
+    def _new_answer(self, model: BaseRunner, scene: Scene) -> Sentence | None:
+        """Return what the edited model writes, if the view asks to follow that and it differs from the old answer.
+
+        Edits that fit only the old answer keep the maps on it: a head's stand-in, or a row that the new one lacks.
+        """
+        edits, wanted = scene.intervention, scene.view.new_answer and scene.target is None
+        if not (wanted and edits and "target" in model.can.accepts) or edits.replaces_heads:
+            return None
+        old, new = self.of(scene.but(intervention=UNEDITED)), self.of(scene.but(view=View()), along_new=True)
+        if not (new.task and new.steps) or new.output == old.output:
+            return None
+        try:
+            model.check(new.task, edits)
+        except InputError:
+            return None
+        return new.target
 
     def _key(self, scene: Scene, details: bool = False, pad_to: int | None = None) -> Hashable:
         model, _, given = self.inputs(scene)

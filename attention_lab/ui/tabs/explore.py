@@ -147,7 +147,7 @@ def _kind_roles(found: Roles) -> KindRoles:
 def pruning(host: Host, scene: PruningScene) -> Pruning:
     """Return the pruning curves. They start with every head on, whatever the edits, and a pruned head gives zeros."""
     model, edits = host.textbook_model(scene.model), replace(scene.intervention, heads_off=(), mean_ablation=False)
-    pruned = prune(model, scene.text, edits, target=scene.target, seed=scene.seed)
+    pruned = prune(model, scene.text, edits, target=host.runs.inputs(scene)[2]["target"], seed=scene.seed)
     by_name = dict(zip(("ranked", "random"), pruned, strict=True))
     figure = curves(
         [Series(say(f"prune.{name}"), range(len(c.probability)), c.probability) for name, c in by_name.items()],

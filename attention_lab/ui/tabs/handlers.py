@@ -20,7 +20,6 @@ from . import (
 )
 from .anatomy import diagram, experiments, journey, meaning, story, structure
 from .gpt import byte_pairs, cache, grouped_keys, rotary, sampling
-from .new_answer import heeding_new_answer
 
 HANDLERS: tuple[Handler, ...] = (
     explore.every_head, explore.one_head, explore.compared, explore.arithmetic, explore.roles, explore.induction,
@@ -40,4 +39,4 @@ HANDLERS: tuple[Handler, ...] = (
     saving.export, saving.export_text, saving.upload, joining.qr_code,
     room.room, room.lead_room, room.room_answers,
 )  # fmt: skip
-ROUTES = {handler.__name__: heeding_new_answer(handler) for handler in HANDLERS}
+ROUTES = {handler.__name__: handler for handler in HANDLERS}

@@ -17,7 +17,7 @@ from typing_extensions import TypedDict
 
 from attention_lab.locales import say, speaking
 from attention_lab.payloads.packing import Payload
-from attention_lab.ui.refusals import Handled
+from attention_lab.ui.refusals import Handled, Unavailable, refusal
 from attention_lab.ui.serving.addresses import is_loopback
 from attention_lab.ui.serving.host import Host, settled
 from attention_lab.ui.serving.pictures import MOST_UPLOAD_BYTES
@@ -104,7 +104,10 @@ def _envelope(body: bytes) -> Payload:
 def _submit(host: Host, request: Request, envelope: Payload, listener: NewsListener | None) -> "Future[Handled]":
     name = envelope.get("name")
     if name == "settings":
-        return host.scheduler.submit("quick", lambda: {"data": settings(host, envelope.get("key"), request)})
+        try:
+            return host.scheduler.submit("quick", lambda: {"data": settings(host, envelope.get("key"), request)})
+        except Unavailable as error:
+            return settled(refusal(error))
     if name == "ping":
         return settled({"data": {}})
     if not isinstance(name, str) or name not in ROUTES:
