@@ -107,3 +107,14 @@ test("a request that hangs is sent again when it is asked for again, but not one
   await server.reply(honestly);
   assert.equal(screen.answer, "a false");
 });
+
+test("in another language the answer is asked for again, even if it was on its way, and the old one stays", async () => {
+  const { server, screen, store } = begin();
+  await server.reply(honestly);
+  store.refresh();
+  assert.deepEqual([screen.answer, screen.state], ["a false", "working"]);
+  store.refresh();
+  await server.reply(() => ({ data: "in the language before" }));
+  await server.reply(() => ({ data: "in the new language" }));
+  assert.deepEqual([screen.answer, screen.state], ["in the new language", "current"]);
+});

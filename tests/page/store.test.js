@@ -16,7 +16,7 @@ const POSITIONS = { a: 1, b: 2, "too long": 3 };
 const honestly = ({ text }) => (text === "too long" ? { error: text } : { data: text });
 const hide = (position) => (edits) => toggleKeys(edits, "encoder", [position]);
 const RULES = { asRead: (_, text) => text.trim(), promptLength: () => 4 };
-const headOff = (edits) => toggleHeads(edits, "cross", 0, [1]);
+const headOff = (edits) => toggleHeads(edits, [{ kind: "cross", layer: 0, head: 1 }]);
 
 async function begin(fields = {}) {
   const server = new StandIn();

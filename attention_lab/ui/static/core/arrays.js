@@ -19,9 +19,8 @@ function decoded(packed) {
   if ("floats" in packed) return new Float32Array(bytesOf(packed.floats).buffer);
   const size = packed.shape.reduce((product, length) => product * length, 1);
   if ("bits" in packed) {
-    const [eights, flags] = [bytesOf(packed.bits), new Uint8Array(size)];
-    for (let index = 0; index < size; index++) flags[index] = (eights[index >> 3] >> (7 - (index & 7))) & 1;
-    return flags;
+    const bytes = bytesOf(packed.bits);
+    return new Uint8Array(size).map((_, index) => (bytes[index >> 3] >> (7 - (index & 7))) & 1);
   }
   const values = new Float32Array(new Int8Array(bytesOf(packed.bytes).buffer));
   const cells = size / packed.steps.length;
@@ -41,7 +40,8 @@ const unpacked = new WeakMap();
 export function at(packed, ...indices) {
   const values = unpacked.get(packed) ?? decoded(packed);
   unpacked.set(packed, values);
-  let [start, size] = [0, values.length];
+  let start = 0;
+  let size = values.length;
   for (const [axis, index] of indices.entries()) {
     size /= packed.shape[axis];
     start += index * size;
@@ -52,7 +52,7 @@ export function at(packed, ...indices) {
 /** @param {Packed} packed */
 export const isApproximate = (packed) => "bytes" in packed;
 
-/** In size, whatever its sign. @param {ArrayLike<number>} values */
+/** Returns the largest absolute value. @param {ArrayLike<number>} values */
 export function largest(values) {
   let most = 0;
   for (let index = 0; index < values.length; index++) most = Math.max(most, Math.abs(values[index]));
@@ -68,7 +68,7 @@ export const range = (count) => Array.from({ length: count }, (_, index) => inde
 /** @param {number} value @param {number} low @param {number} high */
 export const clamped = (value, low, high) => Math.max(low, Math.min(high, value));
 
-/** @template Item @param {Item[]} items @param {(item: Item) => string} keyOf */
+/** Returns the items in lists, one for each key. @template Item @param {Item[]} items @param {(item: Item) => string} keyOf */
 export function grouped(items, keyOf) {
   /** @type {Map<string, Item[]>} */
   const groups = new Map();
@@ -84,7 +84,7 @@ export function grouped(items, keyOf) {
 export const keysOf = (given) => /** @type {(keyof Given & string)[]} */ (Object.keys(given));
 
 /**
- * For what the types cannot know to be there.
+ * Returns a value that the type checker cannot know to be there.
  * @template Value @param {Value | null | undefined} value @returns {Value}
  */
 export function present(value) {

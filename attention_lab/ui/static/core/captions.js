@@ -2,7 +2,7 @@
 /** @import { Intervention, Measure, Tokens } from "./api.js" */
 /** @import { Caption, EditedScene, Edits, Place } from "./types.js" */
 import { grouped } from "./arrays.js";
-import { withPositions } from "./edits.js";
+import { UNEDITED } from "./edits.js";
 import { isolated, placeName } from "./format.js";
 import { modelOf, say, sayFor } from "./settings.js";
 
@@ -12,8 +12,8 @@ const LISTED = 3;
 /** @typedef {{text: string, remove: (edits: Edits) => Edits}} NamedEdit */
 
 /**
- * @param {"heads_off" | "blocked" | "hidden" | "patches" | "parts_off"} list
- * @param {object[]} items @param {string} text @returns {NamedEdit}
+ * @param {"heads_off" | "blocked" | "hidden" | "patches" | "parts_off" | "positions_off"} list
+ * @param {unknown[]} items @param {string} text @returns {NamedEdit}
  */
 const entry = (list, items, text) => ({
   text,
@@ -23,7 +23,8 @@ const entry = (list, items, text) => ({
 /** @param {EditedScene} scene @param {number} most */
 function headsOff({ model, intervention }, most) {
   return grouped(intervention.heads_off, ({ kind, layer }) => `${kind} ${layer}`).flatMap((group) => {
-    const [count, place] = [group.length, placeName({ ...group[0], head: null })];
+    const count = group.length;
+    const place = placeName({ ...group[0], head: null });
     if (count === modelOf(model).heads[group[0].kind]) return entry("heads_off", group, say("chip.off", { place }));
     if (count > most) return entry("heads_off", group, say("chip.heads", { count, place }));
     return group.map((head) => entry("heads_off", [head], say("chip.off", { place: placeName(head) })));
@@ -61,36 +62,27 @@ export function partName({ kind, name, layer }) {
   return `${say(`block.${name}.title`)} (${place})`;
 }
 
-/** @param {Edits} edits @returns {NamedEdit[]} */
-function replacements({ mean_ablation, patches, parts_off }) {
-  /** @type {NamedEdit} */
-  const means = { text: say("chip.means"), remove: (edits) => ({ ...edits, mean_ablation: false }) };
+/** Returns each edit with its name and a way to take it back. @param {EditedScene} scene @param {Tokens} tokens @returns {NamedEdit[]} */
+export function namedEdits(scene, tokens, most = LISTED) {
+  const { intervention } = scene;
+  /** @param {"mean_ablation" | "scaling" | "temperature"} name @param {string} key @returns {NamedEdit[]} */
+  const setting = (name, key) =>
+    intervention[name] === UNEDITED[name]
+      ? []
+      : [{ text: say(key, intervention), remove: (edits) => ({ ...edits, [name]: UNEDITED[name] }) }];
   return [
-    ...(mean_ablation ? [means] : []),
-    ...patches.map((patch) =>
+    ...headsOff(scene, most),
+    ...setting("mean_ablation", "chip.means"),
+    ...intervention.patches.map((patch) =>
       entry("patches", [patch], say("chip.patch", { place: placeName(patch), text: isolated(patch.text) })),
     ),
-    ...parts_off.map((part) => entry("parts_off", [part], say("chip.part", { part: partName(part) }))),
-  ];
-}
-
-/** @param {EditedScene} scene @param {Tokens} tokens @returns {NamedEdit[]} */
-export function namedEdits(scene, tokens, most = LISTED) {
-  const { positions_off, scaling, temperature } = scene.intervention;
-  const named = [
-    ...headsOff(scene, most),
-    ...replacements(scene.intervention),
+    ...intervention.parts_off.map((part) => entry("parts_off", [part], say("chip.part", { part: partName(part) }))),
     ...cutCells(scene, tokens, most),
     ...hiddenKeys(scene, tokens, most),
+    ...intervention.positions_off.map((stack) => entry("positions_off", [stack], say(`chip.positions.${stack}`))),
+    ...setting("scaling", "chip.scaling"),
+    ...setting("temperature", "chip.temperature"),
   ];
-  for (const stack of positions_off) {
-    named.push({ text: say(`chip.positions.${stack}`), remove: (edits) => withPositions(edits, stack, true) });
-  }
-  if (!scaling) named.push({ text: say("chip.scaling"), remove: (edits) => ({ ...edits, scaling: true }) });
-  if (temperature !== 1) {
-    named.push({ text: say("chip.temperature", { temperature }), remove: (edits) => ({ ...edits, temperature: 1 }) });
-  }
-  return named;
 }
 
 /**

@@ -25,7 +25,7 @@ export const isEdited = (edits) => keysOf(UNEDITED).some((name) => !same(edits[n
  */
 export const withoutPlaces = (edits) => ({ ...edits, blocked: [], hidden: [], patches: [] });
 
-/** The edits that still fit a GPT's maps once they end after that many rows. @param {Edits} edits @param {number} rows */
+/** Returns the edits that still fit a GPT's maps once they end after that many rows. @param {Edits} edits @param {number} rows */
 export const withinRows = (edits, rows) => ({
   ...edits,
   blocked: edits.blocked.filter(({ query }) => query < rows),
@@ -44,11 +44,8 @@ function toggled(list, items) {
   return missing.length ? [...list, ...missing] : list.filter((each) => !has(items, each));
 }
 
-/** @param {Edits} edits @param {Kind} kind @param {number} layer @param {number[]} heads @returns {Edits} */
-export function toggleHeads(edits, kind, layer, heads) {
-  const named = heads.map((head) => ({ kind, layer, head }));
-  return { ...edits, heads_off: toggled(edits.heads_off, named) };
-}
+/** @param {Edits} edits @param {Edits["heads_off"]} heads @returns {Edits} */
+export const toggleHeads = (edits, heads) => ({ ...edits, heads_off: toggled(edits.heads_off, heads) });
 
 /** @param {Edits} edits @param {Edits["heads_off"]} heads @returns {Edits} */
 export const withHeadsOff = (edits, heads) => ({
@@ -88,7 +85,7 @@ export const withPositions = (edits, stack, on) => ({
 });
 
 /**
- * A stroke over [query, key] pairs of the head on show. It lifts cuts if it starts on one, and otherwise adds them,
+ * Applies a stroke over [query, key] pairs of the head on show. It lifts cuts if it starts on one, and otherwise adds them,
  * except under a hidden token, where a cut could not be seen.
  * @param {Edits} edits @param {Place} shown @param {boolean} everywhere @param {number[][]} pairs @returns {Edits}
  */

@@ -1,5 +1,5 @@
 /** One view's questions to the server and their answers: which reply counts, and why what is shown may be old. */
-/** @import { Failure, Line, Reply } from "./types.js" */
+/** @import { Failure, Line, News, Reply } from "./types.js" */
 import { signal } from "../vendor/preact.js";
 import { same } from "./arrays.js";
 
@@ -10,7 +10,7 @@ const HUNG = 1000;
 
 /** @template {object} Asked @template Data */
 export class Exchange {
-  /** @type {{question: Asked, answer: Data} | null} */
+  /** `outdated` is set once the same question has another answer. @type {{question: Asked, answer: Data, outdated?: true} | null} */
   #shown = null;
   /** The last failure, until there is an answer. @type {(Failure & {question: Asked}) | null} */
   #failure = null;
@@ -18,12 +18,13 @@ export class Exchange {
   #wanted = null;
   /** The same, but only until it is replied to. @type {Asked | null} */
   #due = null;
-  /** One request is out at a time. @type {{question: Asked, sent: number, unwanted: AbortController} | null} */
+  /** One request is out at a time. @type {{question: Asked, sent: number, unwanted: AbortController, outdated?: true} | null} */
   #out = null;
   #slow = false;
   #timer = 0;
-  /** Whoever has read a Reply is drawn again when this changes. */
-  #news = signal(0);
+  #news = signal(/** @type {News} */ ({}));
+  /** Whoever has read a Reply is drawn again when this is assigned. */
+  #changed = signal({});
   #line;
 
   /** @param {Line<Asked, Data>} line */
@@ -40,25 +41,39 @@ export class Exchange {
   insist(question = this.#wanted) {
     if (this.#out && performance.now() - this.#out.sent > HUNG) this.#out.unwanted.abort();
     this.#submit(question);
-    this.#tell();
+    this.#changed.value = {};
   }
 
-  /** What is shown, and how it stands to `asked`. @param {Asked | null} asked @returns {Reply<Asked, Data>} */
+  /** Asks again because the answer has changed, as it does with the language. The old one stays meanwhile. */
+  refresh() {
+    for (const old of [this.#shown, this.#out]) if (old) old.outdated = true;
+    this.insist();
+  }
+
+  /** Returns what is shown, and how it stands to `asked`. @param {Asked | null} asked @returns {Reply<Asked, Data>} */
   replyTo(asked) {
-    this.#news.value;
+    this.#changed.value;
     const state = this.#stateOf(asked);
-    const failure = ["working", "refused", "offline"].includes(state) ? this.#failure : null;
-    const shown = this.#shown ?? { question: null, answer: null };
-    const slow = this.#slow && state === "working";
-    return { ...shown, state, current: state === "current", failure, slow, retry: this.#retry };
+    return {
+      ...(this.#shown ?? { question: null, answer: null }),
+      state,
+      current: state === "current",
+      failure: ["working", "refused", "offline"].includes(state) ? this.#failure : null,
+      slow: this.#slow && state === "working",
+      news: this.#news,
+      retry: () => this.insist(),
+    };
   }
 
-  #retry = () => this.insist();
+  /** @param {Asked | null} question */
+  #isAnswered(question) {
+    return same(this.#shown?.question, question) && !this.#shown?.outdated;
+  }
 
   /** @param {Asked | null} asked @returns {Reply<Asked, Data>["state"]} */
   #stateOf(asked) {
     if (!asked) return "idle";
-    if (same(this.#shown?.question, asked)) return "current";
+    if (this.#isAnswered(asked)) return "current";
     if (same(this.#due, asked)) return "working";
     if (same(this.#failure?.question, asked)) return this.#failure?.lost ? "offline" : "refused";
     return "typed";
@@ -66,7 +81,7 @@ export class Exchange {
 
   /** @param {Asked | null} question */
   #submit(question) {
-    const due = same(this.#shown?.question, question) ? null : question;
+    const due = this.#isAnswered(question) ? null : question;
     if (!due) this.#failure = null;
     if (!same(this.#out?.question, due)) this.#out?.unwanted.abort();
     this.#wanted = question;
@@ -74,7 +89,7 @@ export class Exchange {
     this.#send();
   }
 
-  /** @param {Asked | null} due */
+  /** The wait is timed from the first question of a row that has had no reply. @param {Asked | null} due */
   #await(due) {
     if (!due || !this.#due) {
       clearTimeout(this.#timer);
@@ -86,30 +101,28 @@ export class Exchange {
 
   #grownSlow = () => {
     this.#slow = true;
-    this.#tell();
+    this.#changed.value = {};
   };
 
   async #send() {
-    if (this.#out || !this.#due) return;
-    const [question, unwanted] = [this.#due, new AbortController()];
+    const question = this.#due;
+    if (this.#out || !question) return;
+    const unwanted = new AbortController();
+    unwanted.signal.onabort = () => (this.#news.value = {});
     this.#out = { question, sent: performance.now(), unwanted };
-    const result = await this.#line.send(question, unwanted.signal);
+    const result = await this.#line.send(question, unwanted.signal, (told) => {
+      if (!unwanted.signal.aborted) this.#news.value = { ...this.#news.value, ...told };
+    });
+    const { outdated } = this.#out;
     this.#out = null;
+    this.#news.value = {};
     // A request that was called off may have failed for that reason alone, so it is sent again.
-    if (!same(question, this.#due) || ("error" in result && unwanted.signal.aborted)) return void this.#send();
+    const calledOff = "error" in result && unwanted.signal.aborted;
+    if (outdated || calledOff || !same(question, this.#due)) return void this.#send();
     this.#await(null);
-    if ("data" in result) [this.#shown, this.#failure] = [{ question, answer: result.data }, null];
-    else this.#fail({ ...result, question });
-    this.#tell();
-  }
-
-  /** @param {Failure & {question: Asked}} failure */
-  #fail(failure) {
-    this.#failure = failure;
-    if (failure.lost) this.#line.whenBack().then(() => this.#stateOf(this.#wanted) === "offline" && this.insist());
-  }
-
-  #tell() {
-    this.#news.value = this.#news.peek() + 1;
+    this.#failure = "error" in result ? { ...result, question } : null;
+    if ("data" in result) this.#shown = { question, answer: result.data };
+    else if (result.lost) this.#line.whenBack().then(() => this.#stateOf(this.#wanted) === "offline" && this.insist());
+    this.#changed.value = {};
   }
 }

@@ -27,7 +27,8 @@ export class Focus {
 
   /** Properties that make an element light `spots` under the mouse or the keyboard. @param {Spots} spots */
   source(spots) {
-    const [enter, leave] = [() => this.hover(spots), () => this.hover(null)];
+    const enter = () => this.hover(spots);
+    const leave = () => this.hover(null);
     return { onpointerenter: enter, onpointerleave: leave, onfocus: enter, onblur: leave };
   }
 }

@@ -6,22 +6,29 @@ import { same } from "./arrays.js";
 /** classes("tile", off && "off") @param {unknown[]} names */
 export const classes = (...names) => names.filter(Boolean).join(" ");
 
-/** A ref for an element. @template {Element} [Target=HTMLElement] @returns {RefObject<Target>} */
+/** Returns a ref for an element. @template {Element} [Target=HTMLElement] @returns {RefObject<Target>} */
 export const useElement = () => /** @type {RefObject<any>} */ (useRef(null));
 
-/** A ref that always holds the last `value`, for listeners that are added once. @template Value @param {Value} value */
+/** Returns a ref that always holds the last `value`, for listeners that are added once. @template Value @param {Value} value */
 export function useLatest(value) {
   const latest = useRef(value);
   latest.current = value;
-  return /** @type {{current: Value}} */ (latest);
+  return latest;
+}
+
+/** Returns `value` if it is `fit`, and otherwise the last one that was. @template Value @param {Value} value @param {unknown} fit */
+export function useLastFit(value, fit) {
+  const kept = useRef(value);
+  if (fit) kept.current = value;
+  return kept.current;
 }
 
 /**
- * The earlier value for as long as the new one equals it, so that what depends on it is not worked out again.
+ * Returns the earlier value for as long as the new one equals it, so that what depends on it is not worked out again.
  * @template Value @param {Value} value @param {(first: Value, second: Value) => boolean} [equal]
  */
 export function useStable(value, equal = same) {
-  const kept = /** @type {{current: Value}} */ (useRef(value));
+  const kept = useRef(value);
   if (!equal(kept.current, value)) kept.current = value;
   return kept.current;
 }
@@ -31,7 +38,7 @@ export function useStable(value, equal = same) {
  * @template Value @param {Value} value @param {(before: Value) => void} act
  */
 export function useChange(value, act) {
-  const before = /** @type {{current: Value}} */ (useRef(value));
+  const before = useRef(value);
   useLayoutEffect(() => {
     const was = before.current;
     before.current = value;
@@ -39,7 +46,17 @@ export function useChange(value, act) {
   });
 }
 
-/** The width of an element in pixels. While it is hidden, the last that it had, or 0. @param {RefObject<Element>} element */
+/** Listens to the whole window for as long as the component lasts. @param {string} type @param {(event: any) => void} listener */
+export function useWindowEvent(type, listener) {
+  const latest = useLatest(listener);
+  useLayoutEffect(() => {
+    const gone = new AbortController();
+    addEventListener(type, (event) => latest.current(event), { capture: true, signal: gone.signal });
+    return () => gone.abort();
+  }, []);
+}
+
+/** Returns the width of an element in pixels. While it is hidden, the last that it had, or 0. @param {RefObject<Element>} element */
 export function useWidth(element) {
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {

@@ -1,5 +1,5 @@
 /** From what payloads/maps.py sends to what a heatmap draws. */
-/** @import { Axis, HeadMap, KindOfHeads, Packed } from "./api.js" */
+/** @import { Axis, HeadMap, Packed } from "./api.js" */
 /** @import { Matrix, Numbered, Place, Scale } from "./types.js" */
 import { at, isApproximate, largest, range, same } from "./arrays.js";
 import { fixed, signed } from "./format.js";
@@ -15,7 +15,7 @@ export const UNIT = { low: 0, high: 1 };
 export const signedScale = (limit) => ({ low: -limit, high: limit });
 
 /**
- * Shared among this many keys, or left over by a sink, weights are too small to see on a scale that goes to 1.
+ * Whether the weights are too small to see on a scale that goes to 1: they are shared among many keys, or left by a sink.
  * @param {HeadMap} maps
  */
 export const hasOwnScale = (maps) => maps.keys.groups.length > 64 || maps.without_first;
@@ -51,7 +51,7 @@ export function matrixOf(maps, ...indices) {
 }
 
 /**
- * After the edits, less before. Null if there is no edit.
+ * Returns the map after the edits less the map before them, or null if there is no edit.
  * @param {HeadMap} maps @param {number[]} indices @returns {Matrix<Axis> | null}
  */
 export function differenceOf(maps, ...indices) {
@@ -61,7 +61,7 @@ export function differenceOf(maps, ...indices) {
   return { ...matrixOf(maps, ...indices), values, scale, name: say("value.change"), underMask: true };
 }
 
-/** Weak enough on this scale that the hatching stands out beside it. */
+/** On this scale an allowed cell is pale enough for the stripes to stand out beside it. */
 export const MASK_SCALE = { low: 0, high: 3 };
 
 /** The mask itself. @param {Axis} queries @param {Axis} keys @param {Packed} packed @returns {Matrix<Axis>} */
@@ -87,19 +87,29 @@ export function valueText(matrix, index) {
   return `${matrix.name} ${matrix.approximate ? `≈ ${fixed(value, 2)}` : exact}${remark}`;
 }
 
-/** Whether two would be drawn alike. @param {Matrix | null} first @param {Matrix | null} second */
+/** Whether two matrices would be drawn alike. @param {Matrix | null} first @param {Matrix | null} second */
 export function sameMatrix(first, second) {
   if (first === second || !first || !second) return first === second;
   const others = { values: null, mask: null, partly: null };
   const sameCells = /** @type {const} */ (["values", "mask", "partly"]).every((name) => {
-    const [one, other] = [first[name], second[name]];
+    const one = first[name];
+    const other = second[name];
     return one?.length === other?.length && (!one || one.every((value, index) => value === other?.[index]));
   });
   return sameCells && same({ ...first, ...others }, { ...second, ...others });
 }
 
-/** The heads that a place stands for: one, or for a mean all of its layer. @param {KindOfHeads} maps @param {Omit<Place, "kind">} place */
-export const headsAt = (maps, { layer, head }) => (head === null ? range(maps.on[layer].length) : [head]);
+/** @typedef {{on: boolean[][]}} Switches whether each head is on, by layer */
 
-/** @param {KindOfHeads} maps @param {Omit<Place, "kind">} place */
-export const isOff = (maps, place) => headsAt(maps, place).every((head) => !maps.on[place.layer][head]);
+/** Returns the heads that a place stands for: one, or for a mean all of its layer. @param {Switches} maps @param {Place} place */
+export const headsAt = ({ on }, { kind, layer, head }) =>
+  (head === null ? range(on[layer].length) : [head]).map((each) => ({ kind, layer, head: each }));
+
+/** @param {Switches} maps @param {Omit<Place, "kind">} place */
+export const isOff = ({ on }, { layer, head }) => (head === null ? !on[layer].includes(true) : !on[layer][head]);
+
+/** Returns every head with its number, the largest in size first. @param {number[][]} scores by layer and head */
+export const rankedHeads = (scores) =>
+  scores
+    .flatMap((values, layer) => values.map((value, head) => ({ layer, head, value })))
+    .sort((one, other) => Math.abs(other.value) - Math.abs(one.value));

@@ -20,7 +20,9 @@ export function reactive(fields) {
     const changes = !same(Reflect.get(fields, name), value);
     if (value === undefined) Reflect.deleteProperty(fields, name);
     else Reflect.set(fields, name, value);
-    if (changes) batch(() => ([signalOf(name).value, signalOf(ANY_FIELD).value] = [{}, {}]));
+    batch(() => {
+      for (const each of changes ? [name, ANY_FIELD] : []) signalOf(each).value = {};
+    });
     return true;
   }
   return new Proxy(fields, {

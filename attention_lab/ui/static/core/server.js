@@ -1,6 +1,6 @@
 /** The line to Python. */
 /** @import { Download, Reply, Api } from "./api.js" */
-/** @import { Answer, Question, Result } from "./types.js" */
+/** @import { Answer, News, Question, Result } from "./types.js" */
 import { remembered } from "./memory.js";
 import { say, settings } from "./settings.js";
 
@@ -12,6 +12,8 @@ const RECONNECT_POLL = 1500;
  * old, which is enough for a server that is not busy: so quick typing keeps its connection.
  */
 const GRACE = 150;
+/** The handlers that tell of their progress on the way. Their replies are not compressed, so no other streams. */
+const STREAMED = ["continuation", "ranked_sources", "strongest_cells"];
 /** By this the server tells which models are still in use. */
 const VISITOR = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
@@ -31,7 +33,7 @@ let server;
 /** @type {Promise<void> | null} */
 let returning = null;
 
-/** @typedef {(news: Pick<Reply, "progress" | "part">) => void} Listener */
+/** @typedef {(news: News) => void} Listener */
 
 /**
  * Passes on each line of a stream as it comes, and returns the last, which is the reply itself.
@@ -53,25 +55,23 @@ async function followed({ body }, listener) {
 }
 
 /**
- * Null if no whole reply came.
+ * Sends one request, and returns its reply, or null if no whole reply came.
  * @param {keyof Api} name @param {object} request @param {AbortSignal} [signal] @param {Listener} [listener]
  * @returns {Promise<Reply | null>}
  */
 async function post(name, request, signal, listener) {
   const languages = [remembered("language"), ...navigator.languages].filter(Boolean);
-  const [password, key] = [remembered("password"), remembered("key")];
-  const body = JSON.stringify({ name, request, languages, password, key, visitor: VISITOR, stream: Boolean(listener) });
+  const sender = { password: remembered("password"), key: remembered("key"), visitor: VISITOR };
+  const stream = listener && STREAMED.includes(name);
+  const body = JSON.stringify({ name, request, languages, stream, ...sender });
   const headers = { "content-type": "application/json" };
   const response = await fetch(ADDRESS, { method: "POST", headers, body, signal }).catch(() => null);
   // A proxy answers for a server that is down.
   if (!response || response.status > 500) return null;
   /** @type {Reply | null} */
-  const reply = await (listener ? followed(response, listener) : response.json()).catch(() => null);
-  if (!reply && !response.ok) {
-    return {
-      error: settings.messages?.[response.status === 413 ? "error.too_large" : "error.fault"] ?? response.statusText,
-    };
-  }
+  const reply = await (stream ? followed(response, listener) : response.json()).catch(() => null);
+  const fault = response.status === 413 ? "error.too_large" : "error.fault";
+  if (!reply && !response.ok) return { error: settings.messages?.[fault] ?? response.statusText };
   if (server && reply?.server && reply.server !== server) news.connection("restarted");
   server = reply?.server ?? server;
   return reply;
@@ -109,7 +109,8 @@ export async function askSettings() {
  * @returns {Promise<Result<Answer<Name>>>}
  */
 export async function ask(name, request, unwanted, listener) {
-  const [cut, graceOver] = [new AbortController(), pause(GRACE)];
+  const cut = new AbortController();
+  const graceOver = pause(GRACE);
   unwanted?.addEventListener("abort", () => graceOver.then(() => cut.abort()));
   let reply = await post(name, request, cut.signal, listener);
   if (reply?.loading) {

@@ -6,11 +6,21 @@ import { same } from "./arrays.js";
 /** Filled before anything is drawn. */
 export const settings = /** @type {PageSettings} */ ({});
 
+/** How often the language has changed. `say` reads it, so whatever has words in it is drawn again. */
+export const wordings = signal(0);
+
+/** Changes the page's language. @param {Pick<PageSettings, "language" | "messages">} words */
+export function setWords(words) {
+  Object.assign(settings, words);
+  wordings.value++;
+}
+
 /**
  * The text for a key of the locale files, with `{name}` filled from `values`.
  * @param {string} key @param {object} [values]
  */
 export function say(key, values = {}) {
+  wordings.value;
   if (!(key in settings.messages)) throw new Error(`No text for ${key}`);
   return settings.messages[key].replace(/\{(\w+)\}/g, (_, name) => Reflect.get(values, name));
 }

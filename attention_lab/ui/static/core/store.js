@@ -114,7 +114,8 @@ export class Store {
    * @param {(edits: Edits) => Edits} apply @param {unknown} [gesture]
    */
   adjust(apply, gesture = null) {
-    const [{ intervention }, past] = [this.asked, this.#past.value];
+    const { intervention } = this.asked;
+    const past = this.#past.value;
     const steps = gesture && gesture === this.#gesture ? past : [...past, intervention].slice(-UNDO_STEPS);
     this.#set({ ...this.asked, intervention: apply(intervention) }, steps);
     this.#gesture = gesture;
@@ -130,20 +131,23 @@ export class Store {
     this.#exchange.insist(null);
   }
 
-  /** No more answers are wanted. */
-  close() {
-    this.#exchange.want(null);
+  /** Asks again for the answer on show, which stays meanwhile. */
+  refresh() {
+    this.#exchange.refresh();
   }
 
   /** @param {Partial<Asked>} fields @param {Edits[]} past */
   #set(fields, past) {
     batch(() => {
-      [this.#past.value, this.#cleared.value, this.#setAside, this.#gesture] = [past, false, null, null];
+      this.#past.value = past;
+      this.#cleared.value = false;
+      this.#setAside = null;
+      this.#gesture = null;
       this.ask(fields);
     });
   }
 
-  /** Scenes for which this is equal have the same tokens. @param {Asked} scene */
+  /** Returns a text that is equal for two Scenes if they have the same tokens. @param {Asked} scene */
   #input(scene) {
     const { alsoTokens, asRead } = this.#rules;
     const texts = [scene.text, scene.target, scene.pair].map((text) => text && (asRead?.(scene, text) ?? text));
@@ -156,24 +160,30 @@ export class Store {
     return question !== null && this.#input(question) === this.#input(scene);
   }
 
-  /** What is asked once the user has changed those fields. @param {Partial<Asked>} fields @returns {Asked} */
+  /** Returns what is asked once the user has changed those fields. @param {Partial<Asked>} fields @returns {Asked} */
   #revised(fields) {
-    const [before, next] = [this.asked, { ...this.asked, ...fields }];
-    const [newInput, written] = [this.#input(next) !== this.#input(before), writtenRowsKept(before, next)];
+    const before = this.asked;
+    const next = { ...this.asked, ...fields };
+    const newInput = this.#input(next) !== this.#input(before);
+    const written = writtenRowsKept(before, next);
     if (fields.intervention || (!newInput && written === null)) return next;
     this.#gesture = null;
     if (newInput && this.#isShown(next) && this.#setAside?.input === this.#input(next)) {
-      [this.#past.value, this.#cleared.value] = [this.#setAside.past, false];
+      this.#past.value = this.#setAside.past;
+      this.#cleared.value = false;
       return { ...next, intervention: this.#setAside.intervention };
     }
-    const [{ intervention }, past, { answer, question }] = [before, this.#past.value, this.reply];
+    const { intervention } = before;
+    const { answer, question } = this.reply;
+    const past = this.#past.value;
     if (this.#isShown(before)) this.#setAside = { input: this.#input(before), intervention, past };
     const prompt =
       !newInput && question && answer && this.#isShown(next) && this.#rules.promptLength?.(answer, question);
     /** @param {Edits} edits */
     const keep = (edits) => (prompt ? withinRows(edits, prompt + (written ?? 0)) : withoutPlaces(edits));
-    this.#past.value = prompt && same(keep(intervention), intervention) ? past.map(keep) : [];
-    this.#cleared.value = next.model === before.model && (this.cleared || !same(keep(intervention), intervention));
+    const allKept = same(keep(intervention), intervention);
+    this.#past.value = prompt && allKept ? past.map(keep) : [];
+    this.#cleared.value = next.model === before.model && (this.cleared || !allKept);
     return { ...next, intervention: next.model === before.model ? keep(intervention) : UNEDITED };
   }
 }

@@ -1,6 +1,6 @@
 /** The page's own types. Those of what Python sends and takes are generated, in api.d.ts. */
 import type { Signal } from "../vendor/preact.js";
-import type { Api, Axis, Intervention, Kind, LinkState, Scene, Side } from "./api.js";
+import type { Api, Axis, Intervention, Kind, LinkState, Scene, Side, WorkDone } from "./api.js";
 
 /** With every default filled in, as the page holds it. */
 export type Whole<T> = T extends (infer Item)[]
@@ -29,8 +29,12 @@ export type Reply<Asked = object, Data = unknown> = (
   failure: Failure | null;
   /** Whether the next answer has been awaited for long enough to fade this one. */
   slow: boolean;
+  /** What a handler that streams has told so far of the answer on its way. */
+  news: Signal<News>;
   retry(): void;
 };
+
+export type News = { progress?: WorkDone; part?: { reply: string; tokens: number } };
 
 /** What the component of a tab, or of a section of one, is given. */
 export interface TabProps {
@@ -48,7 +52,7 @@ export interface TabProps {
 
 /** How an Exchange reaches whoever answers it. The signal says that the answer is no longer wanted. */
 export interface Line<Asked, Data> {
-  send(question: Asked, signal: AbortSignal): Promise<Result<Data>>;
+  send(question: Asked, signal: AbortSignal, listener: (news: News) => void): Promise<Result<Data>>;
   whenBack(): Promise<void>;
 }
 
@@ -70,12 +74,14 @@ export type Spots = { query?: Spot; key?: Spot };
 export type Scale = { low: number; high: number };
 /** An axis of positions or dimensions, which have numbers and no labels. */
 export type Numbered = { count: number };
+/** What lies along one side of a heatmap. */
+export type Along = Axis | Numbered;
 /** [row, column]. -1 is a label. */
 export type CellAt = [number, number];
 
-export interface Matrix<Along = Axis | Numbered> {
-  rows: Along;
-  columns: Along;
+export interface Matrix<Labels = Along> {
+  rows: Labels;
+  columns: Labels;
   rowTitle: string;
   columnTitle: string;
   /** Row by row. */

@@ -13,8 +13,10 @@ import { opened } from "./opening.js";
 
 /** @param {SavedTextPage} props */
 function SavedText({ text: { run, places, shown, rows }, intervention }) {
-  const [[place, setPlace], [chosen, setChosen]] = [useState(shown), useState(/** @type {Span | null} */ (null))];
-  const [span, heads] = [spanOr(run, chosen), places.map(([layer, head]) => ({ layer, head }))];
+  const [place, setPlace] = useState(shown);
+  const [chosen, setChosen] = useState(/** @type {Span | null} */ (null));
+  const span = spanOr(run, chosen);
+  const heads = places.map(([layer, head]) => ({ layer, head }));
   const shades = useMemo(() => {
     const read = tokensIn(span).map((token) => at(rows, place, token - run.written));
     const mean = Float32Array.from(read[0], (_, key) => read.reduce((total, row) => total + row[key], 0) / read.length);

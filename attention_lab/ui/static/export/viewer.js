@@ -17,7 +17,9 @@ import { Picture } from "../widgets/picture.js";
 
 /** Nothing says which stack someone else's tensors are from. */
 function neutralWords() {
-  const [kind, query, key] = [say("export.kind"), say("inside.query"), say("inside.key")];
+  const kind = say("export.kind");
+  const query = say("inside.query");
+  const key = say("inside.key");
   return { "kind.encoder": kind, "axis.query.source": query, "axis.query.read": query, "axis.key.source": key };
 }
 
@@ -28,8 +30,10 @@ function Viewer({ saved }) {
   /** @param {Kind} kind @returns {Place} */
   const clearest = (kind) => ({ kind, layer: pieces.kinds[kind].clearest[0], head: pieces.kinds[kind].clearest[1] });
   const [picked, pick] = useState(saved.place ?? clearest(offered[pieces.picture ? 0 : offered.length - 1]));
-  const [[merged, setMerged], [changed, setChanged]] = [useState(Boolean(words && saved.view.words)), useState(false)];
-  const [focus, page] = useMemo(() => [new Focus(), reactive(/** @type {Page} */ ({ glosses: saved.glosses }))], []);
+  const [merged, setMerged] = useState(Boolean(words && saved.view.words));
+  const [changed, setChanged] = useState(false);
+  const focus = useMemo(() => new Focus(), []);
+  const page = useMemo(() => reactive(/** @type {Page} */ ({ glosses: saved.glosses })), []);
 
   const maps = ((merged && words) || pieces).kinds[picked.kind];
   const place = { ...picked, head: maps.columns.includes(picked.head) ? picked.head : null };
@@ -37,17 +41,11 @@ function Viewer({ saved }) {
   const matrix = (changed && differenceOf(maps, ...indices)) || matrixOf(maps, ...indices);
   const scene = /** @type {EditedScene} */ ({ model: "", text, intervention, view: { ...saved.view, words: merged } });
   const edits = outcome ? editsLine(scene, outcome.tokens) : "";
-  const [name, off] = [
-    `${headName(place, maps.measure)}: ${matrix.name}`,
-    isOff(maps, place) ? ` (${say("off")})` : "",
-  ];
+  const name = `${headName(place, maps.measure)}: ${matrix.name}`;
+  const off = isOff(maps, place) ? ` (${say("off")})` : "";
   const about = [text && `“${text}”`, edits];
-  const drawn = {
-    matrix,
-    focus,
-    page,
-    caption: [name + off, optionsLine(scene.view, maps.measure, place.kind), ...about],
-  };
+  const details = [optionsLine(scene.view, maps.measure, place.kind), ...about];
+  const drawn = { matrix, focus, page, caption: [name + off, ...details] };
   /** @param {Partial<Place>} fields */
   const onPick = (fields) => pick({ ...place, ...fields });
 

@@ -4,7 +4,7 @@
 import { useElement } from "../core/hooks.js";
 import { remember, remembered } from "../core/memory.js";
 import { askSettings } from "../core/server.js";
-import { describeModel, say, settings } from "../core/settings.js";
+import { describeModel, say, settings, setWords } from "../core/settings.js";
 import { html, useLayoutEffect, useState } from "../vendor/preact.js";
 import { Button, Select } from "../widgets/controls.js";
 import { Glossary } from "../widgets/terms.js";
@@ -57,7 +57,7 @@ async function speak(code) {
   remember("language", code);
   const data = /** @type {typeof settings | undefined} */ ((await askSettings()).data);
   if (!data || code !== remembered("language")) return;
-  location.reload();
+  setWords({ language: data.language, messages: data.messages });
   document.documentElement.lang = data.language;
   settings.lessons = data.lessons;
   for (const { id, name } of data.models) describeModel(id, { name });

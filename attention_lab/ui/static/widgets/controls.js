@@ -39,59 +39,61 @@ export const Bar = ({ share, class: style }) =>
   html`<span class="bar"><i class=${style} style=${{ width: `${100 * share}%` }} /></span>`;
 
 /**
+ * With `captioned`, the name stands beside the control.
  * @template Value
- * @typedef {{name: string, value: Value, options: Options<Value>, onChange: (value: Value) => void, class?: string}} Choice
+ * @typedef {{name: string, value: Value, options: Options<Value>, onChange: (value: Value) => void, class?: string,
+ *   captioned?: boolean}} Choice
  */
 
 /** Radio buttons drawn as one bar. @template Value @param {Choice<Value>} props */
-export function Segments({ name, value, options, onChange, class: style }) {
+export function Segments({ name, value, options, onChange, class: style, captioned }) {
   const group = `segments-${useRef(groups++).current}`;
-  /** @param {[Value, string]} option */
-  const radio = ([each, label]) => html`
-    <label key=${String(each)}>
-      <input type="radio" name=${group} checked=${each === value} onChange=${() => onChange(each)} />
-      <span>${label}</span>
-    </label>`;
-  return html`<div class=${classes("segments", style)} role="radiogroup" aria-label=${name}>${options.map(radio)}</div>`;
+  const radios = options.map(
+    ([each, label]) => html`
+      <label key=${String(each)}>
+        <input type="radio" name=${group} checked=${each === value} onChange=${() => onChange(each)} />
+        <span>${label}</span>
+      </label>`,
+  );
+  const bar = html`<div class=${classes("segments", style)} role="radiogroup" aria-label=${name}>${radios}</div>`;
+  return captioned ? html`<${Captioned} caption=${name}>${bar}<//>` : bar;
 }
 
 /** @template Value @param {Choice<Value>} props */
-export function Select({ name, value, options, onChange, class: style }) {
+export function Select({ name, value, options, onChange, class: style, captioned }) {
   /** @param {{currentTarget: HTMLSelectElement}} event */
   const choose = ({ currentTarget }) => onChange(options[currentTarget.selectedIndex][0]);
-  return html`
+  const list = html`
     <select class=${style} aria-label=${name} value=${options.findIndex(([each]) => each === value)} onChange=${choose}>
       ${options.map(([, label], index) => html`<option value=${index}>${label}</option>`)}
     </select>`;
+  return captioned ? html`<${Captioned} caption=${name}>${list}<//>` : list;
 }
 
-/** A button that drops a list of actions. @param {{name?: string, title?: string, actions: Actions, class?: string, button?: string,
- *   busy?: boolean}} props */
-export function Menu({ name, title, actions, class: style, button: buttonStyle, busy }) {
-  const [element, [used, setUsed]] = [/** @type {{current: HTMLDetailsElement}} */ (useElement()), useState(false)];
+/**
+ * A button that drops a list of actions, which is drawn when it is first opened. `button` is the button's class.
+ * @param {{name?: string, title?: string, actions: Actions, class?: string, button?: string, busy?: boolean}} props
+ */
+export function Menu({ name, title, actions, class: style, button, busy }) {
+  const element = useElement();
+  const [used, setUsed] = useState(false);
   function close() {
-    element.current.open = false;
+    element.current.removeAttribute("open");
     element.current.querySelector("summary")?.focus();
   }
-  /** @param {FocusEvent} event */
-  function onLeave({ relatedTarget }) {
-    if (relatedTarget instanceof Node && !element.current.contains(relatedTarget)) element.current.open = false;
-  }
-  /** @param {Actions[number]} item */
-  function entry([label, action]) {
-    function choose() {
-      close();
-      action();
-    }
-    return html`<${Button} onClick=${choose}>${label}<//>`;
+  /** @param {{relatedTarget: Node | null}} event */
+  function onFocusOut({ relatedTarget }) {
+    if (relatedTarget && !element.current.contains(relatedTarget)) element.current.removeAttribute("open");
   }
   return html`
-    <details ref=${element} class=${classes("menu", style)} aria-busy=${busy} onFocusOut=${onLeave}
+    <details ref=${element} class=${classes("menu", style)} aria-busy=${busy} onFocusOut=${onFocusOut}
       onKeyDown=${(/** @type {KeyboardEvent} */ { key }) => key === "Escape" && close()}>
-      <summary class=${classes("button", buttonStyle)} title=${title} aria-label=${title} onClick=${() => setUsed(true)}>
+      <summary class=${classes("button", button)} title=${title} aria-label=${title} onClick=${() => setUsed(true)}>
         ${name}
       </summary>
-      <div class="menu-list">${used && actions.map(entry)}</div>
+      <div class="menu-list" onClickCapture=${close}>
+        ${used && actions.map(([label, action]) => html`<${Button} onClick=${() => action()}>${label}<//>`)}
+      </div>
     </details>`;
 }
 
@@ -108,9 +110,10 @@ export const Toggle = ({ name, on, onChange, title, disabled, class: style }) =>
  * @param {{name: string, stops: number[], value: number, onChange: (value: number, drag: object) => void, exact?: boolean}} props
  */
 export function Slider({ name, stops, value, onChange, exact }) {
-  const [drag, [typed, setTyped]] = [useRef({}), useState("")];
+  const drag = useRef({});
+  const [typed, setTyped] = useState("");
   /** @param {{currentTarget: HTMLInputElement}} event */
-  const slide = ({ currentTarget }) => onChange(stops[currentTarget.valueAsNumber], drag.current ?? {});
+  const slide = ({ currentTarget }) => onChange(stops[currentTarget.valueAsNumber], drag.current);
   /** @param {{currentTarget: HTMLInputElement}} event */
   function type({ currentTarget }) {
     setTyped(currentTarget.value);
@@ -166,10 +169,8 @@ export function TextBox({ name, value, onText, submit = say("run"), placeholder 
 export function HeadPicker({ place, layers, heads, mean = true, onChange }) {
   /** @param {"layer" | "head"} field @param {Options<number | null>} options */
   const row = (field, options) => html`
-    <${Captioned} caption=${say(field)}>
-      <${Segments} name=${say(field)} value=${place[field]} options=${options}
-        onChange=${(/** @type {number} */ value) => onChange(field === "head" ? { head: value } : { layer: value })} />
-    <//>`;
+    <${Segments} captioned name=${say(field)} value=${place[field]} options=${options}
+      onChange=${(/** @type {number} */ value) => onChange(field === "head" ? { head: value } : { layer: value })} />`;
   /** @type {Options<null>} */
   const means = mean ? [[null, say("mean")]] : [];
   return html`

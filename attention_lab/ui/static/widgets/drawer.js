@@ -1,8 +1,6 @@
 /** A section that asks Python for nothing until it is opened. */
-/** @import { Page } from "../core/types.js" */
-/** @import { Reply } from "../core/types.js" */
+/** @import { Page, Reply } from "../core/types.js" */
 /** @import { ComponentChildren } from "../vendor/preact.js" */
-
 import { useElement } from "../core/hooks.js";
 import { say } from "../core/settings.js";
 import { html, useLayoutEffect, useRef } from "../vendor/preact.js";
@@ -15,7 +13,9 @@ export const isOpen = (page, name) => Boolean(page.drawers?.includes(name));
 
 /** @param {{name: DrawerName, page: Page, reply: Reply, children: ComponentChildren}} props */
 export function Drawer({ name, page, reply, children }) {
-  const [element, open, subject] = [useElement(), isOpen(page, name), name === "hide" ? "hiding" : name];
+  const element = useElement();
+  const open = isOpen(page, name);
+  const subject = name === "hide" ? "hiding" : name;
   /** One that has just been opened may be below the fold. */
   const revealing = useRef(page.drawers?.[0] === name);
   useLayoutEffect(() => {
@@ -28,7 +28,8 @@ export function Drawer({ name, page, reply, children }) {
   function toggle(event) {
     event.preventDefault();
     const others = (page.drawers ?? []).filter((each) => each !== name);
-    [revealing.current, page.drawers] = [!open, open ? others : [...others, name]];
+    revealing.current = !open;
+    page.drawers = open ? others : [...others, name];
   }
   return html`
     <details ref=${element} open=${open} ...${marked(reply, "card drawer", subject)}>

@@ -5,9 +5,9 @@
 
 import { namedEdits } from "../core/captions.js";
 import { isEdited, paint, toggleKeys, UNEDITED, withPositions } from "../core/edits.js";
-import { useElement } from "../core/hooks.js";
+import { useElement, useLastFit } from "../core/hooks.js";
 import { modelOf, say } from "../core/settings.js";
-import { html, useRef } from "../vendor/preact.js";
+import { html } from "../vendor/preact.js";
 import { Button, Segments, Slider, Toggle } from "./controls.js";
 
 const TEMPERATURES = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20];
@@ -16,7 +16,7 @@ const STACKS = ["encoder", "decoder"];
 
 /** @typedef {Store<any, any> & {asked: EditedScene}} AnyStore */
 
-/** Inspect or Block, and where a block applies. The tab's root needs the class "blocking". @param {{page: Page}} props */
+/** Look or Cut, and where a cut applies. The tab's root needs the class "blocking". @param {{page: Page}} props */
 export function Modes({ page }) {
   /** @param {"blocking" | "everywhere"} field @param {string} name @param {string[]} labels */
   const choice = (field, name, labels) => html`
@@ -31,7 +31,7 @@ export function Modes({ page }) {
 }
 
 /**
- * What a click or a stroke on a heatmap of `place` does in Block.
+ * Makes the edit that a click or a stroke on a heatmap of `place` stands for in Cut.
  * @param {AnyStore} store @param {CellAt[]} cells @param {Matrix} matrix
  * @param {{place: Place, causal: boolean, everywhere?: boolean}} where
  */
@@ -84,10 +84,11 @@ export const Undo = ({ store, class: style = "" }) =>
  * @param {{store: AnyStore, tokens: Tokens, hint?: string}} props
  */
 export function Chips({ store, tokens, hint = "" }) {
-  const [element, named] = [useElement(), /** @type {{current: ReturnType<typeof namedEdits>}} */ (useRef([]))];
-  // An example's edits name tokens that have not come yet.
-  if (store.reply.state !== "working" || store.takesEdits) named.current = namedEdits(store.asked, tokens);
-  const [listed, edited] = [named.current, isEdited(store.asked.intervention)];
+  const element = useElement();
+  // An example's edits name tokens that have not come yet, so until they do the earlier list stays.
+  const known = store.reply.state !== "working" || store.takesEdits;
+  const listed = useLastFit(known ? namedEdits(store.asked, tokens) : [], known);
+  const edited = isEdited(store.asked.intervention);
   const note = store.cleared ? say("edits.cleared") : !edited && `${say("edits.none")} ${hint}`;
 
   /** @param {ReturnType<typeof namedEdits>[number]} edit */

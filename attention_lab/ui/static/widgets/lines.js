@@ -20,12 +20,15 @@ const longest = ({ rows, columns }) => Math.max(rows.groups.length, columns.grou
 
 /** Each line that can be seen, with its ends in rows from the top. @param {Matrix<Axis>} matrix */
 function strokesOf({ columns, values, mask, scale }) {
-  const [across, { series }] = [columns.groups.length, theme()];
+  const across = columns.groups.length;
+  const { series } = theme();
   const found = [];
   for (let cell = 0; cell < values.length; cell++) {
     const strength = Math.abs(values[cell]) / scale.high;
     if (strength < FAINTEST || (mask && !mask[cell])) continue;
-    const [row, column, colour] = [Math.floor(cell / across), cell % across, series[Number(values[cell] < 0)]];
+    const row = Math.floor(cell / across);
+    const column = cell % across;
+    const colour = series[Number(values[cell] < 0)];
     found.push({ row, column, colour, width: 1 + 3 * strength, opacity: Math.min(1, 0.06 + strength) });
   }
   return found;
@@ -56,11 +59,14 @@ function asDrawing(matrix) {
  * @param {{matrix: Matrix<Axis>, caption: Caption, focus: Focus, height?: number, tokensOnly?: boolean}} props
  */
 export function Lines({ matrix, caption, focus, height = 360, tokensOnly = false }) {
-  const [between, canvas] = [useElement(), /** @type {{current: HTMLCanvasElement}} */ (useElement())];
-  const [width, count] = [useWidth(between), longest(matrix)];
+  const between = useElement();
+  const canvas = /** @type {{current: HTMLCanvasElement}} */ (useElement());
+  const width = useWidth(between);
+  const count = longest(matrix);
   const pitch = Math.round(typeScale() * clamped(Math.floor((height - 8) / count), 18, 38));
   const spots = tokensOnly && focus.now.query && !focus.now.query.tokens ? {} : focus.now;
-  const [queries, keys] = [touched(matrix.rows, spots.query), touched(matrix.columns, spots.key)];
+  const queries = touched(matrix.rows, spots.query);
+  const keys = touched(matrix.columns, spots.key);
 
   useLayoutEffect(() => {
     const sharpness = Math.min(devicePixelRatio, TALLEST / (pitch * count));
@@ -69,7 +75,8 @@ export function Lines({ matrix, caption, focus, height = 360, tokensOnly = false
     pen.scale(sharpness, sharpness);
     for (const { row, column, colour, width: lineWidth, opacity } of strokesOf(matrix)) {
       const wanted = queries.length ? queries.includes(row) : !keys.length || keys.includes(column);
-      const [from, to] = [(row + 0.5) * pitch, (column + 0.5) * pitch];
+      const from = (row + 0.5) * pitch;
+      const to = (column + 0.5) * pitch;
       Object.assign(pen, { strokeStyle: colour, lineWidth, globalAlpha: opacity * (wanted ? 1 : 0.1) });
       pen.beginPath();
       pen.moveTo(0, from);

@@ -2,10 +2,10 @@
 /** @import { Outcome } from "../core/api.js" */
 /** @import { Focus } from "../core/focus.js" */
 /** @import { Page, Place } from "../core/types.js" */
-/** @import { FunctionComponent } from "../vendor/preact.js" */
+/** @import { ComponentChildren, FunctionComponent } from "../vendor/preact.js" */
 
 import { axisOf, touched } from "../core/focus.js";
-import { labelName, percent, placeName, signed } from "../core/format.js";
+import { fixed, labelName, percent, placeName, signed } from "../core/format.js";
 import { classes, useChange, useElement } from "../core/hooks.js";
 import { signedScale } from "../core/matrices.js";
 import { remember, remembered } from "../core/memory.js";
@@ -14,7 +14,6 @@ import { swatch } from "../core/theme.js";
 import { html, signal, useLayoutEffect } from "../vendor/preact.js";
 import { Bar, Button, Toggle } from "./controls.js";
 import { PaintedAnswer } from "./painting.js";
-import { MarkedText, NumberAnswer } from "./typed-answers.js";
 
 const LONG_ANSWER = 90;
 const PROMPT_END = 60;
@@ -35,6 +34,9 @@ const WARNINGS = [
 /** @param {Words} words */
 export const joined = (words) => words.map(([word]) => word).join("");
 
+/** Returns a classifier's answer in the page's language. @param {Words} words @returns {Words} */
+export const asLabel = (words) => (words.length === 1 ? [[labelName(words[0][0]), words[0][1]]] : words);
+
 /** @param {Outcome} outcome */
 function aboutTokens({ edited, given, follows_new }) {
   if (!edited) return say(given ? "outcome.given" : "outcome.tokens");
@@ -42,13 +44,16 @@ function aboutTokens({ edited, given, follows_new }) {
   return say(given ? "outcome.given_edited" : "outcome.edited");
 }
 
-/** In percentage points. @param {number} change */
+/** Returns a change of probability in percentage points. @param {number} change */
 const points = (change) => signed(100 * change, Math.abs(change) < 0.095 ? 1 : 0);
 
 /** A link's choice holds for its view; otherwise this browser's. @param {Page} page */
 export const wantsGlosses = (page) => page.glosses ?? remembered("glosses") !== "off";
 
-/** @typedef {{onWord: (start: number, old: boolean) => void, isChosen: (start: number, old: boolean) => boolean}} WordPress `start` counts the characters before the word, less spaces */
+/**
+ * `start` counts the characters before the word, less spaces. `old` is whether it is in the answer from before the edits.
+ * @typedef {{onWord: (start: number, old: boolean) => void, isChosen: (start: number, old: boolean) => boolean}} WordPress
+ */
 
 /**
  * What the component of each type of answer is given.
@@ -69,15 +74,17 @@ export const wantsGlosses = (page) => page.glosses ?? remembered("glosses") !== 
  */
 export function MarkedWords({ words, old = false, glosses = null, press }) {
   if (!words.length) return html`<em>${say("outcome.nothing")}</em>`;
-  return words.map(([part, changed], index) => {
-    const [word, start] = [part.trim(), joined(words.slice(0, index)).replace(/\s/g, "").length];
+  let end = 0;
+  return words.map(([part, changed]) => {
+    const word = part.trim();
+    const start = end;
+    end += word.replace(/\s/g, "").length;
     const gloss = glosses && Object.hasOwn(glosses, word) ? glosses[word] : "";
     const text = changed ? html`<${old ? "del" : "mark"}>${word}<//>` : word;
-    const glossed = gloss !== "" && {
-      class: classes("glossed", !gloss && "unknown"),
-      "data-gloss": gloss ?? say("gloss.unknown"),
-    };
-    const content = glossed ? html`<span ...${glossed}>${text}</span>` : text;
+    const content =
+      gloss === ""
+        ? text
+        : html`<span class=${classes("glossed", !gloss && "unknown")} data-gloss=${gloss ?? say("gloss.unknown")}>${text}</span>`;
     const button = html`
       <button type="button" class="answer-word" aria-pressed=${press?.isChosen(start, old)} onClick=${() => press?.onWord(start, old)}>${content}</button>`;
     return [part.slice(0, part.indexOf(word)), press ? button : content];
@@ -85,7 +92,9 @@ export function MarkedWords({ words, old = false, glosses = null, press }) {
 }
 
 /** The answer in words, after the one from before the edits if they differ. @param {AnswerProps} props */
-function AnswerLine({ outcome: { edited, before, after, given, prompt, notices }, glosses, press }) {
+function AnswerLine({ outcome, glosses, press }) {
+  const { edited, given, prompt, notices, labels } = outcome;
+  const [before, after] = [outcome.before, outcome.after].map((words) => (labels.length ? asLabel(words) : words));
   const changed = [...before, ...after].some(([, marked]) => marked);
   const was = html`
     <span class="was" data-label=${say("outcome.before")}><${MarkedWords} words=${before} old glosses=${glosses} press=${press} /></span>
@@ -104,7 +113,9 @@ function AnswerLine({ outcome: { edited, before, after, given, prompt, notices }
 
 /** Each token that was written, with its probability. @param {AnswerProps} props */
 function TokenStrip({ outcome, focus, onStep, traceable, brief }) {
-  const [{ steps, edited, prompt }, about, row] = [outcome, aboutTokens(outcome), useElement()];
+  const { steps, edited, prompt, painting } = outcome;
+  const about = aboutTokens(outcome);
+  const row = useElement();
   const lit = touched(axisOf("target", steps.map(String), 1), focus?.now.query);
   useLayoutEffect(() => {
     if (prompt && row.current) row.current.scrollLeft = row.current.scrollWidth;
@@ -126,62 +137,62 @@ function TokenStrip({ outcome, focus, onStep, traceable, brief }) {
   return html`
     <div class="token-strip">
       <span class="about">${about}</span>
-      <div ref=${row} class="token-row" role="group" aria-label=${about} tabindex=${onStep ? null : 0}>${chips}</div>
+      <div ref=${row} class=${classes("token-row", painting && "one-line")} role="group" aria-label=${about} tabindex=${onStep ? null : 0}>${chips}</div>
     </div>`;
 }
 
-/** @param {AnswerProps} props */
-const TextAnswer = (props) => html`
-  <div class="main"><${AnswerLine} ...${props} /><${TokenStrip} ...${props} /></div>`;
+/** A label, as a button that asks why if there is a way to. @param {{label: string, onLabel: AnswerProps["onLabel"], children: ComponentChildren}} props */
+const Label = ({ label, onLabel, children }) =>
+  onLabel
+    ? html`<button type="button" class="label" title=${say("push.hint")} data-id="label-${label}" onClick=${() => onLabel(label)}>${children}</button>`
+    : children;
 
 /** @param {AnswerProps} props */
-function LabelAnswer({ outcome, onLabel }) {
-  const { labels, edited, before, after } = outcome;
-  /** @param {Words} words @returns {Words} */
-  const named = (words) => (words.length === 1 ? [[labelName(words[0][0]), words[0][1]]] : words);
-  const bars = labels.map(({ label, p, before }) => {
-    const text = html`<bdi>${labelName(label)}</bdi>`;
-    const asking = html`
-      <button type="button" class="label" title=${say("push.hint")} data-id="label-${label}" onClick=${() => onLabel?.(label)}>${text}</button>`;
-    return html`
+function LabelShares({ outcome: { labels, edited }, onLabel }) {
+  const bars = labels.map(
+    ({ label, p, before }) => html`
       <div class="label-bar" key=${label}>
-        ${onLabel ? asking : text}<${Bar} share=${p} /><span>${edited && `${percent(before, 1)} → `}<b>${percent(p, 1)}</b></span>
-      </div>`;
-  });
-  return html`
-    <div class=${classes("main", labels.length > 2 && "many")}>
-      <${AnswerLine} outcome=${{ ...outcome, before: named(before), after: named(after) }} />
-      <div class="labels">${bars}</div>
-    </div>`;
+        <${Label} label=${label} onLabel=${onLabel}><bdi>${labelName(label)}</bdi><//>
+        <${Bar} share=${p} /><span>${edited && `${percent(before, 1)} → `}<b>${percent(p, 1)}</b></span>
+      </div>`,
+  );
+  return html`<div class="labels">${bars}</div>`;
 }
 
-/** @param {AnswerProps} props */
-const PictureAnswer = (props) =>
-  html`<div class="main"><${PaintedAnswer} ...${props} /><${TokenStrip} ...${props} /></div>`;
+/** The text with a span or tags in it. A press on one asks why. @param {AnswerProps} props */
+function MarkedText({ outcome, onStep }) {
+  const parts = outcome.marked.map(({ text, label, p, step }) => {
+    if (step === null) return text;
+    return html`
+      <${onStep ? "button" : "span"} class="marked-part" data-id="step-${step}" title=${onStep && say("push.hint")}
+        onClick=${() => onStep?.(step)}><bdi>${text}</bdi><small>${label} ${percent(p)}</small><//>`;
+  });
+  return html`<p class="marked-text">${parts}</p>`;
+}
 
-/** @param {AnswerProps} props */
-const MarkedAnswer = (props) =>
-  html`<div class="main"><${AnswerLine} ...${props} /><${MarkedText} ...${props} /></div>`;
+/** Each number, after the one from before the edits. A similarity has a bar. @param {AnswerProps} props */
+const Numbers = ({ outcome: { numbers, edited }, onLabel }) =>
+  numbers.map(({ label, value, before }) => {
+    const similarity = label === "similarity";
+    const name = similarity ? say("answer.similarity") : numbers.length > 1 ? label : say("answer.number");
+    return html`
+      <p class="answer number-answer" aria-live="polite">
+        <${Label} label=${label} onLabel=${onLabel}><span class="label">${name}</span><//>
+        ${edited && html`<span class="was">${fixed(before, 4)}</span><span class="arrow">→</span>`}
+        <span class="now">${fixed(value, 4)}</span>
+        ${similarity && html`<${Bar} share=${Math.abs(value)} class=${value < 0 ? "negative" : ""} />`}
+      </p>`;
+  });
 
-const NoAnswer = () => html`<div class="main"><p class="note">${say("outcome.no_answer")}</p></div>`;
+const NoAnswer = () => html`<p class="note">${say("outcome.no_answer")}</p>`;
 
-/** The component for each type of answer. @type {Record<string, FunctionComponent<AnswerProps>>} */
-const ANSWERS = {
-  text: TextAnswer,
-  label: LabelAnswer,
-  marked: MarkedAnswer,
-  number: NumberAnswer,
-  picture: PictureAnswer,
-  none: NoAnswer,
-};
-
-/** @param {Outcome} outcome */
-function typeOf({ labels, marked, numbers, before, after, steps, painting }) {
-  if (painting) return "picture";
-  if (marked.length) return "marked";
-  if (numbers.length) return "number";
-  if (labels.length) return "label";
-  return before.length || after.length || steps.length ? "text" : "none";
+/** Returns the components that draw each type of answer. @param {Outcome} outcome @returns {FunctionComponent<AnswerProps>[]} */
+function partsOf({ labels, marked, numbers, before, after, steps, painting }) {
+  if (painting) return [PaintedAnswer, TokenStrip];
+  if (marked.length) return [AnswerLine, MarkedText];
+  if (numbers.length) return [Numbers];
+  if (labels.length) return [AnswerLine, LabelShares];
+  return before.length || after.length || steps.length ? [AnswerLine, TokenStrip] : [NoAnswer];
 }
 
 /** The last use of a switch for glosses, which holds for every answer that is open. */
@@ -202,7 +213,8 @@ function LaterHead({ later, onJump }) {
  * @param {Omit<AnswerProps, "glosses"> & {page: Page, onJump?: (place: Place) => void, notices?: boolean}} props
  */
 export function ModelAnswer({ page, onJump, notices = true, ...props }) {
-  const [{ outcome }, glossing] = [props, wantsGlosses(page)];
+  const { outcome } = props;
+  const glossing = wantsGlosses(page);
   useChange(switched.value.count, () => (page.glosses = switched.value.on));
   useLayoutEffect(() => {
     if (outcome.glosses) page.glosses = glossing;
@@ -221,7 +233,9 @@ export function ModelAnswer({ page, onJump, notices = true, ...props }) {
   return html`
     ${told(true)}
     <div class="outcome drawn">
-      <${ANSWERS[typeOf(outcome)]} ...${props} glosses=${glossing ? outcome.glosses : null} />
+      <div class=${classes("main", outcome.labels.length > 2 && "many")}>
+        ${partsOf(outcome).map((Part) => html`<${Part} ...${props} glosses=${glossing ? outcome.glosses : null} />`)}
+      </div>
       <div class="aside">
         ${told(false)}
         ${outcome.edited && onJump && html`<${LaterHead} later=${outcome.later} onJump=${onJump} />`}

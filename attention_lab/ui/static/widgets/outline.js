@@ -39,7 +39,8 @@ function boundsOf(part, origin) {
 
 /** Returns a copy of an SVG element that carries the stylesheet's rules as attributes. @param {Element} element @returns {Element} */
 function styled(element) {
-  const [style, copy] = [getComputedStyle(element), /** @type {Element} */ (element.cloneNode())];
+  const style = getComputedStyle(element);
+  const copy = /** @type {Element} */ (element.cloneNode());
   const own = {
     ...attributes(style, element.tagName === "text" ? [...COPIED, ...FONT, "text-anchor"] : COPIED),
     ...paint("fill", style.fill, Number(style.fillOpacity)),
@@ -68,7 +69,8 @@ function box({ x, y, width, height, right, bottom }, style) {
     "stroke-width": Number.parseFloat(style[`border${side}Width`]),
     "stroke-dasharray": style[`border${side}Style`] === "dashed" ? "4 3" : "none",
   }));
-  const [fill, framed] = [paint("fill", style.backgroundColor), pens.every((pen) => pen["stroke-width"])];
+  const fill = paint("fill", style.backgroundColor);
+  const framed = pens.every((pen) => pen["stroke-width"]);
   if (framed) return [s("rect", { x, y, width, height, rx, ...fill, ...pens[0] })];
   const corners = [`${x},${y}`, `${right},${y}`, `${right},${bottom}`, `${x},${bottom}`];
   return [
@@ -100,7 +102,8 @@ function linesOf(node) {
     const range = new Range();
     range.setStart(node, index);
     range.setEnd(node, index + word.length);
-    const [{ top }, last] = [range.getBoundingClientRect(), found.at(-1)];
+    const { top } = range.getBoundingClientRect();
+    const last = found.at(-1);
     if (last && Math.abs(last.top - top) < 4) last.range.setEnd(node, range.endOffset);
     else found.push({ range, top });
   }
@@ -109,7 +112,8 @@ function linesOf(node) {
 
 /** @param {Element} element @param {Origin} origin @returns {(Element | false)[]} */
 function shapes(element, origin) {
-  const [style, bounds] = [getComputedStyle(element), boundsOf(element, origin)];
+  const style = getComputedStyle(element);
+  const bounds = boundsOf(element, origin);
   if (style.display === "none" || style.visibility === "hidden" || element.matches(".unsaved, .figure-menu")) return [];
   if (element instanceof SVGSVGElement) return [placed(element, origin)];
   const all = box(bounds, style);

@@ -5,13 +5,13 @@
 import { at, clamped, present } from "../core/arrays.js";
 import { axisOf, spotAt, touched } from "../core/focus.js";
 import { percent } from "../core/format.js";
-import { classes, useChange, useElement, useLatest } from "../core/hooks.js";
+import { classes, useChange, useLatest } from "../core/hooks.js";
 import { UNIT } from "../core/matrices.js";
 import { say } from "../core/settings.js";
 import { swatch } from "../core/theme.js";
 import { html, useLayoutEffect, useState } from "../vendor/preact.js";
 import { Button, HeadPicker } from "./controls.js";
-import { inGrid, patchesIn, usePointer } from "./heatmap/pointer.js";
+import { asPatches, inGrid, usePointer } from "./heatmap/pointer.js";
 import { FigureMenu, s } from "./saving.js";
 import { Explained } from "./terms.js";
 
@@ -36,7 +36,7 @@ export function PaintedAnswer({ outcome: { painting, edited, given } }) {
     </div>`;
 }
 
-/** Each patch's row of one head. @param {PackedPainting} painting @param {Place} place */
+/** Returns each patch's row of one head, and the word that it reads most. @param {PackedPainting} painting @param {Place} place */
 function readings({ weights, mask, codes }, { layer, head }) {
   const column = head ?? weights.shape[1] - 1;
   return codes.map((code, patch) => {
@@ -54,7 +54,8 @@ function asDrawing({ url, rows, columns }, words, patches, painted) {
   const side = SAVED_WIDTH / columns;
   const halo = { stroke: "#fff", "stroke-width": 4, "stroke-linejoin": "round", "paint-order": "stroke" };
   const over = patches.flatMap(({ code, word }, patch) => {
-    const [x, y] = [(patch % columns) * side, Math.floor(patch / columns) * side];
+    const x = (patch % columns) * side;
+    const y = Math.floor(patch / columns) * side;
     const label = { x: x + side / 2, y: y + side / 2 + 5, "text-anchor": "middle", ...halo };
     return [
       s("rect", { x, y, width: side, height: side, stroke: "#8886", fill: patch < painted ? "none" : "#ddd" }),
@@ -75,22 +76,37 @@ function asDrawing({ url, rows, columns }, words, patches, painted) {
  * @param {(place: Partial<Place>) => void} props.onPick
  */
 export function Painting({ outcome, place, caption: [name, ...details], focus, page, onPick }) {
-  const [frame, painting, words] = [useElement(), present(outcome.painting), outcome.tokens.source];
-  const [[playing, setPlaying], [pointed, setPointed]] = [
-    useState(false),
-    useState(/** @type {number | null} */ (null)),
-  ];
-  const [patches, keys] = [readings(painting, place), axisOf("source", words)];
-  const [count, painted] = [patches.length, Math.min(page.painted ?? patches.length, patches.length)];
+  const painting = present(outcome.painting);
+  const words = outcome.tokens.source;
+  const keys = axisOf("source", words);
+  const patches = readings(painting, place);
+  const count = patches.length;
+  const painted = Math.min(page.painted ?? count, count);
+  const [playing, setPlaying] = useState(false);
+
+  /** Returns null for a patch that is not there yet. @param {CellAt | null} cell */
+  function patchAt(cell) {
+    const patch = inGrid(cell) ? cell[0] * painting.columns + cell[1] : painted;
+    return patch < painted ? patch : null;
+  }
+  const { frame, pointed, point } = usePointer({
+    cellsIn: asPatches(painting),
+    onPoint(cell) {
+      const patch = patchAt(cell);
+      focus.hover(patch === null ? null : { query: { side: "target", rows: [patch] } });
+    },
+    onCells: ([cell]) => (page.patch = patchAt(cell) ?? page.patch),
+  });
   const insideShape = patches.findIndex(({ code }) => code !== BLANK) + painting.columns + 1;
-  const chosen = clamped(pointed ?? page.patch ?? insideShape, 0, Math.max(0, painted - 1));
+  const chosen = clamped(patchAt(pointed.value) ?? page.patch ?? insideShape, 0, Math.max(0, painted - 1));
 
   /** @param {number} number of patches @param {boolean} goOn */
   function paintUpTo(number, goOn) {
-    [page.painted, page.patch] = [number < count ? number : null, Math.max(0, number - 1)];
+    page.painted = number < count ? number : null;
+    page.patch = Math.max(0, number - 1);
     setPlaying(goOn && number < count);
   }
-  const advance = useLatest(() => (frame.current.offsetParent ? paintUpTo(painted + 1, true) : setPlaying(false)));
+  const advance = useLatest(() => (frame.ref.current.offsetParent ? paintUpTo(painted + 1, true) : setPlaying(false)));
   useLayoutEffect(() => {
     const timer = playing ? setInterval(() => advance.current(), PATCH_MILLISECONDS) : undefined;
     return () => clearInterval(timer);
@@ -98,27 +114,6 @@ export function Painting({ outcome, place, caption: [name, ...details], focus, p
   // Another picture is shown whole, unless it is being watched.
   useChange(painting.url, () => {
     if (!playing) page.painted = null;
-  });
-
-  /** @param {CellAt | null} cell */
-  function patchAt(cell) {
-    const patch = cell && inGrid(cell) ? cell[0] * painting.columns + cell[1] : painted;
-    return patch < painted ? patch : null;
-  }
-  /** @param {CellAt | null} cell */
-  function point(cell) {
-    const patch = patchAt(cell);
-    if (patch === pointed) return;
-    setPointed(patch);
-    focus.hover(patch === null ? null : { query: { side: "target", rows: [patch] } });
-  }
-  const box = () => patchesIn(frame.current, painting);
-  usePointer(frame, {
-    box,
-    blocking: () => false,
-    point,
-    preview() {},
-    act: ([cell]) => (page.patch = patchAt(cell) ?? page.patch),
   });
 
   const { query, key } = focus.now;
@@ -143,7 +138,7 @@ export function Painting({ outcome, place, caption: [name, ...details], focus, p
   // A finger leaves its patch pointed at, which would hold the reading there while the picture goes on.
   return html`
     <div class="painting-view">
-      <div ref=${frame} class="painting-frame drawn" tabindex="0" role="application" aria-label="${say("side.painting")}. ${say("painting.keys")}">
+      <div ...${frame} class="painting-frame drawn" aria-label="${say("side.painting")}. ${say("painting.keys")}">
         <img alt=${say("painting.alt")} draggable=${false} src=${painting.url} />
         <div class="cells" style=${{ "--columns": painting.columns }}>${squares}</div>
       </div>

@@ -5,12 +5,12 @@
 import { largest, range } from "../core/arrays.js";
 import { groupOf, spotAt, touched } from "../core/focus.js";
 import { fixed } from "../core/format.js";
-import { classes, useElement } from "../core/hooks.js";
+import { classes } from "../core/hooks.js";
 import { valueText } from "../core/matrices.js";
 import { say } from "../core/settings.js";
-import { html, useState } from "../vendor/preact.js";
+import { html } from "../vendor/preact.js";
 import { Button } from "./controls.js";
-import { inGrid, patchesIn, usePointer } from "./heatmap/pointer.js";
+import { asPatches, inGrid, usePointer } from "./heatmap/pointer.js";
 import { FigureMenu, s } from "./saving.js";
 
 /** How dark a patch that gets no attention is drawn. */
@@ -18,7 +18,7 @@ const SHADE = 0.8;
 const SAVED_WIDTH = 560;
 
 /**
- * The patches come row by row, after [CLS] if there is one. A blocked patch's shade is NaN.
+ * Returns how dark each patch is drawn for one query. The patches come row by row, after [CLS] if there is one. A blocked patch's shade is NaN.
  * @param {PackedPicture} picture @param {Matrix<Axis>} matrix @param {number} query
  */
 function overlayOf(picture, matrix, query) {
@@ -31,26 +31,22 @@ function overlayOf(picture, matrix, query) {
   const [low, high] = matrix.scale.low < 0 ? [Math.min(...seen), Math.max(...seen)] : [0, largest(seen)];
   const { label, pieces } = matrix.rows.groups[row];
   return {
-    ...{ picture, matrix, row, cells },
+    row,
+    cells,
     asking: pieces[0],
     shades: values.map((value) => SHADE * (1 - (value - low) / (high - low || 1))),
     about: say("picture.about", { query: label, name: matrix.name, high: fixed(high, 3) }),
   };
 }
 
-/** @param {ReturnType<typeof overlayOf>} overlay @returns {Drawing} */
-function asDrawing({ picture: { url, rows, columns, first }, shades, asking }) {
+/** @param {PackedPicture} picture @param {ReturnType<typeof overlayOf>} overlay @returns {Drawing} */
+function asDrawing({ url, rows, columns, first }, { shades, asking }) {
   const side = SAVED_WIDTH / columns;
   /** @param {number} patch @param {Record<string, string | number>} look */
-  const square = (patch, look) =>
-    s("rect", {
-      x: (patch % columns) * side,
-      y: Math.floor(patch / columns) * side,
-      width: side,
-      height: side,
-      "shape-rendering": "crispEdges",
-      ...look,
-    });
+  function square(patch, look) {
+    const corner = { x: (patch % columns) * side, y: Math.floor(patch / columns) * side };
+    return s("rect", { ...corner, width: side, height: side, "shape-rendering": "crispEdges", ...look });
+  }
   const content = [
     s("image", { href: url, width: SAVED_WIDTH, height: rows * side }),
     ...shades.map((shade, patch) =>
@@ -71,57 +67,38 @@ function asDrawing({ picture: { url, rows, columns, first }, shades, asking }) {
  * @param {(positions: number[]) => void} [props.onHide] if given, a press hides patches, and this gets their tokens
  */
 export function Picture({ picture, matrix, caption, focus, page, onHide }) {
-  const [frame, overlay] = [useElement(), overlayOf(picture, matrix, page.patch ?? 0)];
-  const [[pointed, setPointed], [painted, setPainted]] = [
-    useState(/** @type {CellAt | null} */ (null)),
-    useState([-1]),
-  ];
+  const overlay = overlayOf(picture, matrix, page.patch ?? 0);
   const { shades, asking, row, cells, about } = overlay;
-  /** @param {CellAt} cell */
-  const patchAt = ([down, across]) => down * picture.columns + across;
-
-  /** @param {CellAt | null} cell */
-  function point(cell) {
-    const inside = cell && inGrid(cell) ? cell : null;
-    if (String(inside) === String(pointed)) return;
-    setPointed(inside);
-    focus.hover(
-      inside && {
-        query: spotAt(matrix.rows, row),
-        key: { side: matrix.columns.side, rows: [patchAt(inside) + picture.first] },
-      },
-    );
-  }
-
-  /** @param {CellAt[]} pressed */
-  function act(pressed) {
-    const tokens = pressed.filter(inGrid).map((cell) => patchAt(cell) + picture.first);
-    if (tokens.length && onHide) onHide(tokens);
-    else if (tokens.length) page.patch = tokens[0];
-  }
-
-  const box = () => patchesIn(frame.current, picture);
-  usePointer(frame, {
-    box,
-    blocking: () => Boolean(onHide),
-    point,
-    act,
-    preview: (stroke) => setPainted(stroke.map(patchAt)),
+  const patchAt = (/** @type {CellAt} */ [down, across]) => down * picture.columns + across;
+  const tokenAt = (/** @type {CellAt} */ cell) => patchAt(cell) + picture.first;
+  const { frame, pointed, stroke } = usePointer({
+    cellsIn: asPatches(picture),
+    painting: Boolean(onHide),
+    onPoint(cell) {
+      const key = inGrid(cell) && { side: matrix.columns.side, rows: [tokenAt(cell)] };
+      focus.hover(key ? { query: spotAt(matrix.rows, row), key } : null);
+    },
+    onCells(pressed) {
+      const tokens = pressed.filter(inGrid).map(tokenAt);
+      if (tokens.length && onHide) onHide(tokens);
+      else if (tokens.length) page.patch = tokens[0];
+    },
   });
-  const lit = touched(matrix.columns, focus.now.key).map(
-    (group) => matrix.columns.groups[group].pieces[0] - picture.first,
-  );
+  const cell = pointed.value;
+  const lit = touched(matrix.columns, focus.now.key).map((group) => matrix.columns.groups[group].pieces[0]);
+  const painted = stroke.value.map(tokenAt);
   const squares = shades.map((shade, patch) => {
-    const marks = [
-      asking === patch + picture.first && "query",
-      lit.includes(patch) && "lit",
-      painted.includes(patch) && "painted",
-    ];
-    return html`<i class=${classes(Number.isNaN(shade) && "blocked", ...marks)} style=${{ "--shade": String(shade) }} />`;
+    const token = patch + picture.first;
+    const marks = classes(
+      token === asking && "query",
+      lit.includes(token) && "lit",
+      painted.includes(token) && "painted",
+    );
+    return html`<i class=${classes(Number.isNaN(shade) && "blocked", marks)} style=${{ "--shade": String(shade) }} />`;
   });
   return html`
     <div class="picture-view">
-      <div ref=${frame} class="picture-frame drawn" tabindex="0" role="application" aria-label="${say("side.picture")}. ${say("heatmap.keys")}">
+      <div ...${frame} class="picture-frame drawn" aria-label="${say("side.picture")}. ${say("heatmap.keys")}">
         <img alt=${say("picture.alt")} draggable=${false} src=${picture.url} />
         <div class="patches" style=${{ "--columns": picture.columns }}>${squares}</div>
       </div>
@@ -129,8 +106,8 @@ export function Picture({ picture, matrix, caption, focus, page, onHide }) {
         <${Button} class="small" hidden=${!picture.first} aria-disabled=${asking === 0 || groupOf(matrix.rows, 0) < 0} onClick=${() => (page.patch = 0)}>
           ${say("picture.class")}
         <//>
-        <p class="readout" aria-live="polite">${pointed && `${pointed}: ${valueText(matrix, cells[patchAt(pointed)])}`}</p>
-        <${FigureMenu} caption=${[...caption, about]} draw=${() => asDrawing(overlay)} />
+        <p class="readout" aria-live="polite">${inGrid(cell) && `${cell}: ${valueText(matrix, cells[patchAt(cell)])}`}</p>
+        <${FigureMenu} caption=${[...caption, about]} draw=${() => asDrawing(picture, overlay)} />
       </div>
       <p class="note">${about} ${say(onHide ? "picture.block" : "picture.inspect")}</p>
     </div>`;

@@ -48,7 +48,8 @@ const surroundings = new WeakMap();
  */
 export function plotCells(element, { data, layout }) {
   const { z, zmin, zmax, ...rest } = data[0];
-  const [before, now] = [surroundings.get(element), JSON.stringify([rest, layout])];
+  const before = surroundings.get(element);
+  const now = JSON.stringify([rest, layout]);
   surroundings.set(element, now);
   if (now === before) Plotly.restyle(element, { z: [z], zmin, zmax });
   else Plotly.react(element, data, { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR }, { staticPlot: true });
@@ -81,7 +82,8 @@ export async function plotDrawing({ data, layout }, width, height) {
  */
 export function Chart({ name, figure, details = [], height = 280 }) {
   const canvas = usePlotElement();
-  const [width, stable] = [useWidth(canvas), useStable(figure)];
+  const width = useWidth(canvas);
+  const stable = useStable(figure);
   /** @param {Attributes} layout */
   const laidOut = (layout) => ({ data: structuredClone(figure.data), layout: merged(figure.layout, layout) });
   useLayoutEffect(() => {

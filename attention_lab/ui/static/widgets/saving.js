@@ -68,7 +68,8 @@ async function asPng(svg) {
   await image.decode();
   const scale = Math.min(PNG_SCALE, Math.sqrt(MOST_PIXELS / (image.width * image.height)));
   const canvas = document.createElement("canvas");
-  [canvas.width, canvas.height] = [scale * image.width, scale * image.height];
+  canvas.width = scale * image.width;
+  canvas.height = scale * image.height;
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   return present(await new Promise((done) => canvas.toBlob(done)));
 }

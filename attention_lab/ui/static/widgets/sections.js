@@ -1,6 +1,5 @@
 /** A tab's sections. Each is built when it is first opened. */
-/** @import { Page } from "../core/types.js" */
-/** @import { Reply, TabProps } from "../core/types.js" */
+/** @import { Page, Reply, TabProps } from "../core/types.js" */
 /** @import { ComponentChildren, FunctionComponent } from "../vendor/preact.js" */
 
 import { keysOf } from "../core/arrays.js";
@@ -26,7 +25,8 @@ export function TabPanel({ tab: { name, active }, reply, class: style, ...rest }
  * @param {{tab: TabProps, sections: Partial<Record<Section, FunctionComponent<TabProps>>>}} props
  */
 export function Sections({ tab, sections }) {
-  const [{ name, page }, names] = [tab, keysOf(sections)];
+  const { name, page } = tab;
+  const names = keysOf(sections);
   const current = page.section && names.includes(page.section) ? page.section : names[0];
   const opened = useMemo(() => new Set([current]), []).add(current);
   const views = [...opened].map(

@@ -6,7 +6,8 @@
 
 import { grouped } from "../core/arrays.js";
 import { isEdited, UNEDITED } from "../core/edits.js";
-import { useChange, useElement } from "../core/hooks.js";
+import { grouping } from "../core/format.js";
+import { useChange, useElement, useWindowEvent } from "../core/hooks.js";
 import { modelOf, say, sayFor, settings } from "../core/settings.js";
 import { html, useLayoutEffect, useMemo, useState } from "../vendor/preact.js";
 import { Menu, TextBox } from "./controls.js";
@@ -24,7 +25,7 @@ const LONGEST_SENTENCE = 300;
 /** @param {string} text */
 const isSentence = (text) => text.length <= LONGEST_SENTENCE && !text.trim().includes("\n");
 
-/** A question about a text is at its end. @param {string} text */
+/** Shortens a long text to its start and its last line, where the question is. @param {string} text */
 const inBrief = (text) =>
   isSentence(text) ? text : `${[...text].slice(0, 24).join("")}… ${text.trim().split("\n").at(-1)?.slice(-60)}`;
 
@@ -56,7 +57,7 @@ export function typeInto(store, fields, submitted) {
 }
 
 /**
- * The models on offer, by what they do.
+ * The models on offer, by what they do. One that is still to be downloaded says how large it is.
  * @param {{value: string, onChange: (model: string) => void, offers?: Offers}} props
  */
 export function ModelPicker({ value, onChange, offers = isTextbook }) {
@@ -65,7 +66,11 @@ export function ModelPicker({ value, onChange, offers = isTextbook }) {
   const offered = settings.models.filter((each) => seen.has(each.id) || (each.listed && offers(each)));
   /** @param {OfferedModel[]} models */
   function group(models) {
-    const options = models.map(({ id, name }) => html`<option key=${id} value=${id}>${name}</option>`);
+    const options = models.map(({ id }) => {
+      const { name, downloaded, megabytes } = modelOf(id);
+      const size = !downloaded && megabytes && id !== value;
+      return html`<option key=${id} value=${id}>${size ? say("lessons.size", { model: name, size: grouping(megabytes) }) : name}</option>`;
+    });
     return html`<optgroup label=${say(`group.${models[0].group}`)}>${options}</optgroup>`;
   }
   return html`
@@ -73,6 +78,13 @@ export function ModelPicker({ value, onChange, offers = isTextbook }) {
       onChange=${(/** @type {{currentTarget: HTMLSelectElement}} */ event) => onChange(event.currentTarget.value)}>
       ${grouped(offered, (model) => model.group).map(group)}
     </select>`;
+}
+
+/** Ctrl-Z or ⌘Z, on any keyboard. In a text box it is the box's own. @param {KeyboardEvent & {target: Element}} event */
+function isUndoKey({ key, code, ctrlKey, metaKey, shiftKey, altKey, target }) {
+  const isZ = /^[a-z]$/i.test(key) ? key.toLowerCase() === "z" : code === "KeyZ";
+  const typing = target.matches("textarea, input:not([type=radio], [type=checkbox], [type=range])");
+  return isZ && (ctrlKey || metaKey) && !shiftKey && !altKey && !typing;
 }
 
 /** The model that the last sentence came from, if it is `text` and not on offer. @param {string} text @param {Offers} offers */
@@ -100,9 +112,17 @@ export function SentenceBar({
   lines,
   children,
 }) {
-  const [{ model, text }, element] = [store.asked, useElement()];
-  const [{ reads, accepts }, examples] = [modelOf(model).can, examplesOf(model)];
+  const { model, text } = store.asked;
+  const element = useElement();
+  const { reads, accepts } = modelOf(model).can;
+  const examples = examplesOf(model);
   const [foreign, setForeign] = useState(foreignTo(text, offers));
+  const isOnShow = () => active && !element.current.closest("[inert]");
+  useWindowEvent("keydown", (event) => {
+    if (!isUndoKey(event) || !isOnShow() || !element.current.offsetParent) return;
+    event.preventDefault();
+    store.undo();
+  });
   /** @param {Input} input */
   const choose = (input) => store.ask(fieldsFor(input, false));
 
@@ -130,8 +150,7 @@ export function SentenceBar({
   });
   useLayoutEffect(() => {
     const taken = latest?.model === model && takes(latest).text === text;
-    const onShow = active && !element.current.closest("[inert]");
-    if (onShow && store.reply.current && reads === "text" && !taken && isSentence(text)) latest = { model, text };
+    if (isOnShow() && store.reply.current && reads === "text" && !taken && isSentence(text)) latest = { model, text };
   }, [store.reply.current, model, text]);
 
   const texts = new Set(lastTyped && lastTyped !== text ? [lastTyped, ...examples] : examples);

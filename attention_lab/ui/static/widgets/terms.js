@@ -1,6 +1,7 @@
 /** Words that explain themselves where they stand, to a mouse, a finger or the keyboard. */
 /** @import { ComponentChildren } from "../vendor/preact.js" */
 import { clamped } from "../core/arrays.js";
+import { useElement } from "../core/hooks.js";
 import { say, settings } from "../core/settings.js";
 import { html, render, useMemo } from "../vendor/preact.js";
 
@@ -29,7 +30,8 @@ function explain(name, at, held = true) {
   if (at.ariaExpanded) at.ariaExpanded = "true";
   if (!bubble.isConnected) document.getElementById("lab")?.append(bubble);
   render(html`<${Definition} name=${name} />`, bubble);
-  const [word, { width, height }] = [at.getBoundingClientRect(), bubble.getBoundingClientRect()];
+  const word = at.getBoundingClientRect();
+  const { width, height } = bubble.getBoundingClientRect();
   const left = clamped((word.left + word.right - width) / 2, GAP, document.documentElement.clientWidth - width - GAP);
   const top = word.bottom + height + 2 * GAP > innerHeight ? word.top - height - GAP : word.bottom + GAP;
   Object.assign(bubble.style, { left: `${left}px`, top: `${top}px` });
@@ -39,39 +41,31 @@ document.addEventListener("pointerdown", (event) => open && !event.composedPath(
 document.addEventListener("keydown", ({ key }) => key === "Escape" && close());
 document.addEventListener("scroll", close, true);
 
-/** The properties of a term's element. @param {string} name */
-function explaining(name) {
+/** A span, since a button can neither wrap nor, in older browsers, stand upright. @param {{name: string, children: ComponentChildren}} props */
+export function Term({ name, children }) {
+  const element = useElement();
+  const isOpen = () => open?.at === element.current;
   /** @param {Event} event */
   function press(event) {
     // A term may stand inside a label or a summary, which must not act too.
     event.preventDefault();
     event.stopPropagation();
-    if (open?.at === event.currentTarget && open?.held) close();
-    else explain(name, /** @type {Element} */ (event.currentTarget));
+    if (isOpen() && open?.held) close();
+    else explain(name, element.current);
   }
-  return {
-    className: `term as-${name}`,
-    role: "button",
-    tabIndex: 0,
-    ariaExpanded: "false",
-    onclick: press,
-    onkeydown: (/** @type {KeyboardEvent} */ event) => ["Enter", " "].includes(event.key) && press(event),
-    onblur: (/** @type {Event} */ { target }) => open?.at === target && close(),
-    onpointerenter: (/** @type {PointerEvent} */ { pointerType, target }) =>
-      pointerType === "mouse" && !open && explain(name, /** @type {Element} */ (target), false),
-    onpointerleave: (/** @type {Event} */ { target }) => open?.at === target && !open?.held && close(),
-  };
+  /** @param {PointerEvent} event */
+  const hover = ({ pointerType }) => pointerType === "mouse" && !open && explain(name, element.current, false);
+  return html`
+    <span ref=${element} class="term as-${name}" data-id=${name} role="button" tabindex="0" aria-expanded="false"
+      onClick=${press} onKeyDown=${(/** @type {KeyboardEvent} */ event) => ["Enter", " "].includes(event.key) && press(event)}
+      onBlur=${() => isOpen() && close()} onPointerEnter=${hover} onPointerLeave=${() => isOpen() && !open?.held && close()}>
+      ${children}
+    </span>`;
 }
 
-/** A span, since a button can neither wrap nor, in older browsers, stand upright. @param {{name: string, children: ComponentChildren}} props */
-export const Term = ({ name, children }) => html`<span data-id=${name} ...${explaining(name)}>${children}</span>`;
+const termNames = () => Object.keys(settings.messages).flatMap((key) => key.match(/^term\.(\w+)\.title$/)?.[1] ?? []);
 
-/** @type {string[] | undefined} */
-let allTerms;
-const termNames = () =>
-  (allTerms ??= Object.keys(settings.messages).flatMap((key) => key.match(/^term\.(\w+)\.title$/)?.[1] ?? []));
-
-/** @type {Map<string, RegExp>} */
+/** By language and terms. @type {Map<string, RegExp>} */
 const patterns = new Map();
 
 /**
@@ -89,19 +83,20 @@ function patternFor(names) {
   return new RegExp([...words, "</?s>|\\[CLS\\]|\\[SEP\\]|\\p{L}+|[^]"].join("|"), "giu");
 }
 
-/** Cuts a text at the first mention of each term. @param {string} text @returns {{words: string, name?: string}[]} */
-function stretchesOf(text, names = termNames()) {
-  const pattern = patterns.get(names.join()) ?? patternFor(names);
-  patterns.set(names.join(), pattern);
+/**
+ * Cuts a text at the first mention of each term.
+ * @param {string} text @param {string[]} [names] @returns {{words: string, name?: string}[]}
+ */
+function stretchesOf(text, names) {
+  const id = `${settings.language} ${names}`;
+  const pattern = patterns.get(id) ?? patternFor(names ?? termNames());
+  patterns.set(id, pattern);
   /** @type {ReturnType<typeof stretchesOf>} */
   const stretches = [];
   let done = 0;
   for (const { 0: words, index, groups = {} } of text.matchAll(pattern)) {
-    const name =
-      MARKERS.get(words) ??
-      Object.keys(groups)
-        .find((group) => groups[group])
-        ?.split("$")[0];
+    const group = Object.keys(groups).find((each) => groups[each]);
+    const name = MARKERS.get(words) ?? group?.split("$")[0];
     if (!name || stretches.some((each) => each.name === name)) continue;
     stretches.push({ words: text.slice(done, index) }, { words, name });
     done = index + words.length;
@@ -127,7 +122,7 @@ export function Glossary() {
 }
 
 /**
- * For a special token's label that is drawn elsewhere. False if the label is no such token's.
+ * Explains a special token's label that is drawn elsewhere. Returns false if the label is no such token's.
  * @param {string} label @param {Element} at
  */
 export function explainMarker(label, at) {

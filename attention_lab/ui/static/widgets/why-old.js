@@ -1,5 +1,6 @@
 /** Marks an answer as old, and says why. */
 /** @import { Reply } from "../core/types.js" */
+/** @import { ComponentChildren } from "../vendor/preact.js" */
 
 import { classes } from "../core/hooks.js";
 import { say } from "../core/settings.js";
@@ -29,3 +30,7 @@ export function WhyOld({ reply: { state, question, failure, retry }, floating })
     </div>`;
   return floating ? html`<div class="floating">${notice}</div>` : notice;
 }
+
+/** The element around an answer, with the reason above it while it is old. @param {{reply: Reply, class?: string, children: ComponentChildren}} props */
+export const Awaited = ({ reply, class: style, children }) =>
+  html`<div ...${marked(reply, style)}><${WhyOld} reply=${reply} />${children}</div>`;

@@ -7,7 +7,8 @@ import { swatch } from "../core/theme.js";
 import { html, useLayoutEffect } from "../vendor/preact.js";
 import { FigureMenu, s } from "./saving.js";
 
-const [LETTER, ROW] = [8.5, 38];
+const LETTER = 8.5;
+const ROW = 38;
 
 /** @typedef {{word: string, value: number, number: string, marked?: boolean}} WordCell */
 /** @typedef {{corner: string, columns: string[], rows: {name: string, cells: WordCell[]}[]}} Words */
@@ -24,7 +25,8 @@ function asDrawing({ corner, columns, rows }) {
     const cells = rows.map((row) => row.cells[column]);
     const width = widthOf([heading, ...cells.map(({ word }) => word)]);
     const parts = cells.flatMap(({ word, value, number, marked }, row) => {
-      const [y, { background, color }] = [(row + 1) * ROW, swatch(UNIT, value)];
+      const y = (row + 1) * ROW;
+      const { background, color } = swatch(UNIT, value);
       return [
         s("rect", { x: 1 - width / 2, y, width: width - 2, height: ROW - 2, rx: 4, fill: background }),
         s("text", { y: y + 16, fill: color, "font-weight": marked ? 700 : 400 }, word),
@@ -40,7 +42,8 @@ function asDrawing({ corner, columns, rows }) {
 
 /** With `atEnd`, it opens on its last columns. @param {{name: string, words: Words, caption: Caption, atEnd?: boolean}} props */
 export function WordTable({ name, words, caption, atEnd }) {
-  const [{ corner, columns, rows }, scroller] = [words, useElement()];
+  const { corner, columns, rows } = words;
+  const scroller = useElement();
   useLayoutEffect(() => {
     if (atEnd) scroller.current.scrollTo({ left: scroller.current.scrollWidth });
   }, [atEnd, columns.join()]);

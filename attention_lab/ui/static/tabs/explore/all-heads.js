@@ -3,18 +3,17 @@
 /** @import { Page, Place } from "../../core/types.js" */
 /** @import { Colouring, Ranking, Shown, ViewProps } from "./types.js" */
 import { useAnswer } from "../../core/asking.js";
-import { toggleHeads, togglePatch } from "../../core/edits.js";
+import { togglePatch } from "../../core/edits.js";
 import { percent } from "../../core/format.js";
 import { hasOwnScale } from "../../core/matrices.js";
 import { say, sayFor } from "../../core/settings.js";
 import { html, useEffect, useState } from "../../vendor/preact.js";
-import { Captioned, named, Select, Toggle } from "../../widgets/controls.js";
+import { named, Select, Toggle } from "../../widgets/controls.js";
 import { Grid, GridMenu } from "../../widgets/grid.js";
-import { marked, WhyOld } from "../../widgets/why-old.js";
+import { Awaited, marked, WhyOld } from "../../widgets/why-old.js";
 import { useCellRanking } from "./by-cell.js";
 import { hasPatching, usePatchingRanking } from "./by-patching.js";
 import { usePushRanking } from "./by-push.js";
-import { hasPushes } from "./explorer.js";
 import { hasInduction } from "./induction.js";
 
 /** @typedef {NonNullable<Page["rank"]>} Rank */
@@ -25,11 +24,11 @@ const RANKS = ["none", "importance", "entropy", "distance", "induction", "cell",
 /** @param {Shown} shown */
 function ranksFor(shown) {
   /** @type {Partial<Record<Rank, boolean>>} */
-  const possible = { induction: hasInduction(shown.scene.model), push: hasPushes(shown), patching: hasPatching(shown) };
+  const possible = { induction: hasInduction(shown.can), push: shown.traceable, patching: hasPatching(shown) };
   return RANKS.filter((rank) => possible[rank] ?? true);
 }
 
-/** The habits of the heads of the kind on show, once they are measured. @param {Shown} shown */
+/** Returns the habits of the heads of the kind on show, once they are measured. @param {Shown} shown */
 function useRoles({ scene: { model, kind }, data }) {
   // They are asked for after the head on show: a large model has one worker.
   const [drawn, setDrawn] = useState("");
@@ -66,67 +65,57 @@ function noteOn(shown, rank, roles) {
 
 /** @param {ViewProps} props */
 export function AllHeads(props) {
-  const [{ store, page, focus, pick, rankBy }, { shown }] = [props.explorer, props];
-  const [{ scene, maps, details }, { kind }, ranks] = [shown, shown.scene, ranksFor(shown)];
+  const { store, page, focus, pick, rankBy, switchHeads, scene, maps, details } = props;
+  const { kind } = scene;
   const hasHeads = maps.columns.length > 1;
+  const ranks = ranksFor(props);
   const rank = ranks.find((each) => hasHeads && each === page.rank) ?? "none";
-  const [roles, induction] = [useRoles(shown), useAnswer("induction", rank === "induction" && { model: scene.model })];
+  const roles = useRoles(props);
+  const induction = useAnswer("induction", rank === "induction" && { model: scene.model });
   /** @type {Partial<Record<Rank, Ranking>>} */
-  const questions = {
+  const { [rank]: ranking } = {
     cell: useCellRanking(props, rank === "cell"),
     push: usePushRanking(props, rank === "push"),
     patching: usePatchingRanking(props, rank === "patching"),
   };
-  const question = questions[rank];
-
-  /** @returns {Colouring | undefined} */
-  function colouringNow() {
-    if (question) return question.reply.current ? question.colouring : undefined;
-    const { importance, entropy, distance } = maps;
-    /** @type {Partial<Record<Rank, number[][]>>} */
-    const { [rank]: scores } = {
-      importance,
-      entropy,
-      distance,
-      induction: induction.current ? induction.answer?.scores : undefined,
-    };
-    return scores && { scores, caption: [say(`rank.${rank}.about`)] };
-  }
-  const colouring = colouringNow();
+  /** @type {Partial<Record<Rank, number[][]>>} */
+  const { [rank]: scores } = { ...maps, induction: induction.current ? induction.answer?.scores : undefined };
+  /** @type {Colouring | undefined} */
+  const colouring = ranking?.reply.current
+    ? ranking.colouring
+    : scores && { scores, caption: [say(`rank.${rank}.about`)] };
   const heads = {
     // The places of numbers that are on their way stay, empty, so that the tiles do not move.
-    ...(colouring ?? (question && { scores: [], feed: rank === "push" ? [] : undefined })),
-    ...{ maps, kind, sorted: Boolean(page.sorted && colouring), blocking: page.blocking },
+    ...(colouring ?? (ranking && { scores: [], feed: rank === "push" ? [] : undefined })),
+    maps,
+    kind,
+    sorted: Boolean(page.sorted && colouring),
+    blocking: page.blocking,
     patched: scene.intervention.patches.filter((each) => each.kind === kind),
     roles: roles?.heads.map((layer) => layer.map(([role, , earned]) => (earned ? role : null))),
   };
   const sorted = heads.sorted ? [say("caption.sorted")] : [];
   const caption = [`${say("grid.name")}: ${say(`kind.${kind}`)}`, ...(colouring?.caption ?? []), ...sorted, ...details];
 
-  /** @param {number} layer @param {number[]} which */
-  const onSwitch = (layer, which) => store.edit((edits) => toggleHeads(edits, kind, layer, which));
   /** @param {Omit<Place, "kind">} place */
-  function onClick({ layer, head }) {
+  function patch({ layer, head }) {
     const text = colouring?.giver;
     if (text && head !== null) store.edit((edits) => togglePatch(edits, { kind, layer, head, text }));
   }
-  const colours = html`
-    <${Captioned} caption=${say("rank")}>
-      <${Select} name=${say("rank")} value=${rank} options=${named("rank", ranks)} onChange=${rankBy} />
-    <//>`;
-  const under = question
-    ? html`<div key=${rank} ...${marked(question.reply, "ranking")}><${WhyOld} reply=${question.reply} />${question.account}</div>`
-    : html`<p class="note about-head">${noteOn(shown, rank, roles)}</p>`;
+  const under = ranking
+    ? html`<${Awaited} key=${rank} reply=${ranking.reply} class="ranking">${ranking.account}<//>`
+    : html`<p class="note about-head">${noteOn(props, rank, roles)}</p>`;
   return html`
     <div ...${marked(induction, "all-heads")}>
       <div class="heading">
         <h2>${say("grid.name")}</h2>
-        ${hasHeads && colours}
+        ${hasHeads && html`<${Select} captioned name=${say("rank")} value=${rank} options=${named("rank", ranks)} onChange=${rankBy} />`}
         ${rank !== "none" && html`<${Toggle} name=${say("rank.sort")} on=${page.sorted} onChange=${() => (page.sorted = !page.sorted)} />`}
         <${GridMenu} heads=${heads} caption=${caption} />
       </div>
       <${WhyOld} reply=${induction} />
-      <${Grid} heads=${heads} selected=${scene} focus=${focus} onPick=${pick} onSwitch=${onSwitch} onClick=${onClick} />
+      <${Grid} heads=${heads} selected=${scene} focus=${focus} onPick=${pick} onClick=${patch}
+        onSwitch=${(/** @type {Omit<Place, "kind">} */ place) => switchHeads(maps, { ...place, kind })} />
       ${under}
     </div>`;
 }

@@ -3,36 +3,35 @@
 import { useAnswer } from "../../core/asking.js";
 import { namedEdits } from "../../core/captions.js";
 import { UNEDITED } from "../../core/edits.js";
-import { modelOf, say } from "../../core/settings.js";
+import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
 import { isOpen } from "../../widgets/drawer.js";
-import { hasPushes } from "./explorer.js";
 import { contender, Strongest, scaleFor } from "./ranking.js";
 
 /** @param {Shown} shown */
-export const hasPatching = (shown) => hasPushes(shown) && modelOf(shown.scene.model).can.reads === "text";
+export const hasPatching = ({ traceable, can }) => traceable && can.reads === "text";
 
 /** Both sentences are run with the same edits, so a word that is hidden in one hides its place in the other. @param {ViewProps & {tokens: string[]}} props */
-function SharedEdits({ explorer: { store }, shown: { scene, data }, tokens }) {
-  const [{ hidden, blocked }, { target, prompt }] = [scene.intervention, { ...data.outcome.tokens, ...data.outcome }];
-  const theirs = { source: tokens, target: prompt ? [...tokens, ...target.slice(tokens.length)] : target };
-  const edits = namedEdits({ ...scene, intervention: { ...UNEDITED, hidden, blocked } }, theirs).map(
-    ({ text }) => text,
-  );
+function SharedEdits({ store, scene, outcome, tokens }) {
+  const { hidden, blocked } = scene.intervention;
+  const { target } = outcome.tokens;
+  const theirs = { source: tokens, target: outcome.prompt ? [...tokens, ...target.slice(tokens.length)] : target };
+  const edits = namedEdits({ ...scene, intervention: { ...UNEDITED, hidden, blocked } }, theirs);
   if (!edits.length) return null;
   return html`
     <p class="notice shared-edits">
-      ${say("patching.shared", { edits: edits.join("; ") })}${" "}
+      ${say("patching.shared", { edits: edits.map(({ text }) => text).join("; ") })}${" "}
       <${Button} class="textual" onClick=${() => store.adjust((all) => ({ ...all, hidden: [], blocked: [] }))}>${say("patching.unshare")}<//>
     </p>`;
 }
 
 /** @param {ViewProps} props @param {boolean} wanted @returns {Ranking} */
 export function usePatchingRanking(props, wanted) {
-  const [{ page, pick, root }, { question, scene }] = [props.explorer, props.shown];
+  const { page, pick, root, question, outcome, scene } = props;
+  const giver = page.compared ?? "";
   // Each share is that of one patch alone, so it stays as it is while patches are tried.
-  const [giver, intervention] = [page.compared ?? "", { ...question.intervention, patches: [] }];
+  const intervention = { ...question.intervention, patches: [] };
   const reply = useAnswer("patched_shares", wanted && giver !== "" && question, { giver, intervention });
 
   function goToSecond() {
@@ -43,7 +42,7 @@ export function usePatchingRanking(props, wanted) {
     <p class="note">${say("compare.other")}: <${Button} class="textual" onClick=${goToSecond}>${giver || say("patching.choose")}<//></p>`;
   if (!giver || !reply.answer) return { reply, account: second };
   const { heads, answer, rival, same_answer, giver_tokens } = reply.answer;
-  const names = { from: contender(props.shown, rival), to: contender(props.shown, answer) };
+  const names = { from: contender(outcome, rival), to: contender(outcome, answer) };
   const about = say(same_answer ? "patching.about_same" : "patching.about", names);
   const account = html`
     ${second}

@@ -10,7 +10,7 @@ import { Select, TextBox } from "../../widgets/controls.js";
 import { contender, Strongest, scaleFor } from "./ranking.js";
 import { stepOf } from "./steps.js";
 
-/** The parts of the sum by name, and then the sum. @param {Pushes} found @returns {[string, number][]} */
+/** Returns the parts of the sum by name, and then the sum. @param {Pushes} found @returns {[string, number][]} */
 const termsOf = ({ heads, feed_forward, embedding, biases, difference }) => [
   ...Object.entries(heads).map(
     ([kind, values]) => /** @type {[string, number]} */ ([say(`push.heads.${kind}`), sum(values.flat())]),
@@ -33,26 +33,28 @@ function TypedRival({ onRival }) {
 }
 
 /** @param {ViewProps} props @param {boolean} wanted @returns {Ranking} */
-export function usePushRanking({ explorer: { page, pick }, shown }, wanted) {
-  const [{ outcome }, step] = [shown.data, wanted ? stepOf(shown.data.outcome, page) : 0];
+export function usePushRanking({ page, pick, question, outcome, scene }, wanted) {
+  const step = wanted ? stepOf(outcome, page) : 0;
   // A rival belongs to the step at which it was chosen.
   const { answer = null, rival = null } = page.contenders?.step === step ? page.contenders : {};
-  const reply = useAnswer("pushes", wanted && shown.question, { contenders: { step, answer, rival } });
+  const reply = useAnswer("pushes", wanted && question, { contenders: { step, answer, rival } });
   /** @param {string | null} next */
   const onRival = (next) => (page.contenders = { step, answer, rival: next });
-  const [found, stepped] = [reply.answer, outcome.steps.length > 0];
+  const found = reply.answer;
+  const stepped = outcome.steps.length > 0;
   const typed = (stepped || outcome.labels.length > 2) && html`<${TypedRival} key="typed" onRival=${onRival} />`;
   if (!found) return { reply, account: reply.failure && html`<div class="question">${typed}</div>` };
 
-  const names = { answer: contender(shown, found.answer), rival: contender(shown, found.rival), step: found.step };
+  const names = { answer: contender(outcome, found.answer), rival: contender(outcome, found.rival), step: found.step };
   const rivals = new Set([...found.likeliest.filter((each) => each !== found.answer), found.rival]);
-  const [terms, scores] = [termsOf(found), found.heads[shown.scene.kind]];
+  const terms = termsOf(found);
+  const scores = found.heads[scene.kind];
   const about = say(scores ? "push.about" : "push.indirect", names);
   const account = html`
     <div class="question">
       <b class="drawn">${say("push.question", names)}</b>
       <${Select} name=${say("push.rival")} value=${reply.failure ? null : found.rival} onChange=${onRival}
-        options=${[...rivals].map((each) => [each, contender(shown, each)])} />
+        options=${[...rivals].map((each) => [each, contender(outcome, each)])} />
       ${typed}
     </div>
     <div class="drawn">
@@ -65,9 +67,6 @@ export function usePushRanking({ explorer: { page, pick }, shown }, wanted) {
     terms.map(([term, value]) => `${term} ${signed(value, 2)}`).join(", "),
   ];
   // The scale is the heads' own: a feed-forward network often outweighs every head, and would leave them all pale.
-  return {
-    reply,
-    account,
-    colouring: scores && { scores, scale: scaleFor(found.heads), feed: found.feed_forward, caption },
-  };
+  const colouring = scores && { scores, scale: scaleFor(found.heads), feed: found.feed_forward, caption };
+  return { reply, account, colouring };
 }

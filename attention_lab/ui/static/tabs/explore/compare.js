@@ -1,19 +1,20 @@
 /** Two sentences side by side in one head. */
 /** @import { Outcome } from "../../core/api.js" */
-/** @import { ShownHead, ViewProps } from "./types.js" */
+/** @import { HeadProps } from "./types.js" */
+import { useAnswer } from "../../core/asking.js";
 import { sceneLines } from "../../core/captions.js";
 import { withoutPlaces } from "../../core/edits.js";
 import { labelName, percent } from "../../core/format.js";
+import { useLastFit } from "../../core/hooks.js";
 import { matrixOf } from "../../core/matrices.js";
 import { modelOf, say } from "../../core/settings.js";
 import { html, useState } from "../../vendor/preact.js";
 import { Button, TextBox } from "../../widgets/controls.js";
-import { Drawer } from "../../widgets/drawer.js";
+import { Drawer, isOpen } from "../../widgets/drawer.js";
 import { Heatmap } from "../../widgets/heatmap/heatmap.js";
 import { joined } from "../../widgets/outcome.js";
 import { PaintedAnswer } from "../../widgets/painting.js";
 import { hasPatching } from "./by-patching.js";
-import { useDrawerAnswer } from "./drawer-answer.js";
 
 /** @param {{outcome: Outcome}} props */
 function SmallAnswer({ outcome }) {
@@ -29,16 +30,17 @@ function SmallAnswer({ outcome }) {
     </p>`;
 }
 
-/** The page's `compared` is the second sentence. Until there is one, an example stands in. @param {ViewProps<ShownHead>} props */
+/** The page's `compared` is the second sentence. Until there is one, an example stands in. @param {HeadProps} props */
 export function Compare(props) {
-  const [{ explorer }, { page, focus }, { scene }] = [props, props.explorer, props.shown];
-  const { can, examples } = modelOf(scene.model);
-  const text = page.compared ?? examples.sentences.find((example) => example !== scene.text) ?? scene.text;
+  const { page, focus, revealRank, can, scene } = props;
+  const { sentences } = modelOf(scene.model).examples;
+  const text = page.compared ?? sentences.find((example) => example !== scene.text) ?? scene.text;
   // A large model waits for Enter.
   const [draft, setDraft] = useState(/** @type {string | null} */ (null));
   const second = { ...scene, text, target: null, pair: null, intervention: withoutPlaces(scene.intervention) };
+  const reply = useAnswer("compared", isOpen(page, "compare") && second);
   // Until the other sentence has come back for the same head, the old pair stays.
-  const { found, of, drawer, reply } = useDrawerAnswer(props, "compare", "compared", second);
+  const first = useLastFit(props, reply.current);
 
   /** @param {string} typed @param {boolean} submitted */
   function onText(typed, submitted) {
@@ -48,35 +50,35 @@ export function Compare(props) {
   }
   function patch() {
     onText(draft ?? text, true);
-    explorer.revealRank("patching");
+    revealRank("patching");
   }
 
-  /** @param {NonNullable<typeof found>} answer */
-  function halves({ head, outcome }) {
+  /** @param {NonNullable<typeof reply.answer>} answer @param {typeof second} question */
+  function halves({ head, outcome }, question) {
     const other = matrixOf(head);
     // One colour must mean one number in both pictures.
-    const scale = other.scale.high > of.matrix.scale.high ? other.scale : of.matrix.scale;
-    const lines = sceneLines({ ...second, ...reply.question, view: second.view }, outcome.tokens);
+    const scale = other.scale.high > first.matrix.scale.high ? other.scale : first.matrix.scale;
+    const lines = sceneLines(question, outcome.tokens);
     return [
-      html`<p class="fixed-text drawn">${of.scene.text}</p><${SmallAnswer} outcome=${of.data.outcome} />
-        <${Heatmap} name=${say("compare.first")} matrix=${{ ...of.matrix, scale }} caption=${[of.title, ...of.details]}
+      html`<p class="fixed-text drawn">${first.scene.text}</p><${SmallAnswer} outcome=${first.outcome} />
+        <${Heatmap} name=${say("compare.first")} matrix=${{ ...first.matrix, scale }} caption=${[first.title, ...first.details]}
           focus=${focus} kept=${[page, "first"]} height=${330} />`,
       html`<${SmallAnswer} outcome=${outcome} />
-        <${Heatmap} name=${say("compare.other")} matrix=${{ ...other, scale }} caption=${[of.title, of.details[0], ...lines]}
+        <${Heatmap} name=${say("compare.other")} matrix=${{ ...other, scale }} caption=${[first.title, first.details[0], ...lines]}
           kept=${[page, "second"]} height=${330} />`,
     ];
   }
-  const [left, right] = found ? halves(found) : [];
-  const waiting = draft !== null && draft !== text && { reply: { ...reply, state: "typed", failure: null } };
+  const [left, right] = reply.answer ? halves(reply.answer, reply.question) : [];
+  const waiting = draft !== null && draft !== text;
   return html`
-    <${Drawer} ...${drawer} ...${waiting}>
+    <${Drawer} name="compare" page=${page} reply=${waiting ? { ...reply, state: "typed", failure: null } : reply}>
       <div class="halves">
         <div>${left}</div>
         <div><${TextBox} name=${say("compare.other")} value=${draft ?? text} onText=${onText} submit=${say("compare.run")} />${right}</div>
       </div>
       <div class="row">
-        ${hasPatching(props.shown) && html`<${Button} class="accent" onClick=${patch}>${say("patching.find")}<//>`}
-        <p class="note">${say("compare.place", { place: of.title })}</p>
+        ${hasPatching(props) && html`<${Button} class="accent" onClick=${patch}>${say("patching.find")}<//>`}
+        <p class="note">${say("compare.place", { place: first.title })}</p>
       </div>
     <//>`;
 }

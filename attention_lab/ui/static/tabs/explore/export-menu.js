@@ -1,12 +1,10 @@
 /** The Run on show, as a file. */
 /** @import { ExportScene } from "../../core/api.js" */
-/** @import { ViewProps } from "./types.js" */
 import { bytesOf } from "../../core/arrays.js";
 import { ask } from "../../core/server.js";
 import { say } from "../../core/settings.js";
 import { html, useState } from "../../vendor/preact.js";
 import { Menu } from "../../widgets/controls.js";
-import { wantsGlosses } from "../../widgets/outcome.js";
 import { download } from "../../widgets/saving.js";
 
 /** @type {ExportScene["format"][]} */
@@ -20,16 +18,13 @@ const FORMATS = ["html", "csv", "npz"];
  * @param {string} props.words the start of the keys that name the formats
  * @param {(message: string) => void} props.report
  */
-export function SaveMenu({ handler, asked, caption, words, report }) {
+export function ExportMenu({ handler, asked, caption, words, report }) {
   const [busy, setBusy] = useState(false);
   /** @param {ExportScene["format"]} format */
   async function save(format) {
     setBusy(true);
-    const result = await ask(handler, {
-      ...asked,
-      format,
-      caption: caption.join(" | ").replace(/[\u2068\u2069]/g, ""),
-    });
+    const corner = caption.join(" | ").replace(/[\u2068\u2069]/g, "");
+    const result = await ask(handler, { ...asked, format, caption: corner });
     setBusy(false);
     const name = format === "csv" ? `${caption[0]} ${caption[1]}` : `attention ${asked.text}`;
     if ("error" in result) report(result.error);
@@ -38,8 +33,3 @@ export function SaveMenu({ handler, asked, caption, words, report }) {
   const actions = FORMATS.map((format) => [say(`${words}.${format}`), () => save(format)]);
   return html`<${Menu} name=${say("export")} actions=${actions} busy=${busy} />`;
 }
-
-/** @param {ViewProps & {report: (message: string) => void}} props */
-export const ExportMenu = ({ explorer, shown: { scene, title, details }, report }) => html`
-  <${SaveMenu} handler="export" asked=${{ ...scene, glosses: wantsGlosses(explorer.page) }} caption=${[title, ...details]}
-    words="export" report=${report} />`;

@@ -15,7 +15,7 @@ const MOST = 5;
 /** @param {Record<string, KindOfHeads>} kinds @param {Place} place */
 const matrixAt = (kinds, { kind, layer, head }) => matrixOf(kinds[kind], layer, kinds[kind].columns.indexOf(head));
 
-/** The head that the model opened on, and the clearest example of each other habit. @param {EveryHead} data @param {Place} first */
+/** Returns the head that the model opened on, and the clearest example of each other habit. @param {EveryHead} data @param {Place} first */
 function variedHeads({ kinds }, first) {
   const every = /** @type {Kind[]} */ (Object.keys(kinds)).flatMap((kind) =>
     kinds[kind].on.flatMap((heads, layer) => range(heads.length).map((head) => ({ kind, layer, head }))),
@@ -28,22 +28,21 @@ function variedHeads({ kinds }, first) {
 }
 
 /** @param {ViewProps} props */
-export function HeadStrip({ explorer, shown: { scene, data } }) {
+export function HeadStrip({ pick, data, opening, scene }) {
   const drawable = Object.values(data.kinds).every(({ pooled, measure }) => !pooled && measure === "weights");
   // They are chosen once for a model, so that they stay where they are from one sentence or edit to the next.
-  const places = useMemo(() => (drawable ? variedHeads(data, explorer.opening) : []), [scene.model, drawable]);
+  const places = useMemo(() => (drawable ? variedHeads(data, opening) : []), [scene.model, drawable]);
+  if (places.length < 2) return null;
+  const { kind, layer, head } = scene;
   const buttons = places.map((place) => {
-    const [matrix, { kind, layer, head }] = [matrixAt(data.kinds, place), scene];
+    const matrix = matrixAt(data.kinds, place);
     const habit = say(`habit.${habitOf(matrix).name}`);
     return html`
       <button type="button" class="strip-head" aria-pressed=${same(place, { kind, layer, head })} title=${placeName(place)}
-        data-id="${place.kind}-${place.layer}-${place.head}" onClick=${() => explorer.pick(place)}>
+        data-id="${place.kind}-${place.layer}-${place.head}" onClick=${() => pick(place)}>
         <${Thumbnail} matrix=${matrix} shape=${data.kinds[place.kind].values.shape} />
         <span><b>${habit}</b><small>${placeName(place)}</small></span>
       </button>`;
   });
-  return (
-    places.length > 1 &&
-    html`<div class="head-strip drawn" role="group" aria-label=${say("strip.name")}>${buttons}</div>`
-  );
+  return html`<div class="head-strip drawn" role="group" aria-label=${say("strip.name")}>${buttons}</div>`;
 }

@@ -1,24 +1,24 @@
 /** For a classifier: where a head looks, beside what each word really does to the answer. */
 /** @import { Hiding as Effects } from "../../core/api.js" */
-/** @import { Focus } from "../../core/focus.js" */
-/** @import { Shown, ViewProps } from "./types.js" */
+/** @import { ViewProps } from "./types.js" */
 import { at, largest, sum } from "../../core/arrays.js";
 import { spotAt, touched } from "../../core/focus.js";
 import { fixed, isolated, labelName, percent, placeName, signed } from "../../core/format.js";
-import { modelOf, say } from "../../core/settings.js";
+import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Bar } from "../../widgets/controls.js";
-import { Drawer } from "../../widgets/drawer.js";
 import { Explained } from "../../widgets/terms.js";
-import { useDrawerAnswer } from "./drawer-answer.js";
+import { inDrawer } from "./in-drawer.js";
 
 /** @param {number[]} values */
 const strongest = (values) => values.map(Math.abs).indexOf(largest(values));
 
-/** @param {{found: Effects, of: Shown, focus: Focus}} props */
-function Effect({ found: { words, change, label, attention: packed }, of: { scene }, focus }) {
+/** @param {ViewProps & {found: Effects}} props */
+function Effect({ focus, can, scene, found: { words, change, label, attention: packed } }) {
   const attention = [...at(packed, scene.layer, scene.head ?? packed.shape[1] - 1)];
-  const [read, needed, lit] = [strongest(attention), strongest(change), touched(words, focus.now.key)];
+  const read = strongest(attention);
+  const needed = strongest(change);
+  const lit = touched(words, focus.now.key);
   const most = Math.max(largest(change), 1);
   /** @param {boolean} largestOfAll @param {number} share @param {string} text */
   const cell = (largestOfAll, share, text) => html`
@@ -33,7 +33,7 @@ function Effect({ found: { words, change, label, attention: packed }, of: { scen
         ${cell(index === needed, change[index] / most, signed(change[index], 2))}
       </tr>`,
   );
-  const effect = modelOf(scene.model).can.answers === "label" ? "hiding.effect" : "hiding.effect.number";
+  const effect = can.classifies ? "hiding.effect" : "hiding.effect.number";
   const heading = [
     say("hiding.word"),
     say("hiding.attention", { place: placeName(scene) }),
@@ -55,8 +55,4 @@ function Effect({ found: { words, change, label, attention: packed }, of: { scen
     </div>`;
 }
 
-/** @param {ViewProps} props */
-export function Hiding(props) {
-  const { found, of, drawer } = useDrawerAnswer(props, "hide", "hiding");
-  return html`<${Drawer} ...${drawer}>${found && html`<${Effect} found=${found} of=${of} focus=${props.explorer.focus} />`}<//>`;
-}
+export const Hiding = inDrawer("hide", "hiding", Effect);

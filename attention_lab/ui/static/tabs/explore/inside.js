@@ -1,15 +1,16 @@
 /** The arithmetic of one cell, from q and k to the head's output. analysis/inside.py works out every number. */
 /** @import { Arithmetic } from "../../core/api.js" */
 /** @import { FullScene } from "../../core/types.js" */
-/** @import { ShownHead, ViewProps } from "./types.js" */
+/** @import { HeadProps } from "./types.js" */
 import { at, largest } from "../../core/arrays.js";
 import { useAnswer } from "../../core/asking.js";
 import { groupOf, useResting } from "../../core/focus.js";
 import { fixed } from "../../core/format.js";
+import { useLastFit } from "../../core/hooks.js";
 import { signedScale, valueText } from "../../core/matrices.js";
-import { modelOf, say } from "../../core/settings.js";
+import { say } from "../../core/settings.js";
 import { swatch } from "../../core/theme.js";
-import { html, useMemo, useRef } from "../../vendor/preact.js";
+import { html } from "../../vendor/preact.js";
 import { Button, Select } from "../../widgets/controls.js";
 import { marked, WhyOld } from "../../widgets/why-old.js";
 import { isPatched } from "./one-head.js";
@@ -47,7 +48,9 @@ const table = (heading, rows, chosen = -1) => html`
 
 /** @param {Arithmetic} cell */
 function scoreStages({ q, k, products, dot, divisor, divided, scale, position_bias: bias, scores, key }) {
-  const [limit, score] = [largest([...q, ...k]), () => number("score", scores[key])];
+  const limit = largest([...q, ...k]);
+  const score = number("score", scores[key]);
+  const quotient = bias === null ? score : exactly(divided);
   const rows = products.map((product, index) => [String(index), ...[q[index], k[index], product].map(exactly)]);
   return [
     stage(
@@ -56,11 +59,8 @@ function scoreStages({ q, k, products, dot, divisor, divided, scale, position_bi
       html`<p>${say("inside.sum", { count: q.length })} ${number("dot", dot)}</p>`,
       html`<details><summary>${say("inside.numbers")}</summary>${table(["", "q", "k", "q × k"], rows)}</details>`,
     ),
-    stage(
-      scale,
-      html`<p>${exactly(dot)} ÷ ${number("divisor", divisor)} = ${bias === null ? score() : exactly(divided)}</p>`,
-    ),
-    bias !== null && stage("bias", html`<p>${exactly(divided)} + ${number("bias", bias)} = ${score()}</p>`),
+    stage(scale, html`<p>${exactly(dot)} ÷ ${number("divisor", divisor)} = ${quotient}</p>`),
+    bias !== null && stage("bias", html`<p>${exactly(divided)} + ${number("bias", bias)} = ${score}</p>`),
   ];
 }
 
@@ -78,24 +78,18 @@ function weightStages({ keys, key, scores, mask, blind, top, powers, total, weig
     <p class="note">${say("inside.top", { top: exactly(top) })}</p>
     ${table(heading, rows, key)}
     <p class="note">${others}</p>`;
+  const joined = merged?.weights.map(exactly).join(" + ");
   return [
     stage("mask", html`<p>${say(blind ? "inside.blind" : mask[key] ? "inside.allowed" : "inside.blocked")}</p>`),
     !blind && stage("softmax", softmax),
-    merged &&
-      stage(
-        "words",
-        html`<p>(${merged.weights.map(exactly).join(" + ")}) ÷ ${merged.rows} = ${number("merged", merged.weight)}</p>`,
-      ),
+    merged && stage("words", html`<p>(${joined}) ÷ ${merged.rows} = ${number("merged", merged.weight)}</p>`),
   ];
 }
 
 /** @param {Arithmetic} cell @param {FullScene} scene */
 function mixStage({ keys, key, weights, values, parts, output, on }, scene) {
-  const replaced = on
-    ? isPatched(scene) && "inside.patched"
-    : scene.intervention.mean_ablation
-      ? "inside.mean"
-      : "inside.off";
+  const whenOff = scene.intervention.mean_ablation ? "inside.mean" : "inside.off";
+  const replaced = on ? isPatched(scene) && "inside.patched" : whenOff;
   const limit = largest(at(values));
   return stage(
     "mix",
@@ -113,43 +107,32 @@ function mixStage({ keys, key, weights, values, parts, output, on }, scene) {
 export const Stages = ({ cell, scene, others = "" }) =>
   html`<ol class="stages">${scoreStages(cell)}${weightStages(cell, others)}${mixStage(cell, scene)}</ol>`;
 
-/** @param {{cell: Arithmetic, shown: ShownHead}} props */
-function Working({ cell, shown }) {
-  const { scene, maps, matrix, title } = shown;
-  const [row, column] = [groupOf(matrix.rows, cell.query), groupOf(matrix.columns, cell.key)];
+/** @param {HeadProps & {cell: Arithmetic}} props */
+function Working({ cell, can, scene, maps, matrix, title }) {
+  const row = groupOf(matrix.rows, cell.query);
+  const column = groupOf(matrix.columns, cell.key);
   // Under that measure the heatmap's number is not the weight.
-  const norms =
-    maps.measure === "norms" &&
-    row >= 0 &&
-    column >= 0 &&
-    valueText(matrix, row * matrix.columns.groups.length + column);
+  const isNorm = maps.measure === "norms" && row >= 0 && column >= 0;
+  const norms = isNorm && valueText(matrix, row * matrix.columns.groups.length + column);
   return html`
     <div class="drawn">
       <p class="note">${say("inside.of", { place: title })}</p>
-      ${modelOf(scene.model).can.rotary && html`<p class="note">${say("inside.rotary")}</p>`}
+      ${can.rotary && html`<p class="note">${say("inside.rotary")}</p>`}
       ${norms && html`<p class="notice">${say("inside.norms", { value: norms })}</p>`}
       ${cell.merged && html`<p class="notice">${say("inside.pieces")}</p>`}
       <${Stages} cell=${cell} scene=${scene} />
     </div>`;
 }
 
-/** The page's `cell` is in rows of the model; with no key, it is the one that is read most. @param {ViewProps<ShownHead>} props */
-function Cell({ explorer: { page, focus }, shown }) {
+/** The page's `cell` is in rows of the model; with no key, it is the one that is read most. @param {HeadProps} props */
+function Cell(props) {
+  const { page, focus, scene } = props;
   const chosen = page.cell ?? { query: 1, key: null };
-  const reply = useAnswer("arithmetic", shown.scene, chosen);
-  const [cell, answered] = [reply.answer, useRef(shown)];
-  if (reply.current) answered.current = shown;
-  const working = useMemo(
-    () => cell && html`<${Working} cell=${cell} shown=${answered.current} />`,
-    [cell, answered.current],
-  );
-  useResting(
-    focus,
-    cell && {
-      query: { side: cell.sides.queries, rows: [cell.query] },
-      key: { side: cell.sides.keys, rows: [cell.key] },
-    },
-  );
+  const reply = useAnswer("arithmetic", scene, chosen);
+  const cell = reply.answer;
+  const answered = useLastFit(props, reply.current);
+  const query = cell && { side: cell.sides.queries, rows: [cell.query] };
+  useResting(focus, query && { query, key: { side: cell.sides.keys, rows: [cell.key] } });
   /** @param {"query" | "key"} field @param {string[]} labels */
   const picker = (field, labels) => html`
     <${Select} name=${say(`inside.${field}`)} value=${cell?.[field]} options=${labels.map((label, index) => [index, `${index} ${label}`])}
@@ -157,13 +140,14 @@ function Cell({ explorer: { page, focus }, shown }) {
   return html`
     <div ...${marked(reply)}>
       ${cell && html`<div class="row">${picker("query", cell.queries)}→${picker("key", cell.keys)}</div>`}
-      <${WhyOld} reply=${reply} />${working}
+      <${WhyOld} reply=${reply} />
+      ${cell && html`<${Working} ...${answered} cell=${cell} />`}
     </div>`;
 }
 
-/** A mean's cell, or rollout's, has no arithmetic, and another cell's must not stand in for it. @param {ViewProps<ShownHead>} props */
+/** A mean's cell, or rollout's, has no arithmetic, and another cell's must not stand in for it. @param {HeadProps} props */
 export function Inside(props) {
-  const [{ pick }, { scene, maps }] = [props.explorer, props.shown];
+  const { pick, scene, maps } = props;
   const heads = maps.columns.map(
     (head) =>
       head !== null && html`<${Button} class="small" onClick=${() => pick({ head })}>${say("head")} ${head}<//>`,

@@ -4,7 +4,7 @@
 import { partName } from "../../core/captions.js";
 import { hasPart, togglePart, withHeadsOff } from "../../core/edits.js";
 import { headsAt } from "../../core/matrices.js";
-import { modelOf, say } from "../../core/settings.js";
+import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Menu } from "../../widgets/controls.js";
 
@@ -12,11 +12,10 @@ import { Menu } from "../../widgets/controls.js";
 const PARTS = ["attention_residual", "attention_norm", "feed", "feed_residual", "feed_norm"];
 
 /** @param {ViewProps} props */
-export function LayerMenu({ explorer: { store }, shown: { scene, maps } }) {
-  const [{ kind, layer }, { can }] = [scene, modelOf(scene.model)];
+export function LayerMenu({ store, can, scene, maps }) {
+  const { kind, layer } = scene;
   if (!can.patching) return null;
-  const heads = headsAt(maps, scene).map((head) => ({ kind, layer, head }));
-  const withMean = () => store.edit((edits) => ({ ...withHeadsOff(edits, heads), mean_ablation: true }));
+  const withMean = () => store.edit((edits) => ({ ...withHeadsOff(edits, headsAt(maps, scene)), mean_ablation: true }));
   const parts = (can.textbook ? PARTS : []).map((name) => {
     const part = { kind: kind === "cross" && name.startsWith("feed") ? "decoder" : kind, name, layer };
     const label = say(hasPart(store.asked.intervention, part) ? "parts.on" : "parts.off", { part: partName(part) });

@@ -1,5 +1,5 @@
 /** A heatmap in plain words: where one row looks most. */
-/** @import { Axis } from "../../core/api.js" */
+/** @import { Axis, Outcome } from "../../core/api.js" */
 /** @import { Matrix } from "../../core/types.js" */
 import { range, sum } from "../../core/arrays.js";
 import { isolated, percent } from "../../core/format.js";
@@ -7,6 +7,8 @@ import { say } from "../../core/settings.js";
 
 /** A first column that takes this much of the rows' weight is an attention sink. */
 const SINK = 0.5;
+/** A row whose strongest weight is below this has no favourite, and must not be read as a link between two words. */
+const CLEAR = 0.4;
 /** The mean share of a row that earns a head the name of a habit. */
 const HABIT = 0.45;
 
@@ -23,12 +25,13 @@ export function lookOf({ columns, values }, row) {
 /** A whole word of some length makes a better example than a piece, a full stop or "I". @param {string} label */
 const plainness = (label) => (/^\p{L}+$/u.test(label) ? Math.min(label.length, 4) : 0.1);
 
-/** The row that makes the best example: one word that looks hard at another. @param {Matrix<Axis>} matrix */
+/** Returns the row that makes the best example: one word that looks hard at another. @param {Matrix<Axis>} matrix */
 export function clearestLook(matrix) {
   const { rows, columns } = matrix;
   /** @param {Look} look */
   function merit({ row, column, weight }) {
-    const [query, key] = [rows.groups[row], columns.groups[column]];
+    const query = rows.groups[row];
+    const key = columns.groups[column];
     const atItself = rows.side === columns.side && query.pieces[0] === key.pieces[0];
     return weight * plainness(query.label) * plainness(key.label) * (atItself ? 0.1 : 1);
   }
@@ -40,8 +43,12 @@ export function clearestLook(matrix) {
 export function lookInWords({ rows, columns }, { row, column, weight }) {
   const [query, key] = [rows.groups[row], columns.groups[column]].map(({ label }) => isolated(label));
   if (weight === 0) return say("look.nowhere", { query });
-  return say(rows.shift ? "look.writing" : "look.reading", { query, key, share: percent(weight) });
+  const wording = rows.shift ? "look.writing" : "look.reading";
+  return say(weight < CLEAR ? `${wording}.unclear` : wording, { query, key, share: percent(weight) });
 }
+
+/** Whether the text along that axis has no special token in front. @param {Outcome} outcome @param {Axis} axis */
+export const startsWithWord = ({ words }, { side }) => words.side === side && words.groups[0]?.pieces[0] === 0;
 
 /**
  * Whether the rows pour their weight into the text's first token. A causal first row has no choice, so it does not count.
@@ -53,20 +60,19 @@ export function hasSink({ rows, columns, values }) {
 }
 
 /**
- * What a head does in this text, in one word, and how clearly, from 0 to 1.
+ * Returns what a head does in this text, in one word, and how clearly, from 0 to 1.
  * @param {Matrix<Axis>} matrix @returns {{name: "previous" | "next" | "self" | "rests" | "picks" | "spreads", strength: number}}
  */
 export function habitOf(matrix) {
-  const [{ rows, columns, values }, across] = [matrix, matrix.columns.groups.length];
-  const everyRow = range(rows.groups.length);
-  /** The mean weight on the column that each row names. @param {(row: number) => number} columnOf */
-  const share = (columnOf) =>
-    sum(
-      everyRow.map((row) => (columnOf(row) >= 0 && columnOf(row) < across ? values[row * across + columnOf(row)] : 0)),
-    ) / everyRow.length;
+  const { rows, columns, values } = matrix;
+  const across = columns.groups.length;
+  /** @param {(row: number) => number} inRow */
+  const mean = (inRow) => sum(range(rows.groups.length).map(inRow)) / rows.groups.length;
+  /** @param {number} row @param {number} column */
+  const weightAt = (row, column) => (column >= 0 && column < across ? values[row * across + column] : 0);
   /** @param {number} by */
-  const shifted = (by) => (rows.side === columns.side ? share((row) => row + by) : 0);
-  const rests = Math.max(...range(across).map((column) => share(() => column)));
+  const shifted = (by) => (rows.side === columns.side ? mean((row) => weightAt(row, row + by)) : 0);
+  const rests = Math.max(...range(across).map((column) => mean((row) => weightAt(row, column))));
   const habits = /** @type {const} */ ([
     ["previous", shifted(-1)],
     ["next", shifted(1)],
@@ -75,6 +81,6 @@ export function habitOf(matrix) {
   ]);
   const [name, strength] = habits.reduce((best, habit) => (habit[1] > best[1] ? habit : best));
   if (strength >= HABIT) return { name, strength };
-  const sharpness = sum(everyRow.map((row) => lookOf(matrix, row).weight)) / everyRow.length;
+  const sharpness = mean((row) => lookOf(matrix, row).weight);
   return sharpness >= HABIT ? { name: "picks", strength: sharpness } : { name: "spreads", strength: 0.7 - sharpness };
 }

@@ -1,13 +1,12 @@
 /** What a model takes beside its text: a target, a second sentence, a picture, or a way to go on writing. */
 /** @import { AsText, EveryHead } from "../../core/api.js" */
-/** @import { Explorer } from "./explorer.js" */
-/** @import { Input } from "./types.js" */
+/** @import { Explorer, Exploring, Input } from "./types.js" */
 import { clamped } from "../../core/arrays.js";
-import { useChange, useElement } from "../../core/hooks.js";
+import { useChange, useElement, useLastFit } from "../../core/hooks.js";
 import { ask } from "../../core/server.js";
 import { modelOf, say, sayFor, settings } from "../../core/settings.js";
-import { html, useRef, useState } from "../../vendor/preact.js";
-import { Button, Captioned, named, Select, Slider, TextBox } from "../../widgets/controls.js";
+import { html, useState } from "../../vendor/preact.js";
+import { Button, named, Select, Slider, TextBox } from "../../widgets/controls.js";
 import { typeInto } from "../../widgets/sentence-bar.js";
 import { ChatControls, ChatSwitch } from "./chat/conversation.js";
 import { FindInduction, hasInduction } from "./induction.js";
@@ -18,18 +17,20 @@ const TOP_KS = [1, 2, 3, 5, 10, 20, 50, 100, 1000];
 const PICTURE_TYPES = "image/png,image/jpeg,image/webp,image/gif,image/bmp,image/avif";
 
 /**
- * A box, and the button that opens it. While it is closed its text is not asked, but it is kept.
- * @param {Explorer["store"]} store @param {"target" | "pair"} field
+ * Returns a box, and the button that opens it. While it is closed its text is not asked, but it is kept.
+ * @param {Exploring} store @param {"target" | "pair"} field
  */
 export function useSecondText(store, field) {
-  const [{ model, [field]: asked }, kept, place] = [store.asked, useRef(""), useElement()];
+  const { model, [field]: asked } = store.asked;
+  const place = useElement();
   // With no text to ask, only this says that the box is open.
   const [blank, setBlank] = useState(/** @type {string | null} */ (null));
-  const [{ accepts, reads }, text] = [modelOf(model).can, asked ?? blank];
+  const { accepts, reads } = modelOf(model).can;
+  const text = asked ?? blank;
+  const kept = useLastFit(text ?? "", text !== null);
   const [opened, setOpened] = useState(0);
   useChange(opened, () => place.current?.querySelector("input")?.focus());
   if (!accepts.includes(field) || reads !== "text") return {};
-  if (text !== null) kept.current = text;
 
   /** @param {string | null} typed null closes the box @param {boolean} submitted */
   function onText(typed, submitted) {
@@ -38,7 +39,7 @@ export function useSecondText(store, field) {
     if (next !== asked || (submitted && next)) typeInto(store, { [field]: next }, submitted);
   }
   function toggle() {
-    onText(text === null ? kept.current : null, true);
+    onText(text === null ? kept : null, true);
     if (text === null) setOpened(opened + 1);
   }
   const box = html`
@@ -50,16 +51,17 @@ export function useSecondText(store, field) {
   return { opener, box: text !== null && box };
 }
 
-/** @param {EveryHead | AsText} answer */
+/** Returns how many tokens a GPT has written. @param {EveryHead | AsText} answer */
 const writtenIn = (answer) =>
   "text" in answer
     ? answer.text.steps.length
     : answer.outcome.tokens.target.length - answer.outcome.tokens.source.length;
 
-/** @param {{explorer: Explorer}} props */
-export function Writing({ explorer }) {
-  const { store, page } = explorer;
-  const [{ model, text, writing, chat }, { current, state, question, answer }] = [store.asked, store.reply];
+/** The controls of a model that writes on. @param {Explorer} explorer */
+export function Writing(explorer) {
+  const { store, page, shown, changeView } = explorer;
+  const { model, text, writing, chat } = store.asked;
+  const { current, state, question, answer } = store.reply;
   // Fewer than were asked for, once the model has ended its text.
   const written = current && answer ? writtenIn(answer) : writing.new_tokens;
   const ended = written < writing.new_tokens;
@@ -79,7 +81,7 @@ export function Writing({ explorer }) {
   const template = !page.calm && html`<${ChatSwitch} store=${store} />`;
   if (chat)
     return html`<div class="toolbar writing"><${ChatControls} store=${store} />${!page.calm && sampling}${template}</div>`;
-  const asText = html`<${Button} onClick=${() => explorer.changeView({ as_text: true })}>${say("text.as_text")}<//>`;
+  const asText = html`<${Button} onClick=${() => changeView({ as_text: true })}>${say("text.as_text")}<//>`;
   return html`
     <div class="toolbar writing">
       <${Button} class="primary" aria-disabled=${ended || writing.new_tokens === MOST_NEW_TOKENS} onClick=${() => step(1)}>
@@ -87,7 +89,8 @@ export function Writing({ explorer }) {
       <//>
       <${Button} aria-disabled=${written <= 1} onClick=${() => step(-1)}>${say("writing.back")}<//>
       ${ended && html`<span class="note ended">${say("writing.ended")}</span>`}
-      ${!page.calm && [sampling, template, explorer.shown?.data.outcome.prompt && asText, hasInduction(model) && html`<${FindInduction} explorer=${explorer} />`]}
+      ${!page.calm && [sampling, template, shown.value?.outcome.prompt && asText]}
+      ${!page.calm && hasInduction(modelOf(model).can) && html`<${FindInduction} ...${explorer} />`}
     </div>`;
 }
 
@@ -103,15 +106,17 @@ function inBase64(file) {
 /** The labels of the pictures that were uploaded from this page, by their ids. @type {Map<string, string>} */
 const uploads = new Map();
 
-/** @param {{store: Explorer["store"], report: (message: string) => void}} props */
-export function Pictures({ store, report }) {
-  const [file, [busy, setBusy]] = [/** @type {{current: HTMLInputElement}} */ (useElement()), useState(false)];
-  const [{ model, target }, { question, answer }] = [store.asked, store.reply];
+/** @param {Explorer} props */
+export function Pictures({ store, shown, report }) {
+  const file = /** @type {{current: HTMLInputElement}} */ (useElement());
+  const [busy, setBusy] = useState(false);
+  const { model, target } = store.asked;
   const picture = store.asked.picture ?? settings.samples[0];
   if (!settings.samples.includes(picture) && !uploads.has(picture)) uploads.set(picture, say("picture.yours"));
 
   async function upload() {
-    const [chosen, before] = [file.current.files?.[0], store.asked.picture];
+    const chosen = file.current.files?.[0];
+    const before = store.asked.picture;
     if (!chosen) return;
     file.current.value = "";
     if (chosen.size > settings.upload_bytes)
@@ -128,28 +133,15 @@ export function Pictures({ store, report }) {
 
   /** @param {string} name @param {"picture" | "target"} field @param {string | null} value @param {unknown[]} options */
   const choice = (name, field, value, options) => html`
-    <${Captioned} caption=${say(name)}>
-      <${Select} name=${say(name)} value=${value} options=${options} onChange=${(/** @type {string} */ next) => store.ask({ [field]: next })} />
-    <//>`;
-  const outcome =
-    modelOf(model).can.accepts.includes("captions") &&
-    question?.model === model &&
-    answer &&
-    "outcome" in answer &&
-    answer.outcome;
+    <${Select} captioned name=${say(name)} value=${value} options=${options} onChange=${(/** @type {string} */ next) => store.ask({ [field]: next })} />`;
+  const scored =
+    shown.value?.input.model === model && shown.value.can.accepts.includes("captions") && shown.value.outcome;
+  const captions = scored ? scored.labels.map(({ label }) => [label, label]) : [];
   return html`
     <div class="toolbar pictures" aria-busy=${busy}>
       ${choice("picture.sample", "picture", picture, [...named("sample", settings.samples), ...uploads])}
       <${Button} onClick=${() => file.current.click()}>${say("picture.upload")}<//>
       <input ref=${file} type="file" accept=${PICTURE_TYPES} hidden onChange=${upload} />
-      ${
-        outcome &&
-        choice(
-          "picture.caption",
-          "target",
-          target ?? outcome.followed,
-          outcome.labels.map(({ label }) => [label, label]),
-        )
-      }
+      ${scored && choice("picture.caption", "target", target ?? scored.followed, captions)}
     </div>`;
 }

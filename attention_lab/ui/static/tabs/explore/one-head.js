@@ -1,15 +1,14 @@
 /** The picked head's heatmap, with its switch. */
-/** @import { HeadMap } from "../../core/api.js" */
 /** @import { CellAt, Matrix, Reply } from "../../core/types.js" */
-/** @import { Shown, ShownHead, ViewProps } from "./types.js" */
+/** @import { HeadProps, ViewProps } from "./types.js" */
 import { isApproximate } from "../../core/arrays.js";
 import { useAnswer } from "../../core/asking.js";
 import { headName } from "../../core/captions.js";
-import { toggleHeads } from "../../core/edits.js";
 import { spotAt } from "../../core/focus.js";
-import { differenceOf, headsAt, isOff, matrixOf } from "../../core/matrices.js";
+import { useLastFit } from "../../core/hooks.js";
+import { differenceOf, isOff, matrixOf } from "../../core/matrices.js";
 import { say } from "../../core/settings.js";
-import { html, useMemo, useRef } from "../../vendor/preact.js";
+import { html, useMemo } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
 import { block, Undo } from "../../widgets/editing.js";
 import { Heatmap } from "../../widgets/heatmap/heatmap.js";
@@ -20,42 +19,40 @@ import { MapNotes } from "./map-notes.js";
 
 const HEIGHT = 336;
 
-/** @param {Shown["scene"]} scene */
+/** @param {ViewProps["scene"]} scene */
 export const isPatched = ({ intervention, kind, layer, head }) =>
   intervention.patches.some((each) => each.kind === kind && each.layer === layer && each.head === head);
 
 /**
- * The numbers of the head on show. A long input's maps come in bytes or as thumbnails, and the head then fetches its
+ * Returns the props with the numbers of the head on show. A long input's maps come in bytes or as thumbnails, and the head then fetches its
  * `exact` floats. A thumbnail is no picture of the head, so the last head stays, and is `waiting`, until they come.
- * @param {Shown} shown
+ * @param {ViewProps} props
  */
-export function useHead(shown) {
-  const [{ scene, maps }, last] = [shown, useRef(/** @type {ShownHead | null} */ (null))];
+export function useHead(props) {
+  const { scene, maps } = props;
   const exact = useAnswer("one_head", (maps.pooled || isApproximate(maps.values)) && scene);
   const own = exact.current ? exact.answer?.head : undefined;
-  /** @param {HeadMap} from @param {number[]} at */
-  const headOf = (from, ...at) => ({ ...shown, matrix: matrixOf(from, ...at), change: differenceOf(from, ...at) });
-  const head = useMemo(
-    () =>
-      own ? headOf(own) : maps.pooled ? last.current : headOf(maps, scene.layer, maps.columns.indexOf(scene.head)),
-    [shown, own],
-  );
-  last.current = head;
-  return { head, exact, waiting: maps.pooled && !own };
+  const waiting = maps.pooled && !own;
+  /** @returns {HeadProps} */
+  function withNumbers() {
+    const indices = own ? [] : [scene.layer, maps.columns.indexOf(scene.head)];
+    return { ...props, matrix: matrixOf(own ?? maps, ...indices), change: differenceOf(own ?? maps, ...indices) };
+  }
+  const head = useMemo(() => (waiting ? null : withNumbers()), [scene, own]);
+  return { head: useLastFit(head, head), exact, waiting };
 }
 
 /**
  * Outside Cut, a press on a special token's label explains it.
- * @param {ViewProps<ShownHead> & {height?: number, onCell: (cell: CellAt, matrix: Matrix, explained: boolean) => void}} props
+ * @param {HeadProps & {height?: number, onCell: (cell: CellAt, matrix: Matrix, explained: boolean) => void}} props
  */
-export function HeadHeatmap({ explorer: { store, page, focus, root }, shown, height = HEIGHT, onCell }) {
-  const { scene, matrix, title, details } = shown;
+export function HeadHeatmap({ store, page, focus, root, scene, matrix, title, details, height = HEIGHT, onCell }) {
   /** @param {CellAt[]} cells @param {Matrix} drawn */
   function onCells(cells, drawn) {
-    const [[row, column], { everywhere }] = [cells[0], page];
+    const [row, column] = cells[0];
+    const { blocking, everywhere } = page;
     if (root.current?.querySelector(".one-head.waiting")) return;
-    if (page.blocking)
-      return block(store, cells, drawn, { place: scene, causal: scene.kind === "decoder", everywhere });
+    if (blocking) return block(store, cells, drawn, { place: scene, causal: scene.kind === "decoder", everywhere });
     const label =
       Math.min(row, column) < 0 &&
       root.current?.querySelector(`.one-head .${row < 0 ? "x" : "y"}tick[data-at="${Math.max(row, column)}"]`);
@@ -66,17 +63,16 @@ export function HeadHeatmap({ explorer: { store, page, focus, root }, shown, hei
       height=${height} blocking=${page.blocking} onCells=${onCells} />`;
 }
 
-/** @param {ViewProps & {head: ShownHead | null, exact: Reply, waiting: boolean}} props */
-export function OneHead({ explorer, shown, head, exact, waiting }) {
-  const [{ store, page }, { scene, maps }] = [explorer, shown];
+/** @param {ViewProps & {head: HeadProps | null, exact: Reply, waiting: boolean}} props */
+export function OneHead({ head, exact, waiting, ...props }) {
+  const { store, page, rankBy, switchHeads, scene, maps } = props;
   const off = isOff(maps, scene);
-  const switchPower = () => store.edit((edits) => toggleHeads(edits, scene.kind, scene.layer, headsAt(maps, scene)));
   /** @param {CellAt} cell @param {Matrix} matrix */
   function open([row, column], { rows, columns }) {
     const [query, key = null] = [spotAt(rows, row), spotAt(columns, column)].map((spot) => spot?.rows?.[0]);
     if (query === undefined) return;
-    [page.cell, page.side] = [{ query, key }, "inside"];
-    if (key !== null) explorer.rankBy("cell");
+    Object.assign(page, { cell: { query, key }, side: "inside" });
+    if (key !== null) rankBy("cell");
   }
   // On a phone the list of edits is a screen away from the picture, so Undo is here too.
   return html`
@@ -88,11 +84,11 @@ export function OneHead({ explorer, shown, head, exact, waiting }) {
         </h2>
         <${Undo} store=${store} class="narrow-only" />
         <div class="switching">
-          <${Button} class="small" onClick=${switchPower}>${say(`power.${scene.head === null ? "layer" : "head"}.${off ? "on" : "off"}`)}<//>
-          <${LayerMenu} explorer=${explorer} shown=${shown} />
+          <${Button} class="small" onClick=${() => switchHeads(maps, scene)}>${say(`power.${scene.head === null ? "layer" : "head"}.${off ? "on" : "off"}`)}<//>
+          <${LayerMenu} ...${props} />
         </div>
       </div>
       <${WhyOld} reply=${exact} floating />
-      ${head && html`<${HeadHeatmap} explorer=${explorer} shown=${head} onCell=${open} /><${MapNotes} explorer=${explorer} shown=${head} />`}
+      ${head && html`<${HeadHeatmap} ...${head} onCell=${open} /><${MapNotes} ...${head} />`}
     </div>`;
 }

@@ -1,10 +1,9 @@
 /** What the grid's three questions share: this cell, this token's push, and patching. Each has a file of its own. */
-/** @import { Kind } from "../../core/api.js" */
+/** @import { Kind, Outcome } from "../../core/api.js" */
 /** @import { Place } from "../../core/types.js" */
-/** @import { Shown } from "./types.js" */
 import { largest } from "../../core/arrays.js";
 import { fixed, isolated, labelName, placeName, signed } from "../../core/format.js";
-import { signedScale } from "../../core/matrices.js";
+import { rankedHeads, signedScale } from "../../core/matrices.js";
 import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
@@ -14,8 +13,8 @@ const LISTED = 3;
 /** One colour means one number in every kind of attention. @param {Record<string, number[][]>} heads */
 export const scaleFor = (heads) => signedScale(largest(Object.values(heads).flat(2)) || 1);
 
-/** A token of the answer as it is, or a label in the page's language. @param {Shown} shown @param {string} label */
-export const contender = ({ data }, label) => isolated(data.outcome.steps.length ? label : labelName(label));
+/** Returns a token of the answer as it is, or a label in the page's language. @param {Outcome} outcome @param {string} label */
+export const contender = ({ steps }, label) => isolated(steps.length ? label : labelName(label));
 
 /**
  * The heads with the largest numbers, whatever their kind or sign, each as a button that goes to it.
@@ -23,12 +22,10 @@ export const contender = ({ data }, label) => isolated(data.outcome.steps.length
  */
 export function Strongest({ heads, onPick, unsigned }) {
   const kinds = /** @type {Kind[]} */ (Object.keys(heads));
-  const every = kinds.flatMap((kind) =>
-    heads[kind].flatMap((values, layer) => values.map((value, head) => ({ place: { kind, layer, head }, value }))),
-  );
+  const every = kinds.flatMap((kind) => rankedHeads(heads[kind]).map((each) => ({ kind, ...each })));
   const listed = every.sort((a, b) => Math.abs(b.value) - Math.abs(a.value)).slice(0, LISTED);
   const items = listed.map(
-    ({ place, value }) => html`
+    ({ value, ...place }) => html`
       <span>
         <${Button} class="textual" title=${placeName(place)} onClick=${() => onPick(place)}>
           ${kinds.length > 1 && `${say(`kind.${place.kind}`)} `}${place.layer}.${place.head}

@@ -1,7 +1,7 @@
 /** The sentence as the model read it. A press on a word hides it from every head, or brings it back. */
 /** @import { Axis } from "../../core/api.js" */
 /** @import { Edits } from "../../core/types.js" */
-/** @import { ViewProps } from "./types.js" */
+/** @import { AnswerProps } from "./types.js" */
 import { clamped } from "../../core/arrays.js";
 import { spotAt, touched } from "../../core/focus.js";
 import { classes } from "../../core/hooks.js";
@@ -11,16 +11,16 @@ import { html, useState } from "../../vendor/preact.js";
 /** A GPT's text is its decoder's. @param {Axis} words */
 export const stackOf = ({ side }) => (side === "source" ? "encoder" : "decoder");
 
-/** For each word, the share of its pieces that are hidden. @param {Axis} words @param {Edits} edits */
+/** Returns for each word the share of its pieces that are hidden. @param {Axis} words @param {Edits} edits */
 function hiddenShares(words, { hidden }) {
   const places = new Set(hidden.filter(({ stack }) => stack === stackOf(words)).map(({ position }) => position));
   return words.groups.map(({ pieces }) => pieces.filter((piece) => places.has(piece)).length / pieces.length);
 }
 
-/** `weights`, one for each word, are drawn under them. @param {ViewProps & {weights?: number[]}} props */
-export function SentenceWords({ explorer: { focus, hide }, shown: { scene, data }, weights }) {
-  const { words } = data.outcome;
-  const [shares, lit] = [hiddenShares(words, scene.intervention), touched(words, focus.now.key)];
+/** `weights`, one for each word, are drawn under them. @param {AnswerProps & {weights?: number[]}} props */
+export function SentenceWords({ focus, hide, input, outcome: { words }, weights }) {
+  const shares = hiddenShares(words, input.intervention);
+  const lit = touched(words, focus.now.key);
   // The row is one stop for the Tab key.
   const [focused, setFocused] = useState(0);
   const stop = Math.min(focused, words.groups.length - 1);

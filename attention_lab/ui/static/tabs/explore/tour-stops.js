@@ -3,16 +3,16 @@
 import { range, sum } from "../../core/arrays.js";
 import { useAnswer } from "../../core/asking.js";
 import { toggleKeys, UNEDITED } from "../../core/edits.js";
-import { isolated, labelName, placeName } from "../../core/format.js";
+import { isolated, placeName } from "../../core/format.js";
 import { matrixOf } from "../../core/matrices.js";
 import { modelOf, say } from "../../core/settings.js";
 import { html, useState } from "../../vendor/preact.js";
 import { Heatmap } from "../../widgets/heatmap/heatmap.js";
-import { joined, MarkedWords } from "../../widgets/outcome.js";
+import { asLabel, joined, MarkedWords } from "../../widgets/outcome.js";
 import { rowOf } from "../../widgets/story/telling.js";
 import { Explained } from "../../widgets/terms.js";
 import { Thumbnail } from "../../widgets/thumbnail.js";
-import { marked, WhyOld } from "../../widgets/why-old.js";
+import { Awaited, marked, WhyOld } from "../../widgets/why-old.js";
 
 /** @typedef {{input: {model: string, text: string}, story: Story, query: number}} Props */
 
@@ -22,8 +22,10 @@ export const Told = ({ title, text }) =>
 
 /** @param {Props} props */
 export function ManyHeads({ input, story, query }) {
-  const [reply, [place, pick]] = [useAnswer("every_head", input), useState({ layer: story.layer, head: story.head })];
-  const [{ layers, heads }, maps] = [modelOf(input.model), reply.answer?.kinds.encoder];
+  const reply = useAnswer("every_head", input);
+  const [place, pick] = useState({ layer: story.layer, head: story.head });
+  const { layers, heads } = modelOf(input.model);
+  const maps = reply.answer?.kinds.encoder;
   const total = sum(Object.keys(layers).map((kind) => layers[kind] * heads[kind]));
   const text = say("tour.many", { word: isolated(story.queries[query]), total, count: layers.encoder * heads.encoder });
   const name = placeName({ kind: "encoder", ...place });
@@ -37,14 +39,10 @@ export function ManyHeads({ input, story, query }) {
     <${Told} title=${say("tour.many.title")} text=${text} />
     <${WhyOld} reply=${reply} />
     <div ...${marked(reply, "tour-heads")}>
-      ${
-        maps &&
-        html`
-          <div class="tiles" style=${{ "--heads": heads.encoder }}>
-            ${range(layers.encoder).map((layer) => range(heads.encoder).map((head) => tile(maps, layer, head)))}
-          </div>
-          <div><h4>${name}</h4><${Heatmap} name=${name} caption=${[name, input.text]} matrix=${matrixOf(maps, place.layer, place.head)} /></div>`
-      }
+      <div class="tiles" style=${{ "--heads": heads.encoder }}>
+        ${maps && range(layers.encoder).map((layer) => range(heads.encoder).map((head) => tile(maps, layer, head)))}
+      </div>
+      ${maps && html`<div><h4>${name}</h4><${Heatmap} name=${name} caption=${[name, input.text]} matrix=${matrixOf(maps, place.layer, place.head)} /></div>`}
     </div>`;
 }
 
@@ -52,7 +50,7 @@ export function ManyHeads({ input, story, query }) {
 export function HideAWord({ input, story, query }) {
   const [intervention, edit] = useState(UNEDITED);
   const reply = useAnswer("every_head", input, { intervention });
-  if (!reply.answer) return html`<div ...${marked(reply)}><${WhyOld} reply=${reply} /></div>`;
+  if (!reply.answer) return html`<${Awaited} reply=${reply} />`;
   const { words, before, after, edited } = reply.answer.outcome;
   /** @param {number} piece */
   const wordAt = (piece) => words.groups.find(({ pieces }) => pieces.includes(piece));
@@ -68,14 +66,12 @@ export function HideAWord({ input, story, query }) {
       aria-pressed=${intervention.hidden.some(({ position }) => pieces.includes(position))}
       onClick=${() => edit(toggleKeys(intervention, "encoder", [...pieces]))}><bdi>${label}</bdi></button>`,
   );
-  /** @param {typeof before} parts */
-  const named = (parts) => parts.map(([part, marks]) => [labelName(part), marks]);
   return html`
     <${Told} title=${say("tour.hide.title")} text=${text} />
     <${WhyOld} reply=${reply} floating />
     <div ...${marked(reply, "tour-hiding")}>
       <div class="words">${choices}</div>
-      <p class="now drawn"><${MarkedWords} words=${named(after)} glosses=${reply.answer.outcome.glosses} /></p>
-      ${changed && html`<p class="note drawn">${say("tour.before")} <${MarkedWords} words=${named(before)} old /></p>`}
+      <p class="now drawn"><${MarkedWords} words=${asLabel(after)} glosses=${reply.answer.outcome.glosses} /></p>
+      ${changed && html`<p class="note drawn">${say("tour.before")} <${MarkedWords} words=${asLabel(before)} old /></p>`}
     </div>`;
 }

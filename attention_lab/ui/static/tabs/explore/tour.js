@@ -29,7 +29,7 @@ function firstInput() {
   return { model, text: opening(() => true).model === model ? text : modelOf(model).examples.sentences[0] };
 }
 
-/** It is offered once, and again only to one who has changed the language instead of answering. */
+/** Returns whether to offer the tour. It is offered once, and again only to one who has changed the language instead of answering. */
 function takeOffer() {
   const before = remembered("tour");
   if (before === "done" || before === settings.language) return false;
@@ -39,9 +39,14 @@ function takeOffer() {
 
 /** @param {{onLeave: () => void, onLesson: (id: string) => void}} props */
 function Stops({ onLeave, onLesson }) {
-  const [[input], [index, go], [word, setWord]] = [useState(firstInput), useState(0), useState(-1)];
-  const [reply, element] = [useAnswer("story", input), useElement()];
-  const [stop, story, lesson] = [STOPS[index], reply.answer, settings.lessons.at(0)];
+  const [input] = useState(firstInput);
+  const [index, go] = useState(0);
+  const [word, setWord] = useState(-1);
+  const reply = useAnswer("story", input);
+  const element = useElement();
+  const stop = STOPS[index];
+  const story = reply.answer;
+  const lesson = settings.lessons.at(0);
   useLayoutEffect(() => {
     scrollTo({ top: 0 });
     element.current.focus({ preventScroll: true });
@@ -94,15 +99,13 @@ export function Tour({ page, active, startLesson }) {
     startLesson(id);
   }
   if (running.value) return html`<${Stops} onLeave=${() => answer(false)} onLesson=${toLesson} />`;
-  return (
-    offered &&
-    page.calm &&
-    html`<div class="tour-offer">
+  if (!offered || !page.calm) return null;
+  return html`
+    <div class="tour-offer">
       <p><b>${say("tour.offer")}</b> <span>${say("tour.about")}</span></p>
       <${Button} class="primary" onClick=${() => answer(true)}>${say("tour.start")}<//>
       <button type="button" class="decline" aria-label=${say("tour.decline")} title=${say("tour.decline")} onClick=${() => answer(false)}>×</button>
-    </div>`
-  );
+    </div>`;
 }
 
 export const TourButton = () =>

@@ -1,6 +1,5 @@
 /** Swaps a Matrix into the empty figure of figures/heatmap.py. */
-/** @import { Axis } from "../../core/api.js" */
-/** @import { Attributes, Matrix, Numbered, Plot } from "../../core/types.js" */
+/** @import { Along, Attributes, Matrix, Plot } from "../../core/types.js" */
 /** @import { Box } from "./layout.js" */
 import { range, sum } from "../../core/arrays.js";
 import { fixed } from "../../core/format.js";
@@ -34,7 +33,7 @@ export const hasGaps = (box) => Math.min(box.cellWidth, box.cellHeight) >= 14;
 
 /**
  * Which rows or columns get a label, and its text. Numbered ones get round numbers that are well apart.
- * @param {Axis | Numbered} axis @param {number} step the least number of cells from one label to the next
+ * @param {Along} axis @param {number} step the least number of cells from one label to the next
  * @returns {[number, string][]}
  */
 export function labelsAlong(axis, step) {
@@ -46,18 +45,18 @@ export function labelsAlong(axis, step) {
   return range(Math.ceil(axis.count / round)).map((index) => [index * round, String(index * round)]);
 }
 
-/** @param {Axis | Numbered} axis @param {number} step @param {number} size */
+/** @param {Along} axis @param {number} step @param {number} size */
 function ticks(axis, step, size) {
   const labels = labelsAlong(axis, step);
-  const [tickvals, ticktext] = [labels.map(([index]) => index), labels.map(([, text]) => plain(text))];
-  return { visible: true, tickvals, ticktext, tickfont: { size } };
+  const ticktext = labels.map(([, text]) => plain(text));
+  return { visible: true, tickvals: labels.map(([index]) => index), ticktext, tickfont: { size } };
 }
 
 /** @template Cell @param {Box} box @param {(index: number, row: number, column: number) => Cell} cell */
 const grid = ({ down, across }, cell) =>
   range(down).map((row) => range(across).map((column) => cell(row * across + column, row, column)));
 
-/** @param {Matrix} matrix @param {Box} box */
+/** Returns Plotly's numbers for columns that are too thin to draw apart: the mean of each few. @param {Matrix} matrix @param {Box} box */
 function joinedColumns({ values }, { down, across, joined }) {
   const z = range(down).map((row) => {
     const line = values.subarray(row * across, (row + 1) * across);
@@ -83,7 +82,8 @@ export function printed({ values, mask, scale, flags, approximate }, box) {
  * @param {Matrix} matrix @param {Box} box @returns {Plot}
  */
 export function figureOf(matrix, box) {
-  const [{ values, mask, scale, underMask }, stops] = [matrix, stopsOf(matrix.scale)];
+  const { values, mask, scale, underMask } = matrix;
+  const stops = stopsOf(matrix.scale);
   const numbers =
     box.joined > 1
       ? joinedColumns(matrix, box)
@@ -106,7 +106,8 @@ export function figureOf(matrix, box) {
 /** The whole figure, for a file. @param {Matrix} matrix @param {Box} box */
 export function heatmapDrawing(matrix, box) {
   const side = Math.max(8, (520 - box.width) / 2);
-  const [{ data, layout }, numbers] = [figureOf(matrix, box), printed(matrix, box)];
+  const { data, layout } = figureOf(matrix, box);
+  const numbers = printed(matrix, box);
   data[0] = merged(data[0], {
     ...(numbers && { text: numbers.text, texttemplate: "%{text}", textfont: { size: numbers.size } }),
     ...{ showscale: !matrix.flags, xgap: Number(hasGaps(box)), ygap: Number(hasGaps(box)) },

@@ -1,6 +1,5 @@
 /** A Plotly heatmap that can be pointed at, clicked and painted on. */
-/** @import { Axis } from "../../core/api.js" */
-/** @import { Caption, CellAt, Matrix, Numbered, Page } from "../../core/types.js" */
+/** @import { Along, Caption, CellAt, Matrix, Page } from "../../core/types.js" */
 /** @import { Box } from "./layout.js" */
 /** @import { Signal } from "../../vendor/preact.js" */
 
@@ -12,7 +11,7 @@ import { labelAt, lengthOf, sameMatrix, valueText } from "../../core/matrices.js
 import { reactive } from "../../core/reactive.js";
 import { say } from "../../core/settings.js";
 import { fontFamily, theme, typeScale } from "../../core/theme.js";
-import { html, useLayoutEffect, useMemo, useRef, useSignal, useState } from "../../vendor/preact.js";
+import { html, useLayoutEffect, useMemo, useRef, useState } from "../../vendor/preact.js";
 import { Toggle } from "../controls.js";
 import { plotCells, usePlotElement } from "../plot.js";
 import { FigureMenu } from "../saving.js";
@@ -26,12 +25,10 @@ import { spanText, WindowSliders, windowOn } from "./zoom.js";
 const MOST_IN_TABLE = 64;
 const pen = present(document.createElement("canvas").getContext("2d"));
 
-function ruler() {
-  const family = fontFamily();
-  return (/** @type {string} */ label, /** @type {number} */ size) => {
-    pen.font = `${size}px ${family}`;
-    return pen.measureText(label).width;
-  };
+/** Returns a label's width in type of that size. @param {string} label @param {number} size */
+function measure(label, size) {
+  pen.font = `${size}px ${fontFamily()}`;
+  return pen.measureText(label).width;
 }
 
 /** @param {Matrix} matrix @param {CellAt} cell */
@@ -56,26 +53,30 @@ const pixels = (left, top, width, height) => ({
 /** @param {string} text */
 const titled = (text) => html`<${Explained} text=${text} names=${["query", "key"]} />`;
 
-/** The numbers, for a screen reader or for reading off. @param {{matrix: Matrix, title: string}} props */
-function NumberTable({ matrix, title }) {
-  const [down, across] = [lengthOf(matrix.rows), lengthOf(matrix.columns)];
+/** The numbers, for a screen reader or for reading off. @param {{name: string, matrix: Matrix, title: string}} props */
+function NumberTable({ name, matrix, title }) {
+  const down = lengthOf(matrix.rows);
+  const across = lengthOf(matrix.columns);
   const [rows, columns] = [down, across].map((count) => range(Math.min(count, MOST_IN_TABLE)));
-  /** @param {"row" | "col"} scope @param {Axis | Numbered} axis @param {number} index */
+  /** @param {"row" | "col"} scope @param {Along} axis @param {number} index */
   const header = (scope, axis, index) => html`<th scope=${scope}><bdi>${labelAt(axis, index, "")}</bdi></th>`;
   /** @param {number} row */
   const cells = (row) => columns.map((at) => html`<td>${valueText({ ...matrix, name: "" }, row * across + at)}</td>`);
   const cut = Math.max(down, across) > MOST_IN_TABLE ? ` ${say("heatmap.table_cut", { count: MOST_IN_TABLE })}` : "";
   return html`
-    <table class="numbers">
-      <caption>${title}. ${say("heatmap.table_axes", { rows: matrix.rowTitle, columns: matrix.columnTitle })}${cut}</caption>
-      <thead><tr><td />${columns.map((column) => header("col", matrix.columns, column))}</tr></thead>
-      <tbody>${rows.map((row) => html`<tr>${header("row", matrix.rows, row)}${cells(row)}</tr>`)}</tbody>
-    </table>`;
+    <div class="scroller as-table drawn" tabindex="0" role="group" aria-label=${name}>
+      <table class="numbers">
+        <caption>${title}. ${say("heatmap.table_axes", { rows: matrix.rowTitle, columns: matrix.columnTitle })}${cut}</caption>
+        <thead><tr><td />${columns.map((column) => header("col", matrix.columns, column))}</tr></thead>
+        <tbody>${rows.map((row) => html`<tr>${header("row", matrix.rows, row)}${cells(row)}</tr>`)}</tbody>
+      </table>
+    </div>`;
 }
 
 /** The row and column that are pointed at, and a stroke under way. @param {{matrix: Matrix, box: Box, focus: Focus, stroke: Signal<CellAt[]>}} props */
 function Marks({ matrix, box, focus, stroke }) {
-  const [rows, columns] = [touched(matrix.rows, focus.now.query), touched(matrix.columns, focus.now.key)];
+  const rows = touched(matrix.rows, focus.now.query);
+  const columns = touched(matrix.columns, focus.now.key);
   const { left, top, margin, down, across, cellWidth: width, cellHeight: height } = box;
   const row = pixels(margin, top + (rows[0] ?? 0) * height, left - margin + across * width, rows.length * height);
   const column = pixels(left + (columns[0] ?? 0) * width, top, columns.length * width, down * height);
@@ -90,9 +91,10 @@ function Marks({ matrix, box, focus, stroke }) {
 
 /** Beside the cell that is pointed at, on the side that has room. @param {{matrix: Matrix, box: Box, pointed: Signal<CellAt | null>}} props */
 function HoverLabel({ matrix, box, pointed: { value: cell } }) {
-  const text = cell && inGrid(cell) && box.joined === 1 && cellText(matrix, cell);
+  const text = inGrid(cell) && box.joined === 1 && cellText(matrix, cell);
   if (!text) return null;
-  const [x, y] = [box.left + (cell[1] + 0.5) * box.cellWidth, box.top + cell[0] * box.cellHeight];
+  const x = box.left + (cell[1] + 0.5) * box.cellWidth;
+  const y = box.top + cell[0] * box.cellHeight;
   // As far along its own width as the cell is along the frame, so that it never sticks out.
   const place = { left: `${x}px`, top: `${y}px`, translate: `${(-100 * x) / box.width}% -100%` };
   return html`<div class="hovertext" aria-hidden="true" style=${place}>${text}</div>`;
@@ -119,15 +121,17 @@ function Readout({ matrix, joined, pointed: { value: cell } }) {
 export function Heatmap({ name, caption, height = 380, blocking = false, onCells, ...props }) {
   const own = useMemo(() => ({ focus: new Focus(), page: reactive(/** @type {Page} */ ({})) }), []);
   const { focus = own.focus, kept: [page, id] = [own.page, ""] } = props;
-  const [element, frame, canvas] = [useElement(), useElement(), usePlotElement()];
-  const [pointed, stroke] = [useSignal(/** @type {CellAt | null} */ (null)), useSignal(/** @type {CellAt[]} */ ([]))];
-  const [width, whole, centre] = [useWidth(element), useStable(props.matrix, sameMatrix), page.zooms?.[id]];
+  const element = useElement();
+  const canvas = usePlotElement();
+  const width = useWidth(element);
+  const whole = useStable(props.matrix, sameMatrix);
+  const centre = page.zooms?.[id];
   const [asTable, setAsTable] = useState(false);
   /** The zoom opens on the cell that was last clicked. */
   const aimed = useRef([0, 0]);
 
   const { matrix, box, spans, crowded } = useMemo(() => {
-    const room = { width: width || 400, height: height * typeScale(), scale: typeScale(), measure: ruler() };
+    const room = { width: width || 400, height: height * typeScale(), scale: typeScale(), measure };
     const box = layOut(whole, room);
     if (!box.crowded || !centre) return { matrix: whole, box, spans: null, crowded: box.crowded };
     const part = windowOn(whole, box, centre);
@@ -138,23 +142,15 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
   }, [box, theme()]);
   const labels = useMemo(() => width > 0 && html`<${Labels} matrix=${matrix} box=${box} />`, [box]);
 
-  /** @param {CellAt | null} cell */
-  function point(cell) {
-    if (String(cell) === String(pointed.value)) return;
-    pointed.value = cell;
-    focus.hover(cell && { query: spotAt(matrix.rows, cell[0]), key: spotAt(matrix.columns, cell[1]) });
-  }
-  /** @param {CellAt[]} cells */
-  function act(cells) {
-    if (!spans) aimed.current = cells[0].map((index) => Math.max(0, index));
-    onCells?.(cells, matrix);
-  }
-  usePointer(frame, {
-    box: () => box,
-    blocking: () => blocking,
-    point,
-    act,
-    preview: (cells) => (stroke.value = cells),
+  const { frame, pointed, stroke } = usePointer({
+    cellsIn: () => box,
+    painting: blocking,
+    onPoint: (cell) =>
+      focus.hover(cell && { query: spotAt(matrix.rows, cell[0]), key: spotAt(matrix.columns, cell[1]) }),
+    onCells(cells) {
+      if (!spans) aimed.current = cells[0].map((index) => Math.max(0, index));
+      onCells?.(cells, matrix);
+    },
   });
 
   /** @param {number[] | null} to */
@@ -168,8 +164,7 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
   };
   return html`
     <div ref=${element} class="heatmap">
-      <div ref=${frame} class="frame drawn" tabindex="0" role="application" aria-label="${name}. ${say("heatmap.keys")}"
-        style=${width ? size : {}}>
+      <div ...${frame} class="frame drawn" aria-label="${name}. ${say("heatmap.keys")}" style=${width ? size : {}}>
         <div ref=${canvas} class="plot" aria-hidden="true" />
         ${labels}
         <div class="axis-title rows"><span>${titled(matrix.rowTitle)}</span></div>
@@ -180,15 +175,10 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
       <div class="under">
         <${Readout} matrix=${matrix} joined=${box.joined} pointed=${pointed} />
         ${crowded && html`<${Toggle} name=${say("heatmap.zoom")} on=${spans} onChange=${() => zoom(spans ? null : aimed.current)} />`}
-        <${FigureMenu} caption=${[...caption, ...zoomed]} draw=${() => heatmapDrawing(matrix, layOutFile(matrix, ruler()))}
+        <${FigureMenu} caption=${[...caption, ...zoomed]} draw=${() => heatmapDrawing(matrix, layOutFile(matrix, measure))}
           more=${[[say(asTable ? "heatmap.no_table" : "heatmap.table"), () => setAsTable(!asTable)]]} />
       </div>
       ${spans && html`<${WindowSliders} spans=${spans} onMove=${zoom} />`}
-      ${
-        asTable &&
-        html`<div class="scroller as-table drawn" tabindex="0" role="group" aria-label=${name}>
-          <${NumberTable} matrix=${matrix} title=${caption[0]} />
-        </div>`
-      }
+      ${asTable && html`<${NumberTable} name=${name} matrix=${matrix} title=${caption[0]} />`}
     </div>`;
 }

@@ -13,10 +13,8 @@ const short = (value) =>
 /** @param {{matrix: Matrix, box: Box}} props */
 export function Labels({ matrix, box }) {
   const { left, top, cellWidth, cellHeight, rowStep, columnStep, fontSize } = box;
-  const [x, y] = [
-    (/** @type {number} */ at) => `${left + (at + 0.5) * cellWidth}px`,
-    (/** @type {number} */ at) => `${top + (at + 0.5) * cellHeight}px`,
-  ];
+  const x = (/** @type {number} */ column) => `${left + (column + 0.5) * cellWidth}px`;
+  const y = (/** @type {number} */ row) => `${top + (row + 0.5) * cellHeight}px`;
   /** @param {number} room between two labels */
   const type = (room) => ({ fontSize: `${Math.min(fontSize, Math.floor(room))}px` });
   const lean = "count" in matrix.columns ? "level" : box.slanted ? "slanted" : "upright";
@@ -29,8 +27,9 @@ export function Labels({ matrix, box }) {
   const numbers = printed(matrix, box);
   const cells = numbers?.text.flatMap((texts, row) =>
     texts.flatMap((text, column) => {
+      if (!text) return [];
       const { color } = swatch(matrix.scale, matrix.values[row * box.across + column]);
-      return text ? html`<span style=${{ left: x(column), top: y(row), color }}>${text}</span>` : [];
+      return html`<span style=${{ left: x(column), top: y(row), color }}>${text}</span>`;
     }),
   );
   const bar = { left: `${left + box.across * cellWidth}px`, "--stops": stopsOf(matrix.scale).join() };

@@ -1,6 +1,5 @@
 /** Where a heatmap's cells and labels go. The margins are set here, not by Plotly, so that a pointer maps to a cell. */
-/** @import { Axis } from "../../core/api.js" */
-/** @import { CellAt, Matrix, Numbered } from "../../core/types.js" */
+/** @import { Along, CellAt, Matrix } from "../../core/types.js" */
 import { lengthOf } from "../../core/matrices.js";
 
 const TITLE = 20;
@@ -13,9 +12,7 @@ const MOST_GROWN = { rows: 40, height: 13 };
 const ZOOMED_CELL = 16;
 
 /** @typedef {ReturnType<typeof layOut>} Box */
-/**
- * @typedef {Pick<Box, "left" | "top" | "margin" | "down" | "across" | "cellWidth" | "cellHeight" | "slanted">} Cells
- */
+/** @typedef {Pick<Box, "down" | "across" | "cellWidth" | "cellHeight"> & Partial<Box>} Cells */
 /**
  * `scale` multiplies the type, and `measure` gives a label's width at a size of type.
  * @typedef {{width: number, height: number, scale: number, measure: (label: string, size: number) => number,
@@ -28,7 +25,7 @@ export function shortened(label) {
   return characters.length > LONGEST_LABEL ? `${characters.slice(0, LONGEST_LABEL - 1).join("")}…` : label;
 }
 
-/** @param {Axis | Numbered} axis */
+/** @param {Along} axis */
 const labelsOf = (axis) => ("groups" in axis ? axis.groups.map(({ label }) => shortened(label)) : [String(axis.count)]);
 
 /**
@@ -43,15 +40,17 @@ function inWholePixels(cellWidth) {
 }
 
 /**
- * A window on a larger map keeps the margins of its `whole`, so that it does not jump.
- * @param {Matrix} matrix
- * @param {Room} room
- * @param {Matrix} [whole]
+ * Returns the sizes of a heatmap's parts. A window on a larger map keeps the margins of its `whole`, so that it does not jump.
+ * @param {Matrix} matrix @param {Room} room @param {Matrix} [whole]
  */
 export function layOut(matrix, { width, height, scale, measure, file }, whole = matrix) {
-  const [down, across] = [lengthOf(matrix.rows), lengthOf(matrix.columns)];
-  const [rowLabels, columnLabels] = ["groups" in matrix.rows, "groups" in matrix.columns];
-  const [margin, bar, readable] = [TITLE, COLOUR_BAR[file ? "file" : "page"], READABLE].map((length) => length * scale);
+  const down = lengthOf(matrix.rows);
+  const across = lengthOf(matrix.columns);
+  const rowLabels = "groups" in matrix.rows;
+  const columnLabels = "groups" in matrix.columns;
+  const margin = TITLE * scale;
+  const bar = COLOUR_BAR[file ? "file" : "page"] * scale;
+  const readable = READABLE * scale;
   const labels = [labelsOf(whole.rows), labelsOf(whole.columns)];
   const fontSize = scale * (width < 400 * scale || labels.some(({ length }) => length > 18) ? 12 : 14);
   const [rowRoom, columnRoom] = labels.map((each) =>
@@ -66,11 +65,13 @@ export function layOut(matrix, { width, height, scale, measure, file }, whole = 
   const top = margin + 12 + (columnLabels ? columnRoom * (slanted ? 0.72 : 1) + 4 : readable);
   const needed = rowLabels && matrix === whole && down <= MOST_GROWN.rows ? down * MOST_GROWN.height * scale : 0;
   const tall = Math.max(needed, height - top - 8);
-  let [cellWidth, cellHeight] = [wide / across, tall / down];
+  let cellWidth = wide / across;
+  let cellHeight = tall / down;
   if (columnLabels) {
     // Cells are square while there is room, and stretch when that leaves more labels readable.
     const side = Math.max(18 * scale, Math.min(cellWidth, cellHeight, 56 * scale));
-    [cellWidth, cellHeight] = [Math.min(cellWidth, Math.max(side, 24 * scale)), Math.min(cellHeight, side)];
+    cellWidth = Math.min(cellWidth, Math.max(side, 24 * scale));
+    cellHeight = Math.min(cellHeight, side);
   } else if (rowLabels) cellHeight = Math.min(cellHeight, 24 * scale);
   else if (matrix.square) cellWidth = cellHeight = Math.min(cellWidth, cellHeight);
   /** Where some labels must go, the rest stand further apart. @param {number} cell */
@@ -94,26 +95,20 @@ export function layOut(matrix, { width, height, scale, measure, file }, whole = 
  * @param {Matrix} matrix @param {Room["measure"]} measure
  */
 export function layOutFile(matrix, measure) {
-  const [height, width] = [matrix.rows, matrix.columns].map(
-    (axis) => 340 + lengthOf(axis) * ("groups" in axis ? 17 : 2),
-  );
-  return layOut(matrix, {
-    width: Math.max(900, width),
-    height: Math.max(760, height),
-    scale: 1.3,
-    measure,
-    file: true,
-  });
+  /** @param {Along} axis @param {number} least */
+  const room = (axis, least) => Math.max(least, 340 + lengthOf(axis) * ("groups" in axis ? 17 : 2));
+  const size = { width: room(matrix.columns, 900), height: room(matrix.rows, 760) };
+  return layOut(matrix, { ...size, scale: 1.3, measure, file: true });
 }
 
 /**
- * Row -1 is the keys' labels, and column -1 the queries'.
- * @param {Cells} box @param {number} x @param {number} y @returns {CellAt | null}
+ * Returns the cell at a point of the frame. Row -1 is the keys' labels, and column -1 the queries'.
+ * @param {Cells} cells @param {number} x @param {number} y @returns {CellAt | null}
  */
-export function cellAt(box, x, y) {
-  if (y < box.margin || x < box.margin) return null;
-  const row = Math.max(-1, Math.floor((y - box.top) / box.cellHeight));
-  const lean = row < 0 && box.slanted ? Math.max(0, box.top - y - 8) : 0;
-  const column = Math.max(-1, Math.floor((x - lean - box.left) / box.cellWidth));
-  return row >= box.down || column >= box.across || (row < 0 && column < 0) ? null : [row, column];
+export function cellAt({ down, across, cellWidth, cellHeight, left = 0, top = 0, margin = 0, slanted }, x, y) {
+  if (y < margin || x < margin) return null;
+  const row = Math.max(-1, Math.floor((y - top) / cellHeight));
+  const lean = row < 0 && slanted ? Math.max(0, top - y - 8) : 0;
+  const column = Math.max(-1, Math.floor((x - lean - left) / cellWidth));
+  return row >= down || column >= across || (row < 0 && column < 0) ? null : [row, column];
 }

@@ -33,7 +33,8 @@ export function reveal(root, run, token) {
   const word = root.querySelector(`[data-word="${run.words.findLastIndex((first) => first <= token)}"]`);
   const pane = word?.closest(".pane");
   if (!word || !pane) return;
-  const [inner, outer] = [word.getBoundingClientRect(), pane.getBoundingClientRect()];
+  const inner = word.getBoundingClientRect();
+  const outer = pane.getBoundingClientRect();
   if (inner.top < outer.top || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - outer.height / 2;
 }
 
@@ -51,7 +52,8 @@ export function reveal(root, run, token) {
  * @param {ComponentChildren} [props.children] what stands in for the reply
  */
 export function ShadedText({ run, shades, span, onSpan, source = null, hidden = [], extending, replyOnly, children }) {
-  const [root, words] = [useElement(), wordsOf(run)];
+  const root = useElement();
+  const words = wordsOf(run);
   const replied = run.words.indexOf(run.written);
   const drawn = useMemo(() => {
     const all = words.map(wordOf);
@@ -108,7 +110,8 @@ export function ShadedText({ run, shades, span, onSpan, source = null, hidden = 
  * @param {{run: TextRun, shades: Shades, span: Span, heads: Heads}} props
  */
 export function Legend({ run, shades: { ranked, values, shares, high, wholeReply }, span, heads }) {
-  const [element, words] = [useElement(), wordsOf(run)];
+  const element = useElement();
+  const words = wordsOf(run);
   const reader = wholeReply ? "reply" : span[0] >= run.written ? "written" : "given";
   /** @param {number} index */
   function mostRead(index) {

@@ -20,10 +20,12 @@ const known = new WeakMap();
 
 /** @param {TextRun} run @returns {Word[]} */
 export function wordsOf(run) {
-  const [found, specials] = [known.get(run), new Set(run.special)];
+  const found = known.get(run);
   if (found) return found;
+  const specials = new Set(run.special);
   const words = run.words.map((first, index) => {
-    const [end, special] = [run.words[index + 1] ?? run.tokens.length, specials.has(first)];
+    const end = run.words[index + 1] ?? run.tokens.length;
+    const special = specials.has(first);
     /** @type {Part} */
     const part = run.sinks.includes(first) ? "sink" : first >= run.written ? "reply" : special ? "template" : "text";
     return { first, end, text: run.tokens.slice(first, end).join(""), part, special };
@@ -38,19 +40,14 @@ export const isIn = ({ first, end }, span) => span !== null && first < span[1] &
 /** @param {Span} span */
 export const tokensIn = ([first, end]) => range(end - first).map((index) => first + index);
 
-/** The span that is chosen, or the whole reply if none is, or the text has no such tokens. @param {TextRun} run @param {Span | null} span @returns {Span} */
+/** Returns the chosen span. If there is none, or the text lacks its tokens, returns the whole reply. @param {TextRun} run @param {Span | null} span @returns {Span} */
 export const spanOr = ({ written, tokens: { length } }, span) =>
   span && span[0] < Math.min(span[1], length) ? [span[0], Math.min(span[1], length)] : [written, length];
 
-/** On one line, and cut short if it is long. @param {TextRun} run @param {Span} span */
+/** Returns the text of a span on one line, cut short if it is long. @param {TextRun} run @param {Span} span */
 export function quoted(run, span) {
-  const letters = [
-    ...(run.tokens
-      .slice(...span)
-      .join("")
-      .replaceAll("\n", "↵")
-      .trim() || "␣"),
-  ];
+  const text = run.tokens.slice(...span).join("");
+  const letters = [...(text.replaceAll("\n", "↵").trim() || "␣")];
   return letters.length > QUOTED ? `${letters.slice(0, QUOTED - 1).join("")}…` : letters.join("");
 }
 

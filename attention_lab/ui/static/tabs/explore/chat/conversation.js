@@ -4,11 +4,12 @@
 import { modelOf, say, settings } from "../../../core/settings.js";
 import { html, useState } from "../../../vendor/preact.js";
 import { Button, Slider, TextBox, Toggle } from "../../../widgets/controls.js";
+import { PLAIN } from "../explorer.js";
 
 const REPLY_TOKENS = 64;
 const LENGTHS = [1, 8, 16, 32, 64, 128, 256, 512];
 
-/** The fields with which a text goes through the chat template, or does not. @param {Input["writing"]} writing @param {boolean} on */
+/** Returns the fields with which a text goes through the chat template, or does not. @param {Input["writing"]} writing @param {boolean} on */
 const chatting = (writing, on) => ({
   chat: on ? { system: "", earlier: [] } : null,
   writing: { ...writing, new_tokens: on ? REPLY_TOKENS : 1 },
@@ -22,13 +23,13 @@ export function examplesOf(model) {
 
 /**
  * A chat model replies to any text but an example to go on from. Another chat model takes over the same conversation.
- * @param {{model: string, text: string}} input @param {Input["writing"]} writing @param {Input} [before]
+ * @param {{model: string, text: string}} input @param {Partial<Input>} before
  */
-export function conversationFor({ model, text }, writing, before) {
+export function conversationFor({ model, text }, before) {
   const { can, examples } = modelOf(model);
-  if (can.chats && before?.chat && before.text === text)
+  if (can.chats && before.chat && before.writing && before.text === text)
     return { chat: before.chat, writing: unstopped(before.writing) };
-  return chatting(writing, can.chats && !examples.sentences.includes(text));
+  return chatting(PLAIN.writing, can.chats && !examples.sentences.includes(text));
 }
 
 /** The length that the user chose stays for the next message, but not one that Stop left. @param {Input["writing"]} writing */
@@ -45,9 +46,11 @@ export function ChatSwitch({ store }) {
 
 /** Controls for the toolbar of a model that writes, while it is in a conversation. @param {{store: Exploring}} props */
 export function ChatControls({ store }) {
-  const [{ chat, writing }, [opened, setOpened]] = [store.asked, useState(false)];
+  const { chat, writing } = store.asked;
+  const [opened, setOpened] = useState(false);
   if (!chat) return null;
-  const [{ system, earlier }, open] = [chat, opened || Boolean(chat.system)];
+  const { system, earlier } = chat;
+  const open = opened || Boolean(chat.system);
   function toggleSystem() {
     setOpened(!open);
     if (system) store.ask({ chat: { earlier, system: "" } });
@@ -64,6 +67,11 @@ export function ChatControls({ store }) {
       chat: { system, earlier: earlier.slice(0, kept) },
       writing: unstopped(writing),
     });
+  const box = html`
+    <div class="system-message">
+      <${TextBox} name=${say("text.system")} placeholder=${say("text.system.placeholder")} value=${system} lines
+        submit=${say("target.use")} onText=${onSystem} />
+    </div>`;
   const lastAsked = earlier.findLastIndex(({ role }) => role === "user");
   return html`
     <${Button} aria-expanded=${open} onClick=${toggleSystem}>${say("text.system")}<//>
@@ -71,13 +79,7 @@ export function ChatControls({ store }) {
     ${lastAsked > 0 && html`<${Button} onClick=${() => backTo(0)}>${say("text.first_turn")}<//>`}
     <${Slider} name=${say("text.length")} stops=${LENGTHS} value=${writing.new_tokens}
       onChange=${(/** @type {number} */ new_tokens) => store.ask({ writing: { ...writing, new_tokens } })} />
-    ${
-      open &&
-      html`<div class="system-message">
-        <${TextBox} name=${say("text.system")} placeholder=${say("text.system.placeholder")} value=${system} lines
-          submit=${say("target.use")} onText=${onSystem} />
-      </div>`
-    }`;
+    ${open && box}`;
 }
 
 /** The reply on show becomes part of the conversation. @param {{store: Exploring, question: Input, run: TextRun}} props */

@@ -1,23 +1,23 @@
 /** Where one head is strongest over a set of texts. That describes a head whose role has no name. */
 /** @import { StrongCell } from "../../../core/api.js" */
-/** @import { Page, Place } from "../../../core/types.js" */
+/** @import { Place } from "../../../core/types.js" */
+/** @import { ViewProps } from "../types.js" */
 import { useAnswer } from "../../../core/asking.js";
 import { percent, placeName } from "../../../core/format.js";
 import { UNIT } from "../../../core/matrices.js";
 import { say } from "../../../core/settings.js";
 import { swatch } from "../../../core/theme.js";
-import { html, useMemo } from "../../../vendor/preact.js";
+import { html } from "../../../vendor/preact.js";
 import { Drawer, isOpen } from "../../../widgets/drawer.js";
-import { Progress, streaming } from "./writing.js";
+import { Progress } from "./writing.js";
 
 /** A token with less weight than this is not shaded. */
 const FAINT = 0.03;
 
 /** @param {string} model @param {Place | false} place */
 export function useHeadExamples(model, place) {
-  const { news, send } = useMemo(() => streaming("strongest_cells"), []);
   const question = place && place.head !== null && { model, kind: place.kind, layer: place.layer, head: place.head };
-  return { news, reply: useAnswer("strongest_cells", question, {}, send) };
+  return useAnswer("strongest_cells", question);
 }
 
 /** @param {StrongCell} example */
@@ -34,10 +34,10 @@ function exampleOf({ tokens, row, query, labels, weight }) {
     </li>`;
 }
 
-/** @param {{examples: ReturnType<typeof useHeadExamples>}} props */
-export function HeadExamples({ examples: { news, reply } }) {
+/** @param {{reply: ReturnType<typeof useHeadExamples>}} props */
+export function HeadExamples({ reply }) {
   if (reply.state === "idle") return html`<p class="note">${say("text.one_head")}</p>`;
-  if (reply.state === "working") return html`<${Progress} news=${news} name=${say("strongest.working")} />`;
+  if (reply.state === "working") return html`<${Progress} reply=${reply} name=${say("strongest.working")} />`;
   if (!reply.answer || !reply.current) return null;
   const { examples } = reply.answer;
   return html`
@@ -47,8 +47,8 @@ export function HeadExamples({ examples: { news, reply } }) {
     </div>`;
 }
 
-/** @param {{model: string, place: Place, page: Page}} props */
-export function HeadExamplesDrawer({ model, place, page }) {
-  const examples = useHeadExamples(model, isOpen(page, "strongest") && place);
-  return html`<${Drawer} name="strongest" page=${page} reply=${examples.reply}><${HeadExamples} examples=${examples} /><//>`;
+/** @param {ViewProps} props */
+export function HeadExamplesDrawer({ page, scene }) {
+  const reply = useHeadExamples(scene.model, isOpen(page, "strongest") && scene);
+  return html`<${Drawer} name="strongest" page=${page} reply=${reply}><${HeadExamples} reply=${reply} /><//>`;
 }

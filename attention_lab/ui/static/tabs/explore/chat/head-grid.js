@@ -3,6 +3,7 @@
 import { largest, range } from "../../../core/arrays.js";
 import { weightText } from "../../../core/format.js";
 import { classes } from "../../../core/hooks.js";
+import { rankedHeads } from "../../../core/matrices.js";
 import { say } from "../../../core/settings.js";
 import { swatch } from "../../../core/theme.js";
 import { html } from "../../../vendor/preact.js";
@@ -21,15 +22,14 @@ export function HeadSelects({ on, heads: { layer, head }, onPick }) {
     [null, say(`text.every.${name}`)],
     ...numbered(count).map(([index]) => [index, `${say(name)} ${index}`]),
   ];
+  const heads = html`
+    <${Select} name=${say("head")} value=${head} options=${options("head", on[0].length)}
+      onChange=${(/** @type {number | null} */ to) => onPick({ layer, head: to })} />`;
   return html`
     <div class="row">
       <${Select} name=${say("layer")} value=${layer} options=${options("layer", on.length)}
         onChange=${(/** @type {number | null} */ to) => onPick({ layer: to, head: to === null ? null : head })} />
-      ${
-        layer !== null &&
-        html`<${Select} name=${say("head")} value=${head} options=${options("head", on[0].length)}
-          onChange=${(/** @type {number | null} */ to) => onPick({ layer, head: to })} />`
-      }
+      ${layer !== null && heads}
     </div>`;
 }
 
@@ -48,24 +48,18 @@ export function HeadGrid({ on, heads, onPick, shares }) {
     ${on[layer].map((_, head) => square(layer, head))}`;
   const blocks = on.length > LAYERS_IN_BLOCK ? 2 : 1;
   const rows = Math.ceil(on.length / blocks);
+  const numbers = range(on[0].length).map((head) => html`<span>${head}</span>`);
   /** @param {number} index */
-  const block = (index) => html`
-    <div style=${{ "--heads": on[0].length }}>
-      <span />${on[0].map((_, head) => html`<span>${head}</span>`)}${range(on.length)
-        .slice(index * rows, (index + 1) * rows)
-        .map(row)}
-    </div>`;
-  const strongest = shares
-    .flatMap((each, layer) => each.map((share, head) => ({ layer, head, share })))
-    .sort((one, other) => other.share - one.share)
-    .slice(0, STRONGEST);
+  function block(index) {
+    const layers = range(on.length).slice(index * rows, (index + 1) * rows);
+    return html`<div style=${{ "--heads": on[0].length }}><span />${numbers}${layers.map(row)}</div>`;
+  }
+  /** @param {{layer: number, head: number, value: number}} ranked */
+  const strong = ({ layer, head, value }) => html`
+    <${Button} class="small" title=${headsName({ layer, head })} onClick=${() => onPick({ layer, head })}><b>${layer}.${head}</b> ${weightText(value)}<//>`;
   return html`
     <div class="head-squares drawn">${range(blocks).map(block)}</div>
     <div class="row drawn strongest-heads">
-      <span class="note">${say("text.strongest")}</span>
-      ${strongest.map(
-        ({ layer, head, share }) =>
-          html`<${Button} class="small" title=${headsName({ layer, head })} onClick=${() => onPick({ layer, head })}><b>${layer}.${head}</b> ${weightText(share)}<//>`,
-      )}
+      <span class="note">${say("text.strongest")}</span>${rankedHeads(shares).slice(0, STRONGEST).map(strong)}
     </div>`;
 }

@@ -2,22 +2,20 @@
 /** @import { TextProps } from "../types.js" */
 import { useAnswer } from "../../../core/asking.js";
 import { fixed, grouping } from "../../../core/format.js";
+import { rankedHeads } from "../../../core/matrices.js";
 import { modelOf, say } from "../../../core/settings.js";
 import { html } from "../../../vendor/preact.js";
 import { Button, Select } from "../../../widgets/controls.js";
 import { Explained } from "../../../widgets/terms.js";
 import { headsName, spanOr, tokensIn } from "../../../widgets/text/words.js";
-import { marked, WhyOld } from "../../../widgets/why-old.js";
+import { Awaited, marked, WhyOld } from "../../../widgets/why-old.js";
 import { Stages } from "../inside.js";
 
 const MOST_QUERIES = 128;
 
-/** A mean has no arithmetic, so the head that gives most to the text is offered. @param {TextProps & {shares?: number[][]}} props */
+/** A mean has no arithmetic, so the head that gives most to the text is offered. @param {TextProps} props */
 function ChooseOneHead({ choice, choose, shares = [] }) {
-  const heads = shares.flatMap((row, layer) => row.map((share, head) => ({ layer, head, share })));
-  const best = heads
-    .filter(({ layer }) => layer === (choice.layer ?? layer))
-    .sort((one, other) => other.share - one.share)[0];
+  const best = rankedHeads(shares).find(({ layer }) => layer === (choice.layer ?? layer));
   return html`
     <p class="note">${say("text.one_head")}</p>
     ${best && html`<div class="row"><${Button} onClick=${() => choose({ layer: best.layer, head: best.head })}>${headsName(best)}<//></div>`}`;
@@ -28,9 +26,9 @@ export const forOneHead = (View) => (/** @type {TextProps} */ props) =>
   html`<${props.choice.head === null ? ChooseOneHead : View} ...${props} />`;
 
 /** @param {TextProps} props */
-export function TextCell({ explorer: { page }, question, run, choice: { layer, head, span } }) {
+export function TextCell({ page, question, run, choice: { layer, head, span } }) {
   const reply = useAnswer("text_cell", question, { kind: "decoder", layer: layer ?? 0, head, span, ...page.cell });
-  if (!reply.answer) return html`<div ...${marked(reply, "inside")}><${WhyOld} reply=${reply} /></div>`;
+  if (!reply.answer) return html`<${Awaited} reply=${reply} class="inside" />`;
   const { cell, listed, other_keys, other_powers, sharing } = reply.answer;
   const rows = tokensIn(spanOr(run, span)).map((token) => token - Number(token >= run.written));
   const queries = [...new Set([...rows.slice(0, MOST_QUERIES), cell.query])].sort((one, other) => one - other);

@@ -1,13 +1,13 @@
 /** Explore for a conversation or a long text: the text itself, shaded, and one further view beside it. */
 /** @import { TextRun } from "../../../core/api.js" */
-/** @import { Explorer } from "../explorer.js" */
-/** @import { Input, TextChoice, TextProps } from "../types.js" */
+/** @import { Reply } from "../../../core/types.js" */
+/** @import { Explorer, Input, TextChoice, TextProps } from "../types.js" */
 import { at } from "../../../core/arrays.js";
 import { useAnswer } from "../../../core/asking.js";
 import { sceneLines } from "../../../core/captions.js";
-import { toggleHeads } from "../../../core/edits.js";
 import { grouping, isolated, percent } from "../../../core/format.js";
 import { useChange } from "../../../core/hooks.js";
+import { isOff } from "../../../core/matrices.js";
 import { say } from "../../../core/settings.js";
 import { html, useMemo, useState } from "../../../vendor/preact.js";
 import { Button, named, Segments } from "../../../widgets/controls.js";
@@ -15,11 +15,12 @@ import { Chips, Knobs } from "../../../widgets/editing.js";
 import { Legend, ShadedText } from "../../../widgets/text/shaded-text.js";
 import { headsName, quoted, shadesOf, spanOr, tokensIn } from "../../../widgets/text/words.js";
 import { marked, WhyOld } from "../../../widgets/why-old.js";
-import { SaveMenu } from "../export-menu.js";
+import { ExportMenu } from "../export-menu.js";
 import { NextMessage } from "./conversation.js";
 import { HeadExamples, useHeadExamples } from "./head-examples.js";
 import { HeadGrid, HeadSelects } from "./head-grid.js";
-import { Removed, Sources, useSources } from "./sources.js";
+import { Removed } from "./removing.js";
+import { Sources } from "./sources.js";
 import { forOneHead, TextCell } from "./text-cell.js";
 import { TextMap } from "./text-map.js";
 import { BeingWritten, isWriting } from "./writing.js";
@@ -36,7 +37,7 @@ function choiceOn(page, { on }) {
 }
 
 /** Places in one text mean nothing in the next. Those in the text outlive a new reply. @param {TextProps} props */
-function useFreshPlaces({ explorer: { page }, run, choice, choose }) {
+function useFreshPlaces({ page, run, choice, choose }) {
   const [text, reply] = useMemo(() => [run.tokens.slice(0, run.written).join(""), run.reply], [run]);
   useChange([text, reply], ([textBefore]) => {
     const sameText = text === textBefore;
@@ -46,42 +47,42 @@ function useFreshPlaces({ explorer: { page }, run, choice, choose }) {
   });
 }
 
-/** @param {TextProps & {shares: number[][] | undefined}} props */
-function Heads({ explorer: { store }, run, choice, choose, shares }) {
+/** @param {TextProps} props */
+function Heads({ switchHeads, run, choice, choose, shares }) {
   const { layer, head, source } = choice;
-  const switched = layer === null ? [] : head === null ? run.on[layer].map((_, each) => each) : [head];
-  const off = layer !== null && switched.every((each) => !run.on[layer][each]);
-  const flip = () => store.edit((edits) => toggleHeads(edits, "decoder", layer ?? 0, switched));
   const about = source ? say("text.grid.source", { source: isolated(quoted(run, source)) }) : say("text.grid");
+  const power =
+    layer !== null &&
+    html`<${Button} class="small accent" onClick=${() => switchHeads(run, { kind: "decoder", layer, head })}>
+      ${say(isOff(run, { layer, head }) ? "text.switch_on" : "text.switch_off", { heads: headsName(choice) })}
+    <//>`;
   return html`
     <p class="note">
       ${about} ${source && html`<${Button} class="textual" onClick=${() => choose({ source: null })}>${say("text.grid.whole")}<//>`}
     </p>
     ${shares && html`<${HeadGrid} on=${run.on} heads=${choice} shares=${shares} onPick=${choose} />`}
-    ${
-      layer !== null &&
-      html`<div class="row"><${Button} class="small accent" onClick=${flip}>${say(off ? "text.switch_on" : "text.switch_off", { heads: headsName(choice) })}<//></div>`
-    }`;
+    ${power && html`<div class="row">${power}</div>`}`;
 }
 
+/** A view with a bar of progress needs to be told only of a failure. @param {Reply} reply @param {string} name @param {unknown} view */
+const streamed = (reply, name, view) =>
+  html`<div ...${marked(reply, name)}>${reply.failure && html`<${WhyOld} reply=${reply} />`}${view}</div>`;
+
 /** @param {TextProps} props */
-function SourcesSide({ explorer: { store }, question, choice, choose }) {
-  const sources = useSources(question);
-  return html`
-    <div ...${marked(sources.reply, "sources")}>
-      ${sources.reply.failure && html`<${WhyOld} reply=${sources.reply} />`}
-      <${Sources} store=${store} sources=${sources} shown=${choice.source}
-        onShow=${(/** @type {TextChoice["source"]} */ source) => choose({ source })} />
-    </div>`;
+function SourcesSide({ store, question, choice, choose }) {
+  const reply = useAnswer("ranked_sources", question);
+  const onShow = (/** @type {TextChoice["source"]} */ source) => choose({ source });
+  return streamed(
+    reply,
+    "sources",
+    html`<${Sources} store=${store} reply=${reply} shown=${choice.source} onShow=${onShow} />`,
+  );
 }
 
 /** @param {TextProps} props */
 function ExamplesSide({ question, choice: { layer, head } }) {
-  const examples = useHeadExamples(question.model, layer !== null && { kind: "decoder", layer, head });
-  return html`
-    <div ...${marked(examples.reply, "strongest")}>
-      ${examples.reply.failure && html`<${WhyOld} reply=${examples.reply} />`}<${HeadExamples} examples=${examples} />
-    </div>`;
+  const reply = useHeadExamples(question.model, layer !== null && { kind: "decoder", layer, head });
+  return streamed(reply, "strongest", html`<${HeadExamples} reply=${reply} />`);
 }
 
 const SIDES = {
@@ -93,35 +94,35 @@ const SIDES = {
 };
 
 /** What can be done with the chosen words. @param {TextProps & {extending: boolean, onExtend: (on: boolean) => void}} props */
-function Chosen({ explorer, question, run, choice, choose, extending, onExtend }) {
+function Chosen({ hide, question, run, choice, choose, extending, onExtend }) {
   if (!choice.span) return html`<p class="note chosen-words unprinted">${say("text.hint")}</p>`;
-  const [span, hidden] = [
-    spanOr(run, choice.span),
-    new Set(question.intervention.hidden.map(({ position }) => position)),
-  ];
+  const span = spanOr(run, choice.span);
+  const hidden = new Set(question.intervention.hidden.map(({ position }) => position));
   const tokens = tokensIn(span);
-  const hide = html`
-    <${Button} class="small accent" onClick=${() => explorer.hide("decoder", tokens)}>
+  const hiding = html`
+    <${Button} class="small accent" onClick=${() => hide("decoder", tokens)}>
       ${say(tokens.every((token) => hidden.has(token)) ? "text.unhide" : "text.hide")}
     <//>`;
   const rivals = run.steps[span[0] - run.written]?.candidates.slice(0, RIVALS);
   return html`
     <div class="row chosen-words unprinted">
-      ${span[1] <= run.written && hide}
+      ${span[1] <= run.written && hiding}
       <${Button} class="small" aria-expanded=${extending} onClick=${() => onExtend(!extending)}>${say(extending ? "text.extending" : "text.extend")}<//>
       <${Button} class="small" onClick=${() => choose({ span: null })}>${say("text.whole_reply")}<//>
       ${rivals && html`<span class="note">${say("text.likeliest")} ${rivals.map(([label, p]) => `${isolated(label)} ${percent(p)}`).join(" · ")}</span>`}
     </div>`;
 }
 
-/** @param {{explorer: Explorer, question: Input, run: TextRun, report: (message: string) => void}} given */
-export function TextView({ explorer, question, run, report }) {
-  const [{ page, store, news }, [extending, setExtending]] = [explorer, useState(false)];
-  const [choice, tokens] = [choiceOn(page, run), { source: run.labels, target: run.labels }];
+/** @param {Explorer & {question: Input, run: TextRun}} given */
+export function TextView(given) {
+  const { store, page, report, changeView, question, run } = given;
+  const [extending, setExtending] = useState(false);
+  const choice = choiceOn(page, run);
+  const tokens = { source: run.labels, target: run.labels };
   /** @param {Partial<TextChoice>} fields */
   const choose = (fields) => (page.text = { ...choiceOn(page, run), ...fields });
   const details = sceneLines(question, tokens);
-  const props = { explorer, question, run, choice, choose, details };
+  const props = { ...given, choice, choose, details };
   useFreshPlaces(props);
 
   const heads = { layer: choice.layer, head: choice.head };
@@ -136,9 +137,10 @@ export function TextView({ explorer, question, run, report }) {
   /** @param {TextChoice["span"]} chosen */
   function onSpan(chosen) {
     setExtending(false);
-    [page.cell, page.text] = [null, { ...choice, span: chosen }];
+    page.cell = null;
+    choose({ span: chosen });
   }
-  const writing = isWriting(store) && html`<${BeingWritten} store=${store} news=${news} />`;
+  const writing = isWriting(store) && html`<${BeingWritten} store=${store} />`;
   const count = say("text.count", { text: grouping(run.written), reply: run.tokens.length - run.written });
   const cut = question.chat && !run.ended && say("text.cut");
   return html`
@@ -147,8 +149,8 @@ export function TextView({ explorer, question, run, report }) {
         <div class="heading">
           <span class="note drawn">${count} ${cut}</span>
           <${HeadSelects} on=${run.on} heads=${heads} onPick=${choose} />
-          ${run.has_maps && html`<${Button} class="small" onClick=${() => explorer.changeView({ as_text: false })}>${say("text.as_maps")}<//>`}
-          <${SaveMenu} handler="export_text" asked=${{ ...question, heads }} caption=${[headsName(heads), ...details]} words="text.export" report=${report} />
+          ${run.has_maps && html`<${Button} class="small" onClick=${() => changeView({ as_text: false })}>${say("text.as_maps")}<//>`}
+          <${ExportMenu} handler="export_text" asked=${{ ...question, heads }} caption=${[headsName(heads), ...details]} words="text.export" report=${report} />
         </div>
         <${ShadedText} run=${run} shades=${shades} span=${choice.span} onSpan=${onSpan} source=${choice.source}
           hidden=${question.intervention.hidden.map(({ position }) => position)} extending=${extending}>${writing}<//>

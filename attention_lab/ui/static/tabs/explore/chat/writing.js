@@ -1,42 +1,18 @@
 /** Long work as it happens: how far the model has read, its reply as it grows, and the button that stops it. */
-/** @import { Api, WorkDone } from "../../../core/api.js" */
-/** @import { Question } from "../../../core/types.js" */
-/** @import { Signal } from "../../../vendor/preact.js" */
+/** @import { Reply } from "../../../core/types.js" */
 /** @import { Exploring } from "../types.js" */
 import { useElement } from "../../../core/hooks.js";
 import { ask } from "../../../core/server.js";
 import { modelOf, say } from "../../../core/settings.js";
-import { html, signal, useLayoutEffect, useState } from "../../../vendor/preact.js";
+import { html, useLayoutEffect, useState } from "../../../vendor/preact.js";
 import { Bar, Button } from "../../../widgets/controls.js";
 
 /** In characters. */
 const SHORT_TEXT = 200;
 
-/** @typedef {{progress?: WorkDone, part?: {reply: string, tokens: number}}} News */
-
-/**
- * A way to ask a handler that streams, and what it has told so far of the request that is out.
- * @template {keyof Api} Name @param {Name} name
- */
-export function streaming(name) {
-  const news = signal(/** @type {News} */ ({}));
-  /** @param {Question<Name>} question @param {AbortSignal} unwanted */
-  async function send(question, unwanted) {
-    unwanted.addEventListener("abort", () => (news.value = {}));
-    /** @param {object} told */
-    function listen(told) {
-      if (!unwanted.aborted) news.value = { ...news.value, ...told };
-    }
-    const result = await ask(name, question, unwanted, listen);
-    news.value = {};
-    return result;
-  }
-  return { news, send };
-}
-
-/** @param {{news: Signal<News>, name: string}} props */
-export function Progress({ news, name }) {
-  const { done = 0, total = 1 } = news.value.progress ?? {};
+/** @param {{reply: Reply, name: string}} props */
+export function Progress({ reply, name }) {
+  const { done = 0, total = 1 } = reply.news.value.progress ?? {};
   return html`
     <div class="work-done" role="progressbar" aria-label=${name} aria-valuenow=${done} aria-valuemax=${total}>
       <span class="note">${name}</span><${Bar} share=${done / total} />
@@ -45,11 +21,13 @@ export function Progress({ news, name }) {
 
 /** Whether a reply is on its way that is worth watching. A short text's next token is not. @param {Exploring} store */
 export const isWriting = ({ asked: { model, chat, text }, reply }) =>
-  reply.slow && modelOf(model).can.answers === "continuation" && (chat !== null || text.length > SHORT_TEXT);
+  reply.slow && modelOf(model).can.continues && (chat !== null || text.length > SHORT_TEXT);
 
-/** @param {{store: Exploring, news: Signal<News>}} props */
-export function BeingWritten({ store, news }) {
-  const [element, { part }, [stopping, setStopping]] = [useElement(), news.value, useState(false)];
+/** @param {{store: Exploring}} props */
+export function BeingWritten({ store }) {
+  const element = useElement();
+  const { part } = store.reply.news.value;
+  const [stopping, setStopping] = useState(false);
   useLayoutEffect(() => element.current.scrollIntoView({ block: "nearest" }), []);
   useLayoutEffect(() => element.current.querySelector("p")?.scrollTo(0, Number.MAX_SAFE_INTEGER), [part]);
 
@@ -65,7 +43,7 @@ export function BeingWritten({ store, news }) {
   }
   return html`
     <div ref=${element} class="pane being-written">
-      ${part ? html`<p dir="auto">${part.reply}</p>` : html`<${Progress} news=${news} name=${say("text.reading")} />`}
+      ${part ? html`<p dir="auto">${part.reply}</p>` : html`<${Progress} reply=${store.reply} name=${say("text.reading")} />`}
       <${Button} class="accent" aria-disabled=${stopping} onClick=${stop}>${say("text.stop")}<//>
     </div>`;
 }
