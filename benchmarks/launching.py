@@ -24,6 +24,12 @@ OFFLINE = (
     f"--host-resolver-rules=MAP {NETWORK_NAME} 127.0.0.1, MAP * ~NOTFOUND,"
     " EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost"
 )
+BARE = (
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton",
+)
+"""Without these, Chromium emulates a GPU, and draws its own toolbar as web pages in every new window."""
 REGULAR = {"attention-lab.tour": "done", "attention-lab.controls": "all"}
 """What a browser remembers once the tour is declined and all controls are open."""
 
@@ -99,7 +105,7 @@ def chromium() -> Iterator[Browser]:
     """One from PATH, or else Playwright's own. It can find no host but this machine."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[OFFLINE])
+        yield playwright.chromium.launch(executable_path=path, args=[OFFLINE, *BARE])
 
 
 def as_regular(visitor: BrowserContext | Page) -> None:

@@ -1,14 +1,19 @@
-"""The real app, with the bundled models, in Chromium.
+"""The real app in Chromium.
 
 Loading Gradio and Plotly is most of a visit's time, so `user` is one page for all tests, on which the lab starts anew
-for each. `visit` is a new browser. Both have declined the tour and opened all controls, unless they are a `newcomer`.
+for each. `guest` is the same on a server of tiny models of other families, and `visit` is a new browser. All have
+declined the tour and opened all controls, unless they are a `newcomer`.
 """
 
 import os
 import re
+import socket
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
+import torch
+from torch import nn
 
 import attention_lab as lab
 from benchmarks.launching import APP, REGULAR, as_regular, cell_position, chromium, served
@@ -18,7 +23,7 @@ OPENING = {"tab": "explore", "scene": {"model": "translator", "text": "I have se
 RESTART = """async ([state, link, kept, remembering]) => {
     if (!remembering) localStorage.clear();
     Object.assign(localStorage, kept);
-    document.body.classList.remove("dark", "on-paper");
+    document.body.classList.remove("dark");
     history.replaceState(state, "", location.pathname + link);
     const old = document.querySelector(".shell"), root = Object.assign(old.cloneNode(), {ariaBusy: "true"});
     delete root.dataset.behind;
@@ -29,6 +34,11 @@ RESTART = """async ([state, link, kept, remembering]) => {
     // No test may depend on which models this machine has downloaded.
     const {settings} = await import(new URL("_lab/core/settings.js", document.baseURI));
     for (const model of settings.models) model.downloaded = !model.family;
+}"""
+WITHOUT_GRADIOS_CLOCK = """{
+    // Gradio's loading indicator asks for every frame for as long as the page is open, at a fifteenth of a core.
+    const request = requestAnimationFrame;
+    window.requestAnimationFrame = draw => new Error().stack.includes("/statustracker-") ? 0 : request(draw);
 }"""
 SETTLE = """async timeout => {
     const frame = () => new Promise(requestAnimationFrame), deadline = performance.now() + timeout;
@@ -53,6 +63,7 @@ class Visitor:
         self.context = browser.new_context(**{"viewport": SCREEN, **options})
         if not newcomer:
             as_regular(self.context)
+        self.context.add_init_script(WITHOUT_GRADIOS_CLOCK)
         self.page = self.context.new_page()
         self.page.set_default_timeout(TIMEOUT)
         self.errors, self.requests = [], []
@@ -226,15 +237,82 @@ def regular(browser, address):
     return Visitor(browser, address, permissions=["clipboard-read", "clipboard-write"])
 
 
+@contextmanager
+def afresh(visitor):
+    """A shared page for one test, which must raise no error on it."""
+    visitor.page.set_viewport_size(SCREEN)
+    visitor.page.mouse.move(0, 0)
+    visitor.restart()
+    visitor.errors.clear()
+    yield visitor
+    visitor.page.unroute_all(behavior="ignoreErrors")
+    assert not visitor.errors
+
+
 @pytest.fixture
 def user(regular):
-    regular.page.set_viewport_size(SCREEN)
-    regular.page.mouse.move(0, 0)
-    regular.restart()
-    regular.errors.clear()
-    yield regular
-    regular.page.unroute_all(behavior="ignoreErrors")
-    assert not regular.errors
+    with afresh(regular):
+        yield regular
+
+
+@pytest.fixture
+def newcomer(user):
+    user.restart(newcomer=True)
+    return user
+
+
+class Reviews(nn.Module):
+    """A classifier of the user's own, for `lab.wrap`."""
+
+    WORDS = ("<pad>", "the", "film", "book", "was", "not", "very", "good")
+
+    def __init__(self):
+        super().__init__()
+        self.words, self.positions, self.output = nn.Embedding(8, 16), nn.Embedding(16, 16), nn.Linear(16, 2)
+        self.layers = nn.ModuleList(nn.TransformerEncoderLayer(16, 2, 32, batch_first=True) for _ in range(2))
+
+    def forward(self, ids):
+        states = self.words(ids) + self.positions(torch.arange(ids.shape[1]))
+        for layer in self.layers:
+            states = layer(states, src_key_padding_mask=ids == 0)
+        return self.output(states[:, 0])
+
+
+@pytest.fixture(scope="session")
+def families(tiny_hub, translator):
+    """A tiny model of each family, by its id on the page of `guest`."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        wrapped = lab.wrap(Reviews().eval(), list(Reviews.WORDS), labels=["bad", "good"])
+    folders = {
+        "chat": tiny_hub("LlamaForCausalLM", "chat"),
+        "gpt": tiny_hub("GPT2LMHeadModel"),
+        "bert": tiny_hub("BertForSequenceClassification"),
+        "clip": tiny_hub("CLIPModel"),
+    }
+    return {"translator": translator, "wrapped": wrapped} | {id: lab.load(path, "cpu") for id, path in folders.items()}
+
+
+@pytest.fixture(scope="session")
+def guests_page(browser, families):
+    """Its server runs in this process, which has imported torch and transformers already."""
+    from attention_lab.ui.serving.host import Host
+    from attention_lab.ui.web.options import Options
+    from attention_lab.ui.web.server import launch
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = launch(Host(families), Options(port=port))
+    visitor = Visitor(browser, server.url, has_touch=True)
+    yield visitor
+    visitor.context.close()
+    server.stop()
+
+
+@pytest.fixture
+def guest(guests_page):
+    with afresh(guests_page):
+        yield guests_page
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,6 @@ import pytest
 import attention_lab as lab
 from attention_lab.experiments.head_examples import head_examples
 from attention_lab.experiments.sources import sources
-from benchmarks.launching import APP, served
-from tests.browser.conftest import Visitor
 
 TEXT = "The cat saw <b>the</b> dog 🐕. I like tea.\nA cat runs to the door. The film was not good.\n\nWho runs?"
 ASKED = [{"role": "user", "content": TEXT}]
@@ -26,26 +24,16 @@ STOP_AT_THE_FIRST_WORD = """() => new MutationObserver((_, observer) => {
 }).observe(document.body, {childList: true, subtree: true})"""
 
 
-@pytest.fixture(scope="module")
-def model(tiny_hub):
-    return lab.load(tiny_hub("LlamaForCausalLM", "chat"), "cpu")
-
-
-@pytest.fixture(scope="module")
-def page_with_chat(browser, tiny_hub):
-    with served([*APP, "--model", str(tiny_hub("LlamaForCausalLM", "chat"))]) as (address, _):
-        visitor = Visitor(browser, address, ready=".text-legend", has_touch=True)
-        yield visitor
-        visitor.context.close()
+@pytest.fixture
+def model(families):
+    return families["chat"]
 
 
 @pytest.fixture
-def student(page_with_chat):
-    page_with_chat.restart(newcomer=True)
-    page_with_chat.button("All controls")
-    page_with_chat.type(TEXT)
-    yield page_with_chat
-    assert not page_with_chat.errors
+def student(guest):
+    guest.select("Model", "chat")
+    guest.type(TEXT)
+    return guest
 
 
 def word(student, text):
@@ -140,7 +128,7 @@ def test_a_reply_that_is_stopped_stays_as_far_as_it_was_written(student, model):
     assert count < 512 and reply_of(student) == stopped.output.split() and student.text(".most-read button")
 
 
-def test_a_source_is_ranked_removed_and_put_back(student, model):
+def test_a_source_is_ranked_removed_and_put_back_even_after_a_reload(student, model):
     student.choose("Sources")
     found = sources(model, ASKED, new_tokens=64)
     assert student.texts(".sources-list tbody th") == [each.text for each in found]
@@ -150,6 +138,8 @@ def test_a_source_is_ranked_removed_and_put_back(student, model):
     shorter = TEXT.replace(" I like tea.", "")
     assert student.control("Sentence").input_value() == shorter
     assert reply_of(student) == model.run([{"role": "user", "content": shorter}], new_tokens=64).output.split()
+    assert "I like tea." not in str(student.state), "a link does not hand on what was removed"
+    student.page.reload()
     student.button("Undo removal")
     assert student.control("Sentence").input_value() == TEXT
 

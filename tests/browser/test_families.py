@@ -9,7 +9,6 @@ from PIL import Image
 import attention_lab as lab
 from attention_lab.runners.samples import sample_picture
 from attention_lab.ui.serving.models import PRESETS
-from benchmarks.launching import APP, served
 
 
 @pytest.fixture
@@ -159,23 +158,18 @@ def test_vit_lays_a_patchs_attention_over_the_picture_and_hiding_patches_moves_t
     assert "uploaded picture" in user.page.locator(".status").inner_text() and user.answer == "traffic light"
 
 
-def test_clip_scores_typed_captions_and_shows_each_tower(visit, tiny_hub):
-    folder = tiny_hub("CLIPModel")
-    run = lab.load(folder, "cpu").run(
-        sample_picture("traffic_light"), captions=["a cat", "good tea"], target="good tea"
-    )
-    with served([*APP, "--model", str(folder)]) as (address, _):
-        user = visit(address)
-        user.type("a cat; good tea")
-        assert [float(text[:-1]) / 100 for text in user.texts(".label-bar b")] == pytest.approx(
-            list(run.probabilities.values()), abs=6e-4
-        )
-        user.click(".tile[data-id='1-2']")
-        user.shows(run.attention["encoder"].weights[1, 2])
-        user.select("Caption shown", "good tea")
-        user.choose("Decoder (caption)")
-        user.click(".tile[data-id='1-3']")
-        user.shows(np.where(np.tri(4), run.attention["decoder"].weights[1, 3], np.nan))
+def test_clip_scores_typed_captions_and_shows_each_tower(guest, families):
+    run = families["clip"].run(sample_picture("traffic_light"), captions=["a cat", "good tea"], target="good tea")
+    guest.select("Model", "clip")
+    guest.type("a cat; good tea")
+    shares = [float(text[:-1]) / 100 for text in guest.texts(".label-bar b")]
+    assert shares == pytest.approx(list(run.probabilities.values()), abs=6e-4)
+    guest.click(".tile[data-id='1-2']")
+    guest.shows(run.attention["encoder"].weights[1, 2])
+    guest.select("Caption shown", "good tea")
+    guest.choose("Decoder (caption)")
+    guest.click(".tile[data-id='1-3']")
+    guest.shows(np.where(np.tri(4), run.attention["decoder"].weights[1, 3], np.nan))
 
 
 @pytest.mark.full

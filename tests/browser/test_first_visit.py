@@ -14,12 +14,6 @@ CONTROLS = ":is(button:not(.sentence-word, .answer-word), select, input, summary
 WITHOUT_DOG = lab.Intervention(hidden=[lab.Key("encoder", 5)])
 
 
-@pytest.fixture
-def newcomer(user):
-    user.restart(newcomer=True)
-    return user
-
-
 def word(user, label):
     return user.tab.get_by_role("toolbar").get_by_role("button", name=label, exact=True)
 
@@ -58,6 +52,18 @@ def test_a_word_of_the_sentence_hides_with_no_mode_and_the_map_can_follow_the_ne
     assert user.answer == run.before.output and not user.tab.locator(".following").count()
     user.click_cell(-0.8, 5)
     assert user.answer == run.output
+
+
+def test_ctrl_z_takes_back_an_edit_on_any_keyboard_but_not_from_the_text_box(newcomer):
+    user, before = newcomer, newcomer.answer
+    for label in ("dog", "seen"):
+        press(user, label)
+    user.press("Control+z")
+    assert user.texts(".sentence-word[aria-pressed=true]") == ["dog"]
+    user.control("Sentence").dispatch_event("keydown", {"key": "z", "code": "KeyZ", "ctrlKey": True})
+    assert user.state["scene"]["intervention"]["hidden"]
+    user.page.locator("body").dispatch_event("keydown", {"key": "я", "code": "KeyZ", "metaKey": True})
+    assert not user.state["scene"]["intervention"]["hidden"] and user.answer == before
 
 
 def test_a_word_hides_in_all_its_pieces_and_not_while_the_answer_is_old(newcomer, translator):
@@ -150,7 +156,9 @@ def test_the_sentence_beside_the_map_reads_the_row_that_is_pointed_at(newcomer, 
     for row, weights in enumerate(on_show(newcomer, run)):
         newcomer.page.mouse.move(*newcomer.position(row, 3))
         query, key = run.target.labels[row + 1], run.source.labels[weights.argmax()]
-        assert newcomer.text(".look") == f"To write “{query}”, it looks most at “{key}” ({weights.max():.0%})."
+        clear = f"To write “{query}”, it looks most at “{key}” ({weights.max():.0%})."
+        unclear = f"To write “{query}”, no word stands out: “{key}” gets the most, and only {weights.max():.0%}."
+        assert newcomer.text(".look") == (clear if weights.max() >= 0.4 else unclear)
 
 
 def test_a_strong_first_column_is_explained_and_can_be_left_out(user, translator):

@@ -12,8 +12,12 @@ from attention_lab.ui.scene import Scene
 TEXTS = {
     "translator": ["My sister bought a red car yesterday.", "I have seen the dog.", "We do not like cold tea."],
     "classifier": ["The film was not good.", "I really loved this book."],
+    "gpt": ["The cat saw the dog", "I like tea. The film was"],
+    "bert": ["The film was not good.", "A cat runs to the door."],
+    "wrapped": ["the film was not good", "the book was very good"],
 }
 STEPS = 30
+DRAWERS = ".drawer:is(.lens, .prune, .align, .hiding, .compare)"
 
 
 def numbers(texts):
@@ -36,7 +40,8 @@ class Walk:
         return self.user.tab.locator(selector).count() > 0
 
     def choose_model(self):
-        self.model = "classifier" if self.model == "translator" else "translator"
+        names = list(self.models)
+        self.model = names[(names.index(self.model) + 1) % len(names)] if self.model in names else names[0]
         self.text, self.edits, self.past = self.dice.choice(TEXTS[self.model]), frozenset(), []
         self.user.select("Model", self.model)
         self.user.type(self.text)
@@ -51,10 +56,11 @@ class Walk:
         self.user.type(self.text)
 
     def hide_word(self):
-        words = [word for word in words_of(self.models[self.model].run(self.text).source) if not word.special]
+        words = [word for word in words_of(self.models[self.model].run(self.text.strip()).source) if not word.special]
         index = self.dice.randrange(len(words) - 1)
         self.user.click(f".sentence-word >> nth={index}")
-        self._toggle(*(lab.Key("encoder", piece) for piece in words[index].pieces))
+        stack = "decoder" if self.models[self.model].can.continues else "encoder"
+        self._toggle(*(lab.Key(stack, piece) for piece in words[index].pieces))
 
     def switch_head(self):
         scene = self.user.state["scene"]
@@ -62,7 +68,7 @@ class Walk:
         self._toggle(lab.Head(scene["kind"], scene["layer"], scene["head"]))
 
     def undo(self):
-        self.user.tab.locator(".chips .button").first.click(force=True)
+        self.user.tab.locator(".chips .button").first.press(self.dice.choice(["Enter", "Control+z"]))
         self.edits = self.past.pop() if self.past else self.edits
 
     def turn_answer(self):
@@ -70,16 +76,19 @@ class Walk:
             self.user.click(".following button")
 
     def pick_head(self):
-        kind = self.dice.choice(["cross", "cross", "decoder"]) if self.model == "translator" else "encoder"
-        self.user.pick(kind, self.dice.randrange(3), self.dice.randrange(4))
+        sizes = self.models[self.model].sizes
+        kind = self.dice.choice(["cross", "cross", "decoder"] if "cross" in sizes else list(sizes))
+        self.user.click(f".toolbar .segments input >> nth={list(sizes).index(kind)}")
+        self.user.click(".tile[data-id='{}-{}']".format(*map(self.dice.randrange, sizes[kind])))
 
     def toggle_drawer(self):
-        drawers = self.user.tab.locator(".drawer:is(.lens, .prune, .align, .hiding, .compare) > summary")
+        drawers = self.user.tab.locator(f"{DRAWERS} > summary")
         drawers.nth(self.dice.randrange(drawers.count())).click()
 
     def ask_why(self):
         choices = self.user.tab.locator("button.token, button.label")
-        choices.nth(self.dice.randrange(choices.count())).click()
+        if choices.count():
+            choices.nth(self.dice.randrange(choices.count())).click()
 
     def open_cell(self):
         self.user.click_cell(1, 1)
@@ -88,11 +97,21 @@ class Walk:
         self.user.restart(self.user.link)
         self.past = [frozenset()] if self.edits else []
 
-    def step(self):
+    def step(self, leaving=True):
+        """Makes one move. Without `leaving`, it keeps to the model and closes no drawer."""
         moves = {
-            **{self.choose_model: 1, self.type_text: 1, self.type_space: 1, self.hide_word: 4, self.switch_head: 1},
-            **{self.undo: 2, self.pick_head: 2, self.toggle_drawer: 5, self.ask_why: 3, self.open_cell: 1},
-            **{self.reload: 2, self.turn_answer: 8 * self._has(".following button")},
+            self.choose_model: 1 * leaving,
+            self.toggle_drawer: 5 * leaving,
+            self.type_text: 1,
+            self.type_space: 1,
+            self.hide_word: 4,
+            self.switch_head: 1,
+            self.undo: 2,
+            self.pick_head: 2,
+            self.ask_why: 3,
+            self.open_cell: 1,
+            self.reload: 2,
+            self.turn_answer: 8 * self._has(".following button"),
         }
         [move] = self.dice.choices(list(moves), moves.values())
         move()
@@ -103,12 +122,13 @@ class Walk:
         scene, model = Scene.model_validate(state["scene"]), self.models[self.model]
         edits = scene.intervention
         assert (scene.model, scene.text, {*edits.hidden, *edits.heads_off}) == (self.model, self.text, self.edits)
-        run = model.run(self.text, edits)
-        assert user.answer == (run.output or "nothing") and not any(user.texts(".alert"))
+        text = self.text.strip()
+        run = model.run(text, edits)
+        assert user.answer.strip() == (run.output.strip() or "nothing") and not any(user.texts(".alert"))
         is_new = "are the new" in " ".join(user.texts(".following"))
         given = {"target": run.output} if is_new else {}
-        self.run, self.scene, self.page = model.run(self.text, edits, **given), scene, state["page"]
-        self.asking = (model, self.text, edits), given
+        self.run, self.scene, self.page = model.run(text, edits, **given), scene, state["page"]
+        self.asking = (model, text, edits), given
         views = {".one-head": self.heatmap, ".steps": self.steps, ".stages": self.inside, ".terms": self.pushes}
         views |= {f".{name}[open]": getattr(self, name) for name in ("lens", "prune", "align", "hiding", "compare")}
         for selector, view in views.items():
@@ -121,7 +141,8 @@ class Walk:
         return np.where(attention.mask, attention.weights, np.nan)[self.scene.layer, self.scene.head]
 
     def _step(self):
-        return min(self.page.get("step") or 0, max(len(self.run.steps) - 1, 0))
+        step, last = self.page.get("step"), max(len(self.run.steps) - 1, 0)
+        return last * self.models[self.model].can.continues if step is None else min(step, last)
 
     def heatmap(self):
         self.user.shows(self._weights(self.run))
@@ -182,6 +203,23 @@ def test_every_open_view_shows_what_python_gives(user, translator, classifier, s
         print(trail[-1], walk.model, walk.text)
         walk.check()
     assert len(walk.checked) >= 5, trail
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in range(1, 5))])
+def test_the_same_holds_for_a_gpt_a_bert_and_a_wrapped_module(guest, families, seed):
+    names = ("gpt", "bert", "wrapped")
+    walk = Walk(guest, {name: families[name] for name in names}, seed)
+    for name in names:
+        walk.choose_model()
+        # Every drawer is open, so that a short walk checks them all.
+        for drawer in guest.tab.locator(f"{DRAWERS} > summary").all():
+            if not drawer.evaluate("summary => summary.parentElement.open"):
+                drawer.click()
+        walk.checked.clear()
+        for _ in range(STEPS // 5):
+            print(walk.step(leaving=False), walk.model, walk.text)
+            walk.check()
+        assert walk.model == name and len(walk.checked) >= 3
 
 
 def test_after_show_the_new_one_every_view_explains_the_new_translation(user, translator):
