@@ -59,7 +59,9 @@ TIMEOUT = float(os.environ.get("BROWSER_TIMEOUT", 90_000))
 class Visitor:
     """One browser on the page. Every action waits until the page has answered."""
 
-    def __init__(self, browser, address, link="", ready=".explore.ready .one-head", newcomer=False, **options):
+    def __init__(
+        self, browser, address, link="", ready=".explore.ready .one-head", newcomer=False, prepare=(), **options
+    ):
         self.context = browser.new_context(**{"viewport": SCREEN, **options})
         if not newcomer:
             as_regular(self.context)
@@ -69,6 +71,8 @@ class Visitor:
         self.errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
         self.page.on("request", lambda request: _is_poll(request) or self.requests.append(request.url))
+        for change in prepare:
+            change(self.page)
         self.page.goto(address + link)
         self.tab = self.page.locator("[role=tabpanel]:not([hidden])")
         self.page.wait_for_selector(ready)

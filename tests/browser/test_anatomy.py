@@ -112,6 +112,14 @@ def test_a_link_restores_the_word_and_its_stop_and_both_views_keep_the_place(use
     assert user.text(".block-panel h3") == title and title.endswith("Masked self-attention")
 
 
+def test_a_long_words_tag_covers_no_other_box(user):
+    user.open("Anatomy", "The whole model")
+    user.type("My grandmother is reading.")
+    user.click("[data-id=word-2]")
+    tag, box = (user.tab.locator(each).bounding_box() for each in (".traveller", "[data-id=decoder-tokens]"))
+    assert user.text(".traveller") == "grandmother" and tag["x"] + tag["width"] <= box["x"] + 1
+
+
 def test_on_a_phone_play_brings_the_stops_into_sight_and_its_buttons_stay_put(user):
     user.page.set_viewport_size({"width": 390, "height": 700})
     user.open("Anatomy", "The whole model")
@@ -188,7 +196,9 @@ def test_the_three_token_example_follows_what_is_typed(user):
 def test_scaling_is_measured_and_drawn(user):
     user.open("Anatomy")
     user.choose("Why √dₖ")
-    scaled, unscaled = user.tab.locator(".scaling-charts .chart").first.evaluate("chart => chart.data.map(t => t.y.at(-1))")
+    scaled, unscaled = user.tab.locator(".scaling-charts .chart").first.evaluate(
+        "chart => chart.data.map(t => t.y.at(-1))"
+    )
     assert (scaled, unscaled) == pytest.approx((1, 32), rel=0.05)
 
 

@@ -2,17 +2,22 @@
 
 import csv
 import io
+import json
 import re
-import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import httpx
 import pytest
 import segno
 
-import attention_lab as lab
 from attention_lab.lessons.reading import read_lessons
 from attention_lab.ui.serving import opening
 from attention_lab.ui.web import server
+from tests.browser.classroom import keep_asking, serve, without_gradio
+from tests.browser.test_lessons import add_step, open_editor
 
+QUICK = without_gradio, keep_asking
 STEPS = read_lessons()["02-one-head"].steps
 
 
@@ -22,9 +27,7 @@ def served(tmp_path, monkeypatch):
     monkeypatch.setenv("ATTENTION_LAB_DATA", str(tmp_path))
     monkeypatch.setattr(opening, "BUNDLED_MODELS", ("translator-2",))
     monkeypatch.setattr(server, "is_public", lambda _: True)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    running = lab.serve(port=port, presets=False, block=False)
+    running = serve()
     yield running
     running.stop()
 
@@ -36,7 +39,7 @@ def has(text):
 
 def test_a_class_votes_and_follows_its_host(visit, served):
     at = served.url.replace("127.0.0.1", "a-computer-with-a-rather-long-name.localhost")
-    host = visit(served.own_link.replace(served.url, at))
+    host = visit(served.own_link.replace(served.url, at), prepare=QUICK)
     bar, tally = host.page.locator(".room"), host.page.locator(".tally")
     with host.page.expect_response(has("attendance")):
         host.open("Lessons")
@@ -48,7 +51,7 @@ def test_a_class_votes_and_follows_its_host(visit, served):
     code = segno.make_qr(scanned, error="m").svg_data_uri(scale=8, light="white")
     assert host.page.locator(".join-dialog img").get_attribute("src") == code
     host.page.keyboard.press("Escape")
-    student = visit(scanned, viewport={"width": 390, "height": 700})
+    student = visit(scanned, viewport={"width": 390, "height": 700}, prepare=[keep_asking])
     assert served.password not in student.page.url + student.link
     student.page.get_by_role("button", name="Join this page").click()
     port = student.page.locator(".join-dialog .address span").last
@@ -89,8 +92,9 @@ def test_a_class_votes_and_follows_its_host(visit, served):
     own_bar.get_by_text("on your own").wait_for()
     with host.page.expect_response(lambda reply: re.search(r'lead_room.*"q":\[\[5', reply.request.post_data or "")):
         box(host).fill("5")
-    with student.page.expect_response(has("lead")):
-        student.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    for _ in range(2):
+        # The first reply may have left the server before the host's view came.
+        student.page.wait_for_event("response", has("lead"))
     student.settle()
     assert box(student).input_value() == "7"
     student.page.evaluate("scrollTo(0, 900)")
@@ -118,3 +122,93 @@ def test_a_class_votes_and_follows_its_host(visit, served):
     assert (row["lesson"], row["step"], row["answer"], row["right"]) == ("02-one-head", "1", STEPS[0].choices[1], "0")
     bar.get_by_label("Follow my screen").click()
     own_bar.wait_for(state="hidden")
+
+
+@pytest.fixture
+def behind_a_proxy(tmp_path, monkeypatch):
+    """A server with a password and a teacher's lesson, under the sub-path /class/ of another address."""
+    monkeypatch.setenv("ATTENTION_LAB_DATA", str(tmp_path))
+    (folder := tmp_path / "lessons").mkdir()
+    step = {
+        "predict": "<b>Well?</b>",
+        "choices": ["a", "b"],
+        "answer": 0,
+        "do": "Look.",
+        "explain": "So.",
+        "show": {"tab": "masks"},
+    }
+    (folder / "mine.json").write_text(json.dumps({"format_version": 1, "title": "Mine", "steps": [step]}))
+
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if not self.path.startswith("/class/") or "heartbeat" in self.path:
+                return self.send_error(404)
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            found = client.request(
+                self.command,
+                self.path.removeprefix("/class"),
+                content=body,
+                headers=dict(self.headers) | {"Accept-Encoding": "gzip"},
+            )
+            self.send_response(found.status_code)
+            self.send_header("content-type", found.headers.get("content-type", ""))
+            self.end_headers()
+            self.wfile.write(found.content)
+
+        do_POST = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    running = serve(root_path="/class", password="open sesame", lessons=folder)
+    with (
+        httpx.Client(base_url=running.url.removesuffix("class/"), trust_env=False, timeout=90) as client,
+        ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy,
+    ):
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        yield f"http://room.localhost:{proxy.server_port}/class/", "#" + running.own_link.partition("#")[2]
+        proxy.shutdown()
+    running.stop()
+
+
+def test_a_class_joins_under_a_sub_path_with_a_password_and_a_teachers_lesson(visit, behind_a_proxy):
+    address, key = behind_a_proxy
+    user = visit(address, ready=".door", prepare=[keep_asking])
+    for password, then in (("open", ".door .alert"), ("open sesame", ".explore.ready")):
+        user.page.get_by_label("Password").fill(password)
+        user.page.keyboard.press("Enter")
+        user.page.wait_for_selector(then)
+    assert user.texts(".sentence-bar > select option") == [
+        "Translate to German",
+        "Classify sentiment",
+        "Paint a picture",
+    ]
+    user.page.get_by_role("button", name="Join this page").click()
+    assert user.page.locator(".join-dialog .address").inner_text() == address
+    assert (
+        user.page.locator(".join-dialog img").evaluate("async image => (await image.decode(), image.naturalWidth)")
+        > 200
+    )
+    user.page.keyboard.press("Escape")
+    user.open("Lessons")
+    user.tab.get_by_text("Needs models that this server does not have").first.click()
+    user.page.locator(".status").get_by_text("does not have: bert-base-uncased").wait_for()
+    user.tab.get_by_text("Mine").click()
+    user.page.locator(".lesson").get_by_text("<b>Well?</b>").wait_for()
+    user.page.locator(".masks.ready").wait_for()
+    user.page.locator(".choice").first.click()
+    host = visit(address.replace("room.localhost", "127.0.0.1"), link=key, prepare=QUICK)
+    host.page.locator(".room").get_by_text("Students here: 1").wait_for()
+    user.page.get_by_text("Your vote is counted: a").wait_for()
+
+    # A lesson that the host makes now is taught, listed and voted on with no restart.
+    editor = open_editor(host)
+    add_step(editor, "Made today?")
+    editor.get_by_label("Title").fill("Today")
+    editor.get_by_role("button", name="Teach it now").click()
+    host.page.locator(".tally").get_by_text("Votes: 0").wait_for()
+    user.open("Lessons")
+    user.tab.get_by_text("Today", exact=True).click()
+    user.page.locator(".lesson").get_by_text("Made today?").wait_for()
+    user.page.locator(".choice").first.click()
+    host.page.locator(".tally").get_by_text("Votes: 1").wait_for()

@@ -5,21 +5,21 @@ After each move, every page must come to show what a few lines of Python, writte
 
 import os
 import random
-import socket
 import time
 from dataclasses import dataclass
 from typing import Any
 
 import pytest
 
-import attention_lab as lab
 from attention_lab.lessons.reading import read_lessons
 from attention_lab.locales import say
 from attention_lab.ui.serving import opening
 from benchmarks.launching import as_regular
+from tests.browser.classroom import free_port, serve, without_gradio
 
 LESSON = "02-one-head"
-STEPS = read_lessons()[LESSON].steps
+FILE = read_lessons()[LESSON].file
+STEPS = FILE.steps
 SECONDS = float(os.environ.get("BROWSER_TIMEOUT", 90_000)) / 1000
 SHOWN = """() => {
     // A page that comes back into sight asks the room at once.
@@ -50,8 +50,7 @@ class Person:
 
 class Lesson:
     def __init__(self, browser, dice):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.dice, self.errors = dice, []
         self.votes, self.revealed, self.leader = {}, set(), None
         self.restart()
@@ -60,13 +59,11 @@ class Lesson:
         self.students = [Person(self.new_page(each, self.server.url)) for each in self.contexts[1:]]
         for teacher in self.teachers:
             teacher.page.get_by_role("tab", name="Lessons").click()
-            teacher.page.locator(".lesson-list").get_by_text(
-                read_lessons()[LESSON].summary(LESSON, "en")["title"]
-            ).click()
+            teacher.page.locator(".lesson-list").get_by_text(FILE.title).click()
             teacher.step, teacher.tab = 0, STEPS[0].show["tab"]
 
     def new_page(self, context, address):
-        as_regular(page := context.new_page())
+        as_regular(page := without_gradio(context.new_page()))
         page.set_default_timeout(1000 * SECONDS)
         page.on("pageerror", lambda error: self.errors.append(error.stack))
         page.on("dialog", lambda dialog: dialog.accept())
@@ -74,7 +71,7 @@ class Lesson:
         return page
 
     def restart(self):
-        self.server = lab.serve(port=self.port, presets=False, block=False)
+        self.server = serve(port=self.port)
 
     def moves(self):
         """The moves that can be made now, by kind."""

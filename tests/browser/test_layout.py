@@ -27,29 +27,6 @@ def test_explore_fits_a_projector(user):
     assert user.page.evaluate("scrollY") + panels["y"] + panels["height"] <= 768
 
 
-def test_figures_follow_the_theme_and_a_choice_of_theme_is_remembered(visit):
-    user = visit(color_scheme="dark")
-    label = user.tab.locator(".one-head .xtick").first
-
-    def brightness():
-        return int(label.evaluate("text => getComputedStyle(text).color").removeprefix("rgb(").split(",")[0])
-
-    assert brightness() > 200
-    user.page.get_by_role("button", name="Switch between light and dark").click()
-    user.settle()
-    assert brightness() < 60
-    user.page.reload()
-    assert brightness() < 60
-
-
-def test_a_page_that_cannot_start_says_so(browser, address):
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.route("**/_lab/plotly.min.js", lambda route: route.abort())
-        page.goto(address)
-        page.get_by_role("alert").get_by_text("could not start").wait_for(timeout=90_000)
-
-
 def test_only_the_pages_own_files_are_served(user, address, tmp_path):
     (tmp_path / "notes.txt").write_text("private")
     assert user.page.request.get(f"{address}_lab/core/store.js").ok

@@ -8,6 +8,7 @@ import pytest
 import attention_lab as lab
 from attention_lab.lessons.reading import read_lessons
 from attention_lab.ui.tabs.links import check_lessons
+from tests.browser.test_links import link_to, within
 
 LESSONS = read_lessons()
 
@@ -117,6 +118,28 @@ def test_an_experiment_asks_for_no_model_before_it_has_told_the_size(user):
     assert asked and "Offline." in user.texts(".alert")
 
 
+@pytest.mark.parametrize(
+    ("state", "handler"),
+    [
+        ({**LESSONS["11-it"].steps[0].show, "lesson": {"id": "11-it"}}, "every_head"),
+        ({"tab": "lessons", "page": {"handout": "11-it"}}, "every_head"),
+        ({"tab": "positions", "page": {"section": "schemes", "scheme": "bert"}}, "scheme"),
+        ({"tab": "masks", "page": {"drawers": ["families"]}}, "family_masks"),
+    ],
+    ids=["lesson", "handout", "scheme", "families"],
+)
+def test_a_pasted_link_asks_for_no_model_before_it_has_told_the_size_and_stays_in_the_address(user, state, handler):
+    asked = []
+    user.intercept(handler, lambda route: (asked.append(route), route.fulfill(json={"error": "Offline."})))
+    user.page.evaluate("link => location.hash = link", link := link_to(state))
+    consent = user.page.locator(".consent:visible")
+    assert "bert-base-uncased (441 MB)" in consent.inner_text()
+    user.settle()
+    assert not asked and (user.page.url.endswith(link) or within(state, user.state))
+    with user.page.expect_response(lambda reply: f'"name":"{handler}"' in (reply.request.post_data or "")):
+        consent.get_by_role("button", name="Download and go on").click()
+
+
 @pytest.mark.full
 def test_the_experiments_draw_what_the_real_model_does_and_save_it(user):
     gpt = lab.load("HuggingFaceTB/SmolLM2-135M-Instruct", device="cpu")
@@ -145,73 +168,76 @@ def test_the_experiments_draw_what_the_real_model_does_and_save_it(user):
     np.testing.assert_allclose(np.nan_to_num(user.drawn(".head-4")), weights, atol=1e-4)
 
 
-class TestEditor:
-    def open(self, user):
-        user.page.get_by_role("tab", name="Lessons").click()
-        user.page.get_by_role("button", name="Make a lesson").click()
-        user.page.locator(".view.explore:visible").wait_for()
-        user.settle()
-        return user.page.locator(".lesson-editor")
+def open_editor(user):
+    user.page.get_by_role("tab", name="Lessons").click()
+    user.page.get_by_role("button", name="Make a lesson").click()
+    user.page.locator(".view.explore:visible").wait_for()
+    user.settle()
+    return user.page.locator(".lesson-editor")
 
-    def add(self, editor, question):
-        editor.get_by_role("button", name="Add as a step").click()
-        editor.get_by_role("button", name="Add a choice").click()
-        boxes = {"Question": question, "What to try": "Look.", "Explanation": "Бо так."}
-        for name, text in (boxes | {"Choice 1": "No", "Choice 2": "Spare", "Choice 3": "Yes"}).items():
-            editor.get_by_role("textbox", name=name, exact=True).fill(text)
-        editor.get_by_label("Choice 3 is right").click()
-        editor.get_by_label("Delete: Choice 2").click()
 
-    def menu(self, editor, item):
-        editor.locator("summary").click()
-        editor.get_by_role("button", name=item).click()
+def add_step(editor, question):
+    editor.get_by_role("button", name="Add as a step").click()
+    editor.get_by_role("button", name="Add a choice").click()
+    boxes = {"Question": question, "What to try": "Look.", "Explanation": "Бо так."}
+    for name, text in (boxes | {"Choice 1": "No", "Choice 2": "Spare", "Choice 3": "Yes"}).items():
+        editor.get_by_role("textbox", name=name, exact=True).fill(text)
+    editor.get_by_label("Choice 3 is right").click()
+    editor.get_by_label("Delete: Choice 2").click()
 
-    def test_a_teacher_makes_a_lesson_through_a_reload_saves_it_tries_it_and_opens_it_again(self, user, tmp_path):
-        editor = self.open(user)
-        user.type("I like tea.")
-        self.add(editor, "<b>First?</b>")
-        user.type("I like coffee.")
-        editor.get_by_role("group", name="“Show me” opens").get_by_role("button", name="Use the view below").click()
-        user.open("Masks")
-        self.add(editor, "Second?")
-        editor.get_by_role("button", name="Move earlier").click()
+
+def from_menu(editor, item):
+    editor.locator("summary").click()
+    editor.get_by_role("button", name=item).click()
+
+
+def test_a_teacher_makes_a_lesson_through_a_reload_saves_it_tries_it_and_opens_it_again(user, tmp_path):
+    editor = open_editor(user)
+    user.type("I like tea.")
+    add_step(editor, "<b>First?</b>")
+    user.type("I like coffee.")
+    editor.get_by_role("group", name="“Show me” opens").get_by_role("button", name="Use the view below").click()
+    user.open("Masks")
+    add_step(editor, "Second?")
+    editor.get_by_role("button", name="Move earlier").click()
+    editor.get_by_role("button", name="Save the file").click()
+    assert editor.get_by_role("status").inner_text() == "Give the lesson a title."
+    editor.get_by_label("Title").fill("Мій урок 1.2")
+    user.restart(remembering=True)
+    with user.page.expect_download() as download:
         editor.get_by_role("button", name="Save the file").click()
-        assert editor.get_by_role("status").inner_text() == "Give the lesson a title."
-        editor.get_by_label("Title").fill("Мій урок 1.2")
-        user.restart(remembering=True)
-        with user.page.expect_download() as download:
-            editor.get_by_role("button", name="Save the file").click()
-        download.value.save_as(path := tmp_path / download.value.suggested_filename)
+    download.value.save_as(path := tmp_path / download.value.suggested_filename)
 
-        check_lessons(lessons := read_lessons(tmp_path))
-        masks, tea = lessons[path.stem].steps
-        assert (masks.predict, masks.show["tab"], masks.done) == ("Second?", "masks", None)
-        assert (tea.choices, tea.answer, tea.explain) == (["No", "Yes"], 1, "Бо так.")
-        assert [scene["text"] for scene in tea.scenes] == ["I like tea.", "I like coffee."]
+    check_lessons(lessons := read_lessons(tmp_path))
+    masks, tea = lessons[path.stem].steps
+    assert (masks.predict, masks.show["tab"], masks.done) == ("Second?", "masks", None)
+    assert (tea.choices, tea.answer, tea.explain) == (["No", "Yes"], 1, "Бо так.")
+    assert [scene["text"] for scene in tea.scenes] == ["I like tea.", "I like coffee."]
 
-        self.menu(editor, "Start a new lesson")
-        assert not editor.get_by_label("Title").input_value()
-        editor.locator("[type=file]").set_input_files(path)
-        editor.get_by_label("Step 2").click()
-        assert editor.get_by_label("Title").input_value() == "Мій урок 1.2"
-        self.menu(editor, "Try it as a student")
-        panel = user.page.locator(".lesson")
-        for question, onward in (("Second?", "Next step"), ("<b>First?</b>", "Finish")):
-            panel.get_by_text(question).wait_for()
-            for name in ("Yes", "Done: explain it", onward):
-                panel.get_by_role("button", name=name).click()
-        editor.wait_for()
+    from_menu(editor, "Start a new lesson")
+    assert not editor.get_by_label("Title").input_value()
+    editor.locator("[type=file]").set_input_files(path)
+    editor.get_by_label("Step 2").click()
+    assert editor.get_by_label("Title").input_value() == "Мій урок 1.2"
+    from_menu(editor, "Try it as a student")
+    panel = user.page.locator(".lesson")
+    for question, onward in (("Second?", "Next step"), ("<b>First?</b>", "Finish")):
+        panel.get_by_text(question).wait_for()
+        for name in ("Yes", "Done: explain it", onward):
+            panel.get_by_role("button", name=name).click()
+    editor.wait_for()
 
-    def test_neither_a_bad_file_nor_a_declined_question_costs_the_draft(self, user, tmp_path):
-        editor = self.open(user)
-        self.add(editor, "Kept?")
-        (path := tmp_path / "bad.json").write_text(json.dumps({"format_version": 2, "title": "Bad", "steps": []}))
-        editor.locator("[type=file]").set_input_files(path)
-        editor.get_by_text("bad.json cannot be read").wait_for()
-        # Playwright answers "Cancel" to a dialog that nobody listens for.
-        self.menu(editor, "Start a new lesson")
-        editor.get_by_role("button", name="Delete the step").click()
-        assert editor.get_by_label("Question").input_value() == "Kept?"
+
+def test_neither_a_bad_file_nor_a_declined_question_costs_the_draft(user, tmp_path):
+    editor = open_editor(user)
+    add_step(editor, "Kept?")
+    (path := tmp_path / "bad.json").write_text(json.dumps({"format_version": 2, "title": "Bad", "steps": []}))
+    editor.locator("[type=file]").set_input_files(path)
+    editor.get_by_text("bad.json cannot be read").wait_for()
+    # Playwright answers "Cancel" to a dialog that nobody listens for.
+    from_menu(editor, "Start a new lesson")
+    editor.get_by_role("button", name="Delete the step").click()
+    assert editor.get_by_label("Question").input_value() == "Kept?"
 
 
 @pytest.mark.full

@@ -56,6 +56,14 @@ def test_the_story_opens_on_a_word_that_reads_another_and_leads_to_the_arrows(us
     assert user.tab.locator(".plane").count() == 2
 
 
+def test_a_tap_on_any_words_vector_shows_that_vector(user):
+    user.open("Anatomy")
+    words = user.texts(".board .story-word")
+    for index, word in enumerate(words):
+        user.click(f".vector-lane >> nth={index}")
+        assert user.text(".close-up .name") == f"the vector of “{word}”"
+
+
 def test_arrows_follow_the_mouse_a_finger_and_the_keys_and_give_what_pytorch_gives(user):
     user.open("Anatomy", "By hand")
     tips = user.tab.locator(".tip")

@@ -27,8 +27,16 @@ def test_the_host_trains_and_tries_own_digits_with_no_key_in_the_address_and_a_l
     user = visit(link=server[1])
     user.open("Train", "Copy")
     assert "key" not in user.page.url and server[1][5:] not in str(user.state)
+    held = []
+    user.intercept("toy_frames", held.append)
     user.button("Train from scratch")
     user.tab.get_by_text("live run").wait_for()
+    user.settle()
+    assert user.text(".scrubber output") == "step 0" and len(user.texts(".live .part:first-child .ytick")) >= 2
+    while not held:
+        user.settle()
+    held[0].fallback()
+    user.page.unroute_all()
     user.page.wait_for_function("document.querySelector('.live .chart').data[0].x.length > 3")
     user.button("Stop")
     user.type("9 0 4", into="Your own digits")

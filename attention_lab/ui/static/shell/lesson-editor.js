@@ -133,7 +133,8 @@ function StepForm(step) {
   const text = (part) => field(part, step[part], changeStep, 3);
   /** @param {"show" | "done"} part @param {LinkState | null} state */
   function view(part, state) {
-    const summary = state && [say(`tab.${state.tab}`), state.scene?.text].filter(Boolean).join(": ");
+    const text = String(state?.scene?.text ?? "").replace(/^(.{40}).{4,}/su, "$1…");
+    const summary = state && [say(`tab.${state.tab}`), text].filter(Boolean).join(": ");
     return html`
       <div class="row step-view" role="group" aria-label=${say(`editor.${part}`)}>
         <span class="note">${say(`editor.${part}`)}</span>

@@ -61,7 +61,8 @@ function verdict({ uncached, cached, difference }) {
   const [slow, quick] = [uncached, cached].map((steps) => secondsOf(steps.slice(1)));
   const alike = uncached.every(({ label }, index) => label === cached[index].label);
   const agreement = say(alike ? "cache.same" : "cache.differs", { difference: fixed(difference, 5) });
-  return quick ? `${agreement} ${say("cache.ratio", { ratio: fixed(slow / quick, 1) })}` : agreement;
+  const speed = say(slow > 1.05 * quick ? "cache.ratio" : "cache.no_gain", { ratio: fixed(slow / quick, 1) });
+  return quick ? `${agreement} ${speed}` : agreement;
 }
 
 export const Cache = experiment("cache", "written_twice", { text: TEXT }, (shown) => {

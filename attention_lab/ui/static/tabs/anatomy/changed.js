@@ -62,7 +62,7 @@ function Drawn({ name, design, layout, choice, gone }) {
     <div class=${classes("part", gone && "gone")}>
       <h3>${name}</h3>
       <${Figure} layout=${layout} lit=${lit} />
-      <p class="note">${say("changed.size", { ...design, millions: Math.round(design.parameters / 1e6) })}</p>
+      <p class="note">${say("changed.size", { ...design, millions: Number((design.parameters / 1e6).toPrecision(3)) })}</p>
     </div>`;
 }
 

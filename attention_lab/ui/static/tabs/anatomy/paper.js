@@ -9,6 +9,8 @@ import { HALF_BOX, middleOf, stacked, through } from "./figure.js";
 /** @typedef {{kind: Kind, box: Box}} BoxPlace */
 
 const [WIDTH, LEFT, RIGHT] = [500, 116, 360];
+/** Keeps the line from the answer clear of the arrow that saves the figure. */
+const HEADROOM = 24;
 /** @type {Box[]} */
 const ENDS = ["linear", "softmax", "answer"];
 
@@ -61,5 +63,6 @@ export function paperLayout(layers) {
   const [encoder, decoder] = [stack("encoder", LEFT, ["memory"]), stack("decoder", RIGHT, ENDS)];
   const boxes = [...encoder.boxes, ...decoder.boxes];
   const lines = [...encoder.lines, ...decoder.lines, ...linesBetween(boxes)];
-  return { width: WIDTH, height: decoder.height, boxes, lines, frames: [...encoder.frames, ...decoder.frames] };
+  const frames = [...encoder.frames, ...decoder.frames];
+  return { width: WIDTH, height: decoder.height + HEADROOM, boxes, lines, frames };
 }
