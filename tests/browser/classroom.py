@@ -24,7 +24,7 @@ def serve(model=None, port=None, **options):
 
 
 def without_gradio(page):
-    """Gradio's own scripts are most of the time that a page takes to load, and all they do is to add our head and run boot.js."""
+    """Gradio's scripts take most of a page's time to load, and all they do here is to add our head and run boot.js."""
     # Unlike a route of Playwright's, this leaves the browser's cache on.
     session = page.context.new_cdp_session(page)
     session.send("Network.enable")
