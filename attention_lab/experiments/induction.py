@@ -10,6 +10,7 @@ from attention_lab.bounds import whole_in_range
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
+from attention_lab.runners.hf.gpt import Gpt
 from attention_lab.runs.run import Floats
 
 SHOWN_WORDS = 8
@@ -29,7 +30,7 @@ class Induction:
 
 def induction_scores(model: BaseRunner, count: int = 50, seed: int = 0) -> Induction:
     """Score every head on `count` random tokens given twice, after the token that starts a text."""
-    if model.can.answers != "continuation" or not hasattr(model, "reader"):
+    if not isinstance(model, Gpt):
         raise InputError(say("error.gpt_only"))
     reader = model.reader
     whole_in_range("count", count, 2, (reader.limit - 2) // 2)

@@ -13,6 +13,7 @@ from transformers.pytorch_utils import Conv1D
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.runners import hf
 
 from .bert import Bert, BertMaskedLM
 from .quiet import quietly
@@ -59,7 +60,7 @@ def load_weights(maker: Any, folder: Path, name: str, **options: Any) -> tuple[A
 def family_of(config: Any, name: str, architecture: str | None = None) -> type[HubRunner]:
     """Return the runner's class, from whichever file of this folder has a `choose` that takes the model."""
     architecture = architecture or (config.architectures or [""])[0]
-    files = (import_module(f".{found.name}", __package__) for found in iter_modules([str(Path(__file__).parent)]))
+    files = (import_module(f".{found.name}", __package__) for found in iter_modules(hf.__path__))
     if families := [each for file in files if hasattr(file, "choose") and (each := file.choose(config, architecture))]:
         return min(families, key=lambda family: family.last_resort)
     raise InputError(say("hf.unsupported", name=name, architecture=architecture or config.model_type))
