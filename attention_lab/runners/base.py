@@ -84,7 +84,7 @@ class BaseRunner(Family):
         `progress` and `stream` follow the unedited run. docs/api.md has each model's other keywords.
         """
         self._catch_up()
-        with listening(heard := self._transcript(), *self._live(progress, stream)):
+        with listening(heard := self._transcript(*self._read_before(text)), *self._live(progress, stream)):
             task = self._task_for(text, given)
         return self._run(task, intervention, heard.joined(task), details, states)
 
@@ -205,7 +205,7 @@ class BaseRunner(Family):
 
     def forget(self) -> None:
         """Drop the answers that it has remembered."""
-        if self._remembered:
+        if self._remembered is not None:
             self.keep_answers()
 
     @torch.no_grad()

@@ -68,6 +68,10 @@ class Family(ABC):
         """Return a new Transcript. A model that can goes on from the first `rows` of an `earlier` recording."""
         return Transcript(self._kept_names)
 
+    def _read_before(self, text: Any) -> tuple[Recorder | None, int]:
+        """Return an earlier recording that starts as this input does, and how many of its rows still hold."""
+        return None, 0
+
     def _prepare_together(self, texts: Sequence[Any]) -> Mapping[int, tuple[Task, Recorder | None]]:
         """A model that is quicker in batches returns, by their places, the tasks that it has done so, as recorded."""
         return {}

@@ -97,6 +97,32 @@ def test_an_edit_reads_again_only_from_the_first_token_that_it_touches(chat):
     assert anew.target.text.endswith(edited.output) and all(s.token == s.candidates[0][0] for s in anew.steps)
 
 
+def test_a_next_turn_or_another_question_reads_only_what_is_new(chat):
+    model, read = lab.load(chat.lab.name, "cpu", accelerate=True), []
+
+    def rows_read(messages):
+        read.clear()
+        with listening(lambda site, x: (site == ("decoder", 0, "q") and read.append(x.size(2))) or x):
+            run = model.run(messages, new_tokens=4)
+        expected = torch.cat(chat.forward(run.target.ids[:-1]).attentions)
+        assert_allclose(run.attention["decoder"].weights, expected, atol=1e-5)
+        assert list(run.task.answer) == chat.reply(run.source.ids, 4)
+        return sum(read)
+
+    def asking(question):
+        return [{"role": "user", "content": LONG[0]["content"].replace("Who runs?", question)}]
+
+    first = model.run(LONG, new_tokens=4)
+    assert rows_read([*LONG, {"role": "assistant", "content": "A cat."}, {"role": "user", "content": "Why?"}]) < 50
+    assert rows_read(asking("What was good?")) < 50
+    # It holds no Run alive, and uses none that other weights made.
+    del first
+    assert rows_read(asking("Who likes tea?")) > 500
+    held = model.run(asking("Who saw?"), new_tokens=4)
+    model.model.lm_head.weight.data *= 2
+    assert held.kept and rows_read(asking("Which door?")) > 500
+
+
 def test_past_their_limits_weights_and_texts_are_refused_with_the_way_out(chat, monkeypatch):
     monkeypatch.setattr(long_attention, "MOST_WEIGHTS", 10**6)
     run = chat.lab.run(LONG, new_tokens=1)

@@ -20,6 +20,7 @@ from attention_lab.runs.sentence import Sentence
 from .bert import is_encoder
 from .chat import read_conversation
 from .generation import Generator
+from .prefixes import Prefixes
 
 REPLY_TOKENS = 128
 """How long a reply may be, unless `new_tokens` is given. A plain text gets one token."""
@@ -39,11 +40,18 @@ class Gpt(Generator):
 
     maker = "AutoModelForCausalLM"
     can = Capabilities(purpose="continue", answers="continuation", accepts=tuple(BOUNDS))
+    _prefixes: Prefixes | None = None
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         if self.reader.tokenizer.chat_template:
             self.can = replace(self.can, purpose="chat", chats=True)
+
+    def keep_answers(self) -> None:
+        """Also reuse what earlier Runs have read, unless the model's rotary angles depend on the text's length."""
+        super().keep_answers()
+        angles = str(getattr(self.module.config, "rope_parameters", ""))
+        self._prefixes = None if "dynamic" in angles or "longrope" in angles else Prefixes()
 
     def prepare_unanswered(self, text: Any, **given: Any) -> Task:
         """Return a Task without writing. No row reads the one new token, so any will stand in for it."""
@@ -85,9 +93,7 @@ class Gpt(Generator):
         count, sampling = read_sampling(**{"new_tokens": min(REPLY_TOKENS, room) if source.turns else 1, **writing})
         if count > room:
             raise InputError(say("error.no_room", count=len(source), new=count, limit=self.reader.limit))
-        # What it would have guessed at each token of the text costs a fifth of the pass, and much memory.
-        first_step = len(source) - 1 if source.turns or len(source) > SHORT_TEXT else 0
-        return Prompt((), tuple(source.ids), count, self.ends, sampling, first_step)
+        return Prompt((), tuple(source.ids), count, self.ends, sampling, _first_step(source))
 
     def _task(self, source: Sentence, prompt: Prompt, answer: Sequence[int]) -> Task:
         target = self.reader.written(source, answer)
@@ -102,7 +108,14 @@ class Gpt(Generator):
                 transcript.resume(earlier, rows, cache)
         return transcript
 
+    def _read_before(self, text: Any) -> tuple[Recorder | None, int]:
+        if not self._prefixes or not (first_step := _first_step(source := self._read(text))):
+            return None, 0
+        return self._prefixes.longest(self.version, source.ids[:first_step])
+
     def _finished(self, run: Run, task: Task) -> Run:
+        if self._prefixes and run.kept:
+            self._prefixes.add(*run.kept, task.axes["decoder"][0].ids)
         return with_notice(super()._finished(run, task), "no_template", self.can.chats and not task.source.turns)
 
     def _inputs(self, prompt: Prompt) -> dict[str, Tensor]:
@@ -110,3 +123,8 @@ class Gpt(Generator):
 
     def _kind(self, path: str) -> str:
         return "decoder"
+
+
+def _first_step(source: Sentence) -> int:
+    """Return the first row whose logits are kept. Those of a whole long text cost a fifth of the pass, and memory."""
+    return len(source) - 1 if source.turns or len(source) > SHORT_TEXT else 0
