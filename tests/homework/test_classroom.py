@@ -46,6 +46,8 @@ def table(path):
     [
         ("{name}/{file}", False),
         ("Homework 1/{name}/my work/{file}", False),
+        ("Homework 1/submissions/{name}/{file}", False),
+        ("{file:.3}/{name}_{file}", False),
         ("{name}_{file}", False),
         ("{name} - {file}", False),
         ("{name}_{id}_assignsubmission_file_/{file}", True),
@@ -75,6 +77,27 @@ def test_two_students_of_one_name_stay_two(folder, students):
     assert students(root) == [("Ann Lee", "1", "2"), ("Ann Lee", "2", "2")]
     root = folder({f"{group}/ann/{EX4}": "" for group in "ab"})
     assert students(root / "a", root / "b") == [("ann", "", "4")] * 2
+
+
+def test_a_students_name_may_be_spelled_in_several_ways_and_may_look_like_a_word(folder, students):
+    files = [f"Ann Lee_{EX2}", f"ann_lee_{EX4}", f"Ha_{EX2}", f"Ha My_{EX2}", f"Max Block_{EX2}", f"My/{EX4}"]
+    found = [(name, numbers) for name, _, numbers in students(folder(dict.fromkeys(files, "")))]
+    assert found == [("Ann Lee", "24"), ("Ha My", "2"), ("Ha", "2"), ("Max Block", "2"), ("My", "4")]
+
+
+def test_a_class_list_beside_the_folder_of_students_does_not_make_them_one(folder, students):
+    root = folder(dict.fromkeys([f"all/Ann/{EX2}", f"all/Bob/{EX4}", "grades.csv"], ""))
+    assert students(root)[:2] == [("Ann", "", "2"), ("Bob", "", "4")]
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_no_file_in_a_zip_replaces_another_and_a_damaged_one_costs_only_its_student(run, written, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "all.zip", "w", zipfile.ZIP_LZMA) as archive:
+        for name in ("Damaged", "A:b", "A?b", "Twice", "Twice"):
+            archive.write(written(4), f"{name}/{EX4}")
+    path.write_bytes(path.read_bytes()[:80] + bytes(20) + path.read_bytes()[100:])
+    output = run(path)[1]
+    assert output.count("3/3") == 3 and "? Damaged" in output and f"Twice/{EX4}: File exists" in output
 
 
 def test_a_students_own_folder_is_one_student(folder, students):

@@ -12,10 +12,11 @@ from attention_lab.model import InputError
 from ..checker import parts_in
 from ..messages import message
 from ..projects import film_reviews, translator
+from ..report import Report
 from ..source.cells import SUFFIXES
 from ..submission import Submission
 from .archives import unpack
-from .owners import Owner, named_by_platform, own_name, owner_of
+from .owners import EXERCISE, Owner, home_of, named_by_platform, own_name, owner_of
 
 NOT_ENTERED = ("aclImdb", "attention_lab", "site-packages", "venv", "node_modules")
 """Folders of data and of libraries. Each is listed as one skipped file."""
@@ -46,6 +47,7 @@ class Student:
     owner: Owner
     handins: list[Handin] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    reports: list[Report] = field(default_factory=list)
 
 
 class Collector:
@@ -68,9 +70,8 @@ class Collector:
                 found = self._folder(path) if whole else [self._file(path)]
             except InputError as error:
                 self.refusals.append(str(error))
-                found = [Student(owner_of(path), skipped=[Skipped(path, str(error))])] * (
-                    len(paths) > 1 and path.exists()
-                )
+                among_others = len(paths) > 1 and path.exists()
+                found = [Student(owner_of(path), skipped=[Skipped(path, str(error))])] if among_others else []
             for each in found:
                 # Without an id, one name in two folders may be two students.
                 place = None if each.owner.id else (path if whole else path.parent).resolve()
@@ -96,10 +97,9 @@ class Collector:
         students = [self._student(*each) for each in entries.items()]
         skipped = [each for student in students for each in student.skipped]
         if not (working := [each for each in students if each.handins]):
-            raise InputError(
-                "\n".join([*(each.reason for each in skipped if each.serious), message("no_exercises", path=path)])
-            )
-        homes = {owner_of(each.parent) for own in entries.values() for each in own if not named_by_platform(each)}
+            reasons = [each.reason for each in skipped if each.serious]
+            raise InputError("\n".join([*reasons, message("no_exercises", path=path)]))
+        homes = {home_of(each) for own in entries.values() for each in own if not named_by_platform(each)}
         if len(working) == 1 and working[0].owner in homes:
             # One student's own folder: what else it holds is their data and models, not their classmates.
             return [Student(working[0].owner, working[0].handins, skipped)]
@@ -145,16 +145,19 @@ class Collector:
 
 
 def _class_entries(folder: Path) -> list[Path]:
-    """Return the files and folders that belong to a student each. Unpacking often wraps them in one more folder."""
-    entries = [each for each in sorted(folder.glob("*")) if _is_visible(each.name)]
-    strays = [each for each in entries if each.is_file() and not _is_code(each) and owner_of(each) == owner_of(folder)]
-    rest = [each for each in entries if each not in strays]
-    if len(rest) == 1 and rest[0].is_dir() and not named_by_platform(rest[0]):
-        inner = _class_entries(rest[0])
+    """Return the files and folders that belong to a student each. Unpacking often wraps them in more folders."""
+    entries = []
+    for each in sorted(folder.glob("*")):
+        # A teacher may keep a folder for each exercise, with every student's file in it.
+        entries += sorted(each.glob("*")) if each.is_dir() and EXERCISE.fullmatch(each.name) else [each]
+    entries = [each for each in entries if _is_visible(each.name)]
+    holders = [each for each in entries if each.is_dir() or _is_code(each) or _is_zip(each)]
+    if len(holders) == 1 and (wrapper := holders[0]).is_dir() and not named_by_platform(wrapper):
+        inner = _class_entries(wrapper)
         owners = {owner_of(each, inside=True) for each in inner}
-        own = any(owner_of(each, inside=True) == owner_of(rest[0]) and _is_code(each) for each in inner)
+        own = any(owner_of(each, inside=True) == owner_of(wrapper) and _is_code(each) for each in inner)
         if not own and (len(owners) > 1 or any(map(named_by_platform, inner))):
-            return inner + strays
+            return inner + [each for each in entries if each != wrapper]
     return entries
 
 

@@ -44,7 +44,7 @@ class ProcessLimits:
     """On top of what this process holds, which has imported PyTorch too."""
 
 
-def check_each(handins: Sequence[Handin], scratch: Path, limits: ProcessLimits) -> Generator[Report, None, None]:
+def check_each(handins: Sequence[Handin], scratch: str, limits: ProcessLimits) -> Generator[Report, None, None]:
     """Yield the reports in order, each as soon as it is ready. Closing the generator ends the processes."""
     waiting, started = deque(handins), deque[_Check]()
     try:

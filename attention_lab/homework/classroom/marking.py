@@ -10,9 +10,10 @@ from attention_lab.model import InputError
 from attention_lab.writing import check_writable, write_file
 
 from ..messages import message
-from .handins import Collector, Student
+from ..report import printable
+from .handins import Collector
 from .isolation import ProcessLimits, check_each
-from .marks import Marks, StudentResult
+from .marks import Marks, summary, tables
 
 
 def mark(paths: Sequence[Path], limits: ProcessLimits, table: Path | None, overwrite: bool) -> bool:
@@ -20,29 +21,25 @@ def mark(paths: Sequence[Path], limits: ProcessLimits, table: Path | None, overw
     files = _claim(table, overwrite) if table else []
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         collector = Collector(Path(scratch))
-        marks = Marks(_check(collector.collect(paths), Path(scratch), limits), collector.strays)
-    for line in marks.lines():
-        print(line)
-    if files and marks.results:
-        tables = marks.tables()
-        for path, content in zip(files, map(to_csv, tables.values()) if files[1:] else [to_xlsx(tables)], strict=True):
+        students = collector.collect(paths)
+        work = [(student, handin) for student in students for handin in student.handins]
+        with closing(check_each([handin for _, handin in work], scratch, limits)) as reports:
+            for (student, _), report in zip(work, reports, strict=True):
+                student.reports.append(report)
+                print(report, flush=True)
+    # The exercises that were set are taken to be those that anyone handed in.
+    exercises = {each.exercise for student in students for report in student.reports for each in report.verdicts}
+    everyone = [Marks(student, sorted(exercises)) for student in students]
+    for line in summary(everyone, collector.strays):
+        print(printable(line))
+    if files and everyone:
+        sheets = tables(everyone, collector.strays)
+        for path, content in zip(files, map(to_csv, sheets.values()) if files[1:] else [to_xlsx(sheets)], strict=True):
             write_file(path, content, overwrite)
             print(message("copy.wrote", path=path))
     if collector.refusals:
         raise InputError("\n".join(collector.refusals))
-    return all(result.passed for result in marks.results)
-
-
-def _check(students: Sequence[Student], scratch: Path, limits: ProcessLimits) -> list[StudentResult]:
-    results = []
-    with closing(check_each([handin for each in students for handin in each.handins], scratch, limits)) as coming:
-        for student in students:
-            reports = []
-            for _ in student.handins:
-                reports.append(next(coming))
-                print(reports[-1], flush=True)
-            results.append(StudentResult(student, reports))
-    return results
+    return all(marks.passed for marks in everyone)
 
 
 def _claim(table: Path, overwrite: bool) -> list[Path]:

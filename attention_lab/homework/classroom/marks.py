@@ -1,154 +1,129 @@
 """A class's results: a row for each student, the commonest mistakes, and all that was not checked."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from ..checker import named_for
 from ..exercises import EXERCISES
 from ..messages import gist, message
-from ..report import RIGHT, TO_DO, UNCHECKED, WRONG, Report, Verdict, printable
+from ..report import NOT_FOUND, RIGHT, TO_DO, UNCHECKED, WRONG, Verdict, printable
 from .handins import Skipped, Student
 
 MOST_PRINTED = 10
 RANKS = (TO_DO, UNCHECKED, WRONG, RIGHT)
-
-
-@dataclass(frozen=True)
-class StudentResult:
-    student: Student
-    reports: Sequence[Report]
-    """One for each of the student's hand-ins."""
-
-    @cached_property
-    def best(self) -> dict[tuple[str, str], tuple[Path, Verdict]]:
-        """The finding that counts for each exercise and part, with its file. Of equal ones the last counts."""
-        found = [(report.path, each) for report in self.reports for each in report.verdicts]
-        found.sort(key=lambda pair: -1 if pair[1].keys == ("not_found",) else RANKS.index(pair[1].status))
-        return dict(sorted({(each.exercise, each.part): (path, each) for path, each in found}.items()))
-
-    @cached_property
-    def skipped(self) -> list[Skipped]:
-        empty = [each for each in self.reports if each.problem]
-        return self.student.skipped + [Skipped(each.path, f"{each.path}: {each.problem}", False) for each in empty]
-
-    def count(self, status: str, exercise: str) -> int:
-        """An exercise of which nothing was found is unchecked if it may be in a file that we could not follow."""
-        statuses = [finding.status for _, finding in self.best.values() if finding.exercise == exercise]
-        unsure = not self.best or any(each.serious for each in self.skipped)
-        if not statuses and (unsure or not all(named_for(each.path) for each in self.reports)):
-            statuses = [UNCHECKED] * len(EXERCISES[exercise])
-        return statuses.count(status)
-
-    def having(self, status: str) -> list[tuple[Path, Verdict]]:
-        return [(path, finding) for path, finding in self.best.values() if finding.status == status]
-
-    @property
-    def notes(self) -> list[str]:
-        notes = [each.reason for each in self.skipped if each.serious or not self.best]
-        notes += [message("marks.nothing")] * (not self.best)
-        for exercise in EXERCISES:
-            count = sum(any(each.exercise == exercise for each in report.verdicts) for report in self.reports)
-            notes += [message("marks.several", exercise=_stem(exercise), count=count)] * (count > 1)
-        return notes
-
-    @property
-    def passed(self) -> bool:
-        return 0 < len(self.having(RIGHT)) == len(self.best) and not any(each.serious for each in self.skipped)
+INDENT = " " * 11
 
 
 class Marks:
-    """The exercises that were set are taken to be those that anyone handed in."""
+    """One student's marks in the exercises that were set."""
 
-    def __init__(self, results: Sequence[StudentResult], strays: Sequence[Skipped]) -> None:
-        self.results, self.strays = results, strays
-        handed_in = {exercise for result in results for exercise, _ in result.best}
-        self.parts = {name: len(parts) for name, parts in EXERCISES.items() if name in handed_in}
+    def __init__(self, student: Student, exercises: Sequence[str]) -> None:
+        self.owner, reports = student.owner, student.reports
+        found = [(report.path, each) for report in reports for each in report.verdicts]
+        found.sort(key=lambda pair: -1 if pair[1].keys == NOT_FOUND else RANKS.index(pair[1].status))
+        best = {(each.exercise, each.part): (path, each) for path, each in found}
+        self.best = [best[part] for part in sorted(best)]
+        """The verdict that counts for each part, with its file. Of equal ones the last counts."""
+        empty = [Skipped(each.path, f"{each.path}: {each.problem}", serious=False) for each in reports if each.problem]
+        self.skipped = student.skipped + empty
+        self.counts = {name: Counter[str]() for name in exercises}
+        for _, each in self.best:
+            self.counts[each.exercise][each.status] += 1
+        # An exercise of which nothing was found is not checked if it may be in a file that we could not follow.
+        unread = not self.best or any(each.serious for each in self.skipped)
+        unsure = unread or not all(named_for(each.path) for each in reports)
+        self.unseen = [name for name in exercises if unsure and not self.counts[name]]
+        self.counts |= {name: Counter({UNCHECKED: len(EXERCISES[name])}) for name in self.unseen}
+        self.right = len(self.having(RIGHT))
+        self.unchecked = sum(each[UNCHECKED] for each in self.counts.values())
+        self.out_of = sum(len(EXERCISES[name]) for name in exercises) - self.unchecked
+        self.passed = not unread and self.right == len(self.best)
+        self.notes = [each.reason for each in self.skipped if each.serious or not self.best]
+        if not self.best:
+            self.notes.append(message("marks.nothing"))
+        for name in exercises:
+            if (count := sum(any(each.exercise == name for each in report.verdicts) for report in reports)) > 1:
+                self.notes.append(message("marks.several", exercise=_stem(name), count=count))
 
-    def totals(self, result: StudentResult) -> tuple[int, int, int]:
-        """Return the parts that are right, the parts that count, and the unchecked parts, which do not."""
-        right, unchecked = (sum(result.count(status, name) for name in self.parts) for status in (RIGHT, UNCHECKED))
-        return right, sum(self.parts.values()) - unchecked, unchecked
+    def having(self, status: str) -> list[Verdict]:
+        return [each for _, each in self.best if each.status == status]
 
-    def commonest(self) -> list[tuple[str, str, list[str]]]:
-        """Return each mistake's exercise, its words, and who made it. A student counts once, in however many parts."""
-        makers: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for result in self.results:
-            made = {key: each.exercise for _, each in reversed(result.having(WRONG)) for key in each.keys}
-            for key, exercise in made.items():
-                if not key.startswith("hint."):
-                    makers[exercise, key].append(result.student.owner.name)
-        ranked = sorted(makers.items(), key=lambda item: (-len(item[1]), item[0]))
-        return [(_stem(exercise), gist(key), names) for (exercise, key), names in ranked]
+    def row(self) -> list[object]:
+        mistakes = [f"{_stem(each.exercise)}: {each.text}" for each in self.having(WRONG)]
+        files = [str(path) for path, _ in self.best]
+        texts = [" | ".join(dict.fromkeys(each)) for each in (mistakes, self.notes, files)]
+        total = (self.right, self.out_of) if self.out_of else ("", "")
+        return [self.owner.name, self.owner.id, *total, *map(_mark, self.counts.values()), *texts, self.unchecked]
 
-    def unchecked(self) -> Iterator[tuple[str, str, str, str]]:
-        """Yield the student, the file, the part and the reason, for each unchecked part and each skipped file."""
-        for result in self.results:
-            name, seen = result.student.owner.name, {exercise for exercise, _ in result.best}
-            for path, each in result.having(UNCHECKED):
-                yield name, str(path), f"{_stem(each.exercise)}: {each.title}", each.text
-            missing = [each for each in self.parts if each not in seen and result.count(UNCHECKED, each)]
-            yield from ((name, "", _stem(each), message("not_found")) for each in missing)
-            yield from ((name, str(each.shown), "", each.reason) for each in result.skipped)
-        yield from (("", str(each.shown), "", each.reason) for each in self.strays)
-
-    def tables(self) -> dict[str, list[list[object]]]:
-        """Return the marks, the mistakes and the unchecked list, by their titles."""
-        exercises = [message("marks.out_of", exercise=_stem(name), parts=parts) for name, parts in self.parts.items()]
-        heading = [*_words("student id right parts"), *exercises, *_words("mistakes notes files unchecked")]
-        mistakes = [[len(names), name, text, "; ".join(names)] for name, text, names in self.commonest()]
-        tables: dict[str, list[Sequence[object]]] = {
-            "sheet": [heading, *map(self._row, self.results)],
-            "mistakes": [_words("count exercise mistake who"), *mistakes],
-            "unchecked": [_words("student file part reason"), *self.unchecked()],
-        }
-        return {message(f"marks.{name}"): [list(map(_cell, row)) for row in rows] for name, rows in tables.items()}
-
-    def _row(self, result: StudentResult) -> list[object]:
-        owner, (right, counted, unchecked) = result.student.owner, self.totals(result)
-        mistakes = dict.fromkeys(f"{_stem(each.exercise)}: {each.text}" for _, each in result.having(WRONG))
-        files = dict.fromkeys(str(path) for path, _ in result.best.values())
-        texts = [" | ".join(each) for each in (mistakes, result.notes, files)]
-        marks = [_mark(result, exercise) for exercise in self.parts]
-        return [owner.name, owner.id, *((right, counted) if counted else ("", "")), *marks, *texts, unchecked]
-
-    def lines(self) -> Iterator[str]:
-        """Yield what is printed after the reports. One student alone is only told what was skipped."""
-        if len(self.results) > 1:
-            yield from ("", message("marks.heading", count=len(self.results)))
-        for result in self.results:
-            owner, (right, counted, unchecked) = result.student.owner, self.totals(result)
-            if len(self.results) > 1:
-                name = owner.name if owner.id in ("", owner.name) else f"{owner.name} ({owner.id})"
-                yield printable(f"{f'{right}/{counted}' if counted else '?':>7}  {name}")
-                parts = [each.title for _, each in result.having(UNCHECKED)]
-                notes = [f"{message('summary_unchecked', count=unchecked)} {', '.join(parts)}".strip()] * bool(
-                    unchecked
-                )
-                yield from (printable(f"{'':>11}{note}") for note in notes)
-            yield from (printable(f"{'':>11}{note}") for note in result.notes)
-            yield from _listed([each for each in result.skipped if each.reason not in result.notes], " " * 11)
-        yield from _listed(self.strays, "")
-        if len(self.results) > 1 and (commonest := self.commonest()[:MOST_PRINTED]):
-            yield message("marks.commonest")
-            yield from (f"{len(names):>7}  {name}: {text}" for name, text, names in commonest)
+    def not_checked(self) -> Iterator[tuple[str, str, str]]:
+        """Yield the file, the part and the reason, for each unchecked part and each skipped file."""
+        for path, each in self.best:
+            if each.status == UNCHECKED:
+                yield str(path), f"{_stem(each.exercise)}: {each.title}", each.text
+        yield from (("", _stem(name), message(*NOT_FOUND)) for name in self.unseen)
+        yield from ((str(each.shown), "", each.reason) for each in self.skipped)
 
 
-def _mark(result: StudentResult, exercise: str) -> object:
+def tables(everyone: Sequence[Marks], strays: Sequence[Skipped]) -> dict[str, list[list[object]]]:
+    """Return the marks, the mistakes and the unchecked list, by their titles."""
+    columns = [message("marks.out_of", exercise=_stem(name), parts=len(EXERCISES[name])) for name in everyone[0].counts]
+    heading = [*_words("student id right parts"), *columns, *_words("mistakes notes files unchecked")]
+    mistakes = [(len(names), name, text, "; ".join(names)) for name, text, names in _commonest(everyone)]
+    unchecked = [(marks.owner.name, *each) for marks in everyone for each in marks.not_checked()]
+    unchecked += [("", str(each.shown), "", each.reason) for each in strays]
+    sheets: dict[str, list[Sequence[object]]] = {
+        "sheet": [heading, *(marks.row() for marks in everyone)],
+        "mistakes": [_words("count exercise mistake who"), *mistakes],
+        "unchecked": [_words("student file part reason"), *unchecked],
+    }
+    return {message(f"marks.{name}"): [list(map(_cell, row)) for row in rows] for name, rows in sheets.items()}
+
+
+def summary(everyone: Sequence[Marks], strays: Sequence[Skipped]) -> Iterator[str]:
+    """Yield what is printed after the reports. One student alone is only told what was skipped."""
+    if is_class := len(everyone) > 1:
+        yield from ("", message("marks.heading", count=len(everyone)))
+    for marks in everyone:
+        if is_class:
+            owner, total = marks.owner, f"{marks.right}/{marks.out_of}" if marks.out_of else "?"
+            yield f"{total:>7}  {owner.name}" + ("" if owner.id in ("", owner.name) else f" ({owner.id})")
+        if is_class and marks.unchecked:
+            titles = ", ".join(each.title for each in marks.having(UNCHECKED))
+            yield f"{INDENT}{message('summary_unchecked', count=marks.unchecked)} {titles}".rstrip()
+        yield from (INDENT + note for note in marks.notes)
+        if others := [each for each in marks.skipped if each.reason not in marks.notes]:
+            yield INDENT + _listed(others)
+    if strays:
+        yield _listed(strays)
+    if is_class and (commonest := _commonest(everyone)[:MOST_PRINTED]):
+        yield message("marks.commonest")
+        yield from (f"{len(names):>7}  {name}: {text}" for name, text, names in commonest)
+
+
+def _commonest(everyone: Sequence[Marks]) -> list[tuple[str, str, list[str]]]:
+    """Return each mistake's exercise, its words, and who made it. A student counts once, in however many parts."""
+    makers: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for marks in everyone:
+        made = {key: each.exercise for each in reversed(marks.having(WRONG)) for key in each.keys}
+        for key, exercise in made.items():
+            if not key.startswith("hint."):
+                makers[exercise, key].append(marks.owner.name)
+    ranked = sorted(makers.items(), key=lambda item: (-len(item[1]), item[0]))
+    return [(_stem(exercise), gist(key), names) for (exercise, key), names in ranked]
+
+
+def _mark(counts: Counter[str]) -> object:
     """An exercise that was not handed in has an empty cell, and one with unchecked parts says so. Neither is 0."""
-    right, unchecked = result.count(RIGHT, exercise), result.count(UNCHECKED, exercise)
-    if unchecked:
-        return message(
-            "marks.partly" if unchecked < len(EXERCISES[exercise]) else "status.unchecked", right=right, count=unchecked
-        )
-    return right if any(name == exercise for name, _ in result.best) else ""
+    if unchecked := counts[UNCHECKED]:
+        key = "marks.partly" if unchecked < counts.total() else "status.unchecked"
+        return message(key, right=counts[RIGHT], count=unchecked)
+    return counts[RIGHT] if counts else ""
 
 
-def _listed(skipped: Sequence[Skipped], indent: str) -> list[str]:
-    names = [each.shown.name for each in skipped[:MOST_PRINTED]] + ["…"] * (len(skipped) > MOST_PRINTED)
-    return [printable(indent + message("marks.skipped", count=len(skipped), names=", ".join(names)))] * bool(skipped)
+def _listed(skipped: Sequence[Skipped]) -> str:
+    names = ", ".join(each.shown.name for each in skipped[:MOST_PRINTED])
+    return message("marks.skipped", count=len(skipped), names=names + (", …" if skipped[MOST_PRINTED:] else ""))
 
 
 def _words(columns: str) -> list[str]:

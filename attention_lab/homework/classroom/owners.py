@@ -1,7 +1,7 @@
 """Tells from its name whose a file or a folder is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from unicodedata import normalize
 
@@ -20,20 +20,25 @@ EXERCISE = re.compile(
     re.IGNORECASE,
 )
 COMMON = re.compile(
-    r"(^|[ _-]+)(my|models?|transformers?|attention|layers?|modules?|blocks?|encoder|decoder|embeddings?|masks?|gpt"
-    r"|multi_?head|positional|encoding|feed_?forward|train|test|tests|valid|main|utils?|helpers?|config|data(set)?s?"
-    r"|src|notebooks?|checkpoints?|untitled|homework|hw|solution|readme|index|requirements|license|init|deu|aclimdb"
-    r"|reviews|reviewer|translator|marks|mistakes|unchecked|venv)\d*_*$",
+    r"(^|[ _-]+)(my[ _-]*)?((?-i:my)|(?<! )blocks?|models?|transformers?|attention|layers?|modules?|encoder|decoder"
+    r"|embeddings?|masks?|gpt|multi_?head|positional|encoding|feed_?forward|train|tests?|valid|main|utils?|helpers?"
+    r"|config|data(set)?s?|src|notebooks?|checkpoints?|untitled|homework|hw|solution|readme|index|requirements|license"
+    r"|init|deu|aclimdb|reviews|reviewer|translator|marks|mistakes|unchecked|venv)\d*_*$",
     re.IGNORECASE,
 )
-"""The words at the end of a name that say what a file is, and not whose."""
+"""The words at the end of a name that say what a file is, and not whose. My and Block are people's names too."""
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Owner:
-    name: str
+    name: str = field(compare=False)
     id: str = ""
     """The platform's. It tells two students of one name apart."""
+    key: str = field(init=False)
+    """One student may name a file "Ann Lee" and the next "ann_lee"."""
+
+    def __post_init__(self) -> None:
+        self.key = re.sub(r"[ _-]+", " ", self.name).casefold()
 
 
 def named_by_platform(path: Path) -> tuple[Owner, str] | None:
@@ -57,7 +62,13 @@ def owner_of(path: Path, inside: bool = False) -> Owner:
     rest = EXERCISE.sub("", re.sub(COPY, "", stem)) if EXERCISE.search(stem) else stem
     while COMMON.search(rest := rest.strip(" _-.")):
         rest = COMMON.sub("", rest)
-    return Owner(rest) if rest else Owner(_name(path.absolute().parent))
+    return Owner(rest) if rest else home_of(path)
+
+
+def home_of(path: Path) -> Owner:
+    """Return the owner of the folder that it lies in. A folder such as ex2/ is nobody's name."""
+    folder = path.absolute().parent
+    return Owner(_name(folder.parent if EXERCISE.fullmatch(folder.name) else folder))
 
 
 def own_name(path: Path) -> str:
