@@ -10,7 +10,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from .comparing.anatomy import inside, starts_uneven
+from .comparing.anatomy import BLOCKS, inside, is_like_t5
 from .comparing.building import Build, Builder, is_clear, plans
 from .comparing.results import call, members, successes
 from .comparing.versions import Design
@@ -62,7 +62,7 @@ class Answers:
     def may_scale_weights(self) -> bool:
         """Whether any attention layer, alone or in the model that sets its weights, may have its scale in W_Q."""
         models = [build.module for kind in self.classes for build in self.builder.builds(kind)[:1]]
-        return any(map(starts_uneven, inside(nn.Sequential(*models), "attention")))
+        return any(map(is_like_t5, inside(nn.Sequential(*models), "attention")))
 
 
 def _methods(kind: type) -> dict[str, Any]:
@@ -104,11 +104,11 @@ class Answer:
             raise Unlike
         return builds[0].module
 
-    def outputs(self, function: Callable[..., Any], values: Mapping[str, object]) -> Iterator[Tensor]:
-        """Call the function with each likely choice of these values as its arguments, and yield the tensors."""
+    def outputs(self, function: Callable[..., Any], values: Mapping[str, object]) -> Iterator[list[Tensor]]:
+        """Call the function with each likely choice of these values as its arguments, and yield each call's tensors."""
         arguments = (self.file.builder.arguments(plan, **values) for plan in plans(function, list(values), loose=True))
         for result in successes(lambda named: call(function, **named), arguments):
-            yield from (each for each in members(result) if isinstance(each, Tensor))
+            yield [each for each in members(result) if isinstance(each, Tensor)]
 
     def check_builds(self, kind: str, check: Callable[["Answer", Build], Design | None]) -> Design | None:
         """Check each way of building it that gives this kind of part, until one is right."""
@@ -116,7 +116,11 @@ class Answer:
         if self.strict and not every:
             raise self.file.builder.errors[self.definition]
         builds = every[:1] if self.strict else [each for each in every if each.kind == kind][:MOST_BUILDS]
-        if not builds or (not self.strict and every[0].kind == "attention" != kind):
+        if not builds:
+            raise Unlike
+        # At other sizes, an attention layer can look like a block, and the reverse.
+        likeliest = every[0].kind
+        if likeliest != builds[0].kind and (likeliest == "attention" or (kind == "attention" and likeliest in BLOCKS)):
             raise Unlike
         errors: list[Exception] = []
         for build in builds:

@@ -111,13 +111,13 @@ class _Checker:
             last = isinstance(answer.definition, type) and answer is tried[-1][0]
             in_use = answer.is_used() or last or "mask" in answer.name.lower() or part in STACKS
             if found.status == WRONG and (not right or (in_use and not helper)):
-                excused = self._excuse(answer, found)
+                excused = self._excuse(found)
                 return right[0][1] if right and excused else excused or found
         if right:
             return min((found for _, found in right), key=lambda found: len(found.keys))
         return self._step_of_layer(exercise, part) or (tried[0][1] if tried else None)
 
-    def _excuse(self, answer: Answer, found: Verdict) -> Verdict | None:
+    def _excuse(self, found: Verdict) -> Verdict | None:
         """Return a better verdict if another part explains the mistake, so that a mistake costs only one mark."""
         if found.part in STACKS and found.keys[0] in CAUSES:
             exercise, part, keys = CAUSES[found.keys[0]]
@@ -125,7 +125,7 @@ class _Checker:
                 return replace(found, status=UNCHECKED, keys=("waits",), text=message("waits", part=other.title))
         # A layer may scale the queries itself, before it calls a function that does not.
         unscaled = found.keys == ("scale_none",) and EXERCISES[found.exercise][found.part].step
-        if unscaled and answer.is_used() and self.verdict(*LAYER).status == RIGHT:
+        if unscaled and self.verdict(*LAYER).status == RIGHT:
             return Verdict(found.exercise, found.part, RIGHT, name=found.name)
         return None
 

@@ -115,6 +115,47 @@ def test_a_design_that_the_checker_does_not_know_or_cannot_call_is_not_wrong(fin
         assert found.status == "unchecked" and reason in found.text
 
 
+UNSCALED, DROPOUT = {" / self.d_k**0.5": ""}, "self.dropout = nn.Dropout(dropout)"
+BLOCK, BODY = "self.attn, self.attn_norm =", "y = self.attn_norm(src + self.attn(src, src, src, src_mask))"
+UNUSUAL = {
+    "W_Q starts smaller": UNSCALED | {DROPOUT: f"{DROPOUT}; self.W_q.weight.data /= self.d_k**0.5"},
+    "the stack makes W_Q smaller": UNSCALED
+    | {"range(num_layers))": "range(num_layers)); [nn.init.normal_(b.attn.W_q.weight, std=0.04) for b in self.blocks]"},
+    "position biases": UNSCALED | {DROPOUT: f"{DROPOUT}; self.biases = nn.Embedding(32, num_heads)"},
+    "a gate that starts shut": {
+        BLOCK: f"self.gate = nn.Parameter(torch.zeros(1)); {BLOCK}",
+        BODY: "y = src + self.gate * self.attn(*[self.attn_norm(src)] * 3, src_mask)",
+        "self.ffn_norm(y + self.ffn(y))": "y + self.ffn(self.ffn_norm(y))",
+    },
+    "a norm that is a function": {"self.ffn_norm(y + self.ffn(y))": "torch.layer_norm(y + self.ffn(y), y.shape[2:])"},
+}
+
+
+@pytest.mark.parametrize("case", UNUSUAL)
+def test_a_block_that_only_looks_like_a_known_mistake_is_not_wrong(findings, case):
+    found = findings(5, UNUSUAL[case], "usual")["EncoderBlock"]
+    assert found.status == "unchecked"
+    assert found.keys[0] == ("scale_in_weights" if UNSCALED.items() <= UNUSUAL[case].items() else "unknown_design")
+
+
+def test_a_norm_without_weights_may_serve_twice(findings):
+    edits = {BODY: BODY.replace("attn_norm", "ffn_norm"), "dropout), LayerNormalization(d_model)": "dropout), NORM"}
+    for affine, keys in ((False, ()), (True, ("one_norm",))):
+        norm = {"NORM": f"nn.LayerNorm(d_model, elementwise_affine={affine})"}
+        assert findings(5, edits | norm, "usual")["EncoderBlock"].keys == keys
+
+
+def test_a_mask_for_the_loss_and_rotary_tables_are_not_taken_for_wrong_parts(report, tmp_path):
+    (path := tmp_path / "model.py").write_text(
+        "import torch\n"
+        "def real(ids): return (ids != 0).unsqueeze(-1)\n"
+        "def rotary(length, dim):\n"
+        "    angle = torch.arange(length)[:, None] / 10000 ** (torch.arange(dim) // 2 * 2 / dim)\n"
+        "    return angle.cos(), angle.sin()\n"
+    )
+    assert " wrong " not in report(path)
+
+
 def test_a_library_that_the_teacher_lacks_is_not_the_students_mistake(findings):
     found = findings(2, {"import math": "import not_installed as math"})["attention"]
     assert found.status == "unchecked" and "not_installed" in found.text

@@ -1,7 +1,9 @@
 """Tells what kind of part a module is from what it holds, once it has been built at our sizes."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +12,8 @@ from ..source.sizes import D_FF, D_K, D_MODEL, VOCABULARY
 
 BLOCKS = ("encoder_block", "decoder_block")
 SQUARE = D_MODEL**2
+OUTPUT = re.compile(r"out|\b(w?_?o|o_proj|c_proj|proj|dense|unify\w*)\b")
+"""The usual names of W_O, which often starts small for reasons that have nothing to do with the scale."""
 
 
 def is_matrix(parameter: Tensor) -> bool:
@@ -28,10 +32,12 @@ def is_wide(matrix: Tensor) -> bool:
     return D_FF in matrix.shape or max(matrix.shape) > 3 * D_MODEL
 
 
-def starts_uneven(layer: nn.Module) -> bool:
-    """Whether a new layer's projections differ in size, as in T5. The last, W_O, is often small for other reasons."""
-    sizes = [float(part.std()) * part.size(-1) ** 0.5 for each in matrices(layer)[:-1] for part in each.split(D_MODEL)]
-    return bool(sizes) and max(sizes) > 1.4 * min(sizes)
+def is_like_t5(layer: nn.Module) -> bool:
+    """Whether a new attention layer has a table of position biases, or projections that differ in size."""
+    outputs = {each for name, each in layer.named_parameters() if OUTPUT.search(name.lower())}
+    parts = [part for each in matrices(layer) if each not in outputs for part in each.split(D_MODEL)]
+    sizes = [float(part.std()) for part in parts if part.shape == parts[0].shape] or [0.0]
+    return max(sizes) > 1.4 * min(sizes) or any(isinstance(each, nn.Embedding) for each in layer.children())
 
 
 def is_norm(module: nn.Module) -> bool:
@@ -47,10 +53,17 @@ def is_norm(module: nn.Module) -> bool:
     return False
 
 
+def has_gate(module: nn.Module) -> bool:
+    """Whether it holds learned numbers that belong neither to a matrix nor to a norm, as ReZero and LayerScale do."""
+    owned = (list(each.parameters(recurse=False)) for each in module.modules() if not is_norm(each))
+    return any(own and not any(map(is_matrix, own)) for own in owned)
+
+
 def norms(module: nn.Module) -> list[nn.Module]:
     return [each for each in module.modules() if is_norm(each)]
 
 
+@lru_cache(1000)
 def kind_of(module: nn.Module) -> str:
     """Return "norm", "weightless", "feed_forward", "attention", one of BLOCKS, "stack" or "other"."""
     if not (own := matrices(module)):

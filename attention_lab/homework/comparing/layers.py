@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor, nn
 
-from ..report import Mistake
+from ..report import Mistake, Unsure
 from ..source.sizes import D_MODEL, HEADS
-from .anatomy import SQUARE, is_matrix, is_wide, matrices, norms
+from .anatomy import SQUARE, has_gate, is_matrix, is_wide, matrices, norms
 from .building import Build
 from .calling import Way
 from .trials import Specification, Trial
@@ -45,10 +45,13 @@ def levelled(module: nn.Module, keep_norms: bool = False) -> nn.Module:
         else:
             # A bare matrix does not say which side it reads. A feed-forward network's two share the difference.
             parameter.fill_(GAIN / (parameter.numel() ** 0.5 if is_wide(parameter) else D_MODEL))
-    places: dict[nn.Module, int] = {}
+    places: dict[object, int] = {}
+    module.register_forward_pre_hook(lambda *_: places.clear())
 
     def stand_in(norm: nn.Module, inputs: tuple[Tensor, ...], _: object) -> Tensor:
-        return stand_in_norm(places.setdefault(norm, len(places)), inputs[0]) if keep_norms else inputs[0]
+        # A norm without weights may serve twice.
+        place = places.setdefault(norm if list(norm.parameters()) else object(), len(places))
+        return stand_in_norm(place, inputs[0]) if keep_norms else inputs[0]
 
     for norm in norms(module):
         norm.register_forward_hook(stand_in)
@@ -76,7 +79,13 @@ def compare_layer(
     reads_wide = any(isinstance(each, nn.Linear) and each.in_features == HEADS * D_MODEL for each in module.modules())
     if reads_wide and sum(HEADS * D_MODEL in each.shape for each in matrices(module)) >= projections:
         allowed = [design | {"wide_heads"} for design in allowed]
-    way, design, given = Trial(module, part, allowed).right_way(ways)
+    try:
+        way, design, given = Trial(module, part, allowed).right_way(ways)
+    except Mistake as mistake:
+        # A learned gate that starts shut looks like a missing sublayer.
+        if {"no_sublayer", "cross_skipped"} & set(mistake.keys) and has_gate(build.module):
+            raise Unsure("unknown_design", part.hint) from mistake
+        raise
 
     # With random weights and tokens, each attention must train four matrices of its own.
     module = randomised(build.make())

@@ -92,11 +92,14 @@ class Trial:
                     return right.way, comparison.design, case(self.part, right.way, sizes)[0]
                 raise self.errors[0] if self.errors and sizes == ALL_EQUAL else Mistake("equal_lengths")
             if wrong := comparison.wrong:
+                finite = any(each.got.isfinite().all() for each in wrong)
+                # A norm that is not a module has no stand-in, and leaves only zeros. Those fit too many faults.
+                if finite and all(each.got.nan_to_num().abs().max() < 1e-2 for each in wrong):
+                    raise Unsure("unknown_design", self.part.hint)
                 comparison.name_fault(paired=self.part.paired)
                 self._check_unmasked(wrong, sizes)
                 self._check_basics(wrong[0].way, sizes)
                 if sizes != UNEVEN or not self.errors:
-                    finite = wrong[0].got.isfinite().all()
                     raise Unsure("unknown_design", self.part.hint) if finite else Unexplained("nan")
         raise self.errors[0] if self.errors else Unsure("cannot_call", reason="")
 

@@ -101,10 +101,12 @@ class Comparison:
         """If no result is right, raise the fault that explains one, or else two that are both `paired`."""
         faults = dict.fromkeys(only or chain.from_iterable(each.reference.faults for each in self.wrong))
         ranked = [*(each for each in faults if each not in VAGUE), *(each for each in VAGUE if each in faults)]
-        singles = product(self.allowed, combinations(ranked, 1))
-        pairs = product(self.allowed[:2], combinations(filter(paired, ranked), 2))
-        for design, chosen in () if self.right else chain(singles, pairs):
-            if any(self._fits(result, design.union(chosen)) for result in self.wrong):
+        # There are many pairs, so they are tried only on the inputs that suit the likeliest way of calling.
+        likeliest = [each for each in self.wrong if each.reference is self.wrong[0].reference]
+        singles = product(self.allowed, combinations(ranked, 1), self.wrong)
+        pairs = product(self.allowed[:2], combinations(filter(paired, ranked), 2), likeliest)
+        for design, chosen, result in () if self.right else chain(singles, pairs):
+            if self._fits(result, design.union(chosen)):
                 raise Mistake(*dict.fromkeys(fault.partition(":")[0] for fault in chosen))
 
     def _fits(self, result: Result, on: frozenset[str]) -> bool:

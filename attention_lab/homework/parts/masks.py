@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
 import torch
 from torch import Tensor
@@ -124,10 +125,11 @@ def _results(answer: Answer, ids: Tensor, reference: Reference) -> Iterator[Resu
     values = {"x": ids, "length": length, "lengths": (ids != PAD).sum(1), "pad": PAD, "batch": batch}
     values |= {"vectors": torch.randn(batch, length, 8), "columns": ids.T, "device": ids.device}
     with suppress(Exception):
-        for mask in answer.outputs(answer.callable(), values):
+        for mask in chain.from_iterable(answer.outputs(answer.callable(), values)):
             if mask.ndim == 2:
                 mask = mask[:, None] if len(mask) == batch else mask[None]
-            mask = mask[:, None] if mask.ndim == 3 else mask
+            # One of shape [batch, length, 1] is for a loss or a mean, and not for attention.
+            mask = mask[:, None] if mask.ndim == 3 and mask.size(2) > 1 else mask
             if mask.ndim == 4 and len(mask) in (1, batch) and {*mask.shape[2:]} in ({length}, {1, length}):
                 mask = mask[:, :1].expand_as(reference.right).float()
                 if ((mask == 0) | (mask == 1)).all():

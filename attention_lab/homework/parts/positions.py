@@ -1,7 +1,7 @@
 """Exercise 1: the positional encoding."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -70,22 +70,26 @@ def check_encoding(answer: Answer) -> Design:
     raise Unsure("unknown_design", "hint.encoding")
 
 
-def _tables(answer: Answer) -> Iterator[Tensor]:
-    """Yield what it gives for a length, for positions, or added to a sentence of zeros."""
+def _tables(answer: Answer) -> Iterable[Tensor]:
+    """Return what it gives for a length, for positions, or added to a sentence of zeros."""
     positions = torch.arange(LENGTH)
     values = {"length": LENGTH, "d_model": D_MODEL, "zeros": torch.zeros(LENGTH, LENGTH, D_MODEL)}
     values |= {"ids": positions.repeat(LENGTH, 1), "positions": positions}
 
-    def tables_of(build: Build) -> list[Tensor]:
+    def tables_of(function: Callable[..., Any]) -> list[Tensor]:
+        """Rotary positions come as two tables, the sines and the cosines, and are not this part."""
+        return [tensors[0] for tensors in answer.outputs(function, values) if len(tensors) == 1]
+
+    def tables_in(build: Build) -> list[Tensor]:
         """A whole model keeps its table in a buffer. A module that embeds the words too gets zeros for them."""
         module = build.make()
         for parameter in module.parameters():
             parameter.mul_(VOCABULARY not in parameter.shape)
-        return list(module.buffers() if matrices(module) else answer.outputs(module, values))
+        return list(module.buffers()) if matrices(module) else tables_of(module)
 
     if isinstance(answer.definition, type):
-        return chain.from_iterable(successes(tables_of, answer.builds()[:8]))
-    return answer.outputs(answer.callable(), values)
+        return chain.from_iterable(successes(tables_in, answer.builds()[:8]))
+    return tables_of(answer.callable())
 
 
 def _first_rows(table: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, product
-from typing import Any
+from typing import Any, TypeGuard
 
 import torch
 from torch import Tensor, nn
@@ -54,7 +54,7 @@ def check(kind: str, answer: Answer, build: Build) -> None:
         raise Mistake("plain_list")
     way, given = _way_that_runs(stack)
     runs = _record(blocks)
-    unreached(stack, lambda: torch.cat([each.flatten() for each in way.run(stack, given) if isinstance(each, Tensor)]))
+    unreached(stack, lambda: torch.cat([each.flatten() for each in way.run(stack, given) if _is_real(each)]))
     listed = {block for each in stack.modules() if isinstance(each, nn.ModuleList | nn.Sequential) for block in each}
     if listed & (ran := {run.block for run in runs}):
         # The block from which the others were copied is often kept, and never runs.
@@ -79,8 +79,12 @@ def check(kind: str, answer: Answer, build: Build) -> None:
         _check_whole_model(stack, way, runs, kind)
 
 
+def _is_real(value: object) -> TypeGuard[Tensor]:
+    return isinstance(value, Tensor) and value.is_floating_point()
+
+
 def _is_sequence(value: object) -> bool:
-    return isinstance(value, Tensor) and value.is_floating_point() and value.shape[-1:] == (D_MODEL,)
+    return _is_real(value) and value.shape[-1:] == (D_MODEL,)
 
 
 def _sequence_in(output: object) -> Tensor:

@@ -14,11 +14,9 @@ Pairs = list[tuple[str, str]]
 
 def plain(value: Any) -> Any:
     """Return it as nested lists, since tuples, lists, generators and arrays are all the same answer."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes | dict):
-        return [plain(each) for each in value]
-    return value
+    if isinstance(value, (str, bytes, dict)) or not isinstance(value, Iterable):
+        return value
+    return value.tolist() if hasattr(value, "tolist") else [plain(each) for each in value]
 
 
 def as_pairs(got: object) -> Pairs:

@@ -2,7 +2,7 @@
 
 import ast
 import dis
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from types import CodeType
 
@@ -42,16 +42,15 @@ def needed(statements: Sequence[Statement], asked: set[str]) -> list[Statement]:
 @cache
 def words(code: CodeType) -> frozenset[str]:
     """Return the global names and the attributes that the code reads, and its operations, such as "COMPARE_OP"."""
-    every = list(_instructions(code))
+    every = _instructions(code)
     names = [each.argval for each in every if each.opcode in dis.hasname and each.opname.startswith("LOAD")]
     return frozenset(names + [each.opname for each in every])
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+@cache
+def _instructions(code: CodeType) -> list[dis.Instruction]:
+    inner = (each for constant in code.co_consts if isinstance(constant, CodeType) for each in _instructions(constant))
+    return [*dis.get_instructions(code), *inner]
 
 
 def _changed(node: ast.AST) -> set[str]:
