@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from attention_lab.diagnosis.checks import diagnose
 from attention_lab.locales import ENGLISH, languages, say, speaking
-from attention_lab.runners.wrapped.model_file import load_built
+from attention_lab.runners.wrapped.model_file import ModelFile
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,5 +15,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     """Print the findings, and return the exit status: 1 if there are any."""
     with speaking(arguments.language):
-        print(findings := diagnose(load_built(arguments.built)))
+        print(findings := diagnose(ModelFile(arguments.built).model))
     return int(bool(findings))

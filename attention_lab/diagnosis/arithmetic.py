@@ -81,13 +81,12 @@ def same_projection(subject: Subject) -> Iterator[Finding]:
         for (first, x), (second, y) in combinations({n: subject.tensor(site, n.lower()) for n in "QKV"}.items(), 2):
             if x.shape != y.shape or not torch.allclose(x, y, atol=0, rtol=1e-4):
                 continue
+            names = {"first": first, "second": second}
             picture = Grid.pair("vectors", {first: x[0, 0], second: y[0, 0]})
             before = [each for each in subject.trace.linears[::-1] if not each.step.origin & site.mark]
             for one, other in combinations(before, 2):
                 if one.weight is other.weight and torch.equal(one.input, other.input):
-                    yield Finding(
-                        "same_projection", "same_matrix", {"first": first, "second": second}, one.step.line, picture
-                    )
+                    yield Finding("same_projection", "same_matrix", names, one.step.line, picture)
                     return
 
 

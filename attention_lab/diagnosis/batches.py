@@ -24,11 +24,10 @@ class Batch:
         padding = [unequal * (at % 3) for at in range(count)]
         self.lengths = [len(subject.rows[0]) - each for each in padding]
         for side, row in zip(subject.facts.inputs, subject.rows, strict=True):
-            rows = [side.ordinary(len(row), seed=10 + at) for at in range(count)]
-            rows = [
-                ids[: len(row) - cut] + [*side.pads, ids[-1]][:1] * cut for ids, cut in zip(rows, padding, strict=True)
-            ]
-            self.ids.append(torch.tensor(rows, device=subject.call.device))
+            ids = torch.tensor([side.ordinary(len(row), seed=10 + at) for at in range(count)])
+            for sentence, cut in zip(ids, padding, strict=True):
+                sentence[len(row) - cut :] = side.pads[0] if side.pads else int(sentence[-1])
+            self.ids.append(ids.to(subject.call.device))
 
     def output(self, sentence: int | None = None) -> Tensor:
         """Return the output for the whole batch, or for one of its sentences alone."""
@@ -93,7 +92,7 @@ def _finding(subject: Subject, batch: Batch, effects: Tensor) -> Finding:
     picture = Grid.of("batch", effects, effects > subject.noticeable)
     if Batch(subject, batch.count, unequal=False).effects().max() > subject.noticeable:
         return Finding("batch_mixed", "batch_any", values, line, picture)
-    if subject.call.takes_strings:
+    if subject.call.takes == "strings":
         # Such a module pads a batch itself, and a sentence alone not at all.
         return Finding("padding_leaks", "batch_unequal", values, line, picture)
     tiled = next((step.line for step in subject.trace.named("repeat", "tile") if step.origin <= SOURCE | TARGET), None)

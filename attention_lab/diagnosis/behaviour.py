@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import torch
+
 from attention_lab.runners.wrapped.capture import Seen
 from attention_lab.runners.wrapped.lines import line_that_sets
 from attention_lab.runners.wrapped.operations import Repeatable
@@ -38,9 +40,8 @@ def ignores_source(subject: Subject) -> Iterator[Finding]:
         form = "cross_dropped" if crossing else "reads_itself" if 0 < len(unmasked) < len(own) else "no_cross"
         site = (crossing or unmasked or own)[0]
         line = next((each for each in site.trial.callers if re.search(r"cross|enc|mem|src", each.code)), site.line)
-        yield Finding(
-            "ignores_source", form, {}, line, Grid.of("effects", [[0] * len(subject.usual_output)] * length, True)
-        )
+        picture = Grid.of("effects", torch.zeros(length, len(subject.usual_output)), True)
+        yield Finding("ignores_source", form, {}, line, picture)
 
 
 def no_positions(subject: Subject) -> Iterator[Finding | Note]:
@@ -48,13 +49,9 @@ def no_positions(subject: Subject) -> Iterator[Finding | Note]:
     layout, sides = subject.layout, zip(subject.facts.inputs, subject.rows, strict=True)
     alike = subject.inside([[*side.opening, *[row[1]] * (len(row) - len(side.opening))] for side, row in sides])
     even = {kind: all(_is_even(subject, site, alike) for site in layout.of(kind)) for kind in layout.sizes}
-    meant = (
-        line_that_sets(part, name)
-        for part in subject.call.module.modules()
-        for name in dir(part)
-        if POSITION_NAME.search(name) and getattr(part, name, None) is not None
-    )
-    line = next(filter(None, meant), None) if any(even.values()) else None
+    parts = subject.call.module.modules() if any(even.values()) else ()
+    meant = ((part, name) for part in parts for name in filter(POSITION_NAME.search, dir(part)))
+    line = next(filter(None, (line_that_sets(*each) for each in meant if getattr(*each, None) is not None)), None)
     if even[next(iter(layout.sizes))] and (swap := _unmoved_by_swap(subject)):
         place = line or subject.model.source.line or layout.of()[0].line
         yield replace(swap, line=place, cause="positions_lost" if line else "no_encoding")
@@ -83,9 +80,7 @@ def _is_even(subject: Subject, site: AttentionSite, seen: Seen) -> bool:
     of_target = site.kind == "decoder"
     opening, leading = len(subject.facts.inputs[-of_target].opening), 0 if of_target else subject.facts.leading
     last_row = subject.map_of(site, "weights", seen)[:, -1, opening:]
-    vectors = [
-        subject.tensor(site, name, seen)[:, leading + opening :][:, : last_row.size(1)]
-        for name in ("kv" if site.divisor else "v")
-    ]
+    tokens = slice(leading + opening, leading + opening + last_row.size(1))
+    vectors = [subject.tensor(site, name, seen)[:, tokens] for name in ("kv" if site.divisor else "v")]
     alike = all((each - each[:, :1]).abs().max() <= 1e-4 * each.abs().max() for each in vectors)
     return alike and bool((last_row.amin(dim=-1) >= 0.999 * last_row.amax(dim=-1)).all())

@@ -58,7 +58,7 @@ def _results(subject: Subject) -> Iterator[Finding | Note]:
     yield from (crossed := [*cross_masked(subject)])
     yield from (future := [*sees_future(subject)])
     # The padding check gives a model that needs equal lengths a longer target as well, which it would see.
-    if crossed or (future and subject.call.inputs == 2 and len(subject.rows[0]) == len(subject.rows[1])):
+    if crossed or (future and subject.call.equal):
         yield Note("mend_first")
     else:
         yield from padding_leaks(subject)

@@ -35,9 +35,8 @@ def inverted_masks(subject: Subject) -> Iterator[Finding]:
         mask = subject.map_of(site, "mask")[0]
         if mask[0, -1] and not mask[1, 0]:
             yield Finding("sees_future", "inverted", {}, _mask_line(subject, site), Grid.of("open", mask, mask.triu(1)))
-    for site, pad in zip(
-        subject.layout.of("encoder")[:1], () if subject.call.fixed else subject.model.source.pads, strict=False
-    ):
+    pads = () if subject.call.fixed else subject.model.source.pads
+    for site, pad in zip(subject.layout.of("encoder")[:1], pads, strict=False):
         mask = subject.map_of(site, "mask", subject.inside(*_padded(subject, pad)))[0]
         if mask[0, -1] and not mask[0, 0]:
             picture = _padding_grid("open", mask)
@@ -124,9 +123,8 @@ def _padding_read(subject: Subject, pad: int, form: str, values: dict[str, objec
     for site in subject.layout.of("encoder", "cross"):
         if subject.map_of(site, "mask", seen)[:, :real, -1].any():
             picture = _padding_grid("weights", subject.map_of(site, "weights", seen).mean(dim=0))
-            yield _explained(
-                subject, site, Finding("padding_leaks", form, values | {"kind": site.kind}, picture=picture)
-            )
+            finding = Finding("padding_leaks", form, values | {"kind": site.kind}, picture=picture)
+            yield _explained(subject, site, finding)
 
 
 def _explained(subject: Subject, site: AttentionSite | None, finding: Finding) -> Finding:
@@ -196,10 +194,8 @@ def _takes_padding_mask(subject: Subject) -> bool:
     """Say whether the call may be leaving out a mask that the user's training passes."""
     if not (call := subject.call).function:
         return any(slot.kinds(call.inputs)[0] != "decoder" for slot in call.masks)
-    return any(
-        MASK_NAME.search(each.name) or "*" in str(each)
-        for each in inspect.signature(call.module.forward).parameters.values()
-    )
+    parameters = inspect.signature(call.module.forward).parameters.values()
+    return any(MASK_NAME.search(each.name) or "*" in str(each) for each in parameters)
 
 
 def _masks_left_out(subject: Subject) -> list[str]:
@@ -236,5 +232,5 @@ def _padded(subject: Subject, pad: int) -> tuple[Rows, int]:
 def _effect_of_padding(subject: Subject, pad: int) -> Tensor:
     """A model that needs source and target equally long gets a shorter target too."""
     rows, real = _padded(subject, pad)
-    alone = subject.output([row[:real] if len(row) == len(rows[0]) else row for row in rows])
+    alone = subject.output([row[:real] if subject.call.equal or not side else row for side, row in enumerate(rows)])
     return moved(alone, subject.output(rows, real)[: len(alone)])

@@ -85,9 +85,8 @@ def unused_layers(subject: Subject) -> Iterator[Finding | Note]:
         judged += (f"{part.path}.",)
     for form in (form for form in ("shared", "never_called", "thrown_away") if found[form]):
         sizes = {part.path: sum(each.numel() for each in part.module.parameters()) for part in found[form]}
-        yield parts_finding(
-            "unused_layers", form, sizes, line_that_sets(found[form][0].owner, found[form][0].attribute)
-        )
+        line = line_that_sets(found[form][0].owner, found[form][0].attribute)
+        yield parts_finding("unused_layers", form, sizes, line)
     if found["maybe"]:
         yield Note("not_called", {"places": _listed([part.path for part in found["maybe"]])})
     matrices = [(kind, id(each.weight)) for (kind, _), each in subject.layout.linears.items()]
@@ -99,7 +98,8 @@ def _verdict_on_uncalled(subject: Subject, part: Submodule, parts: list[Submodul
     """Return "never_called" for a mistake, "maybe" for what may be meant, and nothing for what is harmless."""
     name, outside = part.path.rpartition(".")[2], not part.in_a_layer
     if name.isdigit():
-        may_be_an_expert = subject.trace.named("topk", "argmax")
+        # A router may have sent an expert no token. A whole layer has more matrices than an expert.
+        may_be_an_expert = part.matrices < 4 and subject.trace.named("topk", "argmax", "max", "sort")
         return "never_called" if part.matrices and not may_be_an_expert else ""
     used = [each for each in parts if subject.trace.parameters.keys() & each.module.parameters()]
     copied = any(type(each.module) is type(part.module) and each.in_a_layer for each in used)

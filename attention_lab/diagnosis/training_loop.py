@@ -70,10 +70,9 @@ class _Steps(Mode):
         return operation.run()
 
     def before_step(self, optimiser: Optimizer, args: Any, kwargs: Any) -> None:
-        ids = {id(each) for group in optimiser.param_groups for each in group["params"]}
-        if get_ident() == self._thread and (
-            held := {name for name, each in self._parameters.items() if id(each) in ids}
-        ):
+        given = {each for group in optimiser.param_groups for each in group["params"]}
+        held = {name for name, each in self._parameters.items() if each in given}
+        if held and get_ident() == self._thread:
             self.count, self._line = self.count + 1, users_line()
             self._optimised |= held
             self._stepped_with |= held & self._gradients().keys()

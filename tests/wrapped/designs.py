@@ -266,6 +266,14 @@ class ShiftsItsTarget(Translating):
         return self(source, F.pad(target, (0, 1), value=END))
 
 
+class TakesADict(Translating):
+    def forward(self, batch):
+        return self.logits(batch["src"], batch["tgt"], batch["src_mask"], batch["tgt_mask"], batch["src_mask"])
+
+    def usual(self, source, target):
+        return self({"src": source, "tgt": target, "src_mask": real(source), "tgt_mask": past(target)})
+
+
 class FixedTranslator(Translating):
     lengths = (FIXED, FIXED - 1)
 
@@ -371,6 +379,17 @@ class LikeHuggingFace(Classifying):
 
     def usual(self, source, _):
         return self(source, (source != PAD).long()).logits
+
+
+class DictWithLabels(Classifying):
+    masking = staticmethod(keys_alone(keep_true))
+
+    def forward(self, inputs):
+        logits = self.logits(inputs["input_ids"], inputs.get("attention_mask"))
+        return {"loss": F.cross_entropy(logits, inputs["labels"]) if "labels" in inputs else None, "logits": logits}
+
+    def usual(self, source, _):
+        return self({"input_ids": source, "attention_mask": source != PAD})["logits"]
 
 
 class Segments(Classifying):

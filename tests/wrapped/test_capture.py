@@ -2,6 +2,7 @@
 
 import copy
 import threading
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -30,6 +31,12 @@ def by_itself(module, source=SOURCE):
     return probabilities[range(4), ids(f"{TARGET} </s>")[0]].numpy()
 
 
+def ending_soon(module):
+    """An edit has the answer written anew, and an untrained model would write on to its limit."""
+    module.generator.bias.data[END] += 2
+    return module
+
+
 def steps(run):
     return [step.probability for step in run.steps]
 
@@ -46,7 +53,7 @@ def attentions(module):
 @pytest.fixture(scope="module", params=ATTENTIONS, ids=lambda each: each.__name__)
 def model(request):
     torch.manual_seed(0)
-    return lab.wrap(Translator(request.param, pre_norm=ATTENTIONS.index(request.param) % 2), WORDS)
+    return lab.wrap(ending_soon(Translator(request.param, pre_norm=ATTENTIONS.index(request.param) % 2)), WORDS)
 
 
 def test_weights_masks_and_arithmetic_are_the_models_own(model):
@@ -94,7 +101,7 @@ def test_a_hidden_token_is_as_if_it_were_padding_and_a_cut_cell_is_shared_out(mo
     ],
 )
 def test_an_edit_gives_what_the_model_does_when_its_code_is_changed(edit, bug):
-    module, changed = Translator(), Translator(bug=bug)
+    module, changed = ending_soon(Translator()), Translator(bug=bug)
     changed.load_state_dict(module.state_dict())
     close(steps(lab.wrap(module, WORDS).run(SOURCE, edit, target=TARGET)), by_itself(changed))
 
@@ -189,6 +196,13 @@ def test_one_number_is_a_probability_only_if_it_has_two_labels(last):
     assert (number.probabilities, float(number.output)) == ({}, pytest.approx(module(ids("a b c")).item(), abs=1e-4))
 
 
+def test_a_sigmoid_for_each_label_gives_the_models_own_probabilities():
+    module = nn.Sequential(Classifier(), nn.Sigmoid()).eval()
+    run = lab.wrap(module, WORDS).run("a b c")
+    close(list(run.probabilities.values()), module(ids("a b c"))[0].detach())
+    assert "multi_label" in run.notices
+
+
 def test_the_picture_of_a_broken_model_is_of_the_weights_that_it_really_uses():
     for bug in ("mask_after", "over_queries"):
         module = Translator(bug=bug)
@@ -256,6 +270,8 @@ def test_threads_with_different_edits_do_not_disturb_one_another():
 
 def test_the_labs_own_model_wrapped_gives_the_run_that_its_runner_does(tiny_translating, tmp_path):
     text, edit = "The cat saw the dog.", Intervention(heads_off=[Head("cross", 1, 0)], hidden=[Key("encoder", 2)])
+    # Unlike those two, a temperature would show if the module's own taps applied it a second time.
+    edit = replace(edit, temperature=2)
     own = tiny_translating.run(text, edit, details=True)
     run = lab.wrap(tiny_translating.model, tiny_translating.tokenizer).run(text, edit, details=True)
     assert (run.output, run.before.output) == (own.output, own.before.output)

@@ -53,6 +53,14 @@ def test_a_fixed_length_is_filled_with_padding_that_is_drawn_only_if_it_is_read(
     assert "padded" in run.notices
 
 
+def test_the_row_after_the_padding_of_a_fixed_length_is_not_called_the_next_token():
+    class LastRow(designs.FixedGPT):
+        def forward(self, idx):
+            return super().forward(idx)[:, -1]
+
+    assert lab.wrap(LastRow(), WORDS).can.answers == "label"
+
+
 def test_an_edit_reaches_a_model_with_a_fixed_length():
     module = designs.FixedTranslator().eval()
     run = lab.wrap(module, WORDS).run("a b c", lab.Intervention(hidden=[lab.Key("encoder", 1)]), target=TARGET)

@@ -213,12 +213,12 @@ def test_the_evidence_is_what_anyone_can_measure():
     assert f"by {finding.values['by']:.3g}." in finding.evidence
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_a_findings_link_opens_its_lesson_on_the_first_steps_scene(name):
-    link = Finding(name, "").link.removeprefix("#")
-    state = open_link(None, LinkRequest(link=link))
-    assert state["lesson"] == {"id": LESSONS[name], "step": 0}
-    assert state["tab"] == read_lessons()[LESSONS[name]].steps[0].show["tab"]
+def test_a_findings_link_opens_its_lesson_on_the_first_steps_scene():
+    lessons = read_lessons()
+    for finding in (Finding(name, "") for name in (*LESSONS, "unused_layers")):
+        state = open_link(None, LinkRequest(link=finding.link.removeprefix("#")))
+        assert state["lesson"] == {"id": finding.lesson, "step": 0}
+        assert state["tab"] == lessons[finding.lesson].steps[0].show["tab"]
 
 
 def test_a_loaded_model_is_refused(tiny_classifying):

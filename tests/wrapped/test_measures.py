@@ -64,6 +64,52 @@ def test_the_states_are_each_stacks_input_and_each_layers_output(make):
     np.testing.assert_allclose(states["decoder"], torch.cat(seen[3:])[:, :2], atol=1e-5)
 
 
+def with_copies(block, x):
+    kept = x.clone()
+    x = block.norms[0](block.attention(x, x) + kept)
+    kept = x.clone()
+    return block.norms[1](block.feed(x) + kept)
+
+
+def with_deep_norm(block, x):
+    x = block.norms[0](2 * x + block.attention(x, x))
+    return block.norms[1](2 * x + block.feed(x))
+
+
+def with_one_norm_after(block, x):
+    x = x + block.attention(*[block.norms[0](x)] * 2)
+    return block.norms[1](x + block.feed(x))
+
+
+def with_experts(block, x):
+    """How many additions it makes depends on the text."""
+    x = x + block.attention(x, x)
+    chosen, fed = block.router(x).max(dim=-1).indices, torch.zeros_like(x)
+    for number in chosen.unique().tolist():
+        fed[chosen == number] += block.experts[number](x[chosen == number])
+    return x + fed
+
+
+class Rewired(designs.Block):
+    def __init__(self, wiring):
+        super().__init__(None, None, False, False, False)
+        self.wiring, self.router = wiring, nn.Linear(WIDTH, 9)
+        self.experts = nn.ModuleList(styles.feed_forward() for _ in range(9))
+
+    def forward(self, x):
+        return self.wiring(self, x)
+
+
+@pytest.mark.parametrize("wiring", [with_copies, with_deep_norm, with_one_norm_after, with_experts])
+def test_the_states_are_found_however_a_layer_is_wired(wiring):
+    module = styles.Custom(nn.Sequential(Rewired(wiring), Rewired(wiring))).eval()
+    seen = outputs_of([module.embedding, *module.mix], lambda: module(IDS[:, :2]))
+    model = lab.wrap(module, WORDS)
+    np.testing.assert_allclose(model.run("a b", states=True).hidden_states["encoder"], torch.cat(seen), atol=1e-5)
+    if wiring is with_experts:
+        assert "experts" not in repr(lab.diagnose(model))
+
+
 def test_the_states_of_torchs_own_layers_are_found_with_the_tokens_first():
     module = designs.TorchLanguageModel().eval()
     seen = outputs_of(module.encoder.layers, lambda: module(IDS.T))

@@ -8,7 +8,7 @@ import pytest
 
 import attention_lab as lab
 from attention_lab.cli import main
-from attention_lab.runners.wrapped.model_file import ModelFile, load_built, names_a_file
+from attention_lab.runners.wrapped.model_file import ModelFile, names_a_file
 
 MINE = """
 import attention_lab as lab
@@ -60,12 +60,12 @@ def test_the_status_says_whether_there_is_a_finding(capsys):
 
 
 def test_the_function_may_wrap_the_model_itself():
-    assert list(load_built("my work/mine.py:wrapped").run("a b").probabilities) == ["x", "y", "z"]
+    assert list(ModelFile("my work/mine.py:wrapped").model.run("a b").probabilities) == ["x", "y", "z"]
 
 
 def test_the_function_may_return_two_tokenizers_or_encode_and_decode():
-    assert load_built("my work/mine.py:two_tokenizers").run("a", target="zwei").target.ids == [0, 3, 1]
-    assert load_built("my work/mine.py:two_functions").run("ab").source.ids == [4, 5]
+    assert ModelFile("my work/mine.py:two_tokenizers").model.run("a", target="zwei").target.ids == [0, 3, 1]
+    assert ModelFile("my work/mine.py:two_functions").model.run("ab").source.ids == [4, 5]
 
 
 def test_a_save_builds_the_model_again_and_a_broken_one_keeps_the_last():

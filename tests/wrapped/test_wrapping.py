@@ -26,6 +26,11 @@ class NeedsAngles(Classifier):
         return super().forward(ids) * angles.cos()
 
 
+class NeedsAKey(Classifier):
+    def forward(self, batch):
+        return super().forward(batch["ids"]) * batch["angles"].cos()
+
+
 def by_heads(x, count):
     return attend(x.unflatten(-1, (count, -1)).transpose(1, 2)).transpose(1, 2).flatten(2)
 
@@ -45,6 +50,7 @@ def gpt():
     [
         (lambda: GPT, "has been built, such as MyModel.*not GPT"),
         (NeedsAngles, r"pass for angles.*call=lambda ids: module\(ids=ids, angles=\.\.\.\)"),
+        (NeedsAKey, r"call=lambda ids: module\(dict\(ids=ids, angles=\.\.\.\)\)"),
         (lambda: nn.TransformerEncoderLayer(8, 2, 8), r"failed on ids of shape \[1, 7\].*takes vectors.*call="),
         (lambda: Custom(torch.relu), "found no attention"),
         (lambda: Custom(lambda x: attend(x + next(count))), "Python's or NumPy's"),
@@ -116,6 +122,7 @@ def test_each_side_may_have_its_own_words():
         ("a " * 17, {}, "17 tokens, and this model's limit is 16"),
         ("a " * 16, {"new_tokens": 2}, "would pass this model's limit"),
         ("a", {"temperature": -1}, "temperature is -1"),
+        (torch.tensor([[4, 5], [6, 7]]), {}, "one sentence at a time"),
         ([3, 20], {}, "embedding ends at 19"),
         ("a b", {"intervention": Intervention(masks=[Mask("decoder", "none")])}, "last position's logits"),
         ("a b", {"intervention": Intervention(positions_off=["decoder"])}, "Positions can be switched off only"),
@@ -201,7 +208,8 @@ def test_a_tokenizer_made_from_a_table_has_its_special_tokens_known_by_name():
 
     words = ["[UNK]", "[PAD]", "[SOS]", "[EOS]", *WORDS[4:]]
     tokenizer = Tokenizer(models.WordLevel({word: at for at, word in enumerate(words)}, "[UNK]"))
-    assert lab.wrap(Classifier(), tokenizer).vocabulary.roles == {"unknown": 0, "pad": 1, "start": 2, "end": 3}
+    run = lab.wrap(Translator(), tokenizer).run("a", target="b", pad_to=2)
+    assert (run.source.labels, run.target.labels) == (["a", "[PAD]"], ["[SOS]", "b", "[EOS]"])
 
 
 def test_a_module_with_no_batch_axis_opens():

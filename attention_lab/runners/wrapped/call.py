@@ -1,10 +1,12 @@
 """The user's module as a function from ids to one tensor. Calling it leaves the module as it was."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import Context
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import Any
+from types import NoneType
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -28,14 +30,17 @@ class Call:
     arguments: Mapping[Slot, object] = field(default_factory=dict)
     """Tokens, a MaskForm, MEMORY or a plain value for each parameter. None leaves it at its default, if it has one."""
     inputs: int = 1
-    takes_dict: bool = False
-    takes_strings: bool = False
+    in_dict: bool = False
+    """Whether the arguments are the keys of one dict."""
+    takes: Literal["ids", "strings", "pictures"] = "ids"
     feed: Callable[[int, Tensor], Any] | None = None
     """Turns one side's [batch, length] ids into what the module takes in their place: strings, vectors or pictures."""
     tokens_first: bool = False
     """Whether it reads [length, batch]."""
     fixed: tuple[int, ...] = ()
     """The only length that each side may have, if there is one. Shorter ids are padded."""
+    equal: bool = False
+    """Whether source and target must be equally long, as with a mask on the wrong axis."""
     pads: tuple[int | None, ...] = (None, None)
     cuts_last: bool = False
     """Whether it drops the last token of its target by itself, and so is given one more."""
@@ -57,9 +62,8 @@ class Call:
     @property
     def unregistered(self) -> dict[str, nn.Module | nn.Parameter]:
         """The modules and parameters that only a plain list, tuple or dict holds, by their paths."""
-        return dict(
-            _unregistered(self.module, "", {*map(id, self.module.modules()), *map(id, self.module.parameters())})
-        )
+        registered = {*self.module.modules(), *self.module.parameters()}
+        return dict(_unregistered(self.module, "", set(map(id, registered))))
 
     @property
     def parameters(self) -> Iterator[tuple[str, nn.Parameter]]:
@@ -85,6 +89,12 @@ class Call:
     @property
     def passes_causal_mask(self) -> bool:
         return any(each and each.causal for each in self.masks.values())
+
+    @property
+    def trial_lengths(self) -> list[list[int]]:
+        """Each side's length in two trials. They are short, for a model whose context is 8 tokens."""
+        lengths = [self.fixed] * 2 if self.takes == "pictures" else ((7, 7), (5, 5)) if self.equal else ((7, 4), (5, 3))
+        return [[*map(min, each, self.fixed or each[: self.inputs])] for each in lengths]
 
     def giving(self, changes: Mapping[Slot, object]) -> "Call":
         return replace(self, arguments={**self.arguments, **changes})
@@ -121,14 +131,15 @@ class Call:
     def _run(self, twins: Twins, ids: Sequence[Tensor], real: Sequence[np.ndarray]) -> Any:
         module, result = twins(self.module), None
         for method, slots in self.methods.items():
-            passed = (slot for slot in slots if slot.required or self.arguments[slot] is not None)
-            values = {slot: self._value(self.arguments[slot], ids, real, result) for slot in passed}
-            args = [value for slot, value in values.items() if slot.positional]
-            kwargs = {slot.name: value for slot, value in values.items() if not slot.positional}
-            function = (
-                twins(self.function) if self.function else module if method == "forward" else getattr(module, method)
-            )
-            result = function(kwargs) if self.takes_dict else function(*args, **kwargs)
+            function = getattr(module, method) if method != "forward" else twins(self.function) or module
+            values = {slot: self._value(self.arguments[slot], ids, real, result) for slot in slots}
+            given = {slot: value for slot, value in values.items() if value is not None}
+            if self.in_dict:
+                result = function(defaultdict(NoneType, {slot.name: value for slot, value in given.items()}))
+            else:
+                passed = [slot for slot in slots if slot.required or slot in given]
+                keywords = {slot.name: values[slot] for slot in passed if not slot.positional}
+                result = function(*(values[slot] for slot in passed if slot.positional), **keywords)
         return getattr(module, self.output_layer)(_output(result, None)) if self.output_layer else result
 
     def _value(self, argument: object, ids: Sequence[Tensor], real: Sequence[np.ndarray], encoded: Any) -> Any:
@@ -147,7 +158,7 @@ class Call:
     def _input(self, side: int, ids: Tensor) -> Any:
         if ids.is_floating_point():
             return ids.clone()
-        if self.fixed and not self.takes_strings:
+        if self.fixed and self.takes != "strings":
             ids = nn.functional.pad(ids, (0, self.fixed[side] - ids.size(1)), value=self.pads[side] or 0)
         if self.cuts_last and side == self.inputs - 1:
             ids = torch.cat([ids, ids[:, -1:]], dim=1)

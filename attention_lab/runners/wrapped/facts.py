@@ -16,8 +16,7 @@ from .inputs import Input, read_input
 from .masks import with_masks
 from .operations import Repeatable
 from .outputs import Output, is_causal, meant_to_write, read_output
-from .pictures import Patches
-from .search import EQUAL, Attempt, Lengths
+from .search import Attempt
 from .survey import Layout, survey
 
 OUTPUT_LAYER = re.compile(r"generator|proj|head|out|predict|fc|linear|logits|classifier|final")
@@ -49,13 +48,13 @@ class Facts:
         return rows if self.output.token_axis is None else rows[own : own + length]
 
 
-def gather_facts(ran: Attempt, labels: Sequence[str] | None, writes: bool | None, lengths: Lengths = ()) -> Facts:
-    """`writes` says whether a model with one input predicts each next token. `lengths` replace the attempt's."""
+def gather_facts(ran: Attempt, labels: Sequence[str] | None, writes: bool | None) -> Facts:
+    """`writes` says whether a model with one input predicts each next token."""
     inputs = [read_input(ran, side) for side in range(ran.call.inputs)]
     pads = tuple(each.pads[0] if len(each.pads) == 1 else None for each in inputs)
-    call, lengths = replace(ran.call, pads=pads, words=None if labels else inputs[-1].size), lengths or ran.lengths
-    trials = [call.ids(*(side.ordinary(counts[at], seed=at) for at, side in enumerate(inputs))) for counts in lengths]
-    layout, length = survey(call, trials, call.fixed), lengths[0][0]
+    call = replace(ran.call, pads=pads, words=None if labels else inputs[-1].size)
+    trials = [call.ids(*(inputs[at].ordinary(n, seed=at) for at, n in enumerate(each))) for each in call.trial_lengths]
+    layout, length = survey(call, trials, call.fixed), trials[0][0].size(1)
     if call.inputs == 2 and not _reads_a_target(layout):
         raise NoTarget(say("wrap.no_target"))
     if name := _output_layer(call, layout, inputs[-1], labels):
@@ -64,16 +63,15 @@ def gather_facts(ran: Attempt, labels: Sequence[str] | None, writes: bool | None
     writes = call.inputs == 1 and (meant_to_write(call, layout, inputs[0], masks) if writes is None else writes)
     output = read_output(call, layout, inputs[-1], labels, writes)
     decoder = writes and (output.writes or (output.answers == "nothing" and all(map(is_causal, masks))))
-    masked = with_masks(call, layout.as_decoder() if decoder else layout, trials[0])
-    causal = (
-        masked.passes_causal_mask or masked.training or is_causal(layout.seen.get(("decoder", 0, "mask"), masks[0]))
-    )
-    if not causal and call.masks and len(set(lengths[0])) > 1 and not call.fixed:
+    if (masked := with_masks(call, layout.as_decoder() if decoder else layout, trials[0])) is not call:
+        layout = survey(masked, trials, call.fixed)
+    sees_future = "decoder" in layout.sizes and not is_causal(layout.seen["decoder", 0, "mask"])
+    if sees_future and call.masks and not (masked.passes_causal_mask or call.equal or call.fixed):
         # A causal mask that also goes to cross attention fits only if source and target are equally long.
         with suppress(InputError):
-            if (equal := gather_facts(ran, labels, writes, EQUAL)).call.passes_causal_mask:
-                return equal
-    layout = layout if masked is call else survey(masked, trials, call.fixed)
+            equal = Attempt(replace(ran.call, equal=True), ran.vocabularies)
+            if (facts := gather_facts(equal, labels, writes)).call.passes_causal_mask:
+                return facts
     leading = _leading_tokens(masked, layout, inputs)
     if not decoder:
         return Facts(masked, layout, inputs, output, leading, *_after_the_source(layout, leading))
@@ -91,17 +89,14 @@ def _output_layer(call: Call, layout: Layout, last: Input, labels: Sequence[str]
     """Return the name of a part that the pass did not use, and that turns its output into a score for each word."""
     if call.function or layout.trace.output.size(-1) != last.width or last.width == last.size:
         return None
-    used = {
-        name: [each in layout.trace.parameters for each in part.parameters()]
-        for name, part in call.module.named_children()
-    }
+    used, module = layout.trace.parameters.keys(), call.module
+    parts = {name: part for name, part in module.named_children() if list(part.parameters())}
     # A method, or a part that is tied to the embedding, has no parameter of its own and is known by its name.
-    parts = [name for name, uses in used.items() if uses and (not any(uses) or OUTPUT_LAYER.search(name))]
-    for name in parts + [name for name in OUTPUT_METHODS if hasattr(call.module, name)]:
+    names = [name for name, part in parts.items() if used.isdisjoint(part.parameters()) or OUTPUT_LAYER.search(name)]
+    for name in names + [name for name in OUTPUT_METHODS if hasattr(module, name)]:
         with suppress(InputError), Repeatable():
-            if replace(call, output_layer=name)(*layout.trace.inputs).size(-1) == (
-                len(labels) if labels else last.size
-            ):
+            scores = replace(call, output_layer=name)(*layout.trace.inputs)
+            if scores.size(-1) == (len(labels) if labels else last.size):
                 return name
     return None
 
@@ -116,8 +111,8 @@ def _leading_tokens(call: Call, layout: Layout, inputs: Sequence[Input]) -> int:
         ids, at, values = [each.clone() for each in layout.trace.inputs], len(input.opening), (sites[0].kind, 0, "v")
         ids[side][0, at] = ids[side][0, at + 1]
         moved = (recorded(call, layout.sites, ids)[values] - layout.seen[values]).abs().amax(dim=(0, 1, 3))
-        first = int((moved if isinstance(call.feed, Patches) else (moved != 0).int()).argmax()) - at
-        most = 0 if side else 2 if call.takes_strings else layout.extra
+        first = int((moved if call.takes == "pictures" else (moved != 0).int()).argmax()) - at
+        most = 0 if side else 2 if call.takes == "strings" else layout.extra
         if (first > most and not layout.scrambles) or (call.cuts_last and not moved.any()):
             raise InputError(say("wrap.shifted", line=sites[0].line))
         if not side and (first <= layout.extra or not layout.scrambles):

@@ -7,6 +7,7 @@ from itertools import cycle, islice
 from random import Random
 from typing import Any
 
+from numpy import ndarray
 from torch import Tensor
 
 from attention_lab.locales import say
@@ -15,7 +16,7 @@ from attention_lab.runners.reading import check_length
 from attention_lab.runs.sentence import Sentence
 
 from .lines import Line
-from .pictures import KINDS_OF_PATCH, Patches
+from .pictures import KINDS_OF_PATCH
 from .search import Attempt
 from .vocabulary import MOST_TOKENS, Vocabulary
 
@@ -50,7 +51,9 @@ class Input:
 
     def read(self, text: Any, role: str = "source") -> Sentence:
         """Return the tokens of `text`, which may also be one sentence's ids, as a list or a tensor."""
-        ids = text.flatten().tolist() if isinstance(text, Tensor) and text.squeeze().ndim < 2 else text
+        if (is_array := isinstance(text, Tensor | ndarray)) and text.squeeze().ndim > 1:
+            raise InputError(say("wrap.one_sentence", shape=list(text.shape)))
+        ids = text.flatten().tolist() if is_array else text
         given_ids = isinstance(ids, list | tuple) and all(isinstance(token, int) and token >= 0 for token in ids)
         sentence = self.vocabulary.spell(ids) if given_ids else self.vocabulary.read(text, role)
         if not sentence:
@@ -63,8 +66,9 @@ class Input:
 
 def read_input(ran: Attempt, side: int) -> Input:
     """Describe one side from a pass that ran."""
-    call, vocabulary, length, lookups = ran.call, copy(ran.vocabularies[side]), ran.lengths[0][side], ran.trace.lookups
-    if isinstance(call.feed, Patches):
+    call, lookups, length = ran.call, ran.trace.lookups, ran.trace.inputs[side].size(1)
+    vocabulary = copy(ran.vocabularies[side])
+    if call.takes == "pictures":
         return Input(vocabulary, KINDS_OF_PATCH, length, range(KINDS_OF_PATCH))
     own = [each for each in lookups if (each.ids == ran.ids[side]).sum() >= length]
     positions = [len(each.table) for each in lookups if each.ids.flatten().tolist() == list(range(length))]
@@ -76,9 +80,9 @@ def read_input(ran: Attempt, side: int) -> Input:
         vocabulary,
         size,
         limit=call.fixed[side] if call.fixed else min([MOST_TOKENS, *positions]),
-        pool=[token for token in vocabulary.plain_ids(size, call.takes_strings) if token not in masked],
+        pool=[token for token in vocabulary.plain_ids(size, call.takes == "strings") if token not in masked],
         pads=[roles["pad"]] if "pad" in roles else [each for each in masked if 0 <= each < size],
         table=own[0].table if own else None,
         line=own[0].line if own else None,
-        opening=[roles["start"]] if call.takes_strings and side and "start" in roles else (),
+        opening=[roles["start"]] if call.takes == "strings" and side and "start" in roles else (),
     )

@@ -34,11 +34,8 @@ def with_masks(call: Call, layout: Layout, ids: Sequence[Tensor]) -> Call:
     for slot in call.masks if search.marks else ():
         search.insist(slot)
     in_training = replace(search.call, training=True)
-    return (
-        in_training
-        if not search.is_right("decoder") and search.marked(in_training).get("decoder") == 1
-        else search.call
-    )
+    masks_only_then = not search.is_right("decoder") and search.marked(in_training).get("decoder") == 1
+    return in_training if masks_only_then else search.call
 
 
 class _Search:
@@ -58,12 +55,11 @@ class _Search:
             return {}
         marks = {}
         for kind, (layers, _) in self.layout.sizes.items():
-            mask, weights = (
-                torch.stack([seen[kind, at, name] for at in range(layers)]) for name in ("mask", "weights")
-            )
-            rows, columns = (torch.arange(size, device=mask.device) for size in mask.shape[-2:])
-            right = columns <= rows[:, None] if kind == "decoder" else columns < self.real + self.layout.extra
-            marks[kind] = float(((mask == right) & ~weights[..., :1, :1].isnan())[..., : PADDED + 1, :].double().mean())
+            mask = torch.stack([seen[kind, layer, "mask"] for layer in range(layers)])
+            queries, keys = (torch.arange(size, device=mask.device) for size in mask.shape[-2:])
+            right = keys <= queries[:, None] if kind == "decoder" else keys < self.real + self.layout.extra
+            broken = seen[kind, layers - 1, "weights"][..., 0, 0].isnan().all()
+            marks[kind] = 0.0 if broken else float((mask == right)[..., : PADDED + 1, :].float().mean())
         return marks
 
     def is_right(self, kind: str) -> bool:

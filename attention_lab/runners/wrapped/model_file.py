@@ -22,10 +22,6 @@ def names_a_file(name: object) -> bool:
     return bool(_NAME.fullmatch(str(name)))
 
 
-def load_built(name: str) -> BaseRunner:
-    return ModelFile(name).model
-
-
 class ModelFile:
     """The model that a function in the user's file builds, and builds again after the file or a neighbour is saved.
 

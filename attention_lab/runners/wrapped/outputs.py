@@ -14,7 +14,6 @@ from attention_lab.runners.capabilities import Answer
 from .arguments import PADDING_NAME
 from .call import Call
 from .inputs import Input
-from .pictures import Patches
 from .sites import token_axes
 from .survey import Layout
 
@@ -56,18 +55,15 @@ def read_output(call: Call, layout: Layout, last: Input, labels: Sequence[str] |
     first, extra = layout.trace.output, layout.extra if call.inputs == 1 else 0
     length = call.fixed[-1] if call.fixed else layout.trace.inputs[-1].size(1)
     sizes = (length, length + extra)
-    axes = (
-        token_axes(first.shape[:-1], (), sizes)
-        if call.fixed
-        else token_axes(first.shape, layout.other_trace.output.shape)
-    )
+    other = layout.other_trace.output.shape
+    axes = token_axes(first.shape[:-1], other, sizes) if call.fixed else token_axes(first.shape, other)
     if len(axes) > 1 or any(first.size(axis) not in sizes for axis in axes):
         raise InputError(say("wrap.output_shape", shape=list(first.shape), length=length))
     axis = axes[0] if axes else None
     width = first.numel() // (1 if axis is None else first.size(axis))
     if labels is not None and len(labels) != max(width, 2):
         raise InputError(say("wrap.label_count", count=len(labels), width=width))
-    over_words = not labels and width in (last.size, last.vocabulary.size) and not isinstance(call.feed, Patches)
+    over_words = not labels and width in (last.size, last.vocabulary.size) and call.takes != "pictures"
     d_model = last.width or next((each.step.result.size(-1) for each in layout.linears.values()), None)
     hidden = not labels and not over_words and width == d_model
     answers: Answer = "nothing" if hidden else "label" if axis is None else "blanks"
@@ -75,7 +71,8 @@ def read_output(call: Call, layout: Layout, last: Input, labels: Sequence[str] |
         if hidden or not (over_words or axes):
             raise InputError(say("wrap.no_logits", shape=list(first.shape), size=last.size))
         answers = "text"
-    elif over_words and writes:
+    elif over_words and writes and (axes or not call.fixed):
+        # The last row of a fixed length comes after the padding, so it is not for the text's next token.
         answers = "continuation"
     elif not labels and width == 1:
         answers = "number" if axis is None else "nothing"

@@ -75,11 +75,10 @@ class Patches:
 
 def is_transform(given: Any, module: nn.Module) -> bool:
     """Say whether what was given in a tokenizer's place is a function from a picture to a tensor."""
+    is_function = isinstance(given, FunctionType | nn.Module) or type(given).__name__ == "Compose"
     embeds, convolves = (any(isinstance(each, cls) for each in module.modules()) for cls in (nn.Embedding, nn.Conv2d))
     # A model for pictures may have an embedding too, but only for its positions.
-    return (convolves or not embeds) and (
-        isinstance(given, FunctionType | nn.Module) or type(given).__name__ == "Compose"
-    )
+    return is_function and (convolves or not embeds)
 
 
 def taking_pictures(call: Call, transform: Any) -> Call | None:
@@ -93,16 +92,16 @@ def taking_pictures(call: Call, transform: Any) -> Call | None:
         shapes = [each.step.result.shape for each in trace.softmaxes]
         tokens = next((shape[-1] for shape in shapes if len(shape) > 2 and shape[-1] == shape[-2]), 0)
         if 2 <= (across := isqrt(tokens)) <= side and tokens - across**2 < 3:
-            return replace(call, feed=Patches(channels, side, across, dtype, transform), fixed=(across**2,))
+            patches = Patches(channels, side, across, dtype, transform)
+            return replace(call, takes="pictures", feed=patches, fixed=(across**2,))
     return None
 
 
 def _likely_shapes(module: nn.Module) -> Iterator[tuple[int, int]]:
     """Yield channels and sides: first what an attribute says, then what the patches and their positions imply."""
     first = next((each for each in module.modules() if isinstance(each, nn.Conv2d | nn.Linear)), None)
-    named = [
-        value for part in module.modules() for name, value in vars(part).items() if "im" in name and "size" in name
-    ]
+    attributes = (each for part in module.modules() for each in vars(part).items())
+    named = [value for name, value in attributes if "im" in name and "size" in name]
     sides = [each[-1] if isinstance(each, tuple | list) and each else each for each in named]
     rows = [each.shape[-2] for name, each in module.state_dict().items() if "pos" in name and each.ndim > 1]
     for channels in [first.in_channels] if isinstance(first, nn.Conv2d) else (3, 1) if first else ():

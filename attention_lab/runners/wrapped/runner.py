@@ -38,9 +38,7 @@ _serials = itertools.count()
 class WrappedRunner(BaseRunner):
     """Runs the module that `wrap` opened. It copies no weight, so it always shows the module as it is now."""
 
-    def __init__(
-        self, facts: Facts, labels: Sequence[str] | None, causal: bool | None, examples: Sequence[str]
-    ) -> None:
+    def __init__(self, facts: Facts, labels: list[str] | None, causal: bool | None, examples: list[str]) -> None:
         self.facts, self.call, self.layout, self.causal = facts, facts.call, facts.layout, causal
         self.module, self.name, self.sizes = self.call.module, self.call.name, self.layout.sizes
         self.source, self.vocabulary = facts.inputs[0], facts.inputs[-1].vocabulary
@@ -57,7 +55,7 @@ class WrappedRunner(BaseRunner):
         self.answers, purpose, accepts = self._answer_type(labels)
         self.labels = self.answers.names if isinstance(self.answers, Label) else labels or ()
         self._has_answer = purpose != "encode"
-        padded = len(self.source.pads) == 1 and list(self.sizes) != ["decoder"] and not self.call.takes_strings
+        padded = len(self.source.pads) == 1 and list(self.sizes) != ["decoder"] and self.call.takes != "strings"
         self.can = Capabilities(
             purpose=("picture" if facts.leading else "patches") if self._patches else purpose,
             answers=facts.output.answers,
@@ -77,23 +75,21 @@ class WrappedRunner(BaseRunner):
 
     def _answer_type(self, labels: Sequence[str] | None) -> tuple[AnswerType, str, tuple[str, ...]]:
         """Return what its logits mean, its purpose, and the keywords that `run` then takes."""
-        independent = self.facts.output.squashed == "sigmoid" and self.facts.output.width > 1
-        match self.facts.output.answers:
+        output, words = self.facts.output, self.vocabulary.label
+        independent = output.squashed == "sigmoid" and output.width > 1
+        match output.answers:
             case "text":
-                return Written(self.vocabulary.label), "text", ("target",)
+                return Written(words), "text", ("target",)
             case "continuation":
-                return Written(self.vocabulary.label), "continue", tuple(BOUNDS)
+                return Written(words), "continue", tuple(BOUNDS)
             case "number":
                 return Numbers(["score"]), "classifier", ()
             case "label":
                 return Label(labels or self._made_up_labels(), independent), "classifier", ()
             case "blanks":
                 names = labels or self._made_up_labels()
-                return (
-                    Blanks(names, independent, places=self._blanks, separator=" ", several="first_answer"),
-                    "fill",
-                    (),
-                )
+                blanks = Blanks(names, independent, places=self._blanks, separator=" ", several="first_answer")
+                return blanks, "fill", ()
         return AnswerType(), "encode", ()
 
     @property
@@ -137,17 +133,12 @@ class WrappedRunner(BaseRunner):
         *source, read = rows[-self.call.inputs :]
         # A model that gives the last position's logits alone reads each beginning in turn. Listeners keep the last.
         counts = range(1 if self._gives_last_row_only else len(read), len(read) + 1)
-        pixels = task.inputs.get("pixels")
-        passes = [
-            self._pass([*source, read[:count]], copies, copy, pixels) for copy in range(copies) for count in counts
-        ]
+        passes = [self._pass([*source, read[:count]], task, copy, copies) for copy in range(copies) for count in counts]
         if (logits := torch.cat(passes).unflatten(0, (copies, -1))).isnan().any():
             raise InputError(say("wrap.not_a_number"))
         return logits
 
-    def _pass(
-        self, rows: Sequence[Sequence[int]], copies: int = 1, copy: int = 0, pixels: Tensor | None = None
-    ) -> Tensor:
+    def _pass(self, rows: Sequence[Sequence[int]], task: Task | None = None, copy: int = 0, copies: int = 1) -> Tensor:
         """Call the module on one of the `copies` that the listeners expect, and return its logits as [row, choice]."""
         lengths = {"source": self.facts.leading + len(rows[0]) + self.facts.trailing, "target": len(rows[-1])}
 
@@ -161,7 +152,7 @@ class WrappedRunner(BaseRunner):
             whole[part] = tap(name, torch.cat([x[part]] * copies))[copy]
             return whole
 
-        inputs = self.call.ids(*rows) if pixels is None else [pixels.to(self.device)]
+        inputs = [task.inputs["pixels"].to(self.device)] if task and task.picture else self.call.ids(*rows)
         output = Capture(self.layout.sites, states=self._states, show=show).run(self.call, *inputs)
         return self.facts.rows_of_text(self.facts.output.logits(output), len(rows[-1]))
 
@@ -176,7 +167,8 @@ class WrappedRunner(BaseRunner):
         if facts.reads_padding:
             pad_to = self.source.limit + self.layout.extra - facts.leading - facts.trailing
         # A module that reads strings adds its special tokens itself.
-        pieces = tuple(each for each in read.pieces if not (each.special and self.call.takes_strings)) or read.pieces
+        plain = tuple(each for each in read.pieces if not each.special)
+        pieces = plain if plain and self.call.takes == "strings" else read.pieces
         end, pad = len(read.text), self.call.pads[0] or 0
         pieces += (Piece(pad, self.source.vocabulary.label(pad), end, end, special=True),) * (pad_to - len(pieces))
         first, last = (Piece(0, OWN_TOKEN, at, at, special=True) for at in (0, end))

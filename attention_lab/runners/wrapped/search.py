@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice, permutations
 from typing import Any
 
@@ -19,12 +18,8 @@ from .pictures import taking_pictures
 from .trace import Trace
 from .vocabulary import Vocabulary
 
-Lengths = Sequence[Sequence[int]]
-"""The source's and the target's lengths in each of two trials."""
 Vocabularies = Sequence[Vocabulary]
 """The source's and the target's."""
-UNEQUAL, EQUAL = ((7, 4), (5, 3)), ((7, 7), (5, 5))
-"""They are short, for a model whose context is 8 tokens. A mask on the wrong axis runs only if the two are equal."""
 LENGTH_NAME = re.compile(r"len|block|context|ctx|seq|window|tokens|positions|steps")
 LONGEST = 2048
 
@@ -32,17 +27,15 @@ LONGEST = 2048
 class Attempt:
     """A call, tried on both lengths. Each side repeats an id of its own, which shows which embedding reads it."""
 
-    def __init__(self, call: Call, vocabularies: Vocabularies, lengths: Lengths = UNEQUAL) -> None:
+    def __init__(self, call: Call, vocabularies: Vocabularies) -> None:
         self.call, self.vocabularies, self.failure = call, vocabularies, None
-        self.lengths = [[*map(min, each, call.fixed or [LONGEST] * call.inputs)] for each in lengths]
-        # Neither is 0, which also numbers segments.
-        source, target = ([*filter(None, each.plain_ids(3000, call.takes_strings, 4))] for each in vocabularies)
-        first = next(iter(source), 0)
-        self.ids = [first, next((each for each in target if each != first), 0)][: call.inputs]
-        rows, shorter = (
-            call.ids(*([id] * count for id, count in zip(self.ids, each, strict=True))) for each in self.lengths
-        )
-        self.trace = Trace(rows)
+        self.ids: list[int] = []
+        for vocabulary in vocabularies[: call.inputs]:
+            # The id 0 is avoided, since it also numbers segments.
+            plain = vocabulary.plain_ids(LONGEST, call.takes == "strings", most=4)
+            self.ids.append(next((each for each in plain if each not in (0, *self.ids)), 0))
+        longer, shorter = (call.ids(*([self.ids[at]] * n for at, n in enumerate(each))) for each in call.trial_lengths)
+        self.trace = Trace(longer)
         try:
             self.trace.run(call)
             with Repeatable():
@@ -65,7 +58,7 @@ def attempts(calls: Sequence[Call], given: Vocabularies, held: Vocabularies, tra
             takes_ids |= bool(best.trace.lookups) or not best.failure
     for call in calls if not takes_ids else ():
         if pictures := taking_pictures(call, transform):
-            yield Attempt(pictures, given, [pictures.fixed] * 2)
+            yield Attempt(pictures, given)
         yield from (_best(Attempt(each, held)) for each in _taking_text(call, held))
 
 
@@ -79,31 +72,31 @@ def _taking_text(call: Call, vocabularies: Vocabularies) -> Iterator[Call]:
         return nn.functional.embedding(ids, torch.eye(vocabularies[side].size or 0, device=ids.device))
 
     if all(each.size or each.reads_any_text for each in vocabularies):
-        yield replace(call, feed=strings, takes_strings=True)
-        yield replace(call, feed=lambda side, ids: strings(side, ids)[0], takes_strings=True)
+        yield replace(call, feed=strings, takes="strings")
+        yield replace(call, feed=lambda side, ids: strings(side, ids)[0], takes="strings")
         if vocabularies[0].size in (each.in_features for each in call.module.modules() if isinstance(each, nn.Linear)):
             yield replace(call, feed=one_hot)
 
 
 def _best(best: Attempt) -> Attempt:
     """Return an attempt that ran. If none does, return the one that got furthest with no fixed length."""
-    plain, retry = best, partial(Attempt, vocabularies=best.vocabularies)
+    plain, vocabularies = best, best.vocabularies
     while best.failure:
-        tried = (retry(call, lengths=lengths) for call, lengths in _changes(best))
+        tried = (Attempt(call, vocabularies) for call in _changes(best))
         if not (better := next((each for each in tried if not each.failure or each.progress > best.progress), None)):
             return plain
         best, plain = better, plain if better.call.fixed else better
     # A model that pads its input to one length is treated as one that takes only that length.
     lookups = best.trace.lookups
     read = tuple(next((each.ids.numel() for each in lookups if (each.ids == id).sum() > 1), 0) for id in best.ids)
-    if best.call.fixed or not all(read) or read[0] < best.lengths[0][0] + 3:
+    if best.call.fixed or not all(read) or read[0] < best.call.trial_lengths[0][0] + 3:
         return best
-    return best if (padded := retry(replace(best.call, fixed=read))).failure else padded
+    return best if (padded := Attempt(replace(best.call, fixed=read), vocabularies)).failure else padded
 
 
-def _changes(failed: Attempt) -> Iterator[tuple[Call, Lengths]]:
-    call, lengths = failed.call, failed.lengths
-    equal = [(call, EQUAL)] if call.inputs == 2 and not call.fixed else []
+def _changes(failed: Attempt) -> Iterator[Call]:
+    call = failed.call
+    equal = [replace(call, equal=True)] if call.inputs == 2 and not call.fixed else []
     # Equal lengths would let a mask that is for the wrong side pass, so with masks they come after those.
     yield from () if any(call.masks.values()) else equal
     missing = [slot for slot, given in call.masks.items() if slot.required and not given]
@@ -111,25 +104,23 @@ def _changes(failed: Attempt) -> Iterator[tuple[Call, Lengths]]:
         # One line may need two masks, so that neither alone gets any further. Each shape is tried once.
         shapes = (islice(slot.masks(slot.kinds(call.inputs)[0]), 0, None, 5) for slot in missing)
         for together in zip(*shapes, strict=False):
-            yield call.giving(dict(zip(missing, together, strict=True))), lengths
-    for slot in call.unknown:
-        if re.search(r"target|label|^y$|out", slot.name):
-            yield call.giving({slot: Tokens(0)}), lengths
+            yield call.giving(dict(zip(missing, together, strict=True)))
+    yield from (call.giving({slot: Tokens(0)}) for slot in call.unknown if re.search("target|label|^y$|out", slot.name))
     for slot, given in sorted(call.masks.items(), key=lambda item: bool(item[1])):
         for kind in slot.kinds(call.inputs)[: call.inputs] if failed.progress or not given else ():
             forms = (form for form in slot.masks(kind) if form != given and not form.values.startswith("1"))
-            yield from ((call.giving({slot: form}), lengths) for form in forms)
+            yield from (call.giving({slot: form}) for form in forms)
     yield from equal
     likely = _likely_lengths(failed)
     choices = [(length,) * call.inputs for length in likely]
     if call.inputs == 2:
         choices += [(call.fixed[0], length) for length in likely] if call.fixed else permutations(likely[:4], 2)
-    yield from ((replace(call, fixed=fixed), UNEQUAL) for fixed in choices)
+    yield from (replace(call, fixed=fixed, equal=False) for fixed in choices)
 
 
 def _likely_lengths(failed: Attempt) -> list[int]:
     """A model with only one length shows it in its error, in its table of positions or in an attribute."""
-    tried, error = failed.call.fixed or failed.lengths[0], str(failed.failure and failed.failure.__cause__)
+    tried, error = failed.call.fixed or failed.call.trial_lengths[0], str(failed.failure and failed.failure.__cause__)
     found = [each.ids.numel() for each in failed.trace.lookups]
     for part in failed.call.module.modules():
         attributes = [*vars(part).items(), *getattr(getattr(part, "config", None), "__dict__", {}).items()]

@@ -29,10 +29,9 @@ def guesses(module: nn.Module, function: Callable[..., Any] | None) -> Iterator[
             raise InputError(say("wrap.call_arguments", names=", ".join(slot.name for slot in slots)))
         yield from _in_one_step(call, slots)
         return
-    if type(module).forward is not nn.Module.forward:
-        slots = _slots("forward", module)
-        if keys := _keys(module.forward, slots):
-            yield from _in_one_step(replace(call, takes_dict=True), keys)
+    if type(module).forward is not nn.Module.forward and (slots := _slots("forward", module)):
+        if keys := _keys(inspect.unwrap(module.forward), slots[0].name):
+            yield from _in_one_step(replace(call, in_dict=True), keys)
         yield from _in_one_step(call, slots + _masks_passed_on(module, slots))
     for methods in (("encode", "decode"), ("encoder", "decoder")):
         if all(callable(getattr(module, name, None)) for name in methods):
@@ -48,23 +47,19 @@ def example_call(call: Call) -> str:
         known = {slot.name: text for slot in slots if call.arguments[slot] is MEMORY} | {n: n for n in sides.values()}
         names = [slot.name for slot in slots if slot.required or slot.name in known]
         filled = ", ".join(f"{name}={known.get(name, '...')}" for name in names)
-        filled = f"dict({filled})" if call.takes_dict else filled
+        filled = f"dict({filled})" if call.in_dict else filled
         text = f"module({filled})" if method == "forward" else f"module.{method}({filled})"
     return f"call=lambda {', '.join(sides[side] for side in sorted(sides))}: {text}"
 
 
 def _slots(method: str, function: Callable[..., Any]) -> list[Slot]:
-    parameters = inspect.signature(function.forward if isinstance(function, nn.Module) else function).parameters
-    return [
-        Slot(
-            method,
-            each.name,
-            None if each.kind is each.VAR_POSITIONAL else each.default,
-            positional=each.default is each.empty and each.kind is not each.KEYWORD_ONLY,
-        )
-        for each in parameters.values()
-        if each.kind is not each.VAR_KEYWORD
-    ]
+    slots = []
+    for each in inspect.signature(getattr(function, "forward", function)).parameters.values():
+        default = None if each.kind is each.VAR_POSITIONAL else each.default
+        positional = each.default is each.empty and each.kind is not each.KEYWORD_ONLY
+        if each.kind is not each.VAR_KEYWORD:
+            slots.append(Slot(method, each.name, default, positional))
+    return slots
 
 
 def _masks_passed_on(module: nn.Module, own: Sequence[Slot]) -> list[Slot]:
@@ -76,21 +71,13 @@ def _masks_passed_on(module: nn.Module, own: Sequence[Slot]) -> list[Slot]:
     return [slot for slot in _slots("forward", inner) if "mask" in slot.name and slot.name not in taken]
 
 
-def _keys(forward: Callable[..., Any], slots: Sequence[Slot]) -> list[Slot]:
-    """If `forward` takes a dict, return the keys that its code asks for. One that it asks `get` or `in` is optional."""
-    if not slots or any(slot.required for slot in slots[1:]) or not hasattr(forward, "__code__"):
-        return []
-    loads = [
-        each for each in dis.get_instructions(inspect.unwrap(forward)) if "LOAD" in each.opname or "_OP" in each.opname
-    ]
-    # Newer Pythons join two instructions into one, so only the last name of each is kept.
-    code = " ".join("in" if each.opname == "CONTAINS_OP" else each.argrepr.rpartition(", ")[2] for each in loads)
-    name = rf"\b{slots[0].name}\b"
-    optional = re.findall(rf"{name} [^']*?\bget\b[^']*?'(\w+)'", code) + re.findall(rf"'(\w+)' {name} in\b", code)
-    keys = sorted(
-        dict.fromkeys(re.findall(rf"{name} '(\w+)'", code) + optional), key=lambda key: bool(OTHER_NAME.search(key))
-    )
-    return [Slot("forward", key, None) if key in optional else Slot("forward", key) for key in keys]
+def _keys(forward: Callable[..., Any], name: str) -> list[Slot]:
+    """Return the keys that the code of `forward` asks that argument for, as `name["key"]` or `name.get("key")`."""
+    steps = dis.get_instructions(forward) if hasattr(forward, "__code__") else ()
+    loaded = " ".join(each.argval if each.opname in ("LOAD_ATTR", "LOAD_METHOD") else each.argrepr for each in steps)
+    asked = {key: get for get, key in re.findall(rf"\b{name} (get )?'(\w+)'", loaded)}
+    keys = sorted(asked, key=lambda key: bool(OTHER_NAME.search(key)))
+    return [Slot("forward", key, None) if asked[key] else Slot("forward", key) for key in keys]
 
 
 def _for_tokens(slots: Sequence[Slot]) -> list[Slot]:
@@ -98,8 +85,6 @@ def _for_tokens(slots: Sequence[Slot]) -> list[Slot]:
 
 
 def _in_one_step(call: Call, slots: Sequence[Slot]) -> Iterator[Call]:
-    if not slots:
-        return
     # Hugging Face gives every argument a default.
     first, *others = _for_tokens(slots) or slots[:1]
     others += [slot for slot in slots if OPTIONAL_TARGET.search(slot.name) and not slot.required and slot != first]
@@ -115,10 +100,8 @@ def _in_one_step(call: Call, slots: Sequence[Slot]) -> Iterator[Call]:
 
 def _in_two_steps(call: Call, encode: Sequence[Slot], decode: Sequence[Slot]) -> Iterator[Call]:
     """Many translators have `encode` and `decode`, and no `forward`."""
-    sources, others = (
-        _for_tokens(encode),
-        sorted(_for_tokens(decode), key=lambda slot: not MEMORY_NAME.search(slot.name)),
-    )
+    sources = _for_tokens(encode)
+    others = sorted(_for_tokens(decode), key=lambda slot: not MEMORY_NAME.search(slot.name))
     for memory, target in (others[:2], others[1::-1]) if sources and len(others) >= 2 else ():
         given = dict.fromkeys([sources[0], *others[2:]], Tokens(0))
         yield _completed(call, [*encode, *decode], {**given, memory: MEMORY, target: Tokens(1)})

@@ -110,11 +110,9 @@ def find_sites(first: Trace, second: Trace, fixed: Sequence[int]) -> list[Attent
     """Return an entry for each softmax of a pass: None where it is not attention."""
     # A model with only one length may add tokens of its own to it.
     sizes = [length + extra for length in fixed for extra in range(3)]
-    pairs = zip(first.softmaxes, second.softmaxes, strict=True)
-    sites = [
-        _site(first, one, token_axes(one.step.result.shape, other.step.result.shape, sizes), bool(fixed))
-        for one, other in pairs
-    ]
+    sites = []
+    for one, other in zip(first.softmaxes, second.softmaxes, strict=True):
+        sites.append(_site(first, one, token_axes(one.step.result.shape, other.step.result.shape, sizes), bool(fixed)))
     for kind in KINDS:
         for site in _in_layers([site for site in sites if site and site.kind == kind], first):
             sites[site.trial.softmax.index] = site

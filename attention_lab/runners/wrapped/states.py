@@ -1,5 +1,6 @@
 """Finds the vectors between a module's layers by following its residual additions, so it needs no class for a layer."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -18,7 +19,8 @@ class NoStates(Exception):
 def find_states(trace: Trace, sites: Sequence[AttentionSite]) -> States:
     """Return the input of each stack and the output of each of its layers, or raise NoStates."""
     found: States = {}
-    all_sums = [(step, skip) for step in trace.named("add") if (skip := _skipped_by(step))]
+    readers = Counter(each for step in trace.steps for each in step.operands)
+    all_sums = [(step, skip) for step in trace.named("add") if (skip := _skipped_by(step, readers))]
     for stack in dict.fromkeys(site.kind for site in sites if site.kind != "cross"):
         own = [site for site in sites if site.kind == stack]
         sums = [(total, skip) for total, skip in all_sums if skip.origin & TARGET == own[0].origin & TARGET]
@@ -28,7 +30,7 @@ def find_states(trace: Trace, sites: Sequence[AttentionSite]) -> States:
             if not (skips := [skip for total, skip in sums if total.origin & marks and not skip.origin & marks]):
                 raise NoStates("no_residual")
             states.append(skips[0])
-        states.append(_last_state(trace.steps, [each for each in sums if each[0].index > states[0].index]))
+        states.append(_last_state(trace.steps, [each for each in sums if each[0].index > states[0].index], states))
         if any(earlier.origin & ~later.origin or earlier is later for earlier, later in pairwise(states)):
             raise NoStates("no_chain")
         if len({each.result.shape for each in states}) > 1:
@@ -38,18 +40,21 @@ def find_states(trace: Trace, sites: Sequence[AttentionSite]) -> States:
     return found
 
 
-def _skipped_by(total: Step) -> Step | None:
-    """Return x, if this sum is x + f(x)."""
+def _skipped_by(total: Step, readers: Counter[Step]) -> Step | None:
+    """Return x, if this sum is x + f(x). A copy or a multiple of x that only the sum reads counts as x."""
     if len(total.operands) != 2 or not total.result.is_floating_point():
         return None
     skip, branch = sorted(total.operands, key=lambda each: each.origin.bit_count())
+    while readers[skip] == 1 and skip.name in ("clone", "mul") and len(skip.tensors) == len(skip.operands) == 1:
+        skip = skip.operands[0]
     grown = skip.origin != branch.origin and not skip.origin & ~branch.origin
     return skip if grown and skip.origin & (SOURCE | TARGET) and skip.result.shape == total.result.shape else None
 
 
-def _last_state(steps: Sequence[Step], sums: Sequence[tuple[Step, Step]]) -> Step:
-    """A post-norm layer ends after its last sum, by as many steps as lie between the sum before and its x."""
+def _last_state(steps: Sequence[Step], sums: Sequence[tuple[Step, Step]], states: Sequence[Step]) -> Step:
+    """A layer may end with a norm. The last ends as long after its last sum as the layer, or sublayer, before it."""
     last, skip = sums[-1]
-    norm = skip.index - sums[-2][0].index if len(sums) > 1 else 0
-    later = steps[last.index + norm] if 0 < norm < len(steps) - last.index else last
-    return later if (later.name, later.result.shape) == (skip.name, skip.result.shape) else last
+    earlier = states[-1] if len(states) > 1 else skip
+    after = min((earlier.index - total.index for total, _ in sums if total.index <= earlier.index), default=0)
+    end = steps[min(last.index + after, len(steps) - 1)]
+    return end if (end.name, end.result.shape) == (earlier.name, earlier.result.shape) else last

@@ -154,12 +154,10 @@ def _outcome(operation: Operation, tensors: list[Tensor], known: list[object], r
                 return softmax
             case factor:
                 return scaling[1] * (factor if isinstance(factor, float) else 1.0)
-    whole = [
-        what for each, what in zip(tensors, known, strict=True) if what is not None and each.numel() == result.numel()
-    ]
-    for kind, names in ((Softmax, IN_ORDER | {"mul", "div", "clamp"}), (Scores, IN_ORDER)) if whole else ():
-        if name in names and (found := next((each for each in whole if isinstance(each, kind)), None)):
-            return found
+    kept = (Softmax, Scores) if name in IN_ORDER else (Softmax,) if name in ("mul", "div", "clamp") else ()
+    for each, what in zip(tensors, known, strict=True):
+        if isinstance(what, kept) and each.numel() == result.numel():
+            return what
     factors = known if name in ("add", "sub", "cat") else known[:1]
     shared = all(isinstance(each, float) and each == known[0] for each in factors)
     return known[0] if name in LINEAR and shared else None

@@ -28,18 +28,17 @@ class Twins:
 
     def __init__(self, training: bool = False) -> None:
         self.training = training
-        self._made: dict[int, Any] = {}
-        self._originals: list[Any] = []
-        """Kept alive, so that no other object gets one of their ids."""
+        self._made: dict[int, tuple[Any, Any]] = {}
+        """By id, each twin with its original, which is kept so that no other object gets that id."""
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, _PLAIN):
             return value
         if id(value) not in self._made:
-            self._originals.append(value)
-            self._made[id(value)] = value
-            self._made[id(value)] = self._twin(value)
-        return self._made[id(value)]
+            # A value that refers to itself gets itself back, until its twin is there.
+            self._made[id(value)] = value, value
+            self._made[id(value)] = self._twin(value), value
+        return self._made[id(value)][0]
 
     def _twin(self, value: Any) -> Any:
         if isinstance(value, nn.Module):
@@ -64,8 +63,8 @@ class Twins:
         if (original := uncompiled(module)) is not module:
             return self(original)
         cls: Any = type(module)
-        twin = self._made[id(module)] = object.__new__(cls)
-        held = vars(twin)
+        held = vars(twin := object.__new__(cls))
+        self._made[id(module)] = twin, module
         for name, value in vars(module).copy().items():
             if name == "_modules":
                 held[name] = {key: self(each) for key, each in value.copy().items()}
@@ -95,10 +94,8 @@ class Twins:
         given = used, [_contents(cell) for cell in cells], function.__defaults__
         if all(self(each) is each for each in given):
             return function
-        used, contents, defaults = map(self, given)
-        closure = tuple(
-            cell if _contents(cell) is new else CellType(new) for cell, new in zip(cells, contents, strict=True)
-        )
+        used, held, defaults = map(self, given)
+        closure = tuple(old if _contents(old) is new else CellType(new) for old, new in zip(cells, held, strict=True))
         twin = FunctionType(function.__code__, names | used, function.__name__, defaults, closure)
         twin.__kwdefaults__ = function.__kwdefaults__
         return twin

@@ -26,6 +26,7 @@ USUAL_NAMES = {
     "unknown": "unk|unknown",
     "mask": "mask",
 }
+BARE_NAMES = ("PAD", "SOS", "BOS", "EOS", "UNK")
 HUB_NAMES = {"pad": "pad", "start": "bos", "end": "eos", "unknown": "unk", "mask": "mask"}
 WORD_TABLES = ("get_stoi", "get_vocab", "stoi", "itos", "vocab", "encoder")
 """Where a tokenizer of the user's own keeps its words, if not under a name such as word2idx or token_to_id."""
@@ -39,9 +40,7 @@ class Vocabulary:
     size: int | None = None
     reads_any_text = True
 
-    def __init__(
-        self, encode: Callable[[str], Any], decode: Callable[[list[int]], str], ids: Mapping[str, int]
-    ) -> None:
+    def __init__(self, encode: Callable[[str], Any], decode: Callable[..., str], ids: Mapping[str, int]) -> None:
         """`ids` has as many of the tokens' names as are known."""
         self.encode, self.decode, self.names = encode, decode, {token: word for word, token in ids.items()}
         self.roles = _usual_roles(ids)
@@ -254,7 +253,7 @@ def _word_ids(given: Any) -> dict[str, int] | None:
 
 def _usual_roles(ids: Mapping[str, int]) -> dict[str, int]:
     """<pad>, [PAD] and PAD are padding. "pad" and "END" are ordinary words."""
-    marked = {word: token for word, token in ids.items() if word[:1] in "<[" or word in ("PAD", "SOS", "BOS", "EOS")}
+    marked = {word: token for word, token in ids.items() if word[:1] in "<[" or word in BARE_NAMES}
     return {
         role: token
         for role, names in USUAL_NAMES.items()

@@ -105,9 +105,8 @@ def _first_that_opens(tried: Iterable[Attempt], labels: Sequence[str] | None, wr
         raise refusals[0]
     if not failed:
         raise InputError(say("wrap.no_attention"))
-    best = max(
-        failed, key=lambda each: (each.progress, not all(TARGET_NAME.search(slot.name) for slot in each.call.unknown))
-    )
+    # Of two that got as far, the one that lacks something other than its target says more.
+    best = max(failed, key=lambda it: (it.progress, not all(TARGET_NAME.search(slot.name) for slot in it.call.unknown)))
     raise InputError(f"{best.failure} {_advice(best.call)}".strip()) from best.failure
 
 
@@ -118,7 +117,7 @@ def _may_be_called_wrongly(ran: Attempt, flaw: NotBetweenTokens) -> bool:
     """
     if flaw.form != "sequence_first" or ran.call.tokens_first:
         return ran.call.tokens_first or bool(ran.call.fixed) or flaw.shape[-1] > 16
-    output, count = ran.trace.output.nan_to_num(0, 0, 0), ran.lengths[0][-1]
+    output, count = ran.trace.output.nan_to_num(0, 0, 0), ran.trace.inputs[-1].size(1)
     if count not in output.shape:
         return False
     return bool(output.diff(dim=output.shape.index(count)).abs().max() <= 1e-3 * output.abs().max())
