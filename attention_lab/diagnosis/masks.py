@@ -87,7 +87,7 @@ def padding_leaks(subject: Subject) -> Iterator[Finding | Note]:
     if list(model.sizes) == ["decoder"] or model.can.reads != "text":
         return
     # A mask that the lab makes hides any id that it is told to.
-    if not (pads := model.source.pads or subject.rows[0][:1] * _lab_masks_padding(subject)):
+    if not (pads := model.source.pads or (subject.rows[0][:1] if _lab_masks_padding(subject) else ())):
         yield Note("no_pad")
     elif _takes_padding_mask(subject) and not subject.trace.compared and not _lab_masks_padding(subject):
         yield Note("no_padding_argument")

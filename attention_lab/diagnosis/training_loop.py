@@ -132,7 +132,7 @@ class _Losses(Mode):
                 self._check_shift(labels, read, line)
             if self.pad is None:
                 self._find_pad(read.tolist())
-        if self.pad is not None and (padding := self._padding(labels)).any():
+        if self.pad is not None and (padding := self._padding(labels, self.pad)).any():
             scores.register_hook(partial(self._check_padding, padding, axis, line))
 
     def _check_shift(self, labels: Tensor, read: Tensor, line: Line | None) -> None:
@@ -152,13 +152,13 @@ class _Losses(Mode):
         self.pad = next((each for each in fillers if _follows_an_end(each, rows)), None)
         self.may_pad |= bool(fillers)
 
-    def _padding(self, labels: Tensor) -> Tensor:
+    def _padding(self, labels: Tensor, pad: int) -> Tensor:
         """Return which of the loss's rows stand for padding."""
         if not self.output.writes and self.read is not None and self.read.numel() == labels.numel():
-            return self.read.flatten() == self.pad
-        padding = labels == self.pad
+            return self.read.flatten() == pad
+        padding = labels == pad
         # Where the end token pads as well, the first of a row of them is a real label.
-        ends = self.model.vocabulary.roles.get("end") == self.pad
+        ends = self.model.vocabulary.roles.get("end") == pad
         return padding & padding.roll(1) & padding.roll(2) if ends else padding
 
     def _check_padding(self, padding: Tensor, axis: int, line: Line | None, gradient: Tensor) -> None:

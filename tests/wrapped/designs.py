@@ -499,6 +499,23 @@ class TorchLanguageModel(nn.Module):
         return self(source.T).transpose(0, 1)
 
 
+class TorchDecoderAlone(nn.Module):
+    """It has no encoder, so its memory is zeros."""
+
+    def __init__(self, bug=None):
+        super().__init__()
+        self.words, self.head, self.bug = Embedding(bug), Output(bug), bug
+        self.decoder = nn.TransformerDecoder(nn.TransformerDecoderLayer(WIDTH, HEADS, 32, batch_first=True), 2)
+
+    def forward(self, ids):
+        x = self.words(ids)
+        memory = x if self.bug == "memory_is_text" else torch.zeros_like(x)
+        return self.head(self.decoder(x, memory, tgt_mask=~lower_triangle(ids.size(1))))
+
+    def usual(self, source, _):
+        return self(source)
+
+
 class TorchClassifier(nn.Module):
     def __init__(self, bug=None):
         super().__init__()
@@ -559,6 +576,7 @@ BUGS = {
     TorchTranslator: ANYWHERE | CAUSAL | PADDED,
     PassesMasksOn: ANYWHERE,
     TorchLanguageModel: ANYWHERE | CAUSAL,
+    TorchDecoderAlone: {"softmax": "softmax_twice", "memory_is_text": "sees_future"},
     TorchClassifier: ANYWHERE | PADDED | {"batch_first": "batch_mixed"},
     FoldedHeads: ANYWHERE | {"tiled": "batch_mixed"},
 }

@@ -214,6 +214,15 @@ def test_the_picture_of_a_broken_model_is_of_the_weights_that_it_really_uses():
     assert "no_causal_mask" in lab.wrap(Translator(bug="no_causal"), WORDS).run(SOURCE, target=TARGET).notices
 
 
+def test_each_layer_gets_its_own_w_o_even_if_the_heads_of_two_were_equal_when_it_was_wrapped():
+    module = Classifier()
+    first, second = (layer.own for layer in module.encoder.layers)
+    for attention in (first, second):
+        attention.v.bias.data.fill_(1e6)
+    details = lab.wrap(module, WORDS).run(SOURCE, details=True).attention["encoder"].details
+    close(details.w_o[1].reshape(-1, styles.WIDTH), second.o.weight.detach().T)
+
+
 def test_huge_scores_are_not_taken_for_a_mask():
     module = Classifier()
     module.encoder.embedding.weight.data *= 100

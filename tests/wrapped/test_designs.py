@@ -34,6 +34,7 @@ def test_a_correct_design_opens_unaided_with_its_own_answer_and_no_finding(desig
     given = {"text": {"target": TARGET}, "continuation": {"new_tokens": 1}}.get(model.can.answers, {})
     run = model.run("a b c d e", states=True, **given)
     torch.testing.assert_close(torch.tensor(run.logits).log_softmax(dim=-1).view(own.shape), own, atol=1e-4, rtol=0)
+    assert "no_causal_mask" not in run.notices
     for attention in run.attention.values():
         np.testing.assert_allclose(attention.weights.sum(axis=-1), 1, atol=1e-5)
 

@@ -18,7 +18,8 @@ from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runners.fingerprint import fingerprint
 from attention_lab.runners.generating import generate
-from attention_lab.runners.recording import Projection
+from attention_lab.runners.recording import Projection, Recorder
+from attention_lab.runners.transcript import Transcript
 from attention_lab.runs.intervention import Intervention
 from attention_lab.runs.prompt import BOUNDS, Prompt, Sampling, read_sampling
 from attention_lab.runs.run import SIDES, Run, Task, axes_of
@@ -219,6 +220,10 @@ class WrappedRunner(BaseRunner):
             if not written:
                 raise
         return written
+
+    def _transcript(self, earlier: Recorder | None = None, rows: int = 0) -> Transcript:
+        """Each step of writing has whole maps, which would fill the memory if they were all kept."""
+        return Transcript(())
 
     def _sentence(self, start: Sentence, written: Sequence[int]) -> Sentence:
         return self.vocabulary.written(start, written)

@@ -74,7 +74,7 @@ def _taking_text(call: Call, vocabularies: Vocabularies) -> Iterator[Call]:
     if all(each.size or each.reads_any_text for each in vocabularies):
         yield replace(call, feed=strings, takes="strings")
         yield replace(call, feed=lambda side, ids: strings(side, ids)[0], takes="strings")
-        if vocabularies[0].size in (each.in_features for each in call.module.modules() if isinstance(each, nn.Linear)):
+        if vocabularies[0].size in [each.in_features for each in call.module.modules() if isinstance(each, nn.Linear)]:
             yield replace(call, feed=one_hot)
 
 

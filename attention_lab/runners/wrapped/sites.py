@@ -12,7 +12,7 @@ from attention_lab.model import InputError
 
 from .lines import Line
 from .products import Product
-from .trace import TARGET, SoftmaxUse, Trace
+from .trace import SOURCE, TARGET, SoftmaxUse, Trace
 from .tracker import Scores, Softmax
 
 KINDS = ("encoder", "decoder", "cross")
@@ -135,8 +135,11 @@ def _site(trace: Trace, use: SoftmaxUse, tokens: list[int], fixed: bool) -> Atte
     if not product or len(tokens) > 2 or len(keys) != 1 or not all(letters.values()):
         raise InputError(say("wrap.lost_weights", line=line))
     key, query = keys[0], sum(tokens) - keys[0]
-    values_from_target = trace.origin(product.operands[1 - use.side]) & TARGET
-    kind = "decoder" if values_from_target else "cross" if use.step.origin & TARGET else "encoder"
+    values = trace.origin(product.operands[1 - use.side])
+    if len(trace.inputs) == 1 and use.step.origin & SOURCE & ~values:
+        # A GPT that is made from nn.TransformerDecoder may be given zeros for its memory, which are no tokens.
+        return None
+    kind = "decoder" if values & TARGET else "cross" if use.step.origin & TARGET else "encoder"
     heads = range(prod(shape) // (shape[query] * shape[key]))
     return _with_arithmetic(AttentionSite(use, kind, heads, (query, key), (letters[query], letters[key])))
 

@@ -107,11 +107,8 @@ def survey(forward: Callable[..., Tensor], trials: Sequence[Sequence[Tensor]], f
         with Repeatable():
             key = "wrap.changed" if _agree(plain, forward(*trials[0])) else "wrap.random"
         raise InputError(say(key, by=f"{float((plain - seen[OUTPUT]).abs().max()):.2g}"))
-    linears = {
-        (kind, layer or 0): linear
-        for (kind, layer, name), heads in seen.items()
-        if name == "heads" and (linear := _output_matrix(heads, first))
-    }
+    matrices = {(site.kind, site.layer): _output_matrix(site, seen, first) for site in sites if site}
+    linears = {place: linear for place, linear in matrices.items() if linear}
     return Layout(sites, extra, first, second, fixed, seen, linears)
 
 
@@ -137,13 +134,13 @@ def _extra_tokens(sites: Sequence[AttentionSite], traces: Sequence[Trace], fixed
     return max(extras, default=0)
 
 
-def _output_matrix(heads: Tensor, trace: Trace) -> Linear | None:
-    """Return W_O: the matrix that was applied to these heads, side by side."""
-    merged = heads[0].transpose(0, 1).flatten(1)
+def _output_matrix(site: AttentionSite, seen: Seen, trace: Trace) -> Linear | None:
+    """Return W_O: the first matrix after that site which was applied to its layer's heads, side by side."""
+    merged = seen[site.kind, site.layer, "heads"][0].transpose(0, 1).flatten(1)
     for linear in trace.linears:
-        input = linear.input
+        input, weight, _, step = linear
         fits = input.size(-1) == merged.size(1) and input.numel() == merged.numel()
-        plain = linear.weight.ndim == 2 and linear.step.name != "einsum"
-        if fits and plain and _agree(input.reshape(merged.shape), merged.to(input.dtype)):
+        plain = weight.ndim == 2 and step.name != "einsum"
+        if step.origin & site.mark and fits and plain and _agree(input.reshape(merged.shape), merged.to(input.dtype)):
             return linear
     return None

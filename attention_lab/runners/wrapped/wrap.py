@@ -133,4 +133,4 @@ def _advice(call: Call) -> str:
     if not any(isinstance(each, nn.Embedding) for each in call.module.modules()):
         return say("wrap.vectors")
     # With nothing left to fill in, the example would be the call that has just failed.
-    return say("wrap.other_call", call=example if "..." in example else "call=lambda ids: module(...)")
+    return say("wrap.other_call", call=example if "..." in example else f"{example.partition(':')[0]}: module(...)")
