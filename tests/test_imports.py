@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -38,6 +39,7 @@ def imports(source, package):
     return names
 
 
+@cache
 def imports_of(path):
     return imports(path.read_bytes(), ".".join(path.relative_to(ROOT).parent.parts))
 

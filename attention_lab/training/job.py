@@ -60,7 +60,8 @@ class Job:
         request = {"data": hashlib.sha256(json.dumps([corpus.pairs, valid]).encode()).hexdigest(), **asdict(settings)}
         if earlier:
             require_same_request(folder, earlier, request)
-        self.run = (earlier if self.has_save else {}) | {"format_version": RUN_VERSION, **request, "saved": True}
+        self.run = earlier if self.has_save else {}
+        self.run |= {"format_version": RUN_VERSION, **request, "saved": True}
 
         self.learner = saved_learner(folder, "cpu") if self.has_save else first_learner(settings, corpus.pairs, labels)
         self.learner.model.to(self.device)

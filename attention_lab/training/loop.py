@@ -16,7 +16,7 @@ import torch
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .data.batches import Batch, Example, Integers, plan_steps
+from .data.batches import BATCHES_A_STEP, Batch, Example, Integers, plan_steps
 from .dropout import batch_generator
 from .folder import STATE, finish_save, one_save
 from .learners.learner import Learner
@@ -52,8 +52,9 @@ def train(
     finish_save(folder)
     learner.model.eval()
     # Cores that take a batch each never wait on one another, as threads in one operation do when other programs run.
-    workers = (os.cpu_count() or 1) // torch.get_num_threads() if learner.device.type == "cpu" else 1
-    with ThreadPoolExecutor(max(workers, 1) if learner.side_by_side else 1) as pool:
+    side_by_side = learner.side_by_side and learner.device.type == "cpu"
+    workers = min((os.cpu_count() or 1) // torch.get_num_threads(), BATCHES_A_STEP) if side_by_side else 1
+    with ThreadPoolExecutor(workers or 1) as pool:
         optimisers = make_optimisers(learner, recipe, pool)
         torch.manual_seed(recipe.seed)
         done = restore_state(folder / STATE, learner, optimisers) if resume and (folder / STATE).exists() else 0

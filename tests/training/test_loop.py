@@ -68,7 +68,8 @@ def test_the_rate_rises_holds_and_falls_without_reaching_zero():
 
 @pytest.mark.parametrize(("optimiser", "rate"), [("muon", 0.03), ("adamw", 0.02)])
 def test_a_translator_learns_a_toy_task_and_is_saved_at_the_last_step(run, tmp_path, optimiser, rate):
-    losses = run(new_model(), replace(RECIPE, steps=80, optimiser=optimiser, rate=rate, save_every=1000))
+    recipe = replace(RECIPE, steps=80, batch_tokens=1024, optimiser=optimiser, rate=rate, save_every=1000)
+    losses = run(new_model(), recipe)
     assert losses[-1][1] < losses[0][1] / 10
     model, _ = load_checkpoint(tmp_path, torch.device("cpu"))
     assert greedy_decode(model, pad_batch([[BOS, 4, 7, EOS], [BOS, 6, 5, EOS]])) == [[7, 4, EOS], [5, 6, EOS]]
