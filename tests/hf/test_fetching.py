@@ -31,6 +31,8 @@ def etag(name, body):
 
 
 class Hub(ThreadingHTTPServer):
+    request_queue_size = 64
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.commits, self.files = {"main": [MAIN]}, {"main": FILES | WEIGHTS}

@@ -1,7 +1,6 @@
 """There is no MPS here: only the choice of device is replaced, and the models run on the CPU."""
 
 import threading
-import time
 from types import SimpleNamespace
 
 import pytest
@@ -37,12 +36,13 @@ def in_lane(lane, work):
 def test_on_mps_no_two_threads_work_or_load_at_once(
     apple, monkeypatch, tiny_classifying, tmp_path, device, handed_over, alone
 ):
-    inside, crowds, loaded_on, finished = [], [], set(), threading.Semaphore(0)
+    inside, loaded_on, crowded, finished = [], set(), threading.Event(), threading.Semaphore(0)
 
     def work():
         inside.append(None)
-        time.sleep(0.03)
-        crowds.append(len(inside))
+        if len(inside) > 1:
+            crowded.set()
+        crowded.wait(0.01 if alone else 60)
         inside.pop()
         finished.release()
 
@@ -57,5 +57,5 @@ def test_on_mps_no_two_threads_work_or_load_at_once(
     with pytest.raises(Loading):
         host.model("preset")
     assert all(finished.acquire(timeout=60) for _ in range(len(lanes) + 1))
-    assert (max(crowds) == 1) == alone
+    assert crowded.is_set() != alone
     assert loaded_on == {"mps" if device == "mps" else "cpu"}

@@ -1,13 +1,17 @@
 """Who may do what: each limit on a visitor."""
 
 import base64
+import ctypes
 import io
+import platform
 import subprocess
 import sys
 import threading
+import time
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 import torch
 from PIL import Image
@@ -16,6 +20,7 @@ from starlette.testclient import TestClient
 
 import attention_lab as lab
 from attention_lab import InputError
+from attention_lab.commands import serve
 from attention_lab.ui.serving import access, pictures
 from attention_lab.ui.serving import kept_runs as runs
 from attention_lab.ui.serving.access import Access
@@ -166,6 +171,18 @@ def test_an_upload_gives_what_transformers_gives_for_the_whole_picture(tiny_hub)
     expected = model.model(**model.processor(picture, return_tensors="pt")).logits[0].softmax(-1)
     assert sorted(found.probabilities.values()) == pytest.approx(sorted(expected.tolist()), abs=1e-6)
     np.testing.assert_array_equal(found.picture.pixels, model.run(picture).picture.pixels)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="tunes glibc's malloc")
+def test_a_server_gives_back_the_holes_in_its_heap(monkeypatch):
+    monkeypatch.setattr(serve, "TRIM_SECONDS", 0.02)
+    blocks, memory = [b"x" * 100_000 + bytes([at % 256]) for at in range(1000)], psutil.Process().memory_info
+    full, deadline = memory().rss, time.monotonic() + 60
+    blocks[:] = blocks[9::10]
+    serve._keep_heap_small(ctypes.CDLL(None))
+    while memory().rss > full - 70e6:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 PEAK = """

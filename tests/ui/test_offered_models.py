@@ -128,11 +128,12 @@ def test_any_failure_is_a_message_in_the_visitors_language_and_can_be_tried_agai
 
 
 def test_a_failure_that_nobody_waited_for_is_not_told_to_the_next_visitor(hub):
-    hub.faults["a"], before = [lab.InputError("Interrupted.")], set(threading.enumerate())
+    hub.faults["a"] = [lab.InputError("Interrupted.")]
     assert "loading" in hub.host.answer(explore.one_head, SCENE | {"model": "a"})
-    (downloading,) = set(threading.enumerate()) - before
     hub.go["a"].set()
-    downloading.join(60)
+    for thread in threading.enumerate():
+        if thread.name == "load a":
+            thread.join(60)
     hub.now += 10
     assert "data" in answered(hub.host, "a") and hub.tried == ["a", "a"]
 

@@ -37,8 +37,8 @@ def bytes_of(value: object) -> int:
 class SharedCache:
     """A cache that drops what was used longest ago. A value larger than the whole cache is not kept."""
 
-    def __init__(self, most_bytes: float, most_values: int, size_of: Callable[[Any], int] = bytes_of) -> None:
-        self._least_size, self._size_of = int(most_bytes // most_values), size_of
+    def __init__(self, most_bytes: float, most_values: int) -> None:
+        self._least_size = int(most_bytes // most_values)
         self._kept = LRUCache[Hashable, tuple[Any, int]](most_bytes, getsizeof=lambda entry: entry[1])
         self._making = WeakValueDictionary[Hashable, Any]()
         self._lock = threading.Lock()
@@ -49,7 +49,7 @@ class SharedCache:
             return self._kept.get(key, (None, 0))[0]
 
     def keep(self, key: Hashable, value: Value) -> Value:
-        if (size := max(self._size_of(value), self._least_size)) <= self._kept.maxsize:
+        if (size := max(bytes_of(value), self._least_size)) <= self._kept.maxsize:
             with self._lock:
                 self._kept[key] = value, size
         return value

@@ -36,7 +36,7 @@ A handler may be stopped between two layers and started again, so it changes not
 To stream, it calls `tell_progress` or `tell_part` from scheduler.py as it goes, and returns the whole reply as usual.
 """
 
-TOY_RUNS = 12
+TOY_BYTES, TOY_RUNS = 600e6, 12
 ANSWER_BYTES, LARGEST_ANSWER, MOST_ANSWERS = 40e6, 2e6, 1000
 
 
@@ -58,7 +58,7 @@ class Host:
         """The tunnel's address, or this machine's on the local network, once the server listens."""
         self.pictures = Pictures()
         self.runs = KeptRuns(self.models, self.pictures)
-        self.toys = SharedCache(TOY_RUNS, TOY_RUNS, size_of=lambda _: 1)
+        self.toys = SharedCache(TOY_BYTES, TOY_RUNS)
         self._answers = SharedCache(ANSWER_BYTES, MOST_ANSWERS)
         """Small results of long work. They are apart from the runs, so that a class's typing cannot push them out."""
         self.scheduler = Scheduler(lanes_for(workers, side_by_side=isinstance(self.models.turn, nullcontext)))

@@ -1,7 +1,6 @@
 """The pictures that a Scene may name: the samples, and uploads for as long as there is room for them."""
 
 import base64
-import binascii
 import secrets
 
 from PIL import Image
@@ -26,7 +25,7 @@ class Pictures:
         """Keep a file that is in base64, and return its id. Nobody else can guess that, and so see the picture."""
         try:
             file = base64.b64decode(content, validate=True)
-        except (binascii.Error, ValueError) as error:
+        except ValueError as error:
             raise InputError(say("error.request")) from error
         if len(file) > MOST_UPLOAD_BYTES:
             raise InputError(say("error.upload_size", limit=MOST_UPLOAD_BYTES // 10**6))

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Mapping
 from contextlib import AbstractContextManager
 from contextvars import copy_context
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +86,8 @@ class Presets:
             if not attempt or attempt.failure:
                 attempt = self._attempts[id] = _Attempt(Download(model=id, done=0, total=0))
                 # The context has the visitor's language. As a daemon, a download does not hold up Ctrl-C.
-                threading.Thread(target=copy_context().run, args=(self._try, id, attempt), daemon=True).start()
+                work = partial(copy_context().run, self._try, id, attempt)
+                threading.Thread(target=work, name=f"load {id}", daemon=True).start()
             attempt.asked_at = time.monotonic()
             raise Loading(attempt.download)
 

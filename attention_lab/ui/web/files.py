@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import re
 from functools import lru_cache
+from pathlib import Path
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
@@ -52,10 +53,12 @@ async def send_file(app: ASGIApp, caching: str, scope: Scope, receive: Receive, 
     async def gather(message: Message) -> None:
         messages.append(message)
 
-    # With nothing to receive, the app does not hear that the client has left, and so gives the whole file.
-    await app(scope, asyncio.Future, gather)
+    # With that extension, a file's path is sent in place of its pieces, each of which would take a thread.
+    # With nothing to receive, the app does not hear that the client has left, and so finishes its answer.
+    await app({**scope, "extensions": {"http.response.pathsend": {}}}, asyncio.Future, gather)
     start, *parts = messages
-    headers, content = MutableHeaders(scope=start), b"".join(part.get("body", b"") for part in parts)
+    content = b"".join(Path(part["path"]).read_bytes() if "path" in part else part.get("body", b"") for part in parts)
+    headers = MutableHeaders(scope=start)
     if start["status"] == 200:
         headers["Cache-Control"] = caching
         if content and takes_gzip(Headers(scope=scope)) and TEXT.search(headers.get("content-type", "")):
