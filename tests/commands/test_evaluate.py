@@ -108,6 +108,19 @@ def test_a_hugging_face_classifier_is_scored_with_an_edit_in_padded_batches(tiny
     torch.testing.assert_close(found, torch.cat([torch.tensor(runner.run(t, edit, states=True).logits) for t in texts]))
 
 
+def test_pruning_a_hugging_face_classifier_reaches_its_heads(tiny_hub, monkeypatch):
+    from attention_lab.training.ablation import pruned_scores
+    from attention_lab.training.learners.starting import saved_learner
+
+    learner = saved_learner(str(tiny_hub("BertForSequenceClassification")), "cpu")
+    label_logits, seen, pairs = learner.label_logits, [], [(text, learner.labels[0]) for text, _ in PAIRS]
+    monkeypatch.setattr(learner, "label_logits", lambda sources: seen.append(label_logits(sources)) or seen[-1])
+    pruned_scores(learner, pairs, lab.Intervention(), seed=0)
+    # With every head off, the first token reads nothing of the text.
+    assert not torch.allclose(seen[0][0], seen[0][1], atol=1e-7)
+    torch.testing.assert_close(seen[-1][0], seen[-1][1], atol=1e-7, rtol=0)
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
