@@ -19,8 +19,8 @@ def free_port():
         return free.getsockname()[1]
 
 
-def serve(model=None, port=None, **options):
-    return lab.serve(model, port=port or free_port(), presets=False, block=False, **options)
+def serve(port=None, **options):
+    return lab.serve(port=port or free_port(), presets=False, block=False, **options)
 
 
 def without_gradio(page):

@@ -26,6 +26,28 @@ EVERY_STOP = """async () => {
     }
     return stops;
 }"""
+EVERY_BLOCK = """async () => {
+    const $ = selector => document.querySelector(`.whole-model ${selector}`), blocks = [];
+    async function press(control) {
+        control.click();
+        do await new Promise(setTimeout); while (document.querySelector("[aria-busy=true], .shell[data-behind]"));
+    }
+    for (const box of document.querySelectorAll(".figure-card .box")) {
+        await press(box);
+        const steps = [...document.querySelectorAll("[aria-label='Step inside the box'] input")];
+        for (const step of steps.length ? steps : [null]) {
+            if (step) await press(step);
+            blocks.push({
+                ...history.state.scene,
+                lit: $(".box[aria-pressed=true]") === box,
+                alert: $(".alert").textContent,
+                whole: $(".formula math").getBoundingClientRect().height > 10
+                    && $(".tensor .shape").checkVisibility() && !!$(".code .lit"),
+            });
+        }
+    }
+    return blocks;
+}"""
 
 
 def numbers(texts):
@@ -149,18 +171,9 @@ def test_nothing_moves_for_a_visitor_who_asks_for_less_motion(user):
 def test_every_block_shows_a_tensor_a_formula_and_its_lines(user, translator):
     user.type("I like green tea.")
     user.open("Anatomy", "The whole model", "Every token")
-    seen = set()
-    for box in user.tab.locator(".figure-card .box").evaluate_all("boxes => boxes.map(box => box.dataset.id)"):
-        user.click(f"[data-id={box}]")
-        assert user.tab.locator(".figure-card [aria-pressed=true]").get_attribute("data-id") == box
-        for step in user.control("Step inside the box").locator("input").all() or [None]:
-            if step:
-                step.check()
-            scene = user.state["scene"]
-            seen.add((scene["kind"], scene["block"]))
-            assert not user.text(".alert"), scene
-            assert user.tab.locator(".formula math").bounding_box()["height"] > 10, scene
-            assert user.tab.locator(".tensor:visible .shape").count() and user.tab.locator(".code .lit").count(), scene
+    blocks = user.page.evaluate(EVERY_BLOCK)
+    assert not [each for each in blocks if each["alert"] or not (each["lit"] and each["whole"])]
+    seen = {(each["kind"], each["block"]) for each in blocks}
     assert len(seen) == 16 + 27 and {block for _, block in seen} == set(BLOCKS) - {"label"}
 
     run = translator.run("I like green tea.", details=True)

@@ -9,11 +9,8 @@ from pathlib import Path
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-import attention_lab as lab
 from attention_lab.locales import languages
-from attention_lab.ui.serving import opening
-from tests.browser.classroom import serve
-from tests.browser.conftest import REGULAR, Visitor
+from tests.browser.conftest import REGULAR
 from tests.browser.test_links import link_to
 
 CUT_OFF = Path(__file__).with_name("cut-off.js").read_text(encoding="utf-8")
@@ -33,7 +30,7 @@ FAULTS = """async () => {
 SCREENS = ({"width": 1366, "height": 768}, {"width": 390, "height": 800})
 TEXT = "My grandmother is reading an interesting book in the kitchen."
 LONG = {"model": "translator-2", "text": TEXT}
-CHAT = {"model": "yours", "text": TEXT}
+CHAT = {"model": "chat", "text": TEXT}
 SHORT = {**CHAT, "text": "The cat saw the dog."}
 EDITED = {**LONG, "layer": 1, "head": 2, "intervention": {"heads_off": [{"kind": "cross", "layer": 1, "head": 2}]}}
 STEP = {"show": {"tab": "masks", "scene": LONG}, "predict": "?", "choices": ["a", "b"], "answer": 0, "do": ""}
@@ -92,19 +89,6 @@ ONE_OF_EACH_SORT = {
 }
 
 
-@pytest.fixture(scope="module")
-def reader(browser, tiny_hub, tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ATTENTION_LAB_DATA", str(tmp_path_factory.mktemp("data")))
-        patch.setattr(opening, "BUNDLED_MODELS", ("translator-2", "classifier"))
-        server = serve(lab.load(tiny_hub("LlamaForCausalLM", "chat"), "cpu"))
-    reader = Visitor(browser, server.url, link=link_to({"tab": "lessons"}), ready=".course")
-    reader.page.evaluate(Axe().axe_script)
-    yield reader
-    reader.context.close()
-    server.stop()
-
-
 def faults_of(user, name, language, with_axe):
     state, clicks = VIEWS[name]
     kept = {} if name == "first screen" else REGULAR
@@ -130,23 +114,16 @@ def faults_of(user, name, language, with_axe):
     ("language", "thorough"),
     [("uk", False), *(pytest.param(each, True, marks=pytest.mark.full) for each in languages())],
 )
-def test_every_view_can_be_read(reader, language, thorough):
-    found = [
-        f"{name}, {fault}"
-        for name in VIEWS
-        for fault in faults_of(reader, name, language, thorough or name in ONE_OF_EACH_SORT)
-    ]
-    assert reader.page.evaluate("document.documentElement.lang") == language
-    assert not found and not reader.errors, "\n".join(found)
-
-
-def test_an_experiment_keeps_its_model_and_its_text_from_explore(reader):
-    reader.restart(link_to({"tab": "explore", "scene": LONG}))
-    reader.open("Anatomy", "The cache")
-    assert reader.state["scene"]["model"] == "yours" and not reader.text(".cache-experiment .notice")
-    reader.type("The cat sat")
-    reader.open("Explore")
-    assert {name: reader.state["scene"][name] for name in LONG} == LONG
+def test_every_view_can_be_read(user, guest, language, thorough):
+    found = []
+    for visitor in (user, guest):
+        visitor.page.evaluate(Axe().axe_script)
+    for name, (state, _) in VIEWS.items():
+        visitor = guest if (state["scene"] or LONG)["model"] == "chat" else user
+        faults = faults_of(visitor, name, language, thorough or name in ONE_OF_EACH_SORT)
+        found += [f"{name}, {fault}" for fault in faults]
+    assert user.page.evaluate("document.documentElement.lang") == language
+    assert not found, "\n".join(found)
 
 
 def test_the_search_finds_what_is_cut_off(user):

@@ -140,6 +140,18 @@ def test_a_pasted_link_asks_for_no_model_before_it_has_told_the_size_and_stays_i
         consent.get_by_role("button", name="Download and go on").click()
 
 
+def test_an_experiment_keeps_its_model_and_its_text_to_itself(guest):
+    before = guest.state["scene"]
+    guest.open("Anatomy", "The cache")
+    guest.type("The cat sat")
+    assert guest.state["scene"]["model"] == "chat"
+    guest.open("Explore")
+    assert guest.state["scene"] == before
+    same_text = {"model": "chat", "text": before["text"]}
+    guest.restart(link_to({"tab": "anatomy", "scene": same_text, "page": {"section": "cache"}}))
+    assert not guest.text(".cache-experiment .notice")
+
+
 @pytest.mark.full
 def test_the_experiments_draw_what_the_real_model_does_and_save_it(user):
     gpt = lab.load("HuggingFaceTB/SmolLM2-135M-Instruct", device="cpu")

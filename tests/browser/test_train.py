@@ -6,6 +6,7 @@ from attention_lab.model import BUNDLED
 from attention_lab.training.replay import read_replay, unpack_half
 from attention_lab.training.toy.recording import read_recording
 from attention_lab.training.toy.variants import VARIANTS
+from tests.browser.classroom import without_gradio
 
 
 def scrub(user, key):
@@ -24,7 +25,7 @@ def test_a_visitor_gets_the_recorded_run_and_can_scrub_it(user):
 
 
 def test_the_host_trains_and_tries_own_digits_with_no_key_in_the_address_and_a_lost_reply_costs_no_step(visit, server):
-    user = visit(link=server[1])
+    user = visit(link=server[1], prepare=[without_gradio])
     user.open("Train", "Copy")
     assert "key" not in user.page.url and server[1][5:] not in str(user.state)
     held = []

@@ -2,7 +2,7 @@
 /** @import { Place } from "../core/types.js" */
 import { say } from "../core/settings.js";
 import { html } from "../vendor/preact.js";
-import { Captioned, HeadPicker, named, Segments } from "./controls.js";
+import { HeadPicker, named, Segments } from "./controls.js";
 
 /**
  * `layers` and `heads` are counts for each kind. Another kind opens on its nearest layer.
@@ -12,9 +12,7 @@ import { Captioned, HeadPicker, named, Segments } from "./controls.js";
 export function PlacePicker({ name, place, layers, heads, ...rest }) {
   /** @param {Place["kind"]} kind */
   const onKind = (kind) => rest.onChange({ kind, layer: Math.min(place.layer, layers[kind] - 1) });
-  const kinds = html`
-    <${Segments} name=${name ?? say("kind")} value=${place.kind} options=${named("kind", Object.keys(layers))} onChange=${onKind} />`;
   return html`
-    ${name ? html`<${Captioned} caption=${name}>${kinds}<//>` : kinds}
+    <${Segments} captioned=${name} name=${name ?? say("kind")} value=${place.kind} options=${named("kind", Object.keys(layers))} onChange=${onKind} />
     <${HeadPicker} place=${place} layers=${layers[place.kind]} heads=${heads[place.kind]} ...${rest} />`;
 }

@@ -116,7 +116,7 @@ export function SentenceBar({
   const element = useElement();
   const { reads, accepts } = modelOf(model).can;
   const examples = examplesOf(model);
-  const [foreign, setForeign] = useState(foreignTo(text, offers));
+  const [foreign, setForeign] = useState(active ? foreignTo(text, offers) : null);
   const isOnShow = () => active && !element.current.closest("[inert]");
   useWindowEvent("keydown", (event) => {
     if (!isUndoKey(event) || !isOnShow() || !element.current.offsetParent) return;

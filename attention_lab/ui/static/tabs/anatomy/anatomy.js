@@ -2,6 +2,7 @@
 /** @import { TabProps } from "../../core/types.js" */
 import { html, useMemo } from "../../vendor/preact.js";
 import { Sections } from "../../widgets/sections.js";
+import { UNMOVED } from "./arrows.js";
 import { ByHand } from "./by-hand.js";
 import { BytePairs } from "./byte-pairs.js";
 import { Cache } from "./cache.js";
@@ -30,10 +31,11 @@ const SECTIONS = {
 /** @param {TabProps} tab */
 export function View(tab) {
   const { page, scene } = tab;
-  const linkedSection = useMemo(() => {
+  useMemo(() => {
     // A lesson's step may name a block and no section.
     if (scene && "block" in scene) page.section ??= "model";
-    return page.section;
+    // By hand opens on its arrows, unless a link without them leads straight to it.
+    if (page.section !== "hand") page.arrows ??= UNMOVED;
   }, []);
-  return html`<${Sections} tab=${{ ...tab, linkedSection }} sections=${SECTIONS} />`;
+  return html`<${Sections} tab=${tab} sections=${SECTIONS} />`;
 }

@@ -1,16 +1,13 @@
 /** By hand: the choice between arrows to drag and tables to type in. */
 /** @import { TabProps } from "../../core/types.js" */
 import { say } from "../../core/settings.js";
-import { html, useMemo, useState } from "../../vendor/preact.js";
+import { html, useState } from "../../vendor/preact.js";
 import { named, Segments } from "../../widgets/controls.js";
 import { Arrows, UNMOVED } from "./arrows.js";
 import { Tables } from "./tables.js";
 
-/** It opens on the arrows, unless a link without `arrows` leads straight here. @param {TabProps & {linkedSection?: string}} tab */
-export function ByHand({ page, linkedSection }) {
-  useMemo(() => {
-    if (linkedSection !== "hand") page.arrows ??= UNMOVED;
-  }, []);
+/** @param {TabProps} tab */
+export function ByHand({ page }) {
   const [setAside, putAside] = useState(page.arrows);
   /** @param {string} choice */
   function show(choice) {

@@ -8,7 +8,7 @@ import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { VectorRow } from "../../widgets/bars.js";
 import { asking } from "../../widgets/binding.js";
-import { Captioned, numbered, Select } from "../../widgets/controls.js";
+import { numbered, Select } from "../../widgets/controls.js";
 import { Diagram } from "../../widgets/diagram.js";
 import { Explained } from "../../widgets/terms.js";
 import { Figure, stacked } from "./figure.js";
@@ -76,10 +76,7 @@ export function Parts({ answer, store, page, caption }) {
   const part = parts[page.part ?? -1] ?? parts.find(({ role }) => role === "attention");
   const name = partName(part, design);
   const last = say("structure.last", { word: isolated(tokens[tokens.length - 1][0]) });
-  const layers = html`
-    <${Captioned} caption=${say("layer")}>
-      <${Select} name=${say("layer")} value=${layer} options=${numbered(design.layers)} onChange=${asking(store, "layer")} />
-    <//>`;
+  const layers = html`<${Select} captioned name=${say("layer")} value=${layer} options=${numbered(design.layers)} onChange=${asking(store, "layer")} />`;
   return html`
     <div class="card figure-card">
       <${Diagram} caption=${[name, ...caption]} class="drawn">

@@ -10,7 +10,7 @@ import { say } from "../../core/settings.js";
 import { swatch } from "../../core/theme.js";
 import { html, useState } from "../../vendor/preact.js";
 import { keeping } from "../../widgets/binding.js";
-import { Button, Captioned, Segments, Toggle } from "../../widgets/controls.js";
+import { Button, Segments, Toggle } from "../../widgets/controls.js";
 import { Diagram } from "../../widgets/diagram.js";
 import { marked, WhyOld } from "../../widgets/why-old.js";
 
@@ -135,9 +135,7 @@ export function Tables({ page }) {
       <${WhyOld} reply=${reply} />
       ${reply.answer && html`<${Stages} worked=${reply.answer} row=${row} />`}
     <//>
-    <${Captioned} caption=${say("hand.query")}>
-      <${Segments} name=${say("hand.query")} value=${row} options=${tokens().map((token, index) => [index, token])} onChange=${keeping(page, "row")} />
-    <//>
+    <${Segments} captioned name=${say("hand.query")} value=${row} options=${[...tokens().entries()]} onChange=${keeping(page, "row")} />
     ${reply.answer && html`<${Working} numbers=${reply.question} worked=${reply.answer} row=${row} />`}
   </div>`;
 }

@@ -11,7 +11,7 @@ import { typing } from "../../widgets/binding.js";
 import { TextBox } from "../../widgets/controls.js";
 import { MarkedWords } from "../../widgets/outcome.js";
 import { Thumbnail } from "../../widgets/thumbnail.js";
-import { marked, WhyOld } from "../../widgets/why-old.js";
+import { Awaited } from "../../widgets/why-old.js";
 
 /** @param {{store: MaskStore, reply: Reply<Asked, Record<string, MaskCard>>}} props */
 export function MaskCards({ store, reply }) {
@@ -28,11 +28,7 @@ export function MaskCards({ store, reply }) {
         </span>
       </button>`,
   );
-  return html`
-    <div ...${marked(reply)}>
-      <${WhyOld} reply=${reply} />
-      <div class="mask-choices" role="group" aria-label=${say("tab.masks")}>${cards}</div>
-    </div>`;
+  return html`<${Awaited} reply=${reply}><div class="mask-choices" role="group" aria-label=${say("tab.masks")}>${cards}</div><//>`;
 }
 
 /** The batch's two rows, and how much attention leaks to the padding. @param {PaddedBatch} batch */
