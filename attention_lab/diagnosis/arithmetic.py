@@ -34,10 +34,11 @@ def heads_mixed(subject: Subject) -> Iterator[Finding]:
 
 def softmax_axis(subject: Subject) -> Iterator[Finding]:
     for site in subject.layout.of():
-        if (axis := site.trial.softmax.axis) != site.axes[1]:
+        if (axis := site.softmax.axis) != site.axes[1]:
             sums = subject.tensor(site, "weights").sum(dim=-1)
             values = {"axis": axis, "keys": site.axes[1], "low": float(sums.min()), "high": float(sums.max())}
-            yield Finding("softmax_axis", "row_sums", values, site.line, Grid.of("sums", sums, (sums - 1).abs() > 0.01))
+            picture = Grid.of("sums", sums, (sums - 1).abs() > 0.01)
+            yield Finding("softmax_axis", "row_sums", values, site.step.line, picture)
 
 
 def not_a_number(subject: Subject) -> Iterator[Finding]:
@@ -45,7 +46,7 @@ def not_a_number(subject: Subject) -> Iterator[Finding]:
         weights = subject.tensor(site, "weights").mean(dim=0)
         if (rows := weights.isnan().any(dim=1)).any():
             picture = Grid.of("weights", weights, weights.isnan())
-            yield Finding("not_a_number", "nan_row", {"row": int(rows.nonzero()[0])}, site.line, picture)
+            yield Finding("not_a_number", "nan_row", {"row": int(rows.nonzero()[0])}, site.step.line, picture)
             return
     if (output := subject.usual_output).isnan().any():
         with Results() as results:
@@ -57,8 +58,9 @@ def not_a_number(subject: Subject) -> Iterator[Finding]:
 def softmax_twice(subject: Subject) -> Iterator[Finding | Note]:
     """Probabilities are right for a loss that expects them, so the file that makes them is searched for one."""
     for site in subject.layout.of():
-        if isinstance(site.trial.softmax.given, Softmax):
-            yield Finding("softmax_twice", "weights_twice", {}, site.line, Grid.of("weights", subject.map_of(site)[0]))
+        if isinstance(site.softmax.given, Softmax):
+            picture = Grid.of("weights", subject.map_of(site)[0])
+            yield Finding("softmax_twice", "weights_twice", {}, site.step.line, picture)
     if subject.facts.output.width > 1 and (step := subject.trace.last_of(subject.trace.output, "softmax")):
         source = "".join(getlines(step.line.file)) if step.line else ""
         if EXPECTS_PROBABILITIES.search(source) and not re.search(r"CrossEntropyLoss\(|\.cross_entropy\(", source):
@@ -83,7 +85,7 @@ def same_projection(subject: Subject) -> Iterator[Finding]:
                 continue
             names = {"first": first, "second": second}
             picture = Grid.pair("vectors", {first: x[0, 0], second: y[0, 0]})
-            before = [each for each in subject.trace.linears[::-1] if not each.step.origin & site.mark]
+            before = [each for each in subject.trace.linears[::-1] if not each.step.origin & site.step.mark]
             for one, other in combinations(before, 2):
                 if one.weight is other.weight and torch.equal(one.input, other.input):
                     yield Finding("same_projection", "same_matrix", names, one.step.line, picture)
@@ -98,10 +100,11 @@ def wrong_scale(subject: Subject) -> Iterator[Finding | Note]:
 
 
 def _scale(subject: Subject, site: AttentionSite) -> Finding | Note | None:
-    if not site.divisor or not isinstance(scores := site.trial.softmax.given, Scores):
-        return Note("no_product", {"line": site.line})
+    if not site.divisor or not isinstance(scores := site.softmax.given, Scores):
+        return Note("no_product", {"line": site.step.line})
     q, k, v = (subject.tensor(site, name) for name in "qkv")
-    d_k, divisor = q.size(-1), site.divisor
+    d_k = q.size(-1)
+    divisor = site.divisor
     if isclose(divisor, sqrt(d_k), rel_tol=0.01):
         return None
     d_model = subject.model.source.width or d_k * site.layer_heads
@@ -119,8 +122,8 @@ def _scale(subject: Subject, site: AttentionSite) -> Finding | Note | None:
             now, mended = ((k[0, :7] @ q[0, 0] / each).softmax(dim=0) for each in (divisor, sqrt(d_k)))
             picture = Grid.pair("scale", {"grid.now": now, "grid.mended": mended}, marked=0)
             values = {"divisor": divisor, "d_k": d_k, "right": sqrt(d_k), "d_model": size, "factor": 1 / divisor}
-            return Finding("wrong_scale", form, values, scores.scaled_at or site.line, picture)
-    return Note("other_scale", {"line": site.line, "divisor": f"{divisor:.3g}", "right": f"{sqrt(d_k):.3g}"})
+            return Finding("wrong_scale", form, values, scores.scaled_at or site.step.line, picture)
+    return Note("other_scale", {"line": site.step.line, "divisor": f"{divisor:.3g}", "right": f"{sqrt(d_k):.3g}"})
 
 
 def _size(tensor: Tensor) -> float:

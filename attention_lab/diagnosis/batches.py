@@ -20,7 +20,8 @@ class Batch:
     """`count` sentences. If their lengths are `unequal`, up to two tokens of each are padding."""
 
     def __init__(self, subject: Subject, count: int, unequal: bool) -> None:
-        self.subject, self.count, self.ids = subject, count, list[Tensor]()
+        self.subject, self.count = subject, count
+        self.ids = list[Tensor]()
         padding = [unequal * (at % 3) for at in range(count)]
         self.lengths = [len(subject.rows[0]) - each for each in padding]
         for side, row in zip(subject.facts.inputs, subject.rows, strict=True):

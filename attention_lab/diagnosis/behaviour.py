@@ -39,21 +39,23 @@ def ignores_source(subject: Subject) -> Iterator[Finding]:
         unmasked = [site for site in own if subject.map_of(site, "mask").all()]
         form = "cross_dropped" if crossing else "reads_itself" if 0 < len(unmasked) < len(own) else "no_cross"
         site = (crossing or unmasked or own)[0]
-        line = next((each for each in site.trial.callers if re.search(r"cross|enc|mem|src", each.code)), site.line)
+        callers = subject.trace.softmaxes[site.softmax.index].callers
+        line = next((each for each in callers if re.search(r"cross|enc|mem|src", each.code)), site.step.line)
         picture = Grid.of("effects", torch.zeros(length, len(subject.usual_output)), True)
         yield Finding("ignores_source", form, {}, line, picture)
 
 
 def no_positions(subject: Subject) -> Iterator[Finding | Note]:
     """Two signs must agree: a swap changes nothing, and one token many times over is read evenly."""
-    layout, sides = subject.layout, zip(subject.facts.inputs, subject.rows, strict=True)
+    layout = subject.layout
+    sides = zip(subject.facts.inputs, subject.rows, strict=True)
     alike = subject.inside([[*side.opening, *[row[1]] * (len(row) - len(side.opening))] for side, row in sides])
     even = {kind: all(_is_even(subject, site, alike) for site in layout.of(kind)) for kind in layout.sizes}
     parts = subject.call.module.modules() if any(even.values()) else ()
     meant = ((part, name) for part in parts for name in filter(POSITION_NAME.search, dir(part)))
     line = next(filter(None, (line_that_sets(*each) for each in meant if getattr(*each, None) is not None)), None)
     if even[next(iter(layout.sizes))] and (swap := _unmoved_by_swap(subject)):
-        place = line or subject.model.source.line or layout.of()[0].line
+        place = line or subject.model.source.line or layout.of()[0].step.line
         yield replace(swap, line=place, cause="positions_lost" if line else "no_encoding")
     elif even.get("decoder") and line and not any(site.biased for site in layout.of()):
         picture = Grid.of("weights", subject.map_of(layout.of("decoder")[0], "weights", alike)[0])

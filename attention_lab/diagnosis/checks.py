@@ -25,9 +25,11 @@ from .subject import Subject
 def diagnose(model: BaseRunner | nn.Module) -> Diagnosis:
     """Return the bugs in what `wrap` returned, or in a module that `wrap` needs no help with."""
     if isinstance(model := as_wrapped(model), Undrawable):
-        flaw, alone = model.flaw, torch.eye(5)
+        flaw = model.flaw
         name = "batch_mixed" if flaw.form == "sequence_first" else "heads_mixed"
-        finding = Finding(name, flaw.form, {"shape": flaw.shape}, flaw.line, Grid.of("open", alone, alone == 0))
+        finding = Finding(
+            name, flaw.form, {"shape": flaw.shape}, flaw.line, Grid.of("open", torch.eye(5), torch.eye(5) == 0)
+        )
         return Diagnosis([finding, Note("mend_first")])
     with on_trial(model.call.parameters, model.device):
         return Diagnosis(_results(Subject(model)))

@@ -86,7 +86,8 @@ class Diagnosis(list[Finding]):
     """The findings, causes before their effects. Empty if none of the checks found anything."""
 
     def __init__(self, results: Iterable[Finding | Note] = (), watched: bool = False) -> None:
-        self.remarks, self._clean = list[Note](), "diagnosis.clean_loop" if watched else "diagnosis.clean"
+        self.remarks = list[Note]()
+        self._clean = "diagnosis.clean_loop" if watched else "diagnosis.clean"
         for each in results:
             self.add(each)
 

@@ -47,12 +47,15 @@ def cross_masked(subject: Subject) -> Iterator[Finding]:
     for site in subject.layout.of("cross"):
         mask = subject.map_of(site, "mask")[0]
         if not mask[0, -1] and mask[0].sum() < mask[-1].sum():
-            values, picture = {"open": int(mask[0].sum()), "count": mask.size(1)}, Grid.of("open", mask, ~mask)
+            values = {"open": int(mask[0].sum()), "count": mask.size(1)}
+            picture = Grid.of("open", mask, ~mask)
             yield Finding("cross_masked", "cross_triangle", values, _mask_line(subject, site), picture)
 
 
 def sees_future(subject: Subject) -> Iterator[Finding | Note]:
-    model, output, sites = subject.model, subject.facts.output, subject.layout.of("decoder")
+    model = subject.model
+    output = subject.facts.output
+    sites = subject.layout.of("decoder")
     if not sites and subject.call.inputs == 1:
         for_each_token = output.over_words and output.token_axis is not None
         if for_each_token and model.causal is None and "mask" not in model.vocabulary.roles:
@@ -135,16 +138,17 @@ def _explained(subject: Subject, site: AttentionSite | None, finding: Finding) -
 
     if not site:
         return because("elsewhere", _pooling_line(subject))
-    trace, line = subject.trace, _mask_line(subject, site)
+    trace = subject.trace
+    line = _mask_line(subject, site)
     for fill in _fills(subject, site):
-        if fill.index > site.trial.step.index:
+        if fill.index > site.step.index:
             return because("after", fill.line)
-        if not fill.mark & site.origin:
+        if not fill.mark & site.step.origin:
             return because("dropped", fill.line)
         if (value := float(fill.operation.argument(2, "value"))) > -MASKED:
             return because("weak", fill.line, value=value)
     if _is_masked_late(subject, site):
-        return because("after", site.line)
+        return because("after", site.step.line)
     if site.kind != "decoder":
         if trace.compared and trace.compared.keys().isdisjoint(subject.model.source.pads):
             return because("other_id", trace.compared[min(trace.compared)], other=min(trace.compared))
@@ -157,8 +161,8 @@ def _explained(subject: Subject, site: AttentionSite | None, finding: Finding) -
 
 def _fills(subject: Subject, site: AttentionSite) -> Iterator[Step]:
     """Yield the calls of masked_fill on that site's scores or weights, whether or not their results were used."""
-    own = site.trial.step
-    since = max((each.trial.step.index for each in subject.layout.of() if each.mark < site.mark), default=0)
+    own = site.step
+    since = max((each.step.index for each in subject.layout.of() if each.step.index < own.index), default=0)
     for step in subject.trace.named("masked_fill"):
         if step.result.is_floating_point() and step.result.numel() == own.result.numel():
             softmax = subject.trace.last_of(step.tensors[0], "softmax")
@@ -173,7 +177,7 @@ def _is_masked_late(subject: Subject, site: AttentionSite) -> bool:
 
 
 def _mask_line(subject: Subject, site: AttentionSite) -> Line | None:
-    return next((each.line for each in _fills(subject, site)), site.line)
+    return next((each.line for each in _fills(subject, site)), site.step.line)
 
 
 def _pooling_line(subject: Subject) -> Line | None:
@@ -183,7 +187,7 @@ def _pooling_line(subject: Subject) -> Line | None:
         token_axes = [sum(size in lengths for size in each.shape) for each in (step.tensors[0], step.result)]
         if token_axes == [1, 0] and step.tensors[0].is_floating_point() and step.origin & (SOURCE | TARGET):
             return step.line
-    return subject.layout.of()[-1].line
+    return subject.layout.of()[-1].step.line
 
 
 def _lab_masks_padding(subject: Subject) -> bool:
@@ -203,7 +207,8 @@ def _masks_left_out(subject: Subject) -> list[str]:
     if not (call := subject.call).function:
         unfilled = [] if call.passes_causal_mask else [slot.name for slot, given in call.masks.items() if not given]
         return [name for name in unfilled if not PADDING_NAME.search(name)]
-    twins, left_out = Twins(), list[str]()
+    twins = Twins()
+    left_out = list[str]()
     forward = (module := twins(call.module)).forward
 
     def noting(*args: Any, **kwargs: Any) -> Any:

@@ -45,11 +45,14 @@ def parts_finding(name: str, form: str, sizes: Mapping[str, int], line: Line | N
 
 def unregistered_layers(subject: Subject) -> Iterator[Finding]:
     """Only those count that the pass used and that are meant to learn: a frozen copy may be hidden on purpose."""
-    module, uses, lost = subject.call.module, subject.trace.parameters, Counter[str]()
+    module = subject.call.module
+    uses = subject.trace.parameters
+    lost = Counter[str]()
     unseen = {each for each in uses if each.requires_grad} - set(module.parameters())
     for place, holder in subject.call.unregistered.items():
         if held := unseen.intersection(holder.parameters() if isinstance(holder, nn.Module) else [holder]):
-            lost[place], unseen = sum(each.numel() for each in held), unseen - held
+            lost[place] = sum(each.numel() for each in held)
+            unseen -= held
     if lost:
         owner, _, attribute = next(iter(lost)).partition("[")[0].rpartition(".")
         line = line_that_sets(module.get_submodule(owner), attribute)
@@ -61,7 +64,8 @@ def unregistered_layers(subject: Subject) -> Iterator[Finding]:
 
 
 def unused_layers(subject: Subject) -> Iterator[Finding | Note]:
-    parts, uses = list(_parts(subject.call.module)), subject.trace.parameters
+    parts = list(_parts(subject.call.module))
+    uses = subject.trace.parameters
     found: defaultdict[str, list[Submodule]] = defaultdict(list)
     first_paths: dict[int, str] = {}
     judged: tuple[str, ...] = ()
@@ -77,7 +81,7 @@ def unused_layers(subject: Subject) -> Iterator[Finding | Note]:
             form = _verdict_on_uncalled(subject, part, parts)
         elif not marks & subject.trace.origin(subject.trace.output):
             # Outside the layers, a part with no attention may give a second output.
-            attends = any(site.origin & marks for site in subject.layout.of())
+            attends = any(site.step.origin & marks for site in subject.layout.of())
             form = "thrown_away" if part.matrices and (part.in_a_layer or attends) else ""
         else:
             continue
@@ -96,7 +100,8 @@ def unused_layers(subject: Subject) -> Iterator[Finding | Note]:
 
 def _verdict_on_uncalled(subject: Subject, part: Submodule, parts: list[Submodule]) -> str:
     """Return "never_called" for a mistake, "maybe" for what may be meant, and nothing for what is harmless."""
-    name, outside = part.path.rpartition(".")[2], not part.in_a_layer
+    name = part.path.rpartition(".")[2]
+    outside = not part.in_a_layer
     if name.isdigit():
         # A router may have sent an expert no token. A whole layer has more matrices than an expert.
         may_be_an_expert = part.matrices < 4 and subject.trace.named("topk", "argmax", "max", "sort")

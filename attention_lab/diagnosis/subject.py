@@ -84,7 +84,8 @@ class Subject:
 
     def effect(self, side: int, position: int) -> Tensor:
         """Return how far each row of the output moves when one token is changed."""
-        rows, old = [list(row) for row in self.rows], self.rows[side][position]
+        rows = [list(row) for row in self.rows]
+        old = self.rows[side][position]
         others = self.facts.inputs[side].ordinary(3, seed=position)[1:]
         rows[side][position] = next((each for each in others if each != old), old)
         return moved(self.output(rows), self.usual_output)

@@ -49,7 +49,9 @@ class _Steps(Mode):
 
     def __init__(self, model: WrappedRunner, findings: Diagnosis) -> None:
         super().__init__()
-        self.findings, self.count, self._thread = findings, 0, get_ident()
+        self.findings = findings
+        self.count = 0
+        self._thread = get_ident()
         self._parameters = {name: each for name, each in model.call.parameters if each.requires_grad}
         self._stepped_with: set[str] = set()
         """The parameters whose gradients an optimiser has used since the last backward pass."""
@@ -73,7 +75,8 @@ class _Steps(Mode):
         given = {each for group in optimiser.param_groups for each in group["params"]}
         held = {name for name, each in self._parameters.items() if each in given}
         if held and get_ident() == self._thread:
-            self.count, self._line = self.count + 1, users_line()
+            self.count += 1
+            self._line = users_line()
             self._optimised |= held
             self._stepped_with |= held & self._gradients().keys()
             # With a closure, the backward pass comes inside the step.
@@ -98,16 +101,20 @@ class _Losses(Mode):
 
     def __init__(self, model: WrappedRunner, findings: Diagnosis) -> None:
         super().__init__()
-        self.model, self.output, self.findings, self.count = model, model.facts.output, findings, 0
+        self.model, self.findings = model, findings
+        self.output = model.facts.output
+        self.count = 0
         self.read: Tensor | None = None
         """The ids that the decoder, or the only stack, last read."""
-        self.pad, self.may_pad = model.call.pads[-1], False
-        """The id of padding, and whether the rows of some batch ended in what may be padding."""
+        self.pad = model.call.pads[-1]
+        self.may_pad = False
+        """Whether the rows of some batch ended in what may be padding."""
         self._logged = 0
         """How many numbers log_softmax was last given, if they were probabilities already."""
 
     def handle(self, operation: Operation) -> Any:
-        name, given = operation.name, operation.argument(0, "input")
+        name = operation.name
+        given = operation.argument(0, "input")
         if name == "embedding" and operation.argument(1, "weight") is self.model.facts.inputs[-1].table:
             self.read = given
         elif name in LOSSES and given.requires_grad:
@@ -119,10 +126,12 @@ class _Losses(Mode):
         return operation.run()
 
     def _check_loss(self, name: str, scores: Tensor, target: Tensor) -> None:
-        line, axis = users_line(), -1 if name == "kl_div" else min(1, scores.ndim - 1)
+        line = users_line()
+        axis = -1 if name == "kl_div" else min(1, scores.ndim - 1)
         if self._logged == scores.numel() or (name == "cross_entropy" and _are_probabilities(scores, axis)):
             self.findings.add(probabilities_in_loss(scores.size(axis), "loss_got_probabilities", line))
-        self.count, self._logged = self.count + 1, 0
+        self.count += 1
+        self._logged = 0
         if scores.size(axis) != self.output.width or not (self.output.writes or self.output.token_axis is not None):
             return
         labels = (target.argmax(dim=axis) if target.is_floating_point() else target).flatten()

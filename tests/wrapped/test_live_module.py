@@ -121,10 +121,11 @@ class Touchy(Classifier):
 
 @pytest.mark.parametrize("through_call", [False, True])
 def test_training_in_another_thread_is_bit_for_bit_what_it_is_alone(through_call):
-    def train(module):
+    def train(module, wait=lambda: None):
         torch.manual_seed(1)
         optimiser = torch.optim.AdamW(module.parameters())
         for _ in range(12):
+            wait()
             step(module, optimiser)
 
     served = Touchy()
@@ -133,9 +134,12 @@ def test_training_in_another_thread_is_bit_for_bit_what_it_is_alone(through_call
     model = lab.wrap(served, WORDS, call=(lambda ids: served(ids)) if through_call else None)
     with torch.inference_mode():
         shown(model)
-    (thread := threading.Thread(target=train, args=(served,))).start()
-    answers = set()
-    while thread.is_alive():
+    # Each step starts together with a request, however the two threads are scheduled.
+    together, answers = threading.Barrier(2, timeout=60), set()
+    (thread := threading.Thread(target=train, args=(served, together.wait))).start()
+    for _ in range(12):
+        together.wait()
         answers.add(tuple(shown(model)))
+    thread.join()
     torch.testing.assert_close(served.state_dict(), alone.state_dict(), rtol=0, atol=0)
     assert served.calls == [True] * 12 and len(answers) > 1

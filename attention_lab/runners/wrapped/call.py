@@ -129,7 +129,8 @@ class Call:
         return real
 
     def _run(self, twins: Twins, ids: Sequence[Tensor], real: Sequence[np.ndarray]) -> Any:
-        module, result = twins(self.module), None
+        module = twins(self.module)
+        result = None
         for method, slots in self.methods.items():
             function = getattr(module, method) if method != "forward" else twins(self.function) or module
             values = {slot: self._value(self.arguments[slot], ids, real, result) for slot in slots}

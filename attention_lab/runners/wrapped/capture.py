@@ -36,10 +36,12 @@ class Capture(Tracker):
         show: Callable[[str, str, Any], Any] = lambda kind, name, x: tap(name, x),
     ) -> None:
         super().__init__()
-        self.sites, self.copies, self.states, self.show = sites, copies, states or {}, show
+        self.sites, self.copies, self.show = sites, copies, show
+        self.states = states or {}
         self._state_makers = {address[2] for address in self.states}
         # A wrapped module runs in a context of its own, which has neither the listeners nor the reader's language.
-        self._context, self._other_path = copy_context(), say("wrap.other_path")
+        self._context = copy_context()
+        self._other_path = say("wrap.other_path")
         self._waiting: dict[int, tuple[Tensor, Tensor]] = {}
         self._parts: defaultdict[tuple[str, int, str], dict[int, Tensor]] = defaultdict(dict)
         self._divisors: dict[str, float] = {}
@@ -66,7 +68,7 @@ class Capture(Tracker):
         if not (site := self.sites[softmax.index]):
             return result
         # A mask with an axis too many can broadcast, and add that axis to the scores.
-        if result.ndim != site.trial.step.result.ndim:
+        if result.ndim != site.step.result.ndim:
             raise InputError(self._other_path)
         scores = site.arrange(softmax.input, self.copies)
         if site.score_letters and isinstance(softmax.given, Scores):

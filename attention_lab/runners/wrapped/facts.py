@@ -54,7 +54,8 @@ def gather_facts(ran: Attempt, labels: Sequence[str] | None, writes: bool | None
     pads = tuple(each.pads[0] if len(each.pads) == 1 else None for each in inputs)
     call = replace(ran.call, pads=pads, words=None if labels else inputs[-1].size)
     trials = [call.ids(*(inputs[at].ordinary(n, seed=at) for at, n in enumerate(each))) for each in call.trial_lengths]
-    layout, length = survey(call, trials, call.fixed), trials[0][0].size(1)
+    layout = survey(call, trials, call.fixed)
+    length = trials[0][0].size(1)
     if call.inputs == 2 and not _reads_a_target(layout):
         raise NoTarget(say("wrap.no_target"))
     if name := _output_layer(call, layout, inputs[-1], labels):
@@ -89,11 +90,11 @@ def _output_layer(call: Call, layout: Layout, last: Input, labels: Sequence[str]
     """Return the name of a part that the pass did not use, and that turns its output into a score for each word."""
     if call.function or layout.trace.output.size(-1) != last.width or last.width == last.size:
         return None
-    used, module = layout.trace.parameters.keys(), call.module
-    parts = {name: part for name, part in module.named_children() if list(part.parameters())}
+    used = layout.trace.parameters.keys()
+    parts = {name: part for name, part in call.module.named_children() if list(part.parameters())}
     # A method, or a part that is tied to the embedding, has no parameter of its own and is known by its name.
     names = [name for name, part in parts.items() if used.isdisjoint(part.parameters()) or OUTPUT_LAYER.search(name)]
-    for name in names + [name for name in OUTPUT_METHODS if hasattr(module, name)]:
+    for name in names + [name for name in OUTPUT_METHODS if hasattr(call.module, name)]:
         with suppress(InputError), Repeatable():
             scores = replace(call, output_layer=name)(*layout.trace.inputs)
             if scores.size(-1) == (len(labels) if labels else last.size):
@@ -108,13 +109,15 @@ def _leading_tokens(call: Call, layout: Layout, inputs: Sequence[Input]) -> int:
         if not (sites := layout.of("decoder") if side else layout.of("encoder", "cross")):
             continue
         # The value that moves when the first token is changed shows where attention finds that token.
-        ids, at, values = [each.clone() for each in layout.trace.inputs], len(input.opening), (sites[0].kind, 0, "v")
+        ids = [each.clone() for each in layout.trace.inputs]
+        at = len(input.opening)
+        values = (sites[0].kind, 0, "v")
         ids[side][0, at] = ids[side][0, at + 1]
         moved = (recorded(call, layout.sites, ids)[values] - layout.seen[values]).abs().amax(dim=(0, 1, 3))
         first = int((moved if call.takes == "pictures" else (moved != 0).int()).argmax()) - at
         most = 0 if side else 2 if call.takes == "strings" else layout.extra
         if (first > most and not layout.scrambles) or (call.cuts_last and not moved.any()):
-            raise InputError(say("wrap.shifted", line=sites[0].line))
+            raise InputError(say("wrap.shifted", line=sites[0].step.line))
         if not side and (first <= layout.extra or not layout.scrambles):
             leading = first
     return leading
@@ -122,7 +125,8 @@ def _leading_tokens(call: Call, layout: Layout, inputs: Sequence[Input]) -> int:
 
 def _after_the_source(layout: Layout, leading: int) -> tuple[int, bool]:
     """Return how many tokens the model adds after the source, and whether it reads the padding of a fixed length."""
-    length, queries = layout.trace.inputs[0].size(1), min(each.size(1) for each in layout.trace.inputs)
+    length = layout.trace.inputs[0].size(1)
+    queries = min(each.size(1) for each in layout.trace.inputs)
     if not layout.fixed or length == layout.fixed[0]:
         return layout.extra - leading, False
     masks = (layout.seen[site.kind, site.layer, "mask"][0, :, :queries] for site in layout.of("encoder", "cross"))

@@ -66,7 +66,9 @@ class Input:
 
 def read_input(ran: Attempt, side: int) -> Input:
     """Describe one side from a pass that ran."""
-    call, lookups, length = ran.call, ran.trace.lookups, ran.trace.inputs[side].size(1)
+    call = ran.call
+    lookups = ran.trace.lookups
+    length = ran.trace.inputs[side].size(1)
     vocabulary = copy(ran.vocabularies[side])
     if call.takes == "pictures":
         return Input(vocabulary, KINDS_OF_PATCH, length, range(KINDS_OF_PATCH))

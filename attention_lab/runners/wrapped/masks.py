@@ -26,7 +26,8 @@ def with_masks(call: Call, layout: Layout, ids: Sequence[Tensor]) -> Call:
     heads = {len(site.heads) for site in layout.of()}
     # A mask with no axis for the heads would run, wrongly, on a batch with as many sentences as there are heads.
     for copies in (next(count for count in (2, 3, 6) if count not in heads), 1) if call.masks else (1,):
-        search, settled = _Search(call, layout, ids, copies), set[Slot]()
+        search = _Search(call, layout, ids, copies)
+        settled = set[Slot]()
         for choices in (slice(1), slice(1, None)) if call.inputs == 2 else (slice(None),):
             settled |= {slot for slot in call.masks if slot not in settled and search.improve(slot, choices)}
         if search.marks:
@@ -42,7 +43,8 @@ class _Search:
     """Holds the best call so far, and its marks."""
 
     def __init__(self, call: Call, layout: Layout, ids: Sequence[Tensor], copies: int) -> None:
-        self.call, self.layout, self.ids = call, layout, [each.repeat(copies, 1) for each in ids]
+        self.call, self.layout = call, layout
+        self.ids = [each.repeat(copies, 1) for each in ids]
         self.real = ids[0].size(1) - PADDED * (list(layout.sizes) != ["decoder"])
         if call.pads[0] is not None:
             self.ids[0][:, self.real :] = call.pads[0]
@@ -77,7 +79,8 @@ class _Search:
 
     def improve(self, slot: Slot, choices: slice) -> bool:
         """Try the forms for those of the slot's kinds, and say whether any did better."""
-        first, failures = self.call, Counter[tuple[str, str]]()
+        first = self.call
+        failures = Counter[tuple[str, str]]()
         for form in self.forms(slot, choices):
             # A shape that fails as True, as False and as numbers is the wrong shape.
             if failures[form.kind, form.axes] == 3:

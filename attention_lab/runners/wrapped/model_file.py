@@ -31,7 +31,8 @@ class ModelFile:
     def __init__(self, name: str) -> None:
         if not (parts := _NAME.fullmatch(name)):
             raise InputError(say("build.name", name=name))
-        self.path, self.function = Path(parts["file"]).expanduser().resolve(), parts["function"] or "build"
+        self.path = Path(parts["file"]).expanduser().resolve()
+        self.function = parts["function"] or "build"
         if not self.path.is_file():
             raise InputError(say("build.no_file", path=parts["file"]))
         self.name = f"{self.path.name}:{self.function}"
@@ -61,7 +62,8 @@ class ModelFile:
         for name in self._modules:
             sys.modules.pop(name, None)
         linecache.checkcache()
-        before, cached = set(sys.modules), sys.dont_write_bytecode
+        before = set(sys.modules)
+        cached = sys.dont_write_bytecode
         # Python trusts cached bytecode if the source has the same size and was saved in the same second.
         sys.dont_write_bytecode = True
         try:

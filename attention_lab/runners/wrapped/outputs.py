@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runners.capabilities import Answer
 
 from .arguments import PADDING_NAME
 from .call import Call
@@ -23,7 +22,8 @@ READER_NAME = re.compile(r"BERT|Bert|Masked|MLM|Bidirectional")
 
 @dataclass(frozen=True)
 class Output:
-    answers: Answer
+    answers: str
+    """The type of answer, as `can.answers` names it."""
     token_axis: int | None
     """None where there is one row for the whole input: a classifier's, or the last position's logits alone."""
     width: int
@@ -52,7 +52,8 @@ class Output:
 
 def read_output(call: Call, layout: Layout, last: Input, labels: Sequence[str] | None, writes: bool) -> Output:
     """Work out what the output means. `last` is the target, or the only input."""
-    first, extra = layout.trace.output, layout.extra if call.inputs == 1 else 0
+    first = layout.trace.output
+    extra = layout.extra if call.inputs == 1 else 0
     length = call.fixed[-1] if call.fixed else layout.trace.inputs[-1].size(1)
     sizes = (length, length + extra)
     other = layout.other_trace.output.shape
@@ -66,7 +67,7 @@ def read_output(call: Call, layout: Layout, last: Input, labels: Sequence[str] |
     over_words = not labels and width in (last.size, last.vocabulary.size) and call.takes != "pictures"
     d_model = last.width or next((each.step.result.size(-1) for each in layout.linears.values()), None)
     hidden = not labels and not over_words and width == d_model
-    answers: Answer = "nothing" if hidden else "label" if axis is None else "blanks"
+    answers = "nothing" if hidden else "label" if axis is None else "blanks"
     if call.inputs == 2:
         if hidden or not (over_words or axes):
             raise InputError(say("wrap.no_logits", shape=list(first.shape), size=last.size))

@@ -56,7 +56,8 @@ class Patches:
         if not isinstance(pixels, Tensor) or list(pixels.shape) not in (shape, [1, *shape]):
             raise InputError(say("wrap.picture_shape", shape=shape, given=list(getattr(pixels, "shape", ()))))
         pixels = pixels.detach().reshape(1, *shape)
-        shown, whole = pixels[0].float().cpu(), self.side // self.across * self.across
+        shown = pixels[0].float().cpu()
+        whole = self.side // self.across * self.across
         if shown.min() < 0 or shown.max() > 1:
             shown = (shown - shown.min()) / (shown.max() - shown.min()).clamp(min=1e-9)
         colours = (shown[:3, :whole, :whole].expand(3, -1, -1) * 255).round().byte().permute(1, 2, 0)

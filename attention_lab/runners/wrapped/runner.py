@@ -148,9 +148,10 @@ class WrappedRunner(BaseRunner):
             if copies == 1 and not self.call.fixed:
                 return tap(name, x)
             queries, keys = (slice(lengths[side] if self.call.fixed else None) for side in SIDES[kind])
-            real = (keys,) if name in ("k", "v") else (queries,) if name in ("q", "heads", "state") else (queries, keys)
-            whole, part = x.clone(), (slice(None),) * (x.ndim - 2) + real
-            whole[part] = tap(name, torch.cat([x[part]] * copies))[copy]
+            axes = {"k": (keys,), "v": (keys,), "q": (queries,), "heads": (queries,), "state": (queries,)}
+            real = (slice(None),) * (x.ndim - 2) + axes.get(name, (queries, keys))
+            whole = x.clone()
+            whole[real] = tap(name, torch.cat([x[real]] * copies))[copy]
             return whole
 
         inputs = [task.inputs["pixels"].to(self.device)] if task and task.picture else self.call.ids(*rows)
@@ -163,17 +164,18 @@ class WrappedRunner(BaseRunner):
         return [at for at, token in enumerate(ids) if token == self.vocabulary.roles.get("mask")] or [*range(len(ids))]
 
     def _read(self, text: Any, pad_to: int = 0) -> Sentence:
-        read, facts = self._patches.sentence if self._patches else self.source.read(text), self.facts
+        read = self._patches.sentence if self._patches else self.source.read(text)
         whole_in_range("pad_to", pad_to, 0, self.source.limit)
-        if facts.reads_padding:
-            pad_to = self.source.limit + self.layout.extra - facts.leading - facts.trailing
+        if self.facts.reads_padding:
+            pad_to = self.source.limit + self.layout.extra - self.facts.leading - self.facts.trailing
         # A module that reads strings adds its special tokens itself.
         plain = tuple(each for each in read.pieces if not each.special)
         pieces = plain if plain and self.call.takes == "strings" else read.pieces
-        end, pad = len(read.text), self.call.pads[0] or 0
+        end = len(read.text)
+        pad = self.call.pads[0] or 0
         pieces += (Piece(pad, self.source.vocabulary.label(pad), end, end, special=True),) * (pad_to - len(pieces))
         first, last = (Piece(0, OWN_TOKEN, at, at, special=True) for at in (0, end))
-        return Sentence(read.text, (first,) * facts.leading + pieces + (last,) * facts.trailing)
+        return Sentence(read.text, (first,) * self.facts.leading + pieces + (last,) * self.facts.trailing)
 
     def _prepare(self, text: Any, target: Any = None, pad_to: int = 0, **sampling: Any) -> Task:
         source = self._read(text, pad_to)
@@ -211,7 +213,8 @@ class WrappedRunner(BaseRunner):
 
     def _write(self, prompt: Prompt) -> list[int]:
         """Each step reads all that is written, since the model's own cache is not ours to use."""
-        source, written = [prompt.source] if prompt.source else [], list[int]()
+        source = [prompt.source] if prompt.source else []
+        written = list[int]()
         try:
             for newest in generate(lambda tokens: self._pass([*source, tokens[0].tolist()])[-1:], prompt, self.device):
                 written += newest
@@ -239,7 +242,8 @@ class WrappedRunner(BaseRunner):
         return super()._observe(task, intervention, details, *heard)
 
     def _finished(self, run: Run, task: Task) -> Run:
-        attention, unknown = run.attention, self._unknown_words(task)
+        attention = run.attention
+        unknown = self._unknown_words(task)
         if any(each.weights.shape != task.shapes[kind] for kind, each in attention.items()):
             raise InputError(say("wrap.other_path"))
         if not all(np.isfinite(each.weights).all() for each in attention.values()):
@@ -280,7 +284,8 @@ class Undrawable(BaseRunner):
     can = Capabilities(purpose="encode", answers="nothing", diagnosable=True)
 
     def __init__(self, module: nn.Module, flaw: NotBetweenTokens) -> None:
-        self.module, self.flaw, self.sizes = module, flaw, {}
+        self.module, self.flaw = module, flaw
+        self.sizes = {}
 
     @property
     def version(self) -> int:

@@ -28,7 +28,8 @@ class Attempt:
     """A call, tried on both lengths. Each side repeats an id of its own, which shows which embedding reads it."""
 
     def __init__(self, call: Call, vocabularies: Vocabularies) -> None:
-        self.call, self.vocabularies, self.failure = call, vocabularies, None
+        self.call, self.vocabularies = call, vocabularies
+        self.failure: InputError | None = None
         self.ids: list[int] = []
         for vocabulary in vocabularies[: call.inputs]:
             # The id 0 is avoided, since it also numbers segments.
@@ -43,6 +44,7 @@ class Attempt:
         except InputError as error:
             self.failure = error
         self.progress = self.trace.count + sum(map(len, self.trace.parameters.values()))
+        """How far it got, in softmaxes and uses of a parameter."""
 
 
 def attempts(calls: Sequence[Call], given: Vocabularies, held: Vocabularies, transform: Any) -> Iterator[Attempt]:
@@ -120,7 +122,8 @@ def _changes(failed: Attempt) -> Iterator[Call]:
 
 def _likely_lengths(failed: Attempt) -> list[int]:
     """A model with only one length shows it in its error, in its table of positions or in an attribute."""
-    tried, error = failed.call.fixed or failed.call.trial_lengths[0], str(failed.failure and failed.failure.__cause__)
+    tried = failed.call.fixed or failed.call.trial_lengths[0]
+    error = str(failed.failure and failed.failure.__cause__)
     found = [each.ids.numel() for each in failed.trace.lookups]
     for part in failed.call.module.modules():
         attributes = [*vars(part).items(), *getattr(getattr(part, "config", None), "__dict__", {}).items()]

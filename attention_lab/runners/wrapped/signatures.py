@@ -109,7 +109,8 @@ def _in_two_steps(call: Call, encode: Sequence[Slot], decode: Sequence[Slot]) ->
 
 def _completed(call: Call, slots: Sequence[Slot], given: Mapping[Slot, object]) -> Call:
     """Give every required argument that is no mask the first value worth trying."""
-    inputs, arguments = 1 + (Tokens(1) in given.values()), dict.fromkeys(slots)
+    inputs = 1 + (Tokens(1) in given.values())
+    arguments = dict.fromkeys(slots)
     for slot in slots:
         if slot.required and not slot.takes_mask:
             arguments[slot] = slot.filler(inputs - 1 if TARGET_NAME.search(slot.name) else 0, call.device)

@@ -12,7 +12,7 @@ from attention_lab.model import InputError
 
 from .lines import Line
 from .products import Product
-from .trace import SOURCE, TARGET, SoftmaxUse, Trace
+from .trace import SOURCE, TARGET, SoftmaxUse, Step, Trace
 from .tracker import Scores, Softmax
 
 KINDS = ("encoder", "decoder", "cross")
@@ -37,8 +37,9 @@ class NotBetweenTokens(InputError):
 class AttentionSite:
     """One softmax of a pass, with its place in the model and the meaning of its axes."""
 
-    trial: SoftmaxUse
-    """The softmax as it was in the first trial."""
+    softmax: Softmax
+    step: Step
+    """The softmax and its step are the first trial's."""
     kind: str
     heads: range
     """Which of its layer's heads it computes. With a module for each head, that is one."""
@@ -53,18 +54,6 @@ class AttentionSite:
     """Whether anything but a mask is added to Q Kᵀ / divisor."""
     layer: int = 0
     layer_heads: int = 0
-
-    @property
-    def line(self) -> Line | None:
-        return self.trial.step.line
-
-    @property
-    def mark(self) -> int:
-        return self.trial.step.mark
-
-    @property
-    def origin(self) -> int:
-        return self.trial.step.origin
 
     def arrange(self, cells: Tensor, copies: int) -> Tensor:
         cells = cells.movedim(self.axes, (-2, -1))
@@ -115,7 +104,7 @@ def find_sites(first: Trace, second: Trace, fixed: Sequence[int]) -> list[Attent
         sites.append(_site(first, one, token_axes(one.step.result.shape, other.step.result.shape, sizes), bool(fixed)))
     for kind in KINDS:
         for site in _in_layers([site for site in sites if site and site.kind == kind], first):
-            sites[site.trial.softmax.index] = site
+            sites[site.softmax.index] = site
     return sites
 
 
@@ -141,36 +130,37 @@ def _site(trace: Trace, use: SoftmaxUse, tokens: list[int], fixed: bool) -> Atte
         return None
     kind = "decoder" if values & TARGET else "cross" if use.step.origin & TARGET else "encoder"
     heads = range(prod(shape) // (shape[query] * shape[key]))
-    return _with_arithmetic(AttentionSite(use, kind, heads, (query, key), (letters[query], letters[key])))
+    site = AttentionSite(use.softmax, use.step, kind, heads, (query, key), (letters[query], letters[key]))
+    return _with_arithmetic(site)
 
 
 def _with_arithmetic(site: AttentionSite) -> AttentionSite:
     """Add to the site how its scores come from Q and K, if they do."""
-    softmax: Softmax = site.trial.softmax
-    if not isinstance(scores := softmax.given, Scores):
+    if not isinstance(scores := site.softmax.given, Scores):
         return site
     product = scores.product
-    query, key = (product.name_of(axis, softmax.input.shape, product.result) for axis in site.axes)
+    query, key = (product.name_of(axis, site.softmax.input.shape, product.result) for axis in site.axes)
     if not query or not key or any((query in axes) == (key in axes) for axes in product.axes):
         return site
     site = replace(site, score_letters=(query, key), divisor=scores.divisor)
     q, k = site.queries_and_keys(scores, 1)
     plain = q @ k.mT / scores.divisor
-    added = site.arrange(softmax.input, 1) - plain
+    added = site.arrange(site.softmax.input, 1) - plain
     # What a whole row has in common, such as the maximum that a careful softmax takes off, changes no weight.
-    uneven = (added - added.amax(dim=-1, keepdim=True))[open_cells(added, site.arrange(site.trial.step.result, 1))]
+    uneven = (added - added.amax(dim=-1, keepdim=True))[open_cells(added, site.arrange(site.step.result, 1))]
     rounding = 100 * torch.finfo(product.operands[0].dtype).eps * plain.nan_to_num(0).abs().max()
     return replace(site, biased=bool(uneven.nan_to_num(0).abs().max() > rounding))
 
 
 def _in_layers(sites: Sequence[AttentionSite], trace: Trace) -> list[AttentionSite]:
     """Number the layers of one kind. Sites that do not read one another, and whose results meet, are heads of one."""
-    used, biased = trace.origin(trace.output), any(site.biased for site in sites)
+    used = trace.origin(trace.output)
+    biased = any(site.biased for site in sites)
     layers: list[list[AttentionSite]] = []
     for site in sites:
-        both = site.mark | (layers[-1][0].mark if layers else 0)
+        both = site.step.mark | (layers[-1][0].step.mark if layers else 0)
         meet = any(step.origin & both == both for step in trace.steps) and used & both in (0, both)
-        if site.origin & both == both or not meet:
+        if site.step.origin & both == both or not meet:
             layers.append([])
         start = layers[-1][-1].heads.stop if layers[-1] else 0
         layers[-1].append(replace(site, layer=len(layers) - 1, heads=range(start, start + len(site.heads))))

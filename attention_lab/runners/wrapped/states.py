@@ -23,10 +23,10 @@ def find_states(trace: Trace, sites: Sequence[AttentionSite]) -> States:
     all_sums = [(step, skip) for step in trace.named("add") if (skip := _skipped_by(step, readers))]
     for stack in dict.fromkeys(site.kind for site in sites if site.kind != "cross"):
         own = [site for site in sites if site.kind == stack]
-        sums = [(total, skip) for total, skip in all_sums if skip.origin & TARGET == own[0].origin & TARGET]
+        sums = [(total, skip) for total, skip in all_sums if skip.origin & TARGET == own[0].step.origin & TARGET]
         states = []
         for layer in range(own[-1].layer + 1):
-            marks = sum(site.mark for site in own if site.layer == layer)
+            marks = sum(site.step.mark for site in own if site.layer == layer)
             if not (skips := [skip for total, skip in sums if total.origin & marks and not skip.origin & marks]):
                 raise NoStates("no_residual")
             states.append(skips[0])

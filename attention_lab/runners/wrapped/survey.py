@@ -63,12 +63,14 @@ class Layout:
         A reshape keeps tokens whole exactly when as many rows come before the tokens' axis afterwards as did before.
         """
         sizes = [length + self.extra * (not side) for side, length in enumerate(self.fixed)]
-        others, found = {step.address: step for step in self.other_trace.steps}, []
-        for step in self.trace.named("view", "reshape"):
-            other, before, after = others.get(step.address, step), step.tensors[0].shape, step.result.shape
+        others = {step.address: step for step in self.other_trace.steps}
+        found = []
+        for step in (step for step in self.trace.named("view", "reshape") if step.result.is_floating_point()):
+            other = others.get(step.address, step)
+            before, after = step.tensors[0].shape, step.result.shape
             match token_axes(before, other.tensors[0].shape, sizes), token_axes(after, other.result.shape, sizes):
                 case [old], [new] if before[old] == after[new] and prod(before[:old]) != prod(after[:new]):
-                    found += [(step, old, new)] if step.result.is_floating_point() else []
+                    found.append((step, old, new))
         return found
 
     def check(self, intervention: Intervention) -> None:
@@ -124,23 +126,23 @@ def _extra_tokens(sites: Sequence[AttentionSite], traces: Sequence[Trace], fixed
     for trace in traces:
         lengths = fixed or [each.size(1) for each in trace.inputs]
         for site in sites:
-            shape = trace.softmaxes[site.trial.softmax.index].step.result.shape
+            shape = trace.softmaxes[site.softmax.index].step.result.shape
             for axis, of_target in zip(site.axes, (site.kind != "encoder", site.kind == "decoder"), strict=True):
                 extra = shape[axis] - lengths[of_target]
                 extras |= set() if of_target else {extra}
                 if extra < 0 or len(extras) > 1 or (of_target and extra):
                     given = " + ".join(map(str, lengths))
-                    raise InputError(say("wrap.other_tokens", line=site.line, shape=list(shape), lengths=given))
+                    raise InputError(say("wrap.other_tokens", line=site.step.line, shape=list(shape), lengths=given))
     return max(extras, default=0)
 
 
 def _output_matrix(site: AttentionSite, seen: Seen, trace: Trace) -> Linear | None:
     """Return W_O: the first matrix after that site which was applied to its layer's heads, side by side."""
     merged = seen[site.kind, site.layer, "heads"][0].transpose(0, 1).flatten(1)
-    for linear in trace.linears:
-        input, weight, _, step = linear
+    for linear in (each for each in trace.linears if each.step.origin & site.step.mark):
+        input = linear.input
         fits = input.size(-1) == merged.size(1) and input.numel() == merged.numel()
-        plain = weight.ndim == 2 and step.name != "einsum"
-        if step.origin & site.mark and fits and plain and _agree(input.reshape(merged.shape), merged.to(input.dtype)):
+        plain = linear.weight.ndim == 2 and linear.step.name != "einsum"
+        if fits and plain and _agree(input.reshape(merged.shape), merged.to(input.dtype)):
             return linear
     return None

@@ -16,7 +16,7 @@ from .tracker import Address, Softmax, Tracker
 COPIES = ("clone", "contiguous", "reshape", "to", "long", "float", "cat", "pad", "repeat", "getitem")
 """What these make of the ids is still the ids. A mask of ones in their shape is not."""
 SOURCE, TARGET = 1, 2
-"""The marks of the two inputs."""
+"""The marks of the two inputs. A mark is one bit, so that a number can hold any set of them."""
 
 
 @dataclass(eq=False)
@@ -36,7 +36,8 @@ class Step:
 
     @property
     def mark(self) -> int:
-        return TARGET << self.index + 1
+        """A bit of its own. A later step that has this bit in its origin was computed from this one."""
+        return TARGET << (self.index + 1)
 
     @property
     def line(self) -> Line | None:
@@ -75,9 +76,12 @@ class Linear(NamedTuple):
 
 
 class Trace(Tracker):
+    """One pass over `inputs`. If the pass fails, it has the steps up to the failure."""
+
     def __init__(self, inputs: Sequence[Tensor]) -> None:
         super().__init__()
-        self.inputs, self.steps = inputs, list[Step]()
+        self.inputs = inputs
+        self.steps = list[Step]()
         self.softmaxes: list[SoftmaxUse] = []
         self.lookups: list[Lookup] = []
         self.parameters: dict[Tensor, list[Step]] = {}
@@ -93,6 +97,7 @@ class Trace(Tracker):
         return self
 
     def origin(self, tensor: Tensor) -> int:
+        """Return the marks of all that has been written to this tensor."""
         return self._origins.get(_storage(tensor), 0)
 
     def named(self, *names: str) -> list[Step]:
@@ -130,8 +135,10 @@ class Trace(Tracker):
         return found
 
     def made(self, operation: Operation, tensors: list[Tensor], result: Tensor) -> Tensor:
-        name, operands = operation.name, [self._makers[each] for each in tensors if each in self._makers]
-        self.steps.append(step := Step(len(self.steps), name, operation, tensors, result, self.address(name), operands))
+        name = operation.name
+        operands = [self._makers[each] for each in tensors if each in self._makers]
+        step = Step(len(self.steps), name, operation, tensors, result, self.address(name), operands)
+        self.steps.append(step)
         for each in _read_by(name, tensors):
             step.origin |= self.origin(each)
             if isinstance(each, nn.Parameter):

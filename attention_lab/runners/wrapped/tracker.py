@@ -94,13 +94,15 @@ class Tracker(Repeatable):
                 return redispatch_function(operation.function, (Tensor,), operation.args, operation.kwargs)
         result = super().handle(operation)
         if isinstance(result, Tensor):
-            result = self.made(operation, tensors := operation.tensors, result)
-            return self._followed(operation, tensors, result) if tensors and "dropout" not in operation.name else result
+            return self._followed(operation, result)
         for each in tensors_in([operation.args[0] if operation.name == "setitem" else result]):
-            self._followed(operation, tensors := operation.tensors, self.made(operation, tensors, each))
+            self._followed(operation, each)
         return result
 
-    def _followed(self, operation: Operation, tensors: list[Tensor], result: Tensor) -> Tensor:
+    def _followed(self, operation: Operation, result: Tensor) -> Tensor:
+        result = self.made(operation, tensors := operation.tensors, result)
+        if not tensors or "dropout" in operation.name:
+            return result
         known = [self._known.get(each) for each in tensors]
         if product := read_product(operation):
             return self._multiplied(product, known, result)

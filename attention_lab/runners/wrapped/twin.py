@@ -87,7 +87,8 @@ class Twins:
                 return unfused.flex_attention
             # Compiling would take a minute, and the compiled code would hide its calls.
             return self(function.__wrapped__) if "_dynamo" in function.__code__.co_filename else function  # type: ignore[attr-defined]
-        names, cells = function.__globals__, function.__closure__ or ()
+        names = function.__globals__
+        cells = function.__closure__ or ()
         if "site-packages" in function.__code__.co_filename:
             return function
         used = {name: names[name] for name in names_in(function.__code__) if name in names}

@@ -42,7 +42,9 @@ class Vocabulary:
 
     def __init__(self, encode: Callable[[str], Any], decode: Callable[..., str], ids: Mapping[str, int]) -> None:
         """`ids` has as many of the tokens' names as are known."""
-        self.encode, self.decode, self.names = encode, decode, {token: word for word, token in ids.items()}
+        self.encode = encode
+        self.decode = decode
+        self.names = {token: word for word, token in ids.items()}
         self.roles = _usual_roles(ids)
         """The ids of "pad", "start", "end", "unknown" and "mask", where they are known."""
 
@@ -167,7 +169,8 @@ class Pieces(Vocabulary):
 
 class HubTokens(Vocabulary):
     def __init__(self, tokenizer: Any) -> None:
-        self.reader, self.size = Reader(tokenizer, MOST_TOKENS, type(tokenizer).__name__), len(tokenizer)
+        self.reader = Reader(tokenizer, MOST_TOKENS, type(tokenizer).__name__)
+        self.size = len(tokenizer)
         declared = {role: getattr(tokenizer, f"{name}_token_id") for role, name in HUB_NAMES.items()}
         self.roles = _usual_roles(tokenizer.get_added_vocab())
         self.roles |= {role: token for role, token in declared.items() if token is not None}
@@ -204,7 +207,8 @@ def vocabulary_of(tokenizer: Any) -> Vocabulary:
     ids = _word_ids(tokenizer) or _word_table(tokenizer)
     if all(callable(getattr(tokenizer, name, None)) for name in ("encode", "decode")):
         coded = Vocabulary(tokenizer.encode, tokenizer.decode, ids or {})
-        coded.size, coded.reads_any_text = max(ids.values()) + 1 if ids else None, not ids
+        coded.size = max(ids.values()) + 1 if ids else None
+        coded.reads_any_text = not ids
         return coded
     if ids:
         return Words(ids)

@@ -117,7 +117,8 @@ def _may_be_called_wrongly(ran: Attempt, flaw: NotBetweenTokens) -> bool:
     """
     if flaw.form != "sequence_first" or ran.call.tokens_first:
         return ran.call.tokens_first or bool(ran.call.fixed) or flaw.shape[-1] > 16
-    output, count = ran.trace.output.nan_to_num(0, 0, 0), ran.trace.inputs[-1].size(1)
+    output = ran.trace.output.nan_to_num(0, 0, 0)
+    count = ran.trace.inputs[-1].size(1)
     if count not in output.shape:
         return False
     return bool(output.diff(dim=output.shape.index(count)).abs().max() <= 1e-3 * output.abs().max())
