@@ -11,7 +11,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from attention_lab.figures.curves import Series, curves
 from attention_lab.locales import say
-from attention_lab.model import InputError, listening
+from attention_lab.model import InputError, Tokenizer, listening
+from attention_lab.runners.loading import locate
+from attention_lab.runners.own.limits import read_limits, without_capitals
 from attention_lab.runs.intervention import Head, Intervention, Kind
 from attention_lab.training.ablation import file_editor, pruned_scores
 from attention_lab.training.data.corpus import read_corpus
@@ -48,7 +50,10 @@ def run(arguments: Namespace) -> int:
     corpus = read_corpus(arguments.files, layout)
     for note in corpus.notes:
         print(note, file=sys.stderr)
-    fitted = fit(learner, corpus.pairs)
+    pairs = corpus.pairs
+    if isinstance(learner.tokenizer, Tokenizer) and read_limits(locate(arguments.model)).lower_capitals:
+        pairs = [(without_capitals(text, learner.tokenizer), answer) for text, answer in pairs]
+    fitted = fit(learner, pairs)
     with listening(*editors):
         print(fitted.counted("evaluate.examples"), scored(learner, fitted.pairs), sep="\n", flush=True)
     if arguments.prune:

@@ -37,6 +37,15 @@ def test_a_translator_gets_sacrebleus_scores_on_the_rows_that_fit(evaluate, tiny
     ]
 
 
+def test_capitals_are_read_as_the_page_reads_them(evaluate, tiny_translating, tmp_path):
+    shouted = [(source.upper(), target) for source, target in PAIRS]
+    as_typed = evaluate(tiny_translating, shouted)[1]
+    (tmp_path / "limits.json").write_text('{"format_version": 1, "lower_capitals": true}')
+    lowered, model = evaluate(tiny_translating, shouted)[1], lab.load(tmp_path, "cpu")
+    chrf = sacrebleu.corpus_chrf([model.run(text).output for text, _ in shouted], [[each for _, each in PAIRS]])
+    assert f"chrF {chrf.score:.1f}" in lowered != as_typed
+
+
 def test_a_header_that_names_the_languages_is_read_in_the_models_direction(evaluate, tiny_translating):
     backwards = [("German", "English"), *(pair[::-1] for pair in PAIRS)]
     assert evaluate(tiny_translating, backwards)[:2] == evaluate(tiny_translating, PAIRS)[:2]
