@@ -29,7 +29,7 @@ One that has an attribute `names` is shown only the tensors with those names, wh
 @dataclass(slots=True)
 class _Audience:
     listeners: tuple[Listener, ...]
-    place: str | None = ""
+    place: str = ""
     layer: int | None = None
     unheard: set[str] = field(default_factory=set)
     """The names that nobody wants. Most taps have one, and so cost next to nothing."""
@@ -42,7 +42,7 @@ _audience: ContextVar[_Audience | None] = ContextVar("audience", default=None)
 def tap(name: str, x: Value) -> Value:
     """Show `x` to whoever is listening, and return what they hand back. With nobody listening, return `x`."""
     audience = _audience.get()
-    if audience is None or name in audience.unheard or audience.place is None:
+    if audience is None or name in audience.unheard:
         return x
     site, heard = Site(audience.place, audience.layer, name), False
     for listener in audience.listeners:
@@ -53,8 +53,8 @@ def tap(name: str, x: Value) -> Value:
     return x
 
 
-def now_in(place: str | None, layer: int | None = None) -> None:
-    """Say which part of the model the next taps belong to. With None, nobody hears them."""
+def now_in(place: str, layer: int | None = None) -> None:
+    """Say which part of the model the next taps belong to."""
     if audience := _audience.get():
         audience.place, audience.layer = place, layer
 

@@ -3,19 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Answer = Literal[
-    "translation",
-    "text",
-    "continuation",
-    "label",
-    "blanks",
-    "span",
-    "tags",
-    "number",
-    "similarity",
-    "painting",
-    "nothing",
-]
 JOBS = {
     "translate": ("translation", "text"),
     "classify": ("label", "number", "tags"),
@@ -29,8 +16,8 @@ JOBS = {
 class Capabilities:
     purpose: str
     """Names its words in the locales ("key@purpose") and its example sentences. No code branches on it."""
-    answers: Answer
-    """An encoder-decoder writes a "translation" of what it is given, or any "text"; "blanks" are [MASK]s filled in."""
+    answers: str
+    """Its type of answer, such as "label" or "span". "blanks" are [MASK]s filled in, and "nothing" has no head."""
     reads: Literal["text", "picture"] = "text"
     accepts: tuple[str, ...] = ()
     """The keywords of `run` that describe the input."""

@@ -115,7 +115,8 @@ class Gpt(Generator):
 
     def _finished(self, run: Run, task: Task) -> Run:
         if self._prefixes and run.kept:
-            self._prefixes.add(*run.kept, task.axes["decoder"][0].ids)
+            version, recorder = run.kept
+            self._prefixes.add(version, recorder, task.axes["decoder"][0].ids)
         return with_notice(super()._finished(run, task), "no_template", self.can.chats and not task.source.turns)
 
     def _inputs(self, prompt: Prompt) -> dict[str, Tensor]:

@@ -207,7 +207,7 @@ export interface CalledModule {
 
 export interface Capabilities {
   purpose: string;
-  answers: "translation" | "text" | "continuation" | "label" | "blanks" | "span" | "tags" | "number" | "similarity" | "painting" | "nothing";
+  answers: string;
   reads: "text" | "picture";
   accepts: string[];
   languages: string[];
