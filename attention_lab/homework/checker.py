@@ -95,7 +95,7 @@ class _Checker:
     def _not_found(self) -> str:
         """The message for a missing part, with any definition that could not be run, or class that was not built."""
         builder, defined = self.answers.builder, {"", *DEFINITION.findall(self.submission.text)}
-        failed: dict[str, Exception] = {name: each for name, each in self.submission.failed.items() if name in defined}
+        failed = {name: each for name, each in self.submission.failed.items() if name in defined}
         unbuilt = [kind for kind in self.answers.classes if not builder.builds(kind) and kind in builder.errors]
         for name, error in (failed | {kind.__name__: builder.errors[kind] for kind in unbuilt}).items():
             return str(Unsure(*NOT_FOUND, "obstacle", name=name or "…", reason=self.submission.explain(error)))

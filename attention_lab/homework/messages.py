@@ -8,7 +8,7 @@ PREFIX = "homework."
 
 
 def catalogue() -> dict[str, str]:
-    """In the language being spoken."""
+    """Return every message of the checker, in the language being spoken."""
     return {key.removeprefix(PREFIX): text for key, text in messages(language()).items() if key.startswith(PREFIX)}
 
 
@@ -17,5 +17,5 @@ def message(key: str, /, **values: object) -> str:
 
 
 def gist(key: str) -> str:
-    """A message's first line, without what differs from student to student."""
+    """Return a message's first line, without what differs from student to student."""
     return re.sub(r"\{.*?\}", "…", catalogue()[key].splitlines()[0]).rstrip(":")

@@ -173,6 +173,11 @@ def test_a_split_and_a_merge_that_undo_each_other_are_still_named_in_the_layer(f
     assert "split_no_transpose" in findings(3, SPLIT | MERGE)["MultiHeadAttention"].keys
 
 
+def test_a_step_that_clips_its_gradients_is_not_wrong(findings):
+    clipped = {"optimiser.step()": "nn.utils.clip_grad_norm_(model.parameters(), 0.01); optimiser.step()"}
+    assert findings(8, clipped)["train_step"].status == "unchecked"
+
+
 def test_pre_norm_is_right_with_a_remark(findings):
     found = findings(5, PRE_NORM | {FEED: "y + self.feed_forward(self.norm_2(y))"})["EncoderBlock"]
     assert found.status == "right" and "pre-norm" in found.text

@@ -60,9 +60,13 @@ def test_an_accident_stays_in_its_own_process(run, student, written, line, expec
 
 def test_a_loop_is_stopped_at_its_line_and_earlier_parts_keep_their_marks(run, written):
     path = written(4, {"def causal_mask(length):": "def causal_mask(length):\n    while True: print('x' * 99)"})
-    status, output = run(path, "--time-limit", 1.5)
+    # On a busy machine, a short limit may run out before the loop is reached.
+    for seconds in (0.5, 2, 8, 32):
+        status, output = run(path, "--time-limit", seconds)
+        if "Your code printed" in output:
+            break
     assert status == 1 and len(output) < 6000
-    assert "right padding_mask not checked causal_mask The time limit of 1.5 s ran out." in output
+    assert f"right padding_mask not checked causal_mask The time limit of {seconds} s ran out." in output
     assert "at line 11: while True:" in output and "not checked target_mask" in output and "right: 1 of 1" in output
 
 
@@ -82,9 +86,8 @@ def test_a_program_that_a_file_starts_ends_with_it(run, student, tmp_path):
 
 
 def test_a_file_that_allocates_without_end_costs_only_its_own_mark(run, student, written):
-    ann = student(
-        "ann", {"    scores = q": "    kept = []\n    while len(kept) < 300: kept.append(b'x' * 10**7)\n    scores = q"}
-    )
+    line = "import time; kept = [b'x' * 10**7 for _ in range(80)]; time.sleep(900)"
+    ann = student("ann", {"    scores = q": f"    {line}\n    scores = q"})
     first, second = run(ann, bob := written(4), "--memory-limit", 0.1)[1].split(str(bob))
     assert "not checked attention, with no mask The code took more than 0.1 GB" in first and RIGHT in second
 

@@ -9,6 +9,7 @@ ADD = "x + self.pe[None, : x.size(1)]"
 HEAD_AXIS = {"(mask == 0": "(mask.unsqueeze(1) == 0"}
 SELF_ONLY = {"q, k, v, mask=None):": "x, mask=None):\n        q = k = v = x"}
 LINEARS = "self.fc_out, self.W_v, self.W_k, self.W_q ="
+SHAPES = [("d_model", "d_model"), ("d_model", "hidden_dim"), ("hidden_dim", "d_model")]
 MODULE = """
 class ScaledDotProductAttention(torch.nn.Module):
     def __init__(self, temperature):
@@ -47,6 +48,7 @@ RIGHT = {
         {LINEARS + " ": "self.linears = nn.ModuleList"}
         | {f"self.{name}(": f"self.linears[{index}](" for index, name in enumerate(("W_q", "W_k", "W_v", "fc_out"))},
     ),
+    "lazy layers": (5, {f"Linear({size}, {to})": f"LazyLinear({to})" for size, to in SHAPES}),
     "the encoder's attention adds the head axis": (5, HEAD_AXIS),
     "the decoder's attention adds the head axis": (6, HEAD_AXIS),
 }
@@ -154,6 +156,11 @@ def test_a_mask_for_the_loss_and_rotary_tables_are_not_taken_for_wrong_parts(rep
         "    return angle.cos(), angle.sin()\n"
     )
     assert " wrong " not in report(path)
+
+
+def test_a_class_that_exits_when_it_is_built_costs_no_other_part(findings):
+    exits = "class Odd(nn.Module):\n    def __init__(self): raise SystemExit\n\nclass TransformerEncoder"
+    assert wrong_parts(findings(5, {"class TransformerEncoder": exits}, "usual")) == {}
 
 
 def test_a_library_that_the_teacher_lacks_is_not_the_students_mistake(findings):

@@ -8,6 +8,7 @@ from itertools import islice, product
 from operator import itemgetter
 from typing import Any
 
+import torch
 from torch import nn
 
 from attention_lab.model import Config, MultiHeadAttention
@@ -90,6 +91,7 @@ class Build:
     def __init__(self, construct: Callable[[], nn.Module], plan: Plan) -> None:
         self._construct, self.plan = construct, plan
         self.module = construct().eval()
+        _size_lazy_layers(self.module)
         self.unlisted = _register_lists(self.module)
         """Whether it keeps layers in a plain Python list, where `parameters()` does not find them."""
 
@@ -105,7 +107,7 @@ class Build:
 class Builder:
     def __init__(self, namespace: dict[str, Any], classes: Sequence[type]) -> None:
         self.namespace, self.classes = namespace, classes
-        self.errors: dict[type, Exception] = {}
+        self.errors: dict[type, BaseException] = {}
         """The first error of each class that could not be built."""
         self._builds: dict[type, list[Build]] = {}
 
@@ -123,11 +125,10 @@ class Builder:
         for plan in plans(kind):
             try:
                 build = Build(partial(self._construct, kind, plan), plan)
-            except Exception as error:
+                if not (own := matrices(build.module)) or any(D_MODEL in each.shape for each in own):
+                    yield build
+            except (Exception, SystemExit) as error:
                 self.errors.setdefault(kind, error)
-                continue
-            if not (own := matrices(build.module)) or any(D_MODEL in each.shape for each in own):
-                yield build
 
     def _construct(self, kind: type, plan: Plan) -> nn.Module:
         return kind(**self.arguments(plan))
@@ -149,6 +150,13 @@ class Builder:
             if build.kind == role:
                 return build.make()
         raise LookupError(role)
+
+
+def _size_lazy_layers(module: nn.Module) -> None:
+    """Give each nn.LazyLinear its weights. One that writes d_model is taken to read what the one before it wrote."""
+    width = D_MODEL
+    for layer in [each for each in module.modules() if isinstance(each, nn.LazyLinear)]:
+        width = len(layer(torch.zeros(width if layer.out_features == D_MODEL else D_MODEL)))
 
 
 def _register_lists(module: nn.Module) -> bool:

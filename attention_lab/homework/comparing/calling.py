@@ -43,6 +43,7 @@ MASK_ROLES = ("mask", "memory_mask", "padding_mask", "self_mask")
 BATCH_FIRST, LENGTH_FIRST, WITH_HEADS = "batch length", "length batch", "batch head length"
 CONSTANTS = VALUES | {"dropout": 0.0, "identity": nn.Identity()}
 SETTING_OFFERS = {"d_k": ["d_k"], "scale": ["scale"], "device": ["device"], "dropout": ["dropout", "identity"]}
+"""The constants that are tried for a required argument that is a setting, and not an input."""
 Given = Mapping[str, Tensor]
 """The sequences "x", "context" and "values", and the masks "mask" and "causal"."""
 Offers = Mapping[str | None, Sequence[str]]

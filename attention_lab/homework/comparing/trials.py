@@ -77,7 +77,7 @@ def _case(part: Specification, sizes: Sizes, heads: bool, cross: bool, masking: 
 
 
 class Trial:
-    """One function or module, set against the `allowed` designs of one part."""
+    """Tries one function or module against the `allowed` designs of one part."""
 
     def __init__(self, function: Callable[..., object], part: Specification, allowed: Sequence[Design]) -> None:
         self.function, self.part, self.allowed = function, part, allowed
@@ -134,7 +134,8 @@ class Trial:
 
     def _check_basics(self, way: Way, sizes: Sizes) -> None:
         """Name what is wrong in any design: results that vary, or that depend on the batch in either order."""
-        if not close(*(way.output(self.function, case(self.part, way, sizes)[0]).nan_to_num() for _ in range(2))):
+        first, again = (way.output(self.function, case(self.part, way, sizes)[0]).nan_to_num() for _ in range(2))
+        if not close(first, again):
             raise Mistake("unrepeatable")
         given = case(self.part, way, EQUAL_LENGTHS)[0]
         other = {name: torch.cat([each[:1], each[1:] * each[1:]]) for name, each in given.items()}

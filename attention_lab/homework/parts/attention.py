@@ -17,8 +17,11 @@ SOFTMAXES = {"softmax", "Softmax", "scaled_dot_product_attention"}
 WORDS = SOFTMAXES | {"exp", "matmul", "bmm", "einsum", "transpose", "mT"}
 """A function that uses none of these is not worth calling."""
 OFFERS: Offers = {
-    **dict.fromkeys(MASK_ROLES, ("mask",)),
-    **{"query": ["x"], "key": ["context"], "value": ["values"], None: ["context", "values", "mask", "x"]},
+    "query": ["x"],
+    "key": ["context"],
+    "value": ["values"],
+    **{role: ["mask"] for role in MASK_ROLES},
+    None: ["context", "values", "mask", "x"],
 }
 
 
@@ -62,6 +65,7 @@ def attend(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, version: Versio
 
 SCORE_FAULTS = Reference(attend, *torch.ones(3, 1, 1, 1, 1), None).faults
 FAULTS = Reference(attend, *torch.ones(3, 1, 1, 1, 1), torch.ones(1, 1, dtype=torch.bool)).faults
+"""The faults that attention has without a mask, and with one. Computing it on any input lists them."""
 
 
 def check(answer: Answer, masked: bool = False) -> None:
@@ -93,8 +97,8 @@ def _check_any(answer: Answer, masked: bool) -> None:
     try:
         way, _, _ = trial.right_way(tried if masked else [tried[0].unmasked(), tried[-1].unmasked(), *tried])
     except Exception as error:
-        keys = getattr(error, "keys", ())
-        if not answer.mentions(SOFTMAXES) and not (keys and set(keys) <= set(FAULTS) | {"softmax_axis"}):
+        keys = error.keys if isinstance(error, Mistake) else ("exception",)
+        if not answer.mentions(SOFTMAXES) and keys[0] not in (*FAULTS, "softmax_axis"):
             raise Unlike from error
         if keys == ("equal_lengths",):
             raise Unsure(*keys) from error  # That is enough for self-attention, which may be all that it is for.

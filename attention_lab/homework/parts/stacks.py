@@ -105,7 +105,13 @@ def _way_that_runs(stack: nn.Module) -> tuple[Way, Given]:
     # Whether it runs depends on a mask's type, and not on its convention.
     every = ways(stack, OFFERS, DECODER_SHAPES)
     tried = [way for way in every if {encoding for _, encoding in way.forms.values()} in ({"look"}, {"add"}, set())]
-    return next(successes(lambda pair: pair[0].run(stack, pair[1]) and pair, product(tried, inputs)))
+
+    def attempt(option: tuple[Way, Given]) -> tuple[Way, Given]:
+        way, given = option
+        way.run(stack, given)
+        return option
+
+    return next(successes(attempt, product(tried, inputs)))
 
 
 def _record(blocks: Sequence[nn.Module]) -> list[BlockRun]:

@@ -1,6 +1,7 @@
 """What both long exercises ask: a whole model of the student's own parts, a training step, and the trained model."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import cache
@@ -23,7 +24,7 @@ from .trained import load
 
 BORROWED = (finished.EncoderLayer, finished.DecoderLayer, nn.TransformerEncoderLayer, nn.TransformerDecoderLayer)
 Loss = Callable[[nn.Module, Version], tuple[Tensor, Tensor, int]]
-"""Returns the logits as [rows, classes], the right class of each row, and the class to ignore."""
+"""A loss returns the logits as [rows, classes], the right class of each row, and the class to ignore."""
 
 
 @cache
@@ -79,7 +80,13 @@ def check_training(answer: Answer, model: nn.Module, batch: Sequence[Tensor], lo
             optimiser.step()
 
     got = weights_after(answer.definition, *batch)
-    compare(got, Reference(weights_after, step), "weights", "hint.step", designs(["smooth"]))
+    try:
+        compare(got, Reference(weights_after, step), "weights", "hint.step", designs(["smooth"]))
+    except Unexplained as error:
+        # Clipping and smoothing are good practice, and their strength is the student's choice.
+        if re.search("clip_grad|label_smoothing", answer.file.submission.text):
+            raise Unsure("unknown_design", "hint.step") from error
+        raise
 
 
 def load_trained(answer: Answer, name: str) -> tuple[nn.Module, Tokenizer]:

@@ -10,6 +10,7 @@ SETTINGS = {
     "dtype": "dtype",
     "eps": ".*eps(ilon)?",
     "pad": ".*pad(ding)?(token)?(id|idx|index|value)?",
+    "index": "(layer|block)(id|idx|index)",
     "flag": "(use|is|has|with|return|need).*|.*(bias|causal|masked|first|prenorm|flash)|mask",
     "activation": "act(ivation)?(fn|function|layer)?",
     "scale": "temperature|scal(e|ing)(factor)?",
@@ -27,7 +28,7 @@ SETTINGS = {
     "hidden": ".*hid.*",
     "d_model": "d|.*(model|emb|dim|features|size|width|channels|shape).*|d(in|out|input|output)",
 }
-"""The arguments of a constructor, by role. The first pattern that fits counts."""
+"""The names of a constructor's arguments, by role. The first pattern that fits counts."""
 INPUTS = {
     "flag": "(return|need|output|use|average|store).*|training|train",
     "causal": "(is)?causal|masked",
@@ -41,7 +42,7 @@ INPUTS = {
     "value": "(x|in|inputs?)?(v|values?)(x|in|input|states|seq)?",
     "key": "(x|in|inputs?)?(k|keys?)(x|in|input|states|seq)?|.*(kv|keyvalue|mem|context|ctx|enc).*|source",
 }
-"""The arguments of a call, by role."""
+"""The names of a call's arguments, by role."""
 
 
 def role_of(name: str, roles: Mapping[str, str]) -> str | None:

@@ -19,7 +19,7 @@ SIZES = {"d_model": D_MODEL, "n_heads": HEADS, "d_ff": D_FF, "n_layers": LAYERS,
 SIZES |= {"length": 64, "vocab": VOCABULARY}
 VALUES: dict[str, Any] = SIZES | {"dropout": 0.1, "device": torch.device("cpu"), "pad": 0, "expansion": 4, "eps": 1e-5}
 VALUES |= {"scale": D_K**0.5, "inverse_scale": D_K**-0.5, "flag": False, "true": True, "none": None}
-VALUES |= {"dtype": torch.float32, "activation": "relu"}
+VALUES |= {"dtype": torch.float32, "activation": "relu", "index": 0}
 CONFIG = Config(
     vocab_size=VOCABULARY, d_model=D_MODEL, n_heads=HEADS, d_ff=D_FF, encoder_layers=LAYERS, decoder_layers=LAYERS
 )
