@@ -2,12 +2,27 @@
 
 import json
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 COUNT_DRAWINGS = """plot => {
     plot.drawings = 0;
     plot.on("plotly_afterplot", () => plot.drawings++);
+}"""
+NEXT_FRAME = """async (tab, tile) => {
+    tab.querySelector(tile).click();
+    await new Promise(requestAnimationFrame);
+    const canvas = tab.querySelector(".one-head canvas");
+    return [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data];
+}"""
+PLOTTED = """async tab => {
+    const {width, height} = tab.querySelector(".one-head canvas"), image = new Image();
+    image.src = tab.querySelector(".one-head .plot image").href.baseVal;
+    await image.decode();
+    const pen = Object.assign(new OffscreenCanvas(width, height).getContext("2d"), {imageSmoothingEnabled: false});
+    pen.drawImage(image, 0, 0, width, height);
+    return [...pen.getImageData(0, 0, width, height).data];
 }"""
 THUMBNAILS = "canvases => canvases.map(each => [each.closest('.tile').ariaLabel, each.toDataURL()])"
 
@@ -21,6 +36,17 @@ def test_a_heatmap_is_drawn_once_for_new_numbers_and_not_at_all_for_the_same(use
     assert user.chips and plot.evaluate("plot => plot.drawings") == 0
     user.click(".tile[data-id='1-2']")
     assert plot.evaluate("plot => plot.drawings") == 1
+
+
+def test_another_head_is_on_the_screen_in_the_very_next_frame_as_plotly_then_draws_it(user):
+    user.pick("decoder", 0, 1)
+    before = user.drawn()
+    at_once = user.tab.evaluate(NEXT_FRAME, "[data-id='1-2']")
+    user.settle()
+    plotted = np.array(user.tab.evaluate(PLOTTED)).reshape(-1, 4)
+    assert not np.allclose(user.drawn(), before, equal_nan=True)
+    assert (plotted[:, 3] == 0).tolist() == np.isnan(user.drawn()).ravel().tolist()
+    np.testing.assert_allclose(np.reshape(at_once, (-1, 4)), plotted, atol=3)
 
 
 def test_the_hover_label_has_the_redrawn_number(user):

@@ -2,6 +2,8 @@
 /** @import { Kind } from "./api.js" */
 import { say, settings } from "./settings.js";
 
+const ENGLISH = new Intl.NumberFormat("en");
+
 /** With a real minus sign, and none on a number that rounds to 0. @param {number} value */
 export const fixed = (value, digits = 3) => (Number(value.toFixed(digits)) + 0).toFixed(digits).replace("-", "−");
 
@@ -18,8 +20,7 @@ export const weightText = (share) => percent(share, share < 0.001 ? 2 : share < 
  * Thousands are set apart by commas in English, and elsewhere, where a comma is the decimal mark, by spaces.
  * @param {number} value
  */
-export const grouping = (value) =>
-  value.toLocaleString("en").replaceAll(",", settings.language === "en" ? "," : "\u202f");
+export const grouping = (value) => ENGLISH.format(value).replaceAll(",", settings.language === "en" ? "," : "\u202f");
 
 /** A number as people type it, with a point or a comma. NaN if it is none. @param {string} text */
 export function typedNumber(text) {

@@ -7,11 +7,10 @@ import { theme, typeScale } from "../core/theme.js";
 import { html, useLayoutEffect } from "../vendor/preact.js";
 import { FigureMenu } from "./saving.js";
 
-const CLEAR = "rgba(0,0,0,0)";
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false };
 
 /**
- * Plotly reads tags, %{fields} and $formulas$ in labels. These entities come out as the characters.
+ * Escapes a label, in which Plotly would read tags, %{fields} and $formulas$.
  * @param {string} text
  */
 export const plain = (text) => isolated(text.replace(/[&<>%$]/g, (character) => `&#${character.charCodeAt(0)};`));
@@ -20,7 +19,7 @@ export const plain = (text) => isolated(text.replace(/[&<>%$]/g, (character) => 
 const isNested = (value) => value?.constructor === Object;
 
 /**
- * A copy of Plotly's nested attributes, with some changed. Plotly writes into what it is given.
+ * Returns a copy of Plotly's nested attributes, with some changed. Plotly writes into what it is given.
  * @param {Attributes} base @param {Attributes} changes @returns {Attributes}
  */
 export function merged(base, changes) {
@@ -38,28 +37,7 @@ function template(scale) {
   return merged(theme().template, { layout: { font, xaxis: { title: { font } }, yaxis: { title: { font } } } });
 }
 
-/** For each heatmap on the page, what all but its numbers was drawn from. @type {WeakMap<Element, string>} */
-const surroundings = new WeakMap();
-
-/**
- * Draws a heatmap with no text and no hover labels, which needs no template. After an edit, or for another head, only
- * the numbers differ, and Plotly is spared the comparing of all the rest.
- * @param {HTMLElement} element @param {Plot} figure
- */
-export function plotCells(element, { data, layout }) {
-  const { z, zmin, zmax, ...rest } = data[0];
-  const before = surroundings.get(element);
-  const now = JSON.stringify([rest, layout]);
-  surroundings.set(element, now);
-  if (now === before) Plotly.restyle(element, { z: [z], zmin, zmax });
-  else Plotly.react(element, data, { ...layout, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR }, { staticPlot: true });
-}
-
-/** @param {HTMLElement} element @param {Plot} figure */
-const plot = (element, { data, layout }) =>
-  Plotly.react(element, data, { ...layout, template: template(typeScale()) }, CONFIG);
-
-/** A ref for the element that Plotly draws in. Plotly lets go of it when the component goes. */
+/** Returns a ref for the element that Plotly draws in. Plotly lets go of it when the component goes. */
 export function usePlotElement() {
   const element = useElement();
   useLayoutEffect(() => {
@@ -87,7 +65,8 @@ export function Chart({ name, figure, details = [], height = 280 }) {
   /** @param {Attributes} layout */
   const laidOut = (layout) => ({ data: structuredClone(figure.data), layout: merged(figure.layout, layout) });
   useLayoutEffect(() => {
-    if (width) plot(canvas.current, laidOut({ width, height: height * typeScale() }));
+    const { data, layout } = laidOut({ width, height: height * typeScale() });
+    if (width) Plotly.react(canvas.current, data, { ...layout, template: template(typeScale()) }, CONFIG);
   }, [stable, width, height, theme(), typeScale()]);
   const asDrawing = () => plotDrawing(laidOut({ margin: { l: 80, r: 30, t: 44, b: 64 } }), 900, 500);
   return html`

@@ -10,13 +10,13 @@ import { useElement, useStable, useWidth } from "../../core/hooks.js";
 import { labelAt, lengthOf, sameMatrix, valueText } from "../../core/matrices.js";
 import { reactive } from "../../core/reactive.js";
 import { say } from "../../core/settings.js";
-import { fontFamily, theme, typeScale } from "../../core/theme.js";
-import { html, useLayoutEffect, useMemo, useRef, useState } from "../../vendor/preact.js";
+import { fontFamily, typeScale } from "../../core/theme.js";
+import { html, useMemo, useRef, useState } from "../../vendor/preact.js";
 import { Toggle } from "../controls.js";
-import { plotCells, usePlotElement } from "../plot.js";
 import { FigureMenu } from "../saving.js";
 import { Explained } from "../terms.js";
-import { figureOf, heatmapDrawing } from "./figure.js";
+import { Cells } from "./cells.js";
+import { heatmapDrawing } from "./figure.js";
 import { Labels } from "./labels.js";
 import { layOut, layOutFile } from "./layout.js";
 import { inGrid, usePointer } from "./pointer.js";
@@ -122,7 +122,6 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
   const own = useMemo(() => ({ focus: new Focus(), page: reactive(/** @type {Page} */ ({})) }), []);
   const { focus = own.focus, kept: [page, id] = [own.page, ""] } = props;
   const element = useElement();
-  const canvas = usePlotElement();
   const width = useWidth(element);
   const whole = useStable(props.matrix, sameMatrix);
   const centre = page.zooms?.[id];
@@ -137,10 +136,6 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
     const part = windowOn(whole, box, centre);
     return { ...part, box: layOut(part.matrix, room, whole), crowded: true };
   }, [whole, width, height, typeScale(), String(centre)]);
-  useLayoutEffect(() => {
-    if (width) plotCells(canvas.current, figureOf(matrix, box));
-  }, [box, theme()]);
-  const labels = useMemo(() => width > 0 && html`<${Labels} matrix=${matrix} box=${box} />`, [box]);
 
   const { frame, pointed, stroke } = usePointer({
     cellsIn: () => box,
@@ -165,8 +160,7 @@ export function Heatmap({ name, caption, height = 380, blocking = false, onCells
   return html`
     <div ref=${element} class="heatmap">
       <div ...${frame} class="frame drawn" aria-label="${name}. ${say("heatmap.keys")}" style=${width ? size : {}}>
-        <div ref=${canvas} class="plot" aria-hidden="true" />
-        ${labels}
+        ${width > 0 && html`<${Cells} matrix=${matrix} box=${box} /><${Labels} matrix=${matrix} box=${box} />`}
         <div class="axis-title rows"><span>${titled(matrix.rowTitle)}</span></div>
         <div class="axis-title columns"><span>${titled(matrix.columnTitle)}</span></div>
         <${Marks} matrix=${matrix} box=${box} focus=${focus} stroke=${stroke} />
