@@ -5,7 +5,6 @@ from collections import defaultdict
 import numpy as np
 
 from attention_lab.analysis.alignment import ROWS, Rows, word_alignment
-from attention_lab.analysis.glosses import gloss
 from attention_lab.analysis.words import merge, words_of
 from attention_lab.runners.base import BaseRunner
 
@@ -29,11 +28,9 @@ def alignment_accuracy(model: BaseRunner) -> dict[tuple[int, Rows], float]:
 
 
 def best_aligned_head(model: BaseRunner) -> tuple[int, int] | None:
-    """Return the cross head that gives a word's source the most weight while it is written, over the survey.
+    """Return the cross head that gives a word's source the most weight while it is written, over the survey's pairs.
 
-    Its pairs are of nouns, verbs and the like. The heads that are best at those are poor at pronouns and articles, so
-    every other word counts too, if just one word of the sentence is among its glosses. Returns None unless the model
-    translates English to German.
+    None unless the model translates English to German.
     """
     weights = []
     for run, pairs in survey(model):
@@ -41,12 +38,8 @@ def best_aligned_head(model: BaseRunner) -> tuple[int, int] | None:
             break
         written, read = words_of(run.target[1:]), words_of(run.source)
         merged = merge(run.attention["cross"].weights, written, read)
-        labelled = {target: source for source, target in pairs}
-        for row, word in enumerate(written):
-            english = (labelled.get(word.label) or gloss(word.label) or "").lower().split(", ")
-            columns = [column for column, source in enumerate(read) if source.label.lower() in english]
-            if len(columns) == 1:
-                weights.append(merged[..., row, columns[0]])
+        rows, columns = ([word.label for word in words] for words in (written, read))
+        weights += [merged[..., rows.index(target), columns.index(source)] for source, target in pairs]
     if not weights:
         return None
     layer, head = np.unravel_index(np.mean(weights, axis=0).argmax(), weights[0].shape)

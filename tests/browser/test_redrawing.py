@@ -78,6 +78,14 @@ def test_an_edit_does_not_restyle_the_whole_tab(user, browser, late):
     assert user.chips and 0 < max(restyled) < 0.6 * user.tab.locator("*:visible").count()
 
 
+def test_the_dark_theme_changes_colours_and_no_size(user):
+    user.wait_for_roles()
+    sizes = "all => all.map(each => getComputedStyle(each).fontSize)"
+    light = user.tab.locator("*:visible").evaluate_all(sizes)
+    user.page.evaluate("document.body.classList.add('dark')")
+    assert set(user.tab.locator("*:visible").evaluate_all(sizes)) == set(light)
+
+
 def test_a_page_at_rest_draws_nothing(user, browser):
     user.wait_for_roles()
     assert user.state

@@ -23,7 +23,7 @@ import { guideTo } from "./map-notes.js";
 import { OneHead, useHead } from "./one-head.js";
 import { Pruning } from "./pruning.js";
 import { SentenceWords } from "./sentence-words.js";
-import { SidePanel, sideOf } from "./side-panel.js";
+import { SidePanel } from "./side-panel.js";
 import { ViewOptions } from "./view-options.js";
 
 /**
@@ -86,7 +86,7 @@ export function AllControls(props) {
         words="export" report=${report} />
     </div>
     <p class="guide"><${Explained} text=${page.blocking ? say("guide.block") : guideTo(props)} names=${["token", "query", "key"]} /></p>
-    <div ref=${panels} class=${classes("panels", waiting && "waiting", head && sideOf(head) === "picture" && "pictured")}>
+    <div ref=${panels} class=${classes("panels", waiting && "waiting")}>
       <div class="card left unprinted">
         <${AllHeads} ...${props} />
         <div class="editing">

@@ -52,14 +52,12 @@ export function sidesFor({ scene, data, outcome, change }) {
   return names.filter((name) => name !== false);
 }
 
-/** @param {HeadProps} head */
-export const sideOf = (head) => sidesFor(head).find((name) => name === head.page.side) ?? sidesFor(head)[0];
-
 /** @param {HeadProps} props */
 export function SidePanel(props) {
-  const side = sideOf(props);
+  const sides = sidesFor(props);
+  const side = sides.find((name) => name === props.page.side) ?? sides[0];
   return html`
-    <${Segments} name=${say("side")} value=${side} options=${named("side", sidesFor(props))}
+    <${Segments} name=${say("side")} value=${side} options=${named("side", sides)}
       onChange=${(/** @type {Side} */ name) => (props.page.side = name)} />
     <div class="side-body ${side === "lines" ? "unprinted" : ""}" tabindex="0" role="group" aria-label=${say("side")}><${SIDES[side]} ...${props} /></div>`;
 }
