@@ -7,7 +7,6 @@ declined the tour and opened all controls, unless they are a `newcomer`.
 
 import os
 import re
-import socket
 from contextlib import contextmanager
 
 import numpy as np
@@ -303,10 +302,9 @@ def guests_page(browser, families):
     from attention_lab.ui.serving.host import Host
     from attention_lab.ui.web.options import Options
     from attention_lab.ui.web.server import launch
+    from tests.browser.classroom import free_port
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    server = launch(Host(families), Options(port=port))
+    server = launch(Host(families), Options(port=free_port()))
     visitor = Visitor(browser, server.url, has_touch=True)
     yield visitor
     visitor.context.close()

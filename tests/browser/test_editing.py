@@ -9,6 +9,7 @@ import pytest
 import attention_lab as lab
 from attention_lab.locales import say
 from attention_lab.ui.serving.examples import EXAMPLES
+from tests.browser.classroom import without_gradio
 
 OPENING = "I have seen the dog."
 
@@ -191,7 +192,7 @@ def test_every_one_click_example_changes_the_answer(user):
 
 
 def test_two_browsers_each_get_what_they_get_alone(user, visit, classifier):
-    first, second = user, visit()
+    first, second = user, visit(prepare=[without_gradio])
     for user in (first, second):
         user.select("Model", "Classify sentiment")
         user.pick("encoder", 0, 0)

@@ -6,6 +6,15 @@ import pytest
 import attention_lab as lab
 
 OPENING = "I have seen the dog."
+NOTE_LEAVING = """view => view.addEventListener("focusout", ({relatedTarget}) => {
+    view.left ||= !view.contains(relatedTarget);
+})"""
+NOTE_ANSWERS = """() => {
+    const seen = [], note = () => seen.push(document.querySelector(".answer .now").textContent);
+    const changes = {childList: true, characterData: true, subtree: true};
+    new MutationObserver(note).observe(document.querySelector(".outcome"), changes);
+    return seen;
+}"""
 
 
 def test_it_opens_with_an_example_drawn_and_nothing_leaves_the_server(visit, address, translator):
@@ -228,9 +237,10 @@ def test_the_tab_key_goes_through_every_tab_and_enter_works_the_menus(user):
     for tab in ("Explore", "Anatomy", "Positions", "Masks"):
         user.open(tab)
         user.tab.locator("select").first.focus()
-        for _ in range(160):
-            user.page.keyboard.press("Tab")
-            if not user.tab.evaluate("view => view.contains(document.activeElement)"):
+        user.tab.evaluate(NOTE_LEAVING)
+        for _ in range(16):
+            user.press(*["Tab"] * 10)
+            if user.tab.evaluate("view => view.left"):
                 break
         else:
             pytest.fail(f"The keyboard is trapped on {tab}.")
@@ -238,14 +248,8 @@ def test_the_tab_key_goes_through_every_tab_and_enter_works_the_menus(user):
 
 def test_the_translation_follows_the_typing_and_a_late_answer_is_never_drawn_over_it(user, translator):
     held, box = [], user.control("Sentence")
-    user.page.route(
-        "**/_lab/ask", lambda route: held.append(route) if "I like" in route.request.post_data else route.continue_()
-    )
-    drawn = user.page.evaluate_handle(
-        "() => { const seen = [], now = () => document.querySelector('.answer .now').textContent;"
-        "new MutationObserver(() => seen.push(now()))"
-        ".observe(document.querySelector('.outcome'), {childList: true}); return seen; }"
-    )
+    user.intercept("every_head", lambda route: route.fallback() if held else held.append(route))
+    drawn = user.page.evaluate_handle(NOTE_ANSWERS)
     box.fill("I like tea.")
     while not held:
         user.page.wait_for_timeout(50)
@@ -255,5 +259,5 @@ def test_the_translation_follows_the_typing_and_a_late_answer_is_never_drawn_ove
     held[0].continue_()
     user.settle()
     user.tab.locator(".answer .now", has_text=translator.run("We are here.").output).wait_for()
-    assert translator.run("I like tea.").output not in drawn.json_value()
+    assert drawn.json_value() and translator.run("I like tea.").output not in drawn.json_value()
     assert box.input_value() == "We are here."

@@ -1,7 +1,9 @@
 """The page on a model that its host brought."""
 
+from contextlib import contextmanager
+
 from attention_lab.model import save_checkpoint
-from benchmarks.launching import APP, served
+from tests.browser.classroom import free_port, serve, without_gradio
 
 NO_POSITIONS = """
 from torch import nn
@@ -24,13 +26,22 @@ def build():
 """
 
 
+@contextmanager
+def served(model, port=None):
+    server = serve(port, model=model)
+    try:
+        yield server.url
+    finally:
+        server.stop()
+
+
 def test_a_model_of_another_size_opens_first_with_every_view_and_outlives_a_restart(
     visit, tiny_translator, tiny_tokenizer, tmp_path
 ):
     save_checkpoint(tmp_path / "mine", tiny_translator, tiny_tokenizer)
-    command = [*APP, "--model", str(tmp_path / "mine")]
-    with served(command) as (address, _):
-        user = visit(address)
+    port = free_port()
+    with served(tmp_path / "mine", port) as address:
+        user = visit(address, prepare=[without_gradio])
         assert user.tab.locator(".tile").count() == 2 * (4 + 1)
         assert "cut off" in user.text(".outcome .aside")
         for tab in ("Anatomy", "Positions", "Masks", "Explore"):
@@ -42,7 +53,7 @@ def test_a_model_of_another_size_opens_first_with_every_view_and_outlives_a_rest
         chips, drawn = user.chips, user.drawn()
     user.select("Colour", "Importance")
     user.page.get_by_text("not answering").wait_for()
-    with served(command, port=int(address.strip("/").rpartition(":")[2])):
+    with served(tmp_path / "mine", port):
         user.page.get_by_text("has restarted").wait_for()
         user.page.wait_for_selector(".explore[data-state=current] .score")
         user.shows(drawn)
@@ -52,8 +63,8 @@ def test_a_model_of_another_size_opens_first_with_every_view_and_outlives_a_rest
 
 def test_a_wrapped_model_opens_with_its_findings_which_follow_each_save_and_lead_to_lessons(visit, tmp_path):
     (tmp_path / "mine.py").write_text(NO_POSITIONS)
-    with served([*APP, "--model", f"{tmp_path / 'mine.py'}:build"]) as (address, _):
-        user = visit(address)
+    with served(f"{tmp_path / 'mine.py'}:build") as address:
+        user = visit(address, prepare=[without_gradio])
         assert user.tab.locator(".tile").count() == 2 + 1 and not any(user.texts(".alert"))
         assert (
             len(user.texts(".findings li")) == 2

@@ -244,5 +244,5 @@ export function Grid({ heads, selected, focus, ...handlers }) {
   );
   return html`
     <${Lit} ref=${element} class=${classes("grid drawn", dense && "dense", scores && "scored", sorted && "sorted")} maps=${maps} focus=${focus}
-      columns=${maps.on[0].length + (feed ? 2 : 1)} role="group" aria-label=${say("grid.name")} onKeyDown=${onKeyDown}>${rows}<//>`;
+      columns=${Math.max(maps.columns.length, maps.on[0].length) + (feed ? 1 : 0)} role="group" aria-label=${say("grid.name")} onKeyDown=${onKeyDown}>${rows}<//>`;
 }

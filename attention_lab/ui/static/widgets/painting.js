@@ -5,13 +5,14 @@
 import { at, clamped, present } from "../core/arrays.js";
 import { axisOf, spotAt, touched } from "../core/focus.js";
 import { percent } from "../core/format.js";
-import { classes, useChange, useLatest } from "../core/hooks.js";
+import { classes, useChange } from "../core/hooks.js";
 import { UNIT } from "../core/matrices.js";
 import { say } from "../core/settings.js";
 import { swatch } from "../core/theme.js";
-import { html, useLayoutEffect, useState } from "../vendor/preact.js";
+import { html } from "../vendor/preact.js";
 import { Button, HeadPicker } from "./controls.js";
 import { asPatches, inGrid, usePointer } from "./heatmap/pointer.js";
+import { Scrubber, usePlaying } from "./playing.js";
 import { FigureMenu, s } from "./saving.js";
 import { Explained } from "./terms.js";
 
@@ -82,7 +83,6 @@ export function Painting({ outcome, place, caption: [name, ...details], focus, p
   const patches = readings(painting, place);
   const count = patches.length;
   const painted = Math.min(page.painted ?? count, count);
-  const [playing, setPlaying] = useState(false);
 
   /** Returns null for a patch that is not there yet. @param {CellAt | null} cell */
   function patchAt(cell) {
@@ -100,17 +100,16 @@ export function Painting({ outcome, place, caption: [name, ...details], focus, p
   const insideShape = patches.findIndex(({ code }) => code !== BLANK) + painting.columns + 1;
   const chosen = clamped(patchAt(pointed.value) ?? page.patch ?? insideShape, 0, Math.max(0, painted - 1));
 
-  /** @param {number} number of patches @param {boolean} goOn */
-  function paintUpTo(number, goOn) {
-    page.painted = number < count ? number : null;
-    page.patch = Math.max(0, number - 1);
-    setPlaying(goOn && number < count);
-  }
-  const advance = useLatest(() => (frame.ref.current.offsetParent ? paintUpTo(painted + 1, true) : setPlaying(false)));
-  useLayoutEffect(() => {
-    const timer = playing ? setInterval(() => advance.current(), PATCH_MILLISECONDS) : undefined;
-    return () => clearInterval(timer);
-  }, [playing]);
+  /** @param {number} number of patches */
+  const paintUpTo = (number) =>
+    Object.assign(page, { painted: number < count ? number : null, patch: Math.max(0, number - 1) });
+  const { playing, toggle } = usePlaying(
+    painted,
+    count,
+    PATCH_MILLISECONDS,
+    paintUpTo,
+    frame.ref.current?.offsetParent !== null,
+  );
   // Another picture is shown whole, unless it is being watched.
   useChange(painting.url, () => {
     if (!playing) page.painted = null;
@@ -143,12 +142,8 @@ export function Painting({ outcome, place, caption: [name, ...details], focus, p
         <div class="cells" style=${{ "--columns": painting.columns }}>${squares}</div>
       </div>
       <div class="playing" onPointerDown=${() => point(null)}>
-        <${Button} class="primary small" onClick=${() => (playing ? setPlaying(false) : paintUpTo(painted % count, true))}>
-          ${say(playing ? "painting.pause" : "painting.play")}
-        <//>
-        <input type="range" min="0" max=${count} value=${painted} aria-label=${say("painting.painted")}
-          onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => paintUpTo(event.currentTarget.valueAsNumber, false)} />
-        <output>${painted}/${count}</output>
+        <${Button} class="primary small" onClick=${toggle}>${say(playing ? "painting.pause" : "painting.play")}<//>
+        <${Scrubber} name=${say("painting.painted")} index=${painted} last=${count} text="${painted}/${count}" onIndex=${paintUpTo} />
         <${FigureMenu} caption=${[about, ...details]} draw=${() => asDrawing(painting, words, patches, painted)} />
       </div>
       <div class=${classes("reading drawn", !painted && "empty")} aria-live=${playing ? "off" : "polite"}>

@@ -5,6 +5,7 @@
 import { useAnswer } from "../../core/asking.js";
 import { togglePatch } from "../../core/edits.js";
 import { percent } from "../../core/format.js";
+import { classes } from "../../core/hooks.js";
 import { hasOwnScale } from "../../core/matrices.js";
 import { say, sayFor } from "../../core/settings.js";
 import { html, useEffect, useState } from "../../vendor/preact.js";
@@ -107,7 +108,7 @@ export function AllHeads(props) {
     : html`<p class="note about-head">${noteOn(props, rank, roles)}</p>`;
   return html`
     <div ...${marked(induction, "all-heads")}>
-      <div class="heading">
+      <div class=${classes("heading", rank !== "none" && "ranked")}>
         <h2>${say("grid.name")}</h2>
         ${hasHeads && html`<${Select} captioned name=${say("rank")} value=${rank} options=${named("rank", ranks)} onChange=${rankBy} />`}
         ${rank !== "none" && html`<${Toggle} name=${say("rank.sort")} on=${page.sorted} onChange=${() => (page.sorted = !page.sorted)} />`}
