@@ -135,6 +135,8 @@ def main() -> None:
         def picture(name: str) -> None:
             print("Reached:", name, flush=True)
             if arguments.pictures:
+                # With no GPU, WebKit paints seconds after the page is ready.
+                time.sleep(4)
                 # Of the screen, since WebKit's driver can hang over a screenshot of its own.
                 ImageGrab.grab().save(arguments.pictures / f"{arguments.browser}-{name}.png")
 

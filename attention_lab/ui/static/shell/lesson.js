@@ -41,9 +41,10 @@ export function closeLesson() {
 }
 
 /** Returns null if the lesson cannot be had, and says why, or if another has been asked for since. @param {string} id */
-async function fetched(id) {
+async function fetched(id, again = false) {
   const own = ++asked;
-  const result = await ask("lesson", { id });
+  const open = progress.value?.lesson;
+  const result = open?.id === id && !again ? { data: open } : await ask("lesson", { id });
   if (own !== asked) return null;
   const needs = "data" in result && needsOf(result.data.models);
   if ("error" in result) report(result.error);
@@ -67,7 +68,7 @@ export async function startLesson(id) {
 export async function resumeLesson(place, again = false) {
   if (!place) return closeLesson();
   if (!again && same(place, lessonPlace())) return;
-  const lesson = await fetched(place.id);
+  const lesson = await fetched(place.id, again);
   if (!lesson) return;
   const index = Math.min(place.step ?? 0, lesson.steps.length - 1);
   const [where, answered] = JSON.parse(remembered("lesson.progress") ?? "[]");

@@ -4,6 +4,7 @@ import { news } from "../core/server.js";
 import { say } from "../core/settings.js";
 import { html, signal } from "../vendor/preact.js";
 import { Bar } from "../widgets/controls.js";
+import { agreeTo } from "../widgets/downloads.js";
 
 const message = signal({ text: "", address: "" });
 const loading = signal(/** @type {Download | null} */ (null));
@@ -13,9 +14,13 @@ export function report(text, address = "") {
   message.value = { text, address };
 }
 
+/** Takes away a message about the view that is being left. A server that is lost stays so. */
+export const clearReport = () => message.value.text === say("connection.lost") || report("");
+
 news.connection = (state) => report(state ? say(`connection.${state}`) : "");
 news.loading = (progress) => {
   loading.value = progress;
+  if (progress) agreeTo([progress.model]);
 };
 
 /** @param {Download} progress */

@@ -6,7 +6,7 @@ import { reactive } from "../core/reactive.js";
 import { say } from "../core/settings.js";
 import { batch, html, signal } from "../vendor/preact.js";
 import { Consent, lacking } from "../widgets/downloads.js";
-import { report } from "./status.js";
+import { clearReport, report } from "./status.js";
 
 /** @type {State["tab"][]} */
 export const TABS = ["explore", "anatomy", "positions", "masks", "train", "lessons"];
@@ -44,6 +44,7 @@ export async function show(state, models = []) {
 
 /** Turns to a tab as it was left. @param {State["tab"]} tab */
 export function turnTo(tab) {
+  clearReport();
   if (!opened.value[tab]) return show({ tab });
   openings++;
   batch(() => {

@@ -26,12 +26,15 @@ export function needsOf(models) {
   return sized.length ? { met: true, text: say("lessons.download", { models: sized.join(", ") }) } : null;
 }
 
+/** @param {Element | null} element */
+const reveal = (element) => element?.scrollIntoView({ block: "nearest" });
+
 /** Shows its children only once the models are there, or agreed to. @param {{models: string[], about?: unknown, hidden?: boolean, children: ComponentChildren}} props */
 export function Consent({ models, about, hidden, children }) {
   const needs = needsOf(models);
   if (!needs) return children;
   return html`
-    <section class="view card consent" hidden=${hidden}>
+    <section ref=${reveal} class="view card consent" hidden=${hidden}>
       ${about}
       <p class="notice">${needs.text}</p>
       ${needs.met && html`<${Button} class="primary" onClick=${() => agreeTo(models)}>${say("download.agree")}<//>`}

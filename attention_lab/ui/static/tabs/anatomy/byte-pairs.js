@@ -28,7 +28,7 @@ function Pieces({ characters, pieces, done, finished }) {
   );
   return html`
     <p><b>${say(finished ? "tokens.count" : "tokens.pieces", { count: standing.length })}</b>${" "}
-      <span class="note">${say("tokens.from", { characters, bytes })}</span></p>
+      <span class="note">· ${say("tokens.from", { characters, bytes })}</span></p>
     <ol class="pieces">${chips}</ol>`;
 }
 

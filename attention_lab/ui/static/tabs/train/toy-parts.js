@@ -12,8 +12,6 @@ import { StepSlider, stepAt, withStepLine } from "./frames.js";
 
 /** Milliseconds for which Play shows each frame. */
 const STAY = 280;
-/** The loss has a tick at each power of ten, so its axis must hold some before a new run has reached one. */
-const AXES = { loss: { autorangeoptions: { include: [0.09, 11] } }, accuracy: {} };
 
 /** @param {Watching & {label: string, class?: string}} props */
 export function TrainButton({ watched, onChange, label, class: style }) {
@@ -50,6 +48,9 @@ export function Timeline({ watched: { runs, live, training, train }, index, onCh
     ${training?.error.value && html`<p class="alert" role="alert">${training.error.value}</p>`}`;
 }
 
+/** The loss has a tick at each power of ten, so its axis holds a few before a new run has crossed one. @param {number[]} losses */
+const lossRange = (losses) => [0.8 * Math.min(0.1, ...losses), 1.1 * Math.max(10, ...losses)].map(Math.log10);
+
 /** @param {Watching & {names: string[], details: Caption, height: number}} props */
 export function ToyCurves({ watched: { figures, steps, runs }, index, names, details, height }) {
   return /** @type {const} */ (["loss", "accuracy"]).map((measure) => {
@@ -60,7 +61,8 @@ export function ToyCurves({ watched: { figures, steps, runs }, index, names, det
       x: frames.map((frame) => frame.step),
       y: frames.map((frame) => (measure === "accuracy" ? 100 : 1) * frame[measure]),
     }));
-    const own = { showlegend: runs.length > 1, xaxis: { range: [-5, steps + 5] }, yaxis: AXES[measure] };
+    const yaxis = measure === "loss" ? { range: lossRange(data.flatMap(({ y }) => y).filter((loss) => loss > 0)) } : {};
+    const own = { showlegend: runs.length > 1, xaxis: { range: [-5, steps + 5] }, yaxis };
     const figure = withStepLine({ data, layout: merged(empty.layout, own) }, runs[0].frames[index].step);
     return html`<${Part} name=${say(`toy.${measure}.title`)} picture=${Chart} figure=${figure} details=${details} height=${height} />`;
   });
