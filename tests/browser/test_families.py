@@ -187,6 +187,7 @@ def test_positions_and_masks_compare_the_families(user, hub_folder):
     user.choose("3")
     bias = user.drawn(".schemes .part:last-child")
     user.restart(user.link)
+    user.button("Download and go on")
     user.shows(bias, inside=".schemes .part:last-child")
     user.open("Masks")
     user.click(".families > summary")
