@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import attention_lab as lab
-from attention_lab.runners.own.codebook import cut, join, nearest
+from attention_lab.runners.own.codebook import cut, join
 from attention_lab.training.bundled.painter import recipe
 from attention_lab.training.bundled.painter.captions import WORDS, caption
 from attention_lab.training.bundled.painter.clustering import learn_codebook
@@ -69,7 +69,7 @@ def test_k_means_gives_the_means_of_clear_groups_with_the_commonest_first():
     picture = join(np.array([np.full((PATCH, PATCH, 3), grey, np.uint8) for grey in greys]), 6)
     codebook = learn_codebook([picture], 2)
     assert [np.unique(patch).tolist() for patch in codebook.patches] == [[245], [15]]
-    assert nearest(cut(picture, PATCH), codebook.patches).tolist() == [1] * 12 + [0] * 24
+    assert codebook.encode(picture) == [1] * 12 + [0] * 24
 
 
 def test_it_is_rebuilt_the_same_from_a_stopped_run(tmp_path, monkeypatch):

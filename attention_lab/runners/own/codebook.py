@@ -54,6 +54,9 @@ class Codebook:
     def __len__(self) -> int:
         return len(self.patches)
 
+    def encode(self, pixels: Pixels) -> list[int]:
+        return nearest(cut(pixels, self.patches.shape[1]), self.patches).tolist()
+
     def decode(self, codes: Sequence[int]) -> Pixels:
         return join(self.patches[list(codes)], self.columns)
 
