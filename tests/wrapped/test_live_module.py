@@ -15,7 +15,7 @@ from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 import attention_lab as lab
 
 from .designs import TorchClassifier
-from .styles import PAD, WORDS, Classifier, Custom
+from .styles import PAD, WIDTH, WORDS, Classifier, Custom
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*nested tensors", "ignore:flex_attention called without")
 IDS = torch.tensor([[4, 5, 6, 7]])
@@ -71,6 +71,14 @@ def test_a_compiled_module_is_never_compiled_for_the_lab():
     assert shown(lab.wrap(torch.compile(module, backend=refuse), WORDS)) == pytest.approx(expected, abs=1e-5)
 
 
+def test_a_module_opens_after_the_compiler_has_run():
+    class NotYetSeen(TorchClassifier):
+        pass
+
+    torch.compile(lambda x: x + 1, backend="eager")(IDS)
+    assert shown(lab.wrap(module := NotYetSeen(), WORDS)) == pytest.approx(own(module), abs=1e-5)
+
+
 class Flexible(Custom):
     def forward(self, ids):
         x, length = self.embedding(ids)[:, None], ids.size(1)
@@ -91,6 +99,11 @@ def test_torchs_newer_kernels_open_with_the_weights_that_they_stand_for(kernel, 
 
 
 class MeanOverEverything(TorchClassifier):
+    def __init__(self):
+        super().__init__()
+        # torch takes the nested path only with an even number of heads.
+        self.encoder = nn.TransformerEncoder(nn.TransformerEncoderLayer(WIDTH, 2, 32, batch_first=True), 2)
+
     def forward(self, x):
         return self.head(self.encoder(self.words(x), src_key_padding_mask=x == PAD).mean(dim=1))
 

@@ -86,7 +86,9 @@ class Twins:
             if (inner.__module__, inner.__name__) == ("torch.nn.attention.flex_attention", "flex_attention"):
                 return unfused.flex_attention
             # Compiling would take a minute, and the compiled code would hide its calls.
-            return self(function.__wrapped__) if "_dynamo" in function.__code__.co_filename else function  # type: ignore[attr-defined]
+            compiled = "_dynamo" in function.__code__.co_filename
+            # The compiler also puts functions of its own into nn.Module, which wrap nothing.
+            return self(original) if compiled and (original := getattr(function, "__wrapped__", None)) else function
         names = function.__globals__
         cells = function.__closure__ or ()
         if "site-packages" in function.__code__.co_filename:
