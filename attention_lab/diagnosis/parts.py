@@ -1,5 +1,6 @@
 """Parts of a module that training will not reach: unregistered, never called, thrown away, or one in place of many."""
 
+import dis
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -109,7 +110,7 @@ def _verdict_on_uncalled(subject: Subject, part: Submodule, parts: list[Submodul
     used = [each for each in parts if subject.trace.parameters.keys() & each.module.parameters()]
     copied = any(type(each.module) is type(part.module) and each.in_a_layer for each in used)
     optional = any(type(each.owner) is type(part.owner) and each.path.endswith(f".{name}") for each in used)
-    if optional or (copied and outside and part.matrices > 1):
+    if optional or (copied and outside and part.matrices > 1 and not _is_only_built(name, part.owner)):
         return ""
     if outside and (HEAD_NAME.search(name) or subject.call.function):
         return "maybe"
@@ -133,6 +134,14 @@ def _is_mentioned(name: str, owner: nn.Module) -> bool:
     methods = (each for cls in type(owner).__mro__ for called, each in vars(cls).items() if called != "__init__")
     codes = [code for each in methods if callable(each) and (code := getattr(unwrap(each), "__code__", None))]
     return not any(map(is_the_users, codes)) or any(name in names_in(code) for code in codes if is_the_users(code))
+
+
+def _is_only_built(name: str, owner: nn.Module) -> bool:
+    """Say whether the constructor has `self.name = Layer(...)` and never reads it, so that no list holds its copies."""
+    code = getattr(type(owner).__init__, "__code__", None)
+    steps = list(dis.get_instructions(code)) if code and is_the_users(code) else []
+    uses = [at for at, step in enumerate(steps) if step.argval == name]
+    return len(uses) == 1 and steps[uses[0] - 2].opname.startswith("CALL")
 
 
 def _listed(paths: list[str]) -> str:

@@ -129,6 +129,35 @@ def test_each_toy_of_the_train_tab_gets_its_finding(variant):
     assert [each.name for each in lab.diagnose(build_toy(variant))] == TOYS[variant]
 
 
+class WithOneMoreLayer(torch.nn.Module):
+    def __init__(self, layer):
+        super().__init__()
+        self.words, self.positions = torch.nn.Embedding(SIZE, WIDTH), torch.nn.Embedding(16, WIDTH)
+        self.encoder = torch.nn.TransformerEncoder(layer, 2)
+
+    def forward(self, ids):
+        states = self.words(ids) + self.positions(torch.arange(ids.size(1)))
+        return self.encoder(states, src_key_padding_mask=ids == styles.PAD)[:, 0, :3]
+
+
+class Forgetful(WithOneMoreLayer):
+    def __init__(self, make):
+        super().__init__(make())
+        self.last = make()
+
+
+class KeepsItsPattern(WithOneMoreLayer):
+    def __init__(self, make):
+        super().__init__(pattern := make())
+        self.layer = pattern
+
+
+@pytest.mark.parametrize(("design", "forms"), [(Forgetful, ["never_called"]), (KeepsItsPattern, [])])
+def test_a_layer_beside_the_list_is_unused_unless_the_list_may_be_its_copies(design, forms):
+    module = design(partial(torch.nn.TransformerEncoderLayer, WIDTH, 2, 32, batch_first=True))
+    assert [each.form for each in diagnosed(module)] == forms
+
+
 def test_a_trained_model_gets_no_finding(tiny_translating):
     assert lab.diagnose(tiny_translating.model) == []
 
