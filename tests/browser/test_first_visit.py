@@ -200,6 +200,15 @@ def test_a_tap_on_a_german_word_reads_out_its_row_in_whole_words(newcomer, trans
     assert "are the new" in user.text(".following") and f"“{user.answer.split()[-1][:-1]}”" in user.text(".look")
 
 
+def test_the_default_model_opens_on_a_head_that_follows_the_words_which_german_moves(newcomer):
+    user = newcomer
+    user.select("Model", "translator-2")
+    user.type("My sister bought a red car yesterday.")
+    for german, english in {"gestern": "yesterday", "gekauft": "bought"}.items():
+        user.click(f".answer-word:has-text('{german}')")
+        assert f"To write “{german}”, it looks most at “{english}”" in user.text(".look")
+
+
 def test_a_long_answer_covers_no_notice_and_stripes_are_explained_only_where_there_are_some(newcomer):
     user = newcomer
     assert "Striped" not in user.text(".about-map") and "value" in user.text(".about-map")
