@@ -89,6 +89,8 @@ def test_a_handout_keeps_the_answers_apart_has_the_models_own_numbers_on_white_a
     weights = lab.load(scene["model"], device="cpu").run(scene["text"]).attention["cross"].weights
     drawn = paper.locator("> .answers .plot:visible").first.evaluate("plot => plot.data[0].z")
     np.testing.assert_allclose(drawn, weights[scene["layer"]].mean(axis=0), atol=5e-3)
+    assert paper.locator("> .answers .one-head h2").first.inner_text().strip() == f"Cross layer {scene['layer']}, mean"
+    assert paper.locator(".token-row").evaluate_all("rows => rows.every(row => row.scrollWidth <= row.clientWidth)")
     assert not user.page.locator("body.dark").count() and not paper.locator(".printed select:visible").count()
     whole = user.page.pdf().count(b"/Type /Page\n")
     paper.get_by_label("With the answers").click()
