@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -57,7 +57,10 @@ def _unspaced_ends(sentence: Sentence) -> set[int]:
 def words_of(sentence: Sentence) -> list[Group]:
     """Group the pieces into words. Each piece is in exactly one, and a special token is a word by itself."""
     text = sentence.text
-    spaced = {*(m.end() for m in _CHUNK.finditer(text)), *(m.start() for m in _TRAILING.finditer(text))}
+    # A message ends where the next special token starts, with no space before it.
+    cuts = sorted({0, len(text), *(piece.start for piece in sentence.pieces if piece.special)})
+    marks = {mark.start() for start, end in pairwise(cuts) for mark in _TRAILING.finditer(text, start, end)}
+    spaced = marks | {chunk.end() for chunk in _CHUNK.finditer(text)}
     ends = sorted(spaced if text.isascii() else spaced | _unspaced_ends(sentence))
 
     def word_index(index: int) -> int:

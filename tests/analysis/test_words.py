@@ -80,3 +80,10 @@ def test_keys_are_summed_and_queries_averaged():
 
 def test_a_word_is_blocked_only_if_all_its_pieces_are():
     assert merge_mask(np.eye(3, dtype=bool), GROUPS, GROUPS).tolist() == [[True, False], [False, True]]
+
+
+def test_the_mark_that_ends_a_message_stands_apart_from_its_word():
+    spans = [(0, 5, False), (5, 9, False), (9, 10, False), (10, 20, True), (20, 22, False), (22, 23, False)]
+    text = "Which key?<|im_end|>No."
+    pieces = tuple(Piece(0, text[start:end].strip(), start, end, special) for start, end, special in spans)
+    assert [word.label for word in words_of(Sentence(text, pieces))] == ["Which", "key", "?", "<|im_end|>", "No", "."]
