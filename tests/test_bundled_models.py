@@ -157,7 +157,7 @@ def test_hard_text_reads_well_with_the_real_vocabulary(models, name):
     assert "english_only" in models[name].run("Кіт женеться за собакою").notices
 
 
-def test_the_page_opens_on_a_head_that_links_each_word_to_its_translation(models):
+def test_a_sentences_clearest_head_links_its_words_to_their_translations(models):
     run = models[BUNDLED_MODELS[0]].run(SHIPPED["sentences"]["translator"][0])
     keys = run.attention["cross"].weights[clearest_head(run, "cross")].argmax(axis=-1)
     read = dict(zip(run.target.labels[1:], (run.source.labels[key] for key in keys), strict=True))
