@@ -41,7 +41,9 @@ WITHOUT_GRADIOS_CLOCK = """{
 }"""
 SETTLE = """async timeout => {
     const frame = () => new Promise(requestAnimationFrame), deadline = performance.now() + timeout;
-    for (let calm = 0; calm < 2; calm = document.querySelector("[aria-busy=true]") ? 0 : calm + 1) {
+    const busy = () => document.querySelector("[aria-busy=true]");
+    for (let calm = 0; calm < 2; calm = busy() ? 0 : calm + 1) {
+        while (busy() && performance.now() < deadline) await new Promise(done => setTimeout(done, 4));
         if (performance.now() > deadline) throw new Error("The page is still busy.");
         await frame();
     }

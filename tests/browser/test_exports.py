@@ -63,6 +63,16 @@ def test_figures_and_weights_are_saved_as_they_are_shown(user, translator, visit
     assert not [url for url in reader.requests if url.startswith("http")]
 
 
+def test_a_saved_table_of_words_has_every_column_however_far_it_is_scrolled(user):
+    user.page.set_viewport_size({"width": 390, "height": 768})
+    user.click(".lens > summary")
+    user.tab.locator(".word-table > div").evaluate("scroller => scroller.scrollTo(9999, 0)")
+    svg = ElementTree.fromstring(user.downloaded(user.tab.locator(".lens .figure-menu summary"), "Save as SVG"))
+    places = {each.text: float(each.get("x")) for each in svg[-1].iter() if each.tag.endswith("}text")}
+    assert set(user.texts(".lens td bdi")) <= set(places)
+    assert 0 <= min(places.values()) == places["After layer 0"] and max(places.values()) < float(svg.get("width"))
+
+
 def test_a_heatmap_has_a_table_with_the_same_numbers(user):
     user.click(".one-head .figure-menu summary")
     user.button("Show as a table")

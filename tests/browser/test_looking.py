@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import attention_lab as lab
+from benchmarks.launching import NETWORK_NAME
 
 OPENING = "I have seen the dog."
 NOTE_LEAVING = """view => view.addEventListener("focusout", ({relatedTarget}) => {
@@ -17,8 +18,10 @@ NOTE_ANSWERS = """() => {
 }"""
 
 
-def test_it_opens_with_an_example_drawn_and_nothing_leaves_the_server(visit, address, translator):
-    user = visit()
+def test_it_opens_on_an_example_in_under_a_megabyte_and_nothing_leaves_the_server(visit, address, translator):
+    address = address.replace("127.0.0.1", NETWORK_NAME)
+    user = visit(address)
+    assert 5e5 < user.page.evaluate("performance.getEntries().reduce((sum, e) => sum + (e.transferSize ?? 0), 0)") < 1e6
     run = translator.run(OPENING)
     assert user.answer == run.output
     layer, head = map(int, user.tab.locator(".tile[aria-current=true]").get_attribute("data-id").split("-"))

@@ -37,6 +37,7 @@ def test_the_tour_starts_from_any_state_and_leaves_it_as_it_was(user):
     user.type("")
     user.click(".tour-opener")
     assert "of its attention" in user.text(".tour .story-caption") and not user.control("Sentence").count()
+    assert not user.is_faded(".tour .drawn")
     user.press("Escape")
     assert user.state == before and user.control("Sentence").input_value() == ""
     assert user.control("Your answer").input_value() == "Ich sehe Tee."

@@ -33,8 +33,10 @@ const rounded = (length) => Math.round(4 * length) / 4;
 
 /** @param {Element | Range} part @param {Origin} origin */
 function boundsOf(part, origin) {
-  const { x, y, width, height } = part.getBoundingClientRect();
-  return new DOMRect(...[x - origin.x, y - origin.y, width, height].map(rounded));
+  const { left, top, right, bottom } = part.getBoundingClientRect();
+  // The edges are rounded, and not the sizes, so that neighbours leave no seam.
+  const [x, y, toX, toY] = [left - origin.x, top - origin.y, right - origin.x, bottom - origin.y].map(rounded);
+  return new DOMRect(x, y, toX - x, toY - y);
 }
 
 /** Returns a copy of an SVG element that carries the stylesheet's rules as attributes. @param {Element} element @returns {Element} */
@@ -74,7 +76,8 @@ function box({ x, y, width, height, right, bottom }, style) {
   if (framed) return [s("rect", { x, y, width, height, rx, ...fill, ...pens[0] })];
   const corners = [`${x},${y}`, `${right},${y}`, `${right},${bottom}`, `${x},${bottom}`];
   return [
-    fill.fill !== "none" && s("rect", { x, y, width, height, rx, ...fill }),
+    fill.fill !== "none" &&
+      s("rect", { x, y, width, height, rx, ...fill, "shape-rendering": rx ? "auto" : "crispEdges" }),
     ...pens.map(
       (pen, side) =>
         pen["stroke-width"] > 0 && s("path", { d: `M${corners[side]}L${corners[(side + 1) % 4]}`, ...pen }),
@@ -117,6 +120,10 @@ function shapes(element, origin) {
   if (style.display === "none" || style.visibility === "hidden" || element.matches(".unsaved, .figure-menu")) return [];
   if (element instanceof SVGSVGElement) return [placed(element, origin)];
   const all = box(bounds, style);
+  if (element instanceof HTMLImageElement) {
+    const { x, y, width, height } = bounds;
+    all.push(s("image", { href: element.src, x, y, width, height, style: `image-rendering: ${style.imageRendering}` }));
+  }
   if (element instanceof HTMLInputElement) all.push(line(element.value, bounds, style));
   for (const child of element.childNodes) {
     if (child instanceof Element) all.push(...shapes(child, origin));
@@ -127,13 +134,14 @@ function shapes(element, origin) {
 }
 
 /**
- * Returns what `element` looks like now: its backgrounds, borders, text and SVG. Shadows, gradients, canvases and
+ * Returns what `element` looks like now: its backgrounds, borders, text, images and SVG. Shadows, gradients, canvases and
  * ::before are left out, and so is anything with the class "unsaved".
- * @param {HTMLElement} element @returns {Drawing}
+ * @param {HTMLElement} element @param {number} [width] in the file, if not that on the screen @returns {Drawing}
  */
-export function outlineOf(element) {
+export function outlineOf(element, width = element.scrollWidth) {
   for (const each of element.getAnimations({ subtree: true })) each.finish();
   const { x, y } = element.getBoundingClientRect();
-  const content = shapes(element, { x: x - MARGIN, y });
-  return { width: element.scrollWidth + 2 * MARGIN, height: element.scrollHeight + MARGIN, content };
+  const scale = width / element.scrollWidth;
+  const content = [s("g", { transform: `translate(${MARGIN} 0) scale(${scale})` }, ...shapes(element, { x, y }))];
+  return { width: width + 2 * MARGIN, height: scale * element.scrollHeight + MARGIN, content };
 }

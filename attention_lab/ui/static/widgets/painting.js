@@ -1,7 +1,7 @@
 /** A painter's picture, patch by patch, with the word that each patch read. */
 /** @import { Outcome, PackedPainting } from "../core/api.js" */
 /** @import { Focus } from "../core/focus.js" */
-/** @import { Caption, CellAt, Drawing, Page, Place } from "../core/types.js" */
+/** @import { Caption, CellAt, Page, Place } from "../core/types.js" */
 import { at, clamped, present } from "../core/arrays.js";
 import { axisOf, spotAt, touched } from "../core/focus.js";
 import { percent } from "../core/format.js";
@@ -12,8 +12,9 @@ import { swatch } from "../core/theme.js";
 import { html } from "../vendor/preact.js";
 import { Button, HeadPicker } from "./controls.js";
 import { asPatches, inGrid, usePointer } from "./heatmap/pointer.js";
+import { outlineOf } from "./outline.js";
 import { Scrubber, usePlaying } from "./playing.js";
-import { FigureMenu, s } from "./saving.js";
+import { FigureMenu } from "./saving.js";
 import { Explained } from "./terms.js";
 
 const PATCH_MILLISECONDS = 220;
@@ -45,26 +46,6 @@ function readings({ weights, mask, codes }, { layer, head }) {
     const most = Math.max(...shares);
     return { code, shares, allowed: at(mask, layer, column, patch), word: most > 0 ? shares.indexOf(most) : -1 };
   });
-}
-
-/**
- * @param {PackedPainting} painting @param {string[]} words @param {ReturnType<typeof readings>} patches
- * @param {number} painted @returns {Drawing}
- */
-function asDrawing({ url, rows, columns }, words, patches, painted) {
-  const side = SAVED_WIDTH / columns;
-  const halo = { stroke: "#fff", "stroke-width": 4, "stroke-linejoin": "round", "paint-order": "stroke" };
-  const over = patches.flatMap(({ code, word }, patch) => {
-    const x = (patch % columns) * side;
-    const y = Math.floor(patch / columns) * side;
-    const label = { x: x + side / 2, y: y + side / 2 + 5, "text-anchor": "middle", ...halo };
-    return [
-      s("rect", { x, y, width: side, height: side, stroke: "#8886", fill: patch < painted ? "none" : "#ddd" }),
-      patch < painted && s("text", { ...label, fill: code === BLANK ? "#6b6f7b" : "#1b2133" }, words[word] ?? ""),
-    ];
-  });
-  const image = s("image", { href: url, width: SAVED_WIDTH, height: rows * side, style: "image-rendering: pixelated" });
-  return { width: SAVED_WIDTH, height: rows * side, content: [image, ...over] };
 }
 
 /**
@@ -144,7 +125,7 @@ export function Painting({ outcome, place, caption: [name, ...details], focus, p
       <div class="playing" onPointerDown=${() => point(null)}>
         <${Button} class="primary small" onClick=${toggle}>${say(playing ? "painting.pause" : "painting.play")}<//>
         <${Scrubber} name=${say("painting.painted")} index=${painted} last=${count} text="${painted}/${count}" onIndex=${paintUpTo} />
-        <${FigureMenu} caption=${[about, ...details]} draw=${() => asDrawing(painting, words, patches, painted)} />
+        <${FigureMenu} caption=${[about, ...details]} draw=${() => outlineOf(frame.ref.current, SAVED_WIDTH)} />
       </div>
       <div class=${classes("reading drawn", !painted && "empty")} aria-live=${playing ? "off" : "polite"}>
         <p class="told">${painted ? say("painting.reads", { ...where, code }) : say("painting.empty")}</p>

@@ -1,7 +1,7 @@
 /** The picture as the model saw it, with one query's attention laid over its patches. */
 /** @import { Axis, PackedPicture } from "../core/api.js" */
 /** @import { Focus } from "../core/focus.js" */
-/** @import { Caption, CellAt, Drawing, Matrix, Page } from "../core/types.js" */
+/** @import { Caption, CellAt, Matrix, Page } from "../core/types.js" */
 import { largest, range } from "../core/arrays.js";
 import { groupOf, spotAt, touched } from "../core/focus.js";
 import { fixed } from "../core/format.js";
@@ -11,7 +11,8 @@ import { say } from "../core/settings.js";
 import { html } from "../vendor/preact.js";
 import { Button } from "./controls.js";
 import { asPatches, inGrid, usePointer } from "./heatmap/pointer.js";
-import { FigureMenu, s } from "./saving.js";
+import { outlineOf } from "./outline.js";
+import { FigureMenu } from "./saving.js";
 
 /** How dark a patch that gets no attention is drawn. */
 const SHADE = 0.8;
@@ -39,24 +40,6 @@ function overlayOf(picture, matrix, query) {
   };
 }
 
-/** @param {PackedPicture} picture @param {ReturnType<typeof overlayOf>} overlay @returns {Drawing} */
-function asDrawing({ url, rows, columns, first }, { shades, asking }) {
-  const side = SAVED_WIDTH / columns;
-  /** @param {number} patch @param {Record<string, string | number>} look */
-  function square(patch, look) {
-    const corner = { x: (patch % columns) * side, y: Math.floor(patch / columns) * side };
-    return s("rect", { ...corner, width: side, height: side, "shape-rendering": "crispEdges", ...look });
-  }
-  const content = [
-    s("image", { href: url, width: SAVED_WIDTH, height: rows * side }),
-    ...shades.map((shade, patch) =>
-      square(patch, Number.isNaN(shade) ? { fill: "#888" } : { fill: "#05070f", opacity: shade }),
-    ),
-    asking >= first && square(asking - first, { fill: "none", stroke: "#ffd257", "stroke-width": 3 }),
-  ];
-  return { width: SAVED_WIDTH, height: rows * side, content };
-}
-
 /**
  * @param {object} props
  * @param {PackedPicture} props.picture
@@ -67,8 +50,7 @@ function asDrawing({ url, rows, columns, first }, { shades, asking }) {
  * @param {(positions: number[]) => void} [props.onHide] if given, a press hides patches, and this gets their tokens
  */
 export function Picture({ picture, matrix, caption, focus, page, onHide }) {
-  const overlay = overlayOf(picture, matrix, page.patch ?? 0);
-  const { shades, asking, row, cells, about } = overlay;
+  const { shades, asking, row, cells, about } = overlayOf(picture, matrix, page.patch ?? 0);
   const patchAt = (/** @type {CellAt} */ [down, across]) => down * picture.columns + across;
   const tokenAt = (/** @type {CellAt} */ cell) => patchAt(cell) + picture.first;
   const { frame, pointed, stroke } = usePointer({
@@ -107,7 +89,7 @@ export function Picture({ picture, matrix, caption, focus, page, onHide }) {
           ${say("picture.class")}
         <//>
         <p class="readout" aria-live="polite">${inGrid(cell) && `${cell}: ${valueText(matrix, cells[patchAt(cell)])}`}</p>
-        <${FigureMenu} caption=${[...caption, about]} draw=${() => asDrawing(picture, overlay)} />
+        <${FigureMenu} caption=${[...caption, about]} draw=${() => outlineOf(frame.ref.current, SAVED_WIDTH)} />
       </div>
       <p class="note">${about} ${say(onHide ? "picture.block" : "picture.inspect")}</p>
     </div>`;

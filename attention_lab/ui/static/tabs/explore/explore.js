@@ -19,7 +19,7 @@ import { explorerOf, PLAIN } from "./explorer.js";
 import { Findings } from "./findings.js";
 import { FirstScreen } from "./first-screen.js";
 import { Pictures, useSecondText, Writing } from "./model-inputs.js";
-import { Tour, TourButton } from "./tour.js";
+import { Tour, TourButton, touring } from "./tour.js";
 
 const AllControls = onDemand(async () => (await import("./all-controls.js")).AllControls);
 const TextView = onDemand(async () => (await import("./chat/text-view.js")).TextView);
@@ -131,8 +131,9 @@ export function View(tab) {
 
   const extras = html`
     ${can.textbook && html`<${ExampleEdits} ...${explorer} />`}${target.opener}${pair.opener}`;
+  // The tour has its own answers, which must not fade with Explore's.
   return html`
-    <${TabPanel} ref=${explorer.root} tab=${tab} reply=${store.reply}
+    <${TabPanel} ref=${explorer.root} tab=${tab} reply=${!touring.value && store.reply}
       class=${classes(page.calm && !run && "calm", page.blocking && "blocking", can.light && "follows-typing")}>
       <${Tour} ...${tab} />
       <${SentenceBar} store=${store} active=${tab.active} offers=${everyModel} examplesOf=${examplesOf}

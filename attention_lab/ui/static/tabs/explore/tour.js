@@ -7,7 +7,7 @@ import { Button } from "../../widgets/controls.js";
 import { onDemand } from "../../widgets/on-demand.js";
 
 const Stops = onDemand(async () => (await import("./tour-stops.js")).Stops);
-const running = signal(false);
+export const touring = signal(false);
 
 const isPossible = () => settings.models.some(({ can }) => can.textbook);
 
@@ -23,19 +23,19 @@ function takeOffer() {
 export function Tour({ page, active, startLesson }) {
   const [offered, setOffered] = useState(() => Boolean(page.calm) && isPossible() && takeOffer());
   // It ends with a change of tab, or it would run in the copies of Explore that a handout makes.
-  useLayoutEffect(() => () => (running.value = false), [active]);
+  useLayoutEffect(() => () => (touring.value = false), [active]);
   /** @param {boolean} runs */
   function answer(runs) {
     remember("tour", "done");
     setOffered(false);
-    running.value = runs;
+    touring.value = runs;
   }
   /** @param {string} id */
   function toLesson(id) {
     answer(false);
     startLesson(id);
   }
-  if (running.value) return html`<${Stops} onLeave=${() => answer(false)} onLesson=${toLesson} />`;
+  if (touring.value) return html`<${Stops} onLeave=${() => answer(false)} onLesson=${toLesson} />`;
   if (!offered || !page.calm) return null;
   return html`
     <div class="tour-offer">
@@ -47,4 +47,4 @@ export function Tour({ page, active, startLesson }) {
 
 export const TourButton = () =>
   isPossible() &&
-  html`<${Button} class="textual tour-opener" onClick=${() => (running.value = true)}>${say("tour.start")}<//>`;
+  html`<${Button} class="textual tour-opener" onClick=${() => (touring.value = true)}>${say("tour.start")}<//>`;

@@ -1,5 +1,5 @@
 /** Swaps a Matrix into the empty figure of figures/heatmap.py. */
-/** @import { Along, Attributes, Matrix, Plot } from "../../core/types.js" */
+/** @import { Along, Matrix, Plot } from "../../core/types.js" */
 /** @import { Box } from "./layout.js" */
 import { range, sum } from "../../core/arrays.js";
 import { fixed } from "../../core/format.js";
@@ -90,7 +90,9 @@ export function figureOf(matrix, box) {
       : { z: grid(box, (index) => (mask && !mask[index] && !underMask ? null : values[index])) };
   const cells = merged(settings.heatmap.data[0], {
     ...numbers,
-    ...{ zmin: scale.low, zmax: scale.high, showscale: false },
+    zmin: scale.low,
+    zmax: scale.high,
+    showscale: false,
     colorscale: stops.map((colour, index) => [index / (stops.length - 1), colour]),
   });
   const layout = merged(settings.heatmap.layout, {
@@ -110,7 +112,9 @@ export function heatmapDrawing(matrix, box) {
   const numbers = printed(matrix, box);
   data[0] = merged(data[0], {
     ...(numbers && { text: numbers.text, texttemplate: "%{text}", textfont: { size: numbers.size } }),
-    ...{ showscale: !matrix.flags, xgap: Number(hasGaps(box)), ygap: Number(hasGaps(box)) },
+    showscale: !matrix.flags,
+    xgap: Number(hasGaps(box)),
+    ygap: Number(hasGaps(box)),
     colorbar: { tickfont: { size: 12 * box.scale } },
   });
   for (const [index, runs] of blockedRuns(matrix, box).entries()) {
@@ -118,15 +122,11 @@ export function heatmapDrawing(matrix, box) {
     const y = runs.flatMap(([row]) => [row - 0.5, row - 0.5, row + 0.5, row + 0.5, null]);
     data.push(merged(settings.heatmap.data[index + 1], { x, y, fillpattern: { fgcolor: theme().faint } }));
   }
-  /** @param {string} text @param {Attributes} place */
-  const title = (text, place) => ({
-    ...{ text: plain(text), showarrow: false, xref: "paper", yref: "paper", font: { color: theme().faint } },
-    ...place,
-  });
+  const title = { showarrow: false, xref: "paper", yref: "paper", font: { color: theme().faint } };
   const labelled = merged(layout, {
     annotations: [
-      title(matrix.columnTitle, { x: 0.5, y: 1, yanchor: "top", yshift: box.top }),
-      title(matrix.rowTitle, { x: 0, y: 0.5, xanchor: "left", xshift: -box.left, textangle: -90 }),
+      { ...title, text: plain(matrix.columnTitle), x: 0.5, y: 1, yanchor: "top", yshift: box.top },
+      { ...title, text: plain(matrix.rowTitle), x: 0, y: 0.5, xanchor: "left", xshift: -box.left, textangle: -90 },
     ],
     margin: { l: box.left + side, r: box.right + side, b: 16 },
     xaxis: {

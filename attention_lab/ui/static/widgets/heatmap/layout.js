@@ -77,9 +77,15 @@ export function layOut(matrix, { width, height, scale, measure, file }, whole = 
   /** Where some labels must go, the rest stand further apart. @param {number} cell */
   const stepFor = (cell) => (cell >= readable ? 1 : Math.ceil((fontSize + 2) / cell));
   const drawn = columnLabels || matrix.square || matrix.smooth ? { cellWidth, joined: 1 } : inWholePixels(cellWidth);
+  const margins = { left, top, right, margin };
+  const type = { fontSize, scale, slanted };
   return {
     ...drawn,
-    ...{ down, across, left, top, right, margin, cellHeight, fontSize, scale, slanted },
+    ...margins,
+    ...type,
+    down,
+    across,
+    cellHeight,
     rowStep: stepFor(cellHeight),
     columnStep: stepFor(cellWidth),
     crowded: (rowLabels && cellHeight < readable) || (columnLabels && cellWidth < readable),
