@@ -78,7 +78,7 @@ def test_the_text_is_shaded_by_what_the_chosen_words_read(student, model):
     assert first == written
     assert_shaded(student.tab, run, attention.head(1, 2)[first - 1 : end - 1].mean(axis=0))
 
-    word(student, "Who").drag_to(word(student, "runs?"))
+    word(student, "Who").drag_to(word(student, "?"))
     student.select("Head", "All its heads")
     span = tokens_of(run, "Who runs?")[1:]
     assert student.state["page"]["text"]["span"] == [span[0], span[-1] + 1]
