@@ -88,6 +88,8 @@ def test_each_token_is_the_likeliest_by_the_bare_model_and_its_patch_is_cut_from
         top, left = (16 * each for each in divmod(code, 32))
         patch = run.painting.pixels[16 * row :, 16 * across :][:16, :16]
         np.testing.assert_array_equal(patch, sheet[top : top + 16, left : left + 16])
+    np.testing.assert_array_equal(painter.codebook.decode(run.painting.codes), run.painting.pixels)
+    assert painter.codebook.encode(run.painting.pixels) == run.painting.codes.flatten().tolist()
 
 
 def test_after_an_edit_the_maps_follow_the_old_picture_and_the_paintings_own_attention_the_new(painter):

@@ -4,12 +4,11 @@ import hashlib
 import io
 import json
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from attention_lab.locales import say
@@ -57,8 +56,9 @@ class Codebook:
     def encode(self, pixels: Pixels) -> list[int]:
         return nearest(cut(pixels, self.patches.shape[1]), self.patches).tolist()
 
-    def decode(self, codes: Sequence[int]) -> Pixels:
-        return join(self.patches[list(codes)], self.columns)
+    def decode(self, codes: ArrayLike) -> Pixels:
+        """Return the picture for codes in reading order, or as [row, column]."""
+        return join(self.patches[np.ravel(codes)], self.columns)
 
     def save(self, folder: Path) -> None:
         """Write the codebook. Its patches lie side by side in one picture, which anyone can open."""
