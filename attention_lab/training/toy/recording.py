@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,7 @@ def read_recording(task: str, variant: str = HEALTHY) -> dict[str, Any]:
 
 
 def main() -> None:
+    ArgumentParser(description=say("cli.recording", folder=FOLDER)).parse_args()
     torch.set_num_threads(1)
     FOLDER.mkdir(exist_ok=True)
     for task, variant in RECORDED:
