@@ -19,6 +19,7 @@ def test_no_tab_is_wider_than_the_screen_and_hidden_plots_fill_their_space(user,
 
 
 def test_explore_fits_a_projector(user):
+    user.wait_for_roles()
     user.type("My brother wants to buy a new red car before the winter.")
     user.choose("Cut")
     user.button("Switch head off")

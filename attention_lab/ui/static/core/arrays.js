@@ -10,7 +10,7 @@ export function bytesOf(base64) {
   return bytes;
 }
 
-/** A float16 that is 0 or more, as weights are. @param {number} bits */
+/** Reads a float16 that is 0 or more, as weights are. @param {number} bits */
 const fromHalf = (bits) => (bits >> 10 ? (1024 + (bits & 1023)) * 2 ** ((bits >> 10) - 25) : bits * 2 ** -24);
 
 /** @param {Packed} packed */
@@ -34,7 +34,7 @@ function decoded(packed) {
 const unpacked = new WeakMap();
 
 /**
- * The flat values under the leading `indices`: `at(weights, layer, head)` is one map.
+ * Returns the flat values under the leading `indices`: `at(weights, layer, head)` is one map.
  * @param {Packed} packed @param {number[]} indices
  */
 export function at(packed, ...indices) {

@@ -86,7 +86,7 @@ export function namedEdits(scene, tokens, most = LISTED) {
 }
 
 /**
- * Every edit in one line, or "" if there is none. Only Python can set a mask's pattern or drop the padding mask.
+ * Returns every edit in one line, or "" if there is none. Only Python can set a mask's pattern or drop the padding mask.
  * @param {EditedScene & {intervention: Intervention}} scene @param {Tokens} tokens
  */
 export function editsLine(scene, tokens) {
@@ -99,10 +99,10 @@ export function editsLine(scene, tokens) {
   return texts.length ? say("caption.edits", { edits: texts.join("; ") }) : "";
 }
 
-/** The start and the end of a long text. @param {string} text */
+/** Shortens a long text to its start and its end. @param {string} text */
 const shortened = (text) => text.replace(/^(.{200}).{200,}(.{200})$/su, "$1 … $2");
 
-/** The model, its input and the edits. @param {EditedScene} scene @param {Tokens} tokens @returns {Caption} */
+/** Returns the lines that name the model, its input and the edits. @param {EditedScene} scene @param {Tokens} tokens @returns {Caption} */
 export function sceneLines(scene, tokens) {
   const { model, text, pair, target, picture, writing } = scene;
   const texts = [text, pair].flatMap((each) => (each ? `“${shortened(each)}”` : []));
@@ -121,7 +121,7 @@ export const headName = (place, measure) =>
   placeName(place) + (place.head === null && measure !== "rollout" ? `, ${say("mean")}` : "");
 
 /**
- * Which numbers a map holds, and under which options.
+ * Returns the line that says which numbers a map holds, and under which options.
  * @param {EditedScene["view"]} view @param {Measure} measure @param {Place["kind"]} kind
  */
 export function optionsLine(view, measure, kind) {

@@ -20,12 +20,12 @@ export class Focus {
     this.#hovered.value = spots;
   }
 
-  /** What stays lit when nothing is hovered. @param {Spots | null} spots */
+  /** Sets what stays lit when nothing is hovered. @param {Spots | null} spots */
   rest(spots) {
     if (!same(spots, this.#resting.peek())) this.#resting.value = spots;
   }
 
-  /** Properties that make an element light `spots` under the mouse or the keyboard. @param {Spots} spots */
+  /** Returns the properties that make an element light `spots` under the mouse or the keyboard. @param {Spots} spots */
   source(spots) {
     const enter = () => this.hover(spots);
     const leave = () => this.hover(null);
@@ -48,7 +48,7 @@ export function spotAt(axis, index) {
   return { side: axis.side, rows, tokens: rows.map((row) => row + axis.shift) };
 }
 
-/** The groups of an axis that a spot touches. @param {Axis | Numbered} axis @param {Spot} [spot] */
+/** Returns the groups of an axis that a spot touches. @param {Axis | Numbered} axis @param {Spot} [spot] */
 export function touched(axis, spot) {
   if (!("groups" in axis) || spot?.side !== axis.side) return [];
   const rows = spot.tokens?.map((token) => token - axis.shift) ?? spot.rows ?? [];
@@ -56,12 +56,12 @@ export function touched(axis, spot) {
 }
 
 /**
- * The group that holds a row or column of the model, or -1 if it is left out.
+ * Returns the group that holds a row or column of the model, or -1 if it is left out.
  * @param {Axis} axis @param {number} piece
  */
 export const groupOf = (axis, piece) => axis.groups.findIndex(({ pieces }) => pieces.includes(piece));
 
-/** An axis with one group for each label. @param {Side} side @param {string[]} labels @returns {Axis} */
+/** Returns an axis with one group for each label. @param {Side} side @param {string[]} labels @returns {Axis} */
 export const axisOf = (side, labels, shift = 0) => ({
   side,
   shift,

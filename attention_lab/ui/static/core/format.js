@@ -4,7 +4,7 @@ import { say, settings } from "./settings.js";
 
 const ENGLISH = new Intl.NumberFormat("en");
 
-/** With a real minus sign, and none on a number that rounds to 0. @param {number} value */
+/** Writes a number with a real minus sign, and with none if it rounds to 0. @param {number} value */
 export const fixed = (value, digits = 3) => (Number(value.toFixed(digits)) + 0).toFixed(digits).replace("-", "−");
 
 /** @param {number} value */
@@ -13,7 +13,7 @@ export const signed = (value, digits = 3) => (Number(value.toFixed(digits)) > 0 
 /** @param {number} share */
 export const percent = (share, digits = 0) => `${fixed(100 * share, digits)}%`;
 
-/** With a decimal where a whole percent would say too little. @param {number} share */
+/** Writes a weight in percent, with decimals where a whole percent would say too little. @param {number} share */
 export const weightText = (share) => percent(share, share < 0.001 ? 2 : share < 0.1 ? 1 : 0);
 
 /**
@@ -22,7 +22,7 @@ export const weightText = (share) => percent(share, share < 0.001 ? 2 : share < 
  */
 export const grouping = (value) => ENGLISH.format(value).replaceAll(",", settings.language === "en" ? "," : "\u202f");
 
-/** A number as people type it, with a point or a comma. NaN if it is none. @param {string} text */
+/** Reads a number as people type it, with a point or a comma. Returns NaN if it is none. @param {string} text */
 export function typedNumber(text) {
   const plain = text.trim().replace(",", ".").replace("−", "-");
   return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) : Number.NaN;

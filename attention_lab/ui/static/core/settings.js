@@ -16,7 +16,7 @@ export function setWords(words) {
 }
 
 /**
- * The text for a key of the locale files, with `{name}` filled from `values`.
+ * Returns the text for a key of the locale files, with `{name}` filled from `values`.
  * @param {string} key @param {object} [values]
  */
 export function say(key, values = {}) {
@@ -28,7 +28,7 @@ export function say(key, values = {}) {
 /** Whoever has asked about a model is drawn again when this changes. */
 const learned = signal({});
 
-/** All that a model can do is known only once it has loaded. @param {string} id @param {Partial<OfferedModel>} description */
+/** Adds to what is known of a model. All that it can do is known only once it has loaded. @param {string} id @param {Partial<OfferedModel>} description */
 export function describeModel(id, description) {
   if (same(modelOf(id), { ...modelOf(id), ...description })) return;
   Object.assign(modelOf(id), description);
@@ -43,7 +43,7 @@ export const modelOf = (id) =>
   learned.value && (settings.models.find((model) => model.id === id) ?? settings.models[0]);
 
 /**
- * The wording of `key` for that model, where its kind has one of its own.
+ * Returns the wording of `key` for that model, where its kind has one of its own.
  * @param {string} model @param {string} key @param {object} [values]
  */
 export function sayFor(model, key, values) {

@@ -19,8 +19,8 @@ const UNDO_STEPS = 100;
  */
 
 /**
- * How many of the tokens that a GPT has written stay rows of its maps. It keeps them as it writes on or goes back,
- * but not when it draws them otherwise. Null if it loses none.
+ * Returns how many of the tokens that a GPT has written stay rows of its maps, or null if all do. It keeps them as it
+ * writes on or goes back, but not when it samples them in another way.
  * @param {EditedScene} before @param {EditedScene} now
  */
 function writtenRowsKept({ writing: before }, { writing: now }) {
@@ -104,13 +104,13 @@ export class Store {
     this.#set({ ...fields, intervention }, isEdited(intervention) ? [UNEDITED] : []);
   }
 
-  /** An edit that was made on the picture. @param {(edits: Edits) => Edits} apply */
+  /** Applies an edit that was made on the picture, unless that is of another input. @param {(edits: Edits) => Edits} apply */
   edit(apply) {
     if (this.takesEdits) this.adjust(apply);
   }
 
   /**
-   * An edit that was made with a control. Those in a row with one `gesture`, such as a drag, are one step of undo.
+   * Applies an edit that was made with a control. Those in a row with one `gesture`, such as a drag, are one step of undo.
    * @param {(edits: Edits) => Edits} apply @param {unknown} [gesture]
    */
   adjust(apply, gesture = null) {

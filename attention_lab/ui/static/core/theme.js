@@ -14,12 +14,12 @@ export const isDark = () => bodyIs("dark");
 
 export const theme = () => settings.themes[isDark() ? "dark" : "light"];
 
-/** Asking for it makes the browser work out every style, so it is asked for once. @type {string | undefined} */
+/** The page's font. Reading it makes the browser work out every style, so it is read once. @type {string | undefined} */
 let family;
 export const fontFamily = () =>
   (family ??= getComputedStyle(document.getElementById("lab") ?? document.body).fontFamily);
 
-/** The same as in shell/presenting.css. */
+/** Returns how much larger type is in presenter mode. shell/presenting.css has the same figure. */
 export const typeScale = () => (bodyIs("presenting") ? 1.3 : 1);
 
 const look = () => `${isDark()} ${typeScale()}`;
@@ -55,7 +55,7 @@ export function colours(scale) {
   return (value) => table[clamped(Math.round((256 * (value - scale.low)) / span), 0, 256)];
 }
 
-/** A background in the scale's colour, with text that can be read on it. @param {Scale} scale @param {number} value */
+/** Returns a background in the scale's colour, with text that can be read on it. @param {Scale} scale @param {number} value */
 export function swatch(scale, value) {
   const [red, green, blue] = colours(scale)(value);
   // At this luminance black and white have the same contrast, which is enough for small text.

@@ -3,13 +3,13 @@
 import { same } from "../../core/arrays.js";
 import { classes } from "../../core/hooks.js";
 import { ask, pause } from "../../core/server.js";
-import { modelOf, say, settings } from "../../core/settings.js";
+import { modelOf, say, settings, wordings } from "../../core/settings.js";
 import { html, useEffect, useState } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
 
 const SAVE_POLL = 1000;
 
-/** The latest findings, or why there are none. A model from a file is asked about again and again. @param {string} model */
+/** Returns the latest findings, or why there are none. A model from a file is asked about again and again. @param {string} model */
 function useFindings(model) {
   const [found, setFound] = useState(/** @type {Found | {error: string} | null} */ (null));
   useEffect(() => {
@@ -31,7 +31,7 @@ function useFindings(model) {
     }
     follow();
     return () => unwanted.abort();
-  }, [model]);
+  }, [model, wordings.value]);
   return found;
 }
 
