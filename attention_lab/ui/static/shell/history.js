@@ -17,7 +17,9 @@ const restoring = signal(true);
 /** Whether the next view to be recorded is one that the history has already. */
 let restored = true;
 /** A sentence that is being typed is one entry of the history, not one for each letter. */
-let [typing, entryIsDraft, confirmed] = [false, false, false];
+let typing = false;
+let entryIsDraft = false;
+let confirmed = false;
 
 /** Returns all that a link holds, or null while the view is on its way. @returns {State | null} */
 export function stateNow() {

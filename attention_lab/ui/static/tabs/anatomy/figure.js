@@ -48,7 +48,8 @@ export function stacked(blocks, x, side, name) {
     if (forks) return forks.map((at) => through([x, from, x, foot + 13, x + 44 * at, foot + 13, x + 44 * at, foot]));
     const up = through([x, from, x, foot]);
     if (!skips) return [up];
-    const [start, end] = [startUnder(boxes[below + 1 - skips]), middleOf(box)];
+    const start = startUnder(boxes[below + 1 - skips]);
+    const end = middleOf(box);
     const outside = x + side * (HALF_BOX + 16);
     return [up, through([x, start, outside, start, outside, end, x + side * HALF_BOX, end])];
   });

@@ -38,11 +38,14 @@ function linesBetween(boxes) {
   const [memory, cross, answer, tokens] = ["encoder-memory", "cross-attention", "decoder-answer", "decoder-tokens"].map(
     (id) => present(boxes.find((each) => each.id === id)),
   );
-  const [over, between, under] = [memory.top - 14, (LEFT + RIGHT) / 2, cross.foot + 13];
+  const over = memory.top - 14;
+  const between = (LEFT + RIGHT) / 2;
+  const under = cross.foot + 13;
   const across = [RIGHT - 52, RIGHT - 14].map((x) =>
     through([LEFT, memory.top, LEFT, over, between, over, between, under, x, under, x, cross.foot], "across"),
   );
-  const [side, edge] = [RIGHT + HALF_BOX, WIDTH - 10];
+  const side = RIGHT + HALF_BOX;
+  const edge = WIDTH - 10;
   const [from, to] = [answer, tokens].map(middleOf);
   return [...across, through([side, from, edge, from, edge, to, side, to], "back")];
 }
@@ -60,7 +63,8 @@ export function paperLayout(layers) {
     return stacked(blocks, x, kind === "decoder" ? 1 : -1, name);
   }
   if (!layers.decoder) return { width: WIDTH, ...stack("encoder", WIDTH / 2, ENDS) };
-  const [encoder, decoder] = [stack("encoder", LEFT, ["memory"]), stack("decoder", RIGHT, ENDS)];
+  const encoder = stack("encoder", LEFT, ["memory"]);
+  const decoder = stack("decoder", RIGHT, ENDS);
   const boxes = [...encoder.boxes, ...decoder.boxes];
   const lines = [...encoder.lines, ...decoder.lines, ...linesBetween(boxes)];
   const frames = [...encoder.frames, ...decoder.frames];

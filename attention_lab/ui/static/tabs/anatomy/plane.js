@@ -4,8 +4,10 @@ import { fixed } from "../../core/format.js";
 import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 
-/** The largest coordinate, and one unit in the picture's pixels. */
-export const [REACH, UNIT] = [3, 46];
+/** The largest coordinate. */
+export const REACH = 3;
+/** One unit, in the picture's pixels. */
+const UNIT = 46;
 const HALF = (REACH + 0.6) * UNIT;
 /** @type {Record<string, number[]>} */
 const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };

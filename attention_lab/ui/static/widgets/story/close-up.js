@@ -8,7 +8,8 @@ import { html } from "../../vendor/preact.js";
 import { VectorRow } from "../bars.js";
 import { inputOf } from "./telling.js";
 
-const [MOST_RANKED, MOST_MIXED] = [4, 2];
+const MOST_RANKED = 4;
+const MOST_MIXED = 2;
 const MADE = ["query", "key", "value"];
 
 /** @typedef {{story: Story, row: Row, chosen: number, step: Step}} Props */

@@ -12,8 +12,10 @@ import { Board, widthNeeded } from "./board.js";
 import { CloseUp } from "./close-up.js";
 import { captionOf, colourOf, rowOf } from "./telling.js";
 
-/** In rem: the close-up with the gap beside it, and an upright board with every lane. */
-const [CLOSE_UP, ALL_LANES] = [20.5, 42];
+/** The width in rem of the close-up, with the gap beside it. */
+const CLOSE_UP = 20.5;
+/** The width in rem of an upright board with every lane. */
+const ALL_LANES = 42;
 
 /** @param {{story: Story, query: number, step: Step}} props */
 export function StoryCaption({ story, query, step }) {
