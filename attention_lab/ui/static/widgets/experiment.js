@@ -15,7 +15,7 @@ import { Explained } from "./terms.js";
 const USUAL_MODEL = "SmolLM2-135M-Instruct";
 
 /** @param {OfferedModel} model */
-const writes = ({ can }) => can.answers === "continuation" && can.accepts.includes("top_p");
+const writes = ({ can }) => can.continues && can.accepts.includes("top_p");
 
 /** A server without the usual model may have one of its owner's that will do. */
 const firstWriter = () =>
