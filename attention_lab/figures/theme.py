@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 PLOTLY = Path(__file__).parents[1] / "ui" / "vendor" / "plotly.min.js"
 """It draws only the traces that scripts/plotly-entry.cjs names."""
@@ -79,7 +80,8 @@ def theme(name: str) -> dict[str, Any]:
         hoverlabel={"bgcolor": palette.ink, "bordercolor": palette.ink, "font": {"color": palette.card, "size": 13}},
         xaxis=axis,
         yaxis=axis,
-        annotationdefaults={"bgcolor": palette.card},
+        # A curve must show through a label that lies on it.
+        annotationdefaults={"bgcolor": f"rgba{(*hex_to_rgb(palette.card), 0.55)}"},
         shapedefaults={"line": {"color": palette.faint}},
     )
     return {**asdict(palette), "template": {"layout": layout.to_plotly_json()}}

@@ -35,8 +35,8 @@ def chances(run):
 
 
 def hand_start():
-    source = (STATIC / "tabs" / "anatomy" / "by-hand.js").read_text(encoding="utf-8")
-    matrices = re.findall(r"^  ([qkv]): (\[$.*?^  \])", source, re.MULTILINE | re.DOTALL)
+    source = (STATIC / "tabs" / "anatomy" / "tables.js").read_text(encoding="utf-8")
+    matrices = re.findall(r"\b([qkv]): (\[\[.*\]\])", source)
     return {name: literal_eval(rows) for name, rows in matrices}
 
 
