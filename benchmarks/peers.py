@@ -7,7 +7,7 @@ from .timing import machine
 
 PARTS = {
     "starting": ("peers_page", 4),
-    "translating": ("peers_python", 20),
+    "translating": ("peers_python", 60),
     "batching": ("peers_python", 5),
     "training": ("peers_python", 5),
     "drawing": ("peers_browser", 2),

@@ -88,12 +88,17 @@ class Transcript:
 def _stacked_rows(steps: Sequence[Tensor], counts: Sequence[int]) -> Tensor:
     """Return [copy, head, query, key] from each step's `counts` rows. Keys that came after a step get zeros."""
     shapes = [each.shape for each in steps]
-    copies, heads, rows, keys = map(max, zip(*((1, 1, 1, *each)[-4:] for each in set(shapes)), strict=True))
+    copies, heads, rows, keys = (1, 1, 1, *shapes[-1])[-4:]
     if len(steps) == 1:
         return steps[0].reshape(copies, heads, rows, keys)
     if shapes == [(copies, heads, count, keys) for count in counts]:
         return torch.cat(list(steps), dim=2)
+    if shapes == [(*shapes[-1][:-1], seen) for seen in range(1, keys + 1)] and sum(counts) == keys:
+        # One row and one more key at each step: laid end to end, they are the lower triangle.
+        below = torch.ones(keys, keys, dtype=torch.bool, device=steps[0].device).tril()
+        return steps[0].new_zeros(copies, heads, keys, keys).masked_scatter_(below, torch.cat(list(steps), dim=-1))
+    copies, heads = (max((1, 1, 1, *shape)[axis] for shape in shapes) for axis in (-4, -3))
     whole = steps[0].new_zeros(copies, heads, sum(counts), keys)
-    for part, each, shape in zip(whole.split(list(counts), dim=2), steps, shapes, strict=True):
-        part.narrow(3, 0, shape[-1]).copy_(each)
+    for part, each in zip(whole.split(list(counts), dim=2), steps, strict=True):
+        part[..., : each.size(-1)] = each
     return whole
