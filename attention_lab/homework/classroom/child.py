@@ -7,10 +7,11 @@ import pickle
 import shutil
 import sys
 import tempfile
+import threading
 import warnings
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import plotly.io
 import torch
@@ -34,11 +35,20 @@ def check_alone(handin: Handin, folder: Path, language: str, seconds: float) -> 
     submission = Submission(_copy(handin, folder / "work"))
     _detach(submission.path, _Capped(folder / PRINTED, "w"))
     with speaking(language), (folder / STACK).open("w") as stack, (folder / VERDICTS).open("wb", buffering=0) as file:
-        # This timer needs no interpreter lock, so it also ends a single endless operation.
-        faulthandler.dump_traceback_later(seconds, exit=True, file=stack)
+        timer = threading.Timer(seconds, _give_up, [stack])
+        timer.daemon = True
+        timer.start()
+        # This timer needs no interpreter lock, so it also ends a single endless operation. It comes second, since
+        # without that lock it may read a running loop's frames half written.
+        faulthandler.dump_traceback_later(seconds + 1, exit=True, file=stack)
         for verdict in verdicts(submission, handin.path.parent):
             pickle.dump(verdict, file)
     os._exit(0)
+
+
+def _give_up(stack: IO[str]) -> None:
+    faulthandler.dump_traceback(stack)
+    os._exit(1)
 
 
 def _copy(handin: Handin, folder: Path) -> Path:
