@@ -237,9 +237,12 @@ def visit(browser, address):
     assert not [error for visitor in visitors for error in visitor.errors]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def regular(browser, address):
-    return Visitor(browser, address, permissions=["clipboard-read", "clipboard-write"])
+    """One file's tests share a page. Which file a worker ran before differs from run to run, so files share none."""
+    visitor = Visitor(browser, address, permissions=["clipboard-read", "clipboard-write"])
+    yield visitor
+    visitor.context.close()
 
 
 @contextmanager
@@ -299,18 +302,23 @@ def families(tiny_hub, translator):
 
 
 @pytest.fixture(scope="session")
-def guests_page(browser, families):
-    """Its server runs in this process, which has imported torch and transformers already."""
+def guests_address(families):
+    """This server runs in this process, which has imported torch and transformers already."""
     from attention_lab.ui.serving.host import Host
     from attention_lab.ui.web.options import Options
     from attention_lab.ui.web.server import launch
     from tests.browser.classroom import free_port
 
     server = launch(Host(families), Options(port=free_port()))
-    visitor = Visitor(browser, server.url, has_touch=True)
+    yield server.url
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def guests_page(browser, guests_address):
+    visitor = Visitor(browser, guests_address, has_touch=True)
     yield visitor
     visitor.context.close()
-    server.stop()
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ const tell = (text = "", style = "alert") => (message.value = { text, style });
 
 export function editLesson() {
   closeLesson();
+  tell();
   keep({ open: true });
   turnTo(TABS[0]);
 }
