@@ -27,8 +27,8 @@ from .family import Family
 from .fingerprint import fingerprint
 from .live import Live, Stream
 from .reading import has_foreign_script
-from .recording import Recorder, as_array
-from .transcript import LOGITS, Transcript
+from .recording import LOGITS, Recorder, as_array
+from .transcript import Transcript
 
 AT_ONCE, REMEMBERED = 32, 256
 

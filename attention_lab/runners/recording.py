@@ -16,6 +16,9 @@ from attention_lab.runs.sentence import Sentence
 FEW_WEIGHTS = 2_000_000
 """Up to this many are worked out at once. Past it, a Run keeps the queries and keys instead, if it has them."""
 
+LOGITS = ("output", None, "logits")
+"""Where a recording has the model's output."""
+
 Projection = tuple[Tensor, Tensor | None]
 """W_O as [heads × d_k, d_model], and its bias."""
 

@@ -10,11 +10,10 @@ from torch import Tensor
 from attention_lab.model import Site
 from attention_lab.runs.run import Task
 
-from .recording import Recorder
+from .recording import LOGITS, Recorder
 
 BY_ROW = {"q", "weights", "mask", "logits", "tokens"}
 """Each step adds rows to these. Of all the others, such as the keys, the last step has the whole."""
-LOGITS = ("output", None, "logits")
 
 
 class Transcript:
@@ -27,6 +26,8 @@ class Transcript:
         self.names = {*names, "logits", "tokens", "fused"} if names else set()
         self._steps: defaultdict[tuple[str, int | None, str], list[Any]] = defaultdict(list)
         self._cache: Any = None
+        self._stacked: dict[tuple[int, ...], Tensor] = {}
+        """By the ids of its steps. Layers that were given the same masks share one, and so do a batch's rows."""
 
     def __call__(self, site: Site, x: Any) -> Any:
         if site.name in BY_ROW:
@@ -56,24 +57,24 @@ class Transcript:
             return None
         counted, shapes = "q" if "q" in self.names else "weights", task.shapes
         counts = {kind: [each.size(2) for each in self._steps.get((kind, 0, counted), ())] for kind in shapes}
-        logits, steps = torch.cat(self._steps[LOGITS], dim=1), len(task.target) - 1 - task.first_step
+        copies, steps = len(self._steps[LOGITS][0]), len(task.target) - 1 - task.first_step
+        logits = torch.cat([each[row, None] for each in self._steps[LOGITS]] if row else self._steps[LOGITS], dim=1)
         spare = [logits.size(1) - steps, *(sum(counts[kind]) - shape.query for kind, shape in shapes.items())]
-        if min(spare) < 0 or (row is None and (any(spare) or len(logits) > 1)) or not self._has_read(task, row or 0):
+        if min(spare) < 0 or (row is None and (any(spare) or copies > 1)) or not self._has_read(task, row or 0):
             return None
 
-        recorder, shared = Recorder(), dict[tuple[int, ...], Tensor]()
+        recorder = Recorder()
         for (place, layer, name), parts in self._steps.items():
             x = parts[-1]
             if name in ("q", "weights", "mask") and place in shapes:
-                # Layers that were given the same masks go on sharing one.
-                if (same := tuple(map(id, parts))) not in shared:
-                    shared[same] = _stacked_rows(parts, counts[place])
-                x = shared[same]
+                if (same := tuple(map(id, parts))) not in self._stacked:
+                    self._stacked[same] = _stacked_rows(parts, counts[place])
+                x = self._stacked[same]
                 if row is not None:
                     x = x[min(row, len(x) - 1), None, :, : shapes[place].query]
                     x = x if name == "q" else x[..., : shapes[place].key]
             recorder.seen[place, layer, name] = x
-        recorder.seen[LOGITS] = logits[row or 0, None, :steps]
+        recorder.seen[LOGITS] = logits[:1, :steps]
         return recorder
 
     def _has_read(self, task: Task, row: int) -> bool:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError, listening, masked_softmax, now_in, tap
-from attention_lab.runners.recording import Recorder
+from attention_lab.runners.recording import LOGITS, Recorder
 
 from .operations import Operation
 from .products import Product
@@ -22,7 +22,6 @@ Sites = Sequence[AttentionSite | None]
 """An entry for each softmax of a pass: None where it is not attention."""
 Seen = dict[tuple[str, int | None, str], Tensor]
 """The tensors of one pass, by kind of attention, layer and name."""
-OUTPUT = ("output", None, "logits")
 
 
 class Capture(Tracker):
@@ -126,7 +125,7 @@ class Capture(Tracker):
 
 
 def recorded(forward: Callable[..., Tensor], sites: Sites, inputs: Sequence[Tensor]) -> Seen:
-    """Return every tensor of one unedited pass. The model's own is under OUTPUT."""
+    """Return every tensor of one unedited pass. The model's own is under LOGITS."""
     with listening(recorder := Recorder()):
         output = Capture(sites, copies=len(inputs[0])).run(forward, *inputs)
-    return recorder.seen | {OUTPUT: output}
+    return recorder.seen | {LOGITS: output}

@@ -10,10 +10,10 @@ from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runners.recording import Projection
+from attention_lab.runners.recording import LOGITS, Projection
 from attention_lab.runs.intervention import Intervention
 
-from .capture import OUTPUT, Seen, Sites, recorded
+from .capture import Seen, Sites, recorded
 from .operations import Repeatable
 from .sites import KINDS, AttentionSite, find_sites, token_axes
 from .trace import Linear, Step, Trace
@@ -105,10 +105,10 @@ def survey(forward: Callable[..., Tensor], trials: Sequence[Sequence[Tensor]], f
     with Repeatable():
         plain = forward(*trials[0])
     seen = recorded(forward, sites, trials[0])
-    if not _agree(plain, seen[OUTPUT]):
+    if not _agree(plain, seen[LOGITS]):
         with Repeatable():
             key = "wrap.changed" if _agree(plain, forward(*trials[0])) else "wrap.random"
-        raise InputError(say(key, by=f"{float((plain - seen[OUTPUT]).abs().max()):.2g}"))
+        raise InputError(say(key, by=f"{float((plain - seen[LOGITS]).abs().max()):.2g}"))
     matrices = {(site.kind, site.layer): _output_matrix(site, seen, first) for site in sites if site}
     linears = {place: linear for place, linear in matrices.items() if linear}
     return Layout(sites, extra, first, second, fixed, seen, linears)

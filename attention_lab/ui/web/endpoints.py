@@ -48,7 +48,7 @@ def _translates(can: Capabilities) -> bool:
 
 
 def _labels(can: Capabilities) -> bool:
-    return can.answers == "label"
+    return can.classifies
 
 
 def _run(host: Host, scene: Scene, fits: Callable[[Capabilities], bool] = bool) -> Run:
