@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 Value = TypeVar("Value")
@@ -31,25 +32,24 @@ class _Audience:
     listeners: tuple[Listener, ...]
     place: str = ""
     layer: int | None = None
-    unheard: set[str] = field(default_factory=set)
-    """The names that nobody wants. Most taps have one, and so cost next to nothing."""
+    by_name: dict[str, list[Listener]] = field(default_factory=dict)
+    """Who wants each name. For most it is nobody, so most taps cost next to nothing."""
 
 
 # Each thread has its own. Nothing is stored on a module, so many people can share one model.
 _audience: ContextVar[_Audience | None] = ContextVar("audience", default=None)
+_site = cache(Site)
 
 
 def tap(name: str, x: Value) -> Value:
     """Show `x` to whoever is listening, and return what they hand back. With nobody listening, return `x`."""
-    audience = _audience.get()
-    if audience is None or name in audience.unheard:
+    if (audience := _audience.get()) is None:
         return x
-    site, heard = Site(audience.place, audience.layer, name), False
-    for listener in audience.listeners:
-        if not hasattr(listener, "names") or name in listener.names:
-            x, heard = listener(site, x), True
-    if not heard:
-        audience.unheard.add(name)
+    if (listeners := audience.by_name.get(name)) is None:
+        listeners = [each for each in audience.listeners if name in getattr(each, "names", [name])]
+        audience.by_name[name] = listeners
+    for listener in listeners:
+        x = listener(_site(audience.place, audience.layer, name), x)
     return x
 
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.overrides import redispatch_function
 
 from attention_lab.locales import say
 from attention_lab.model import BOS, EOS, Cache, Classifier, Translator, padding_mask
@@ -31,8 +32,7 @@ class HalfMatrix:
 
     def __call__(self, x: Tensor) -> Tensor:
         # Asking the packed matrix whether it overrides the operator would take longer than a small product.
-        with torch._C.DisableTorchFunction():
-            return self._multiply(x, self._packed)
+        return redispatch_function(self._multiply, (), (x, self._packed), None)
 
     @classmethod
     def __torch_function__(cls, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
