@@ -13,6 +13,7 @@ from attention_lab.runners.base import BaseRunner
 from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Floats, Task
 
+from .readers import answer_positions
 from .shared_rows import SharedRows
 
 ROWS_AT_ONCE = 1024
@@ -24,7 +25,7 @@ class Lens:
     """What the model would say after each layer. All but `read` are [layer][position]; a label has one position."""
 
     read: list[str]
-    """The token at each position."""
+    """The token at each position. A label has the token that it is read from, or the first and last of several."""
     tokens: list[list[str]]
     """The likeliest."""
     ids: NDArray[np.int64]
@@ -71,4 +72,7 @@ def logit_lens(model: BaseRunner, text: Any, intervention: Intervention = UNEDIT
             final.append(values[range(len(each)), ids[0]])
     by_layer = [torch.stack(each[::-1]).numpy() for each in (ids, probabilities, final)]
     tokens = [[model.answers.label(task, index) for index in row] for row in by_layer[0].tolist()]
-    return Lens(read[: len(tokens[0])], tokens, *by_layer)
+    if len(tokens[0]) == 1 < len(read):
+        first_read, *others = (read[at] for at in answer_positions(model, task))
+        read = [" … ".join([first_read, *others[-1:]])]
+    return Lens(read, tokens, *by_layer)

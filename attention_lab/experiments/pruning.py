@@ -89,7 +89,7 @@ def _curve(model: BaseRunner, task: Task, intervention: Intervention, order: lis
     }
     for count, head in enumerate(order, start=1):
         gates[head.kind][count:, head.layer, head.head] = 0
-    answer = torch.tensor(model.answer(task), device=model.device)
+    answer = list(model.answer(task))
     probability, intact, editor = [], [], model.editor(task, intervention)
     for rows in torch.arange(len(order) + 1, device="cpu").split(
         max(1, TOKENS_AT_ONCE // (len(task.source) + len(answer)))
@@ -99,5 +99,6 @@ def _curve(model: BaseRunner, task: Task, intervention: Intervention, order: lis
         log_p = model.answers.log_probabilities(logits[:, -len(answer) :])
         probability += log_p[:, range(len(answer)), answer].mean(dim=1).exp().tolist()
         # Greedy decoding writes the same tokens exactly when each is still the likeliest after those before it.
-        intact += (log_p.argmax(dim=-1) == answer).all(dim=1).tolist()
+        chosen = log_p.argmax(dim=-1).tolist() if task.answer else [model.answers.chosen(task, each) for each in logits]
+        intact += [list(each) == answer for each in chosen]
     return [probability, intact]

@@ -18,6 +18,7 @@ from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Run, Task
 
 from .hiding_trials import hiding_trials
+from .readers import answer_positions
 
 MOST_PASSAGES, LONGEST_QUESTION = 600, 64
 MANY, GROUP, NEGLIGIBLE = 64, 6, 0.05
@@ -117,7 +118,7 @@ def _candidates(task: Task) -> tuple[list[Passage], int, bool]:
 def _reading(model: BaseRunner, run: Run, task: Task) -> tuple[np.ndarray, list[int]]:
     """Return each source token's mean weight from the rows that give the answer, and the sinks, which get 0."""
     attention = run.attention["cross" if "cross" in run.attention else task.stack]
-    layers, rows = attention.shape.layer, model.answers.readers(task)
+    layers, rows = attention.shape.layer, answer_positions(model, task)
     by_layer = [attention.layers(slice(at, at + 1)).rows(rows).mean(axis=(0, 1, 2)) for at in range(layers)]
     reading, sinks = np.mean(by_layer, axis=0), find_sinks(attention) if list(run.attention) == ["decoder"] else []
     reading[sinks] = 0

@@ -31,10 +31,6 @@ class AnswerType:
         """Return the row of the logits for each step of the answer."""
         return []
 
-    def readers(self, task: Task) -> Sequence[int]:
-        """Return the positions whose vectors the answer is read from."""
-        return self.rows(task)
-
     def row_labels(self, task: Task) -> list[str]:
         """Return a name for each row of the logits: by default, the token that is read there."""
         return task.axes[task.stack][0].labels
@@ -97,10 +93,6 @@ class Written(AnswerType):
     def rows(self, task: Task) -> Sequence[int]:
         assert task.target
         return range(len(task.target) - 1 - task.first_step)
-
-    def readers(self, task: Task) -> Sequence[int]:
-        assert task.target and task.answer
-        return range(len(task.target) - 1)[-len(task.answer) :]
 
     def row_labels(self, task: Task) -> list[str]:
         return super().row_labels(task)[task.first_step :]

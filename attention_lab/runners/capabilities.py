@@ -56,6 +56,8 @@ class Capabilities:
     """Whether its answer can be traced to the sentences or words of its text."""
     hiding: bool = field(init=False)
     """Whether its answer is one label or number, on which the effect of hiding each word can be measured."""
+    pruning: bool = field(init=False)
+    """Whether it chooses its answer to a text, and not at random, so that pruning can tell when that changes."""
 
     def __post_init__(self) -> None:
         text = self.reads == "text"
@@ -64,6 +66,7 @@ class Capabilities:
             "classifies": self.answers == "label",
             "sources": text and self.answers not in ("nothing", "painting"),
             "hiding": text and self.answers in ("label", "number"),
+            "pruning": text and self.answers not in ("nothing", "painting", "number", "similarity", "continuation"),
         }
         for name, value in derived.items():
             object.__setattr__(self, name, value)

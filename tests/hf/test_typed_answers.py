@@ -11,6 +11,8 @@ import transformers
 from numpy.testing import assert_allclose
 
 import attention_lab as lab
+from attention_lab.ui.serving.host import Host
+from attention_lab.ui.tabs import explore
 
 TEXT, OTHER, PAIR = "The cat saw the dog.", "The dog saw the cat.", "A cat runs to the door."
 TAGS = ("O", "B-PER", "I-PER", "B-LOC")
@@ -157,3 +159,20 @@ def test_the_real_models_answer(hub_folder):
         encoder.run("A dog runs.", pair=each).numbers["similarity"] for each in ("A puppy is running.", "Tax is due.")
     )
     assert near > 0.6 > 0.2 > far
+
+
+def test_the_page_ranks_its_heads_by_importance(case):
+    scene = {"model": "it", "text": TEXT, "view": {"importance": True}, **case.given}
+    shown = Host({"it": case.lab}).answer(explore.every_head, scene)["data"]["kinds"]["encoder"]["importance"]
+    assert_allclose(shown, lab.head_importance(case.lab, TEXT, **case.given)["encoder"])
+
+
+@pytest.mark.parametrize("pair", [PAIR, "The dog chased the cat.", "We like good tea, but not bad tea!", "I like tea."])
+def test_pruning_breaks_a_span_where_the_span_changes(cases, pair):
+    """The span's two ends are chosen together, so each need not be its own step's likeliest."""
+    model, scene = cases["span"].lab, {"model": "it", "text": TEXT, "pair": pair}
+    curve, _ = lab.prune(model, TEXT, pair=pair)
+    runs = [model.run(TEXT, lab.Intervention(heads_off=curve.order[:n]), pair=pair) for n in range(len(curve.intact))]
+    spans = [(run.marks[0].start, run.marks[0].end) for run in runs]
+    assert curve.intact == [span == spans[0] for span in spans]
+    assert Host({"it": model}).answer(explore.pruning, scene)["data"]["breaks"]["ranked"] == curve.breaks_at

@@ -88,7 +88,7 @@ def test_pruning_is_marked_where_the_answer_breaks(ask, tiny_translating):
     assert [lab.Head(**head) for head in data["order"]] == curves[0].order
 
 
-def test_hiding_pairs_each_words_effect_with_the_attention_from_position_0(ask, tiny_classifying):
+def test_hiding_pairs_each_words_effect_with_the_attention_from_the_first_token(ask, tiny_classifying):
     data, weights = ask(explore.hiding, **CLASSIFY), tiny_classifying.run(TEXT).attention["encoder"].weights
     assert data["change"] == lab.hiding_effects(tiny_classifying, TEXT).change
     assert_allclose(data["attention"][:, :4, 0, 1], weights[:, :, 0, 2:5].sum(axis=-1), atol=1e-6)

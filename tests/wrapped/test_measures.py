@@ -7,6 +7,8 @@ import torch.nn.functional as F
 from torch import nn
 
 import attention_lab as lab
+from attention_lab.ui.serving.host import Host
+from attention_lab.ui.tabs import explore
 
 from . import designs, styles
 from .styles import D_K, HEADS, WIDTH, WORDS
@@ -210,3 +212,43 @@ def test_nearest_words_are_offered_only_where_a_table_fits_the_states(gpt):
     assert gpt.can.nearest_words and model.can.states and not model.can.nearest_words
     with pytest.raises(lab.InputError):
         lab.nearest_words(model, "a b c", "b")
+
+
+class Pooling(designs.Classifying):
+    def __init__(self, pool):
+        super().__init__()
+        self.pool = pool
+
+    def forward(self, ids):
+        return self.head(self.pool(self.layers(self.words(ids), designs.real(ids))))
+
+
+@pytest.mark.parametrize(
+    ("pool", "rows"), [(lambda x: x[:, 0], [0]), (lambda x: x[:, -1], [3]), (lambda x: x.mean(dim=1), [0, 1, 2, 3])]
+)
+def test_a_classifiers_attention_is_taken_from_the_tokens_that_it_answers_from(pool, rows, received):
+    model = lab.wrap(Pooling(pool).eval(), WORDS)
+    run = model.run(text := " ".join(WORDS[4:8]))
+    read = run.attention["encoder"].weights[:, :, rows].mean(axis=2)
+    by_place = sorted(lab.sources(model, text), key=lambda source: source.start)
+    np.testing.assert_allclose([source.attention for source in by_place], read.mean(axis=(0, 1)), atol=1e-6)
+    assert lab.logit_lens(model, text).read == [" … ".join(dict.fromkeys(WORDS[4 + rows[at]] for at in (0, -1)))]
+    drawer = received(Host({"own": model}).answer(explore.hiding, {"model": "own", "text": text})["data"])
+    assert drawer["read_from"] == rows
+    np.testing.assert_allclose(drawer["attention"][:, :HEADS, 0], read, atol=1e-6)
+
+
+class TaggerWithItsOwnToken(designs.Classifying):
+    def __init__(self):
+        super().__init__()
+        self.token = nn.Parameter(torch.randn(WIDTH))
+
+    def forward(self, ids):
+        return self.head(self.layers(torch.cat([self.token.expand(len(ids), 1, -1), self.words(ids)], dim=1)))[:, 1:]
+
+
+def test_the_lens_of_a_tagger_that_adds_a_token_puts_each_tag_under_its_word():
+    module = TaggerWithItsOwnToken().eval()
+    lens = lab.logit_lens(lab.wrap(module, WORDS, labels=["a", "b", "c"]), IDS)
+    assert lens.read == list(WORDS[4:8])
+    assert lens.ids[-1].tolist() == module(IDS)[0].argmax(dim=-1).tolist()

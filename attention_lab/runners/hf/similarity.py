@@ -46,9 +46,6 @@ class Similarity(Numbers):
     def rows(self, task: Task) -> Sequence[int]:
         return [0] if "pair" in task.keywords else []
 
-    def readers(self, task: Task) -> Sequence[int]:
-        return range(len(task.source))
-
     def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
         if not len(logits):
             return with_notice(run, "no_second")

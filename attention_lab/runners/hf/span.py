@@ -29,9 +29,6 @@ class Span(AnswerType):
     def rows(self, task: Task) -> Sequence[int]:
         return [0, 1] if "pair" in task.keywords else []
 
-    def readers(self, task: Task) -> Sequence[int]:
-        return range(len(task.source))
-
     def row_labels(self, task: Task) -> list[str]:
         return [say("answer.span_start"), say("answer.span_end")]
 

@@ -36,6 +36,13 @@ OWN_TOKEN = "⟨+⟩"
 _serials = itertools.count()
 
 
+class _TextBlanks(Blanks):
+    """The logits have no row for a token that the model adds."""
+
+    def row_labels(self, task: Task) -> list[str]:
+        return [label for label in super().row_labels(task) if label != OWN_TOKEN]
+
+
 class WrappedRunner(BaseRunner):
     """Runs the module that `wrap` opened. It copies no weight, so it always shows the module as it is now."""
 
@@ -89,7 +96,7 @@ class WrappedRunner(BaseRunner):
                 return Label(labels or self._made_up_labels(), independent), "classifier", ()
             case "blanks":
                 names = labels or self._made_up_labels()
-                blanks = Blanks(names, independent, places=self._blanks, separator=" ", several="first_answer")
+                blanks = _TextBlanks(names, independent, places=self._blanks, separator=" ", several="first_answer")
                 return blanks, "fill", ()
         return AnswerType(), "encode", ()
 

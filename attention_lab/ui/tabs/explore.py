@@ -11,6 +11,7 @@ from attention_lab.experiments.hiding import hiding_effects
 from attention_lab.experiments.importance import head_importance
 from attention_lab.experiments.induction import induction_scores
 from attention_lab.experiments.pruning import prune
+from attention_lab.experiments.readers import answer_positions
 from attention_lab.experiments.roles import Roles, head_roles
 from attention_lab.exports.tables import weight_count
 from attention_lab.figures.curves import Series, curves
@@ -27,6 +28,7 @@ from attention_lab.ui.scene import Index, LongScene, Scene, SurveyRequest
 from attention_lab.ui.serving.host import Host
 
 from .settings import ModelDescription, describe_model
+from .tracing import MOST_PATCHED, short_inputs
 
 MOST_DIFFERENTIATED = 10_000_000
 """Importance is refused for a Run with more weights. The backward pass of a larger one needs gigabytes."""
@@ -92,6 +94,9 @@ class Hiding(TypedDict):
     words: Axis
     change: list[float]
     attention: PackedFloats
+    read_from: list[int]
+    """The positions that the answer is read from. `attention` is the mean of their rows."""
+    tokens: int
 
 
 class InductionGrid(TypedDict):
@@ -106,7 +111,7 @@ def every_head(host: Host, scene: Scene) -> EveryHead:
     if model.can.textbook and model.can.german_prompt is not None:
         cross = shown["kinds"]["cross"]
         cross["clearest"] = host.measured(best_aligned_head, scene.model) or cross["clearest"]
-    if scene.view.importance and (run.steps or run.probabilities):
+    if scene.view.importance and run.task and model.answers.rows(run.task):
         if weight_count(run) > MOST_DIFFERENTIATED:
             raise InputError(say("error.importance_size"))
         for kind, importance in head_importance(model, first, scene.intervention, **given).items():
@@ -146,13 +151,16 @@ def _kind_roles(found: Roles) -> KindRoles:
 
 def pruning(host: Host, scene: PruningScene) -> Pruning:
     """Return the pruning curves. They start with every head on, whatever the edits, and a pruned head gives zeros."""
-    model, edits = host.textbook_model(scene.model), replace(scene.intervention, heads_off=(), mean_ablation=False)
-    pruned = prune(model, scene.text, edits, target=host.runs.inputs(scene)[2]["target"], seed=scene.seed)
+    if not host.model(scene.model).can.pruning:
+        raise InputError(say("prune.unable"))
+    model, text, given = short_inputs(host, scene, MOST_PATCHED)
+    edits = replace(scene.intervention, heads_off=(), mean_ablation=False)
+    pruned = prune(model, text, edits, seed=scene.seed, **given)
     by_name = dict(zip(("ranked", "random"), pruned, strict=True))
     figure = curves(
         [Series(say(f"prune.{name}"), range(len(c.probability)), c.probability) for name, c in by_name.items()],
         say("prune.x"),
-        say("prune.y.translator" if model.translates else "prune.y.classifier"),
+        say("prune.y.classifier" if model.can.classifies else "prune.y.translator"),
         marks=[(c.breaks_at, say(f"prune.mark.{name}")) for name, c in by_name.items() if c.breaks_at],
         y_range=(0, 1.03),
     )
@@ -187,15 +195,19 @@ def alignment(host: Host, scene: LongScene) -> Alignments:
 
 
 def hiding(host: Host, scene: LongScene) -> Hiding:
-    """Return the attention that a classifier's position 0 pays to each word, and the effect of hiding that word."""
-    effects = hiding_effects(host.model(scene.model), scene.text, scene.intervention, pair=scene.pair)
-    run = host.run(scene)
-    weights = with_mean(run.attention["encoder"], run.attention["encoder"].weights[:, :, :1])
+    """Return the attention that each word gets from where the answer is read, and the effect of hiding that word."""
+    model, run = host.model(scene.model), host.run(scene)
+    assert run.task
+    effects = hiding_effects(model, scene.text, scene.intervention, pair=scene.pair)
+    attention, read_from = run.attention["encoder"], list(answer_positions(model, run.task))
+    rows = with_mean(attention, attention.rows(read_from).mean(axis=2, keepdims=True))
     return {
         "label": effects.label,
         "words": axis(effects.words, "source"),
         "change": effects.change,
-        "attention": pack_floats(merge(weights, pieces_of(run.source)[:1], effects.words)),
+        "attention": pack_floats(merge(rows, pieces_of(run.source)[:1], effects.words)),
+        "read_from": read_from,
+        "tokens": len(run.source),
     }
 
 

@@ -99,7 +99,7 @@ def cell_weights(host: Host, scene: RankedScene) -> RankedCell:
 
 
 def pushes(host: Host, scene: PushScene) -> Pushes:
-    model, first, given = _short_inputs(host, scene, MOST_TOKENS)
+    model, first, given = short_inputs(host, scene, MOST_TOKENS)
     found = attribution(model, first, scene.intervention, **dict(scene.contenders), **given)
     return {
         **_traced(found.heads, found.contests[0]),
@@ -115,7 +115,7 @@ def patched_shares(host: Host, scene: PatchingScene) -> PatchedShares:
     """Return each head's effect when its output is taken from the run of `giver` into the Scene's own text."""
     if host.model(scene.model).can.reads != "text":
         raise InputError(say("error.patch_picture"))
-    model, _, given = _short_inputs(host, scene, MOST_PATCHED)
+    model, _, given = short_inputs(host, scene, MOST_PATCHED)
     giver = model.alongside(model.prepare_unanswered(scene.text, **given), scene.giver)
     found = patching(model, scene.giver, scene.text, scene.intervention, **given)
     return {
@@ -126,7 +126,7 @@ def patched_shares(host: Host, scene: PatchingScene) -> PatchedShares:
 
 
 def lens(host: Host, scene: Scene) -> LensTable:
-    model, first, given = _short_inputs(host, scene, MOST_TOKENS)
+    model, first, given = short_inputs(host, scene, MOST_TOKENS)
     found = logit_lens(model, first, scene.intervention, **given)
     rows = zip(found.tokens, found.probabilities.tolist(), strict=True)
     return {"read": found.read, "layers": [list(zip(*row, strict=True)) for row in rows]}
@@ -137,7 +137,7 @@ def _traced(heads: dict[str, Floats], contest: LogitDifference) -> Traced:
     return {"heads": listed, "step": contest.step, "answer": contest.answer.label, "rival": contest.rival.label}
 
 
-def _short_inputs(host: Host, scene: Scene, limit: int) -> Inputs:
+def short_inputs(host: Host, scene: Scene, limit: int) -> Inputs:
     """Return the Scene's inputs, or refuse them if a large model would have more than `limit` tokens to trace."""
     if not host.model(scene.model).can.light:
         count = max(max(each.shape[2:]) for each in host.run(scene).attention.values())

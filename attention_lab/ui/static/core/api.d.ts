@@ -228,6 +228,7 @@ export interface Capabilities {
   classifies: boolean;
   sources: boolean;
   hiding: boolean;
+  pruning: boolean;
 }
 
 export interface Cell {
@@ -507,6 +508,8 @@ export interface Hiding {
   words: Axis;
   change: number[];
   attention: PackedFloats;
+  read_from: number[];
+  tokens: number;
 }
 
 export interface InductionGrid {

@@ -100,7 +100,7 @@ export function AllControls(props) {
     ${can.sources && html`<${SourcesDrawer} ...${answered} />`}
     ${can.reads === "text" && html`<${HeadExamplesDrawer} ...${props} />`}
     ${can.logit_lens && html`<${Lens} ...${answered} />`}
-    ${can.textbook && html`<${Pruning} ...${answered} />`}
+    ${can.pruning && html`<${Pruning} ...${answered} />`}
     ${"cross" in data.kinds && !outcome.painting && html`<${Alignment} ...${answered} />`}
     ${can.hiding && html`<${Hiding} ...${props} />`}
     ${can.reads === "text" && head && html`<${Compare} ...${head} />`}

@@ -14,7 +14,8 @@ import { inDrawer } from "./in-drawer.js";
 const strongest = (values) => values.map(Math.abs).indexOf(largest(values));
 
 /** @param {ViewProps & {found: Effects}} props */
-function Effect({ focus, can, scene, found: { words, change, label, attention: packed } }) {
+function Effect({ focus, can, scene, found: { words, change, label, attention: packed, read_from, tokens } }) {
+  const from = read_from.at(-1) === 0 ? "" : read_from[0] === tokens - 1 ? ".last" : ".several";
   const attention = [...at(packed, scene.layer, scene.head ?? packed.shape[1] - 1)];
   const read = strongest(attention);
   const needed = strongest(change);
@@ -36,12 +37,13 @@ function Effect({ focus, can, scene, found: { words, change, label, attention: p
   const effect = can.classifies ? "hiding.effect" : "hiding.effect.number";
   const heading = [
     say("hiding.word"),
-    say("hiding.attention", { place: placeName(scene) }),
+    say(`hiding.attention${from}`, { place: placeName(scene) }),
     say(effect, { label: labelName(label) }),
   ];
   const names = { read: isolated(words.groups[read].label), needed: isolated(words.groups[needed].label) };
   // Two words whose attention is printed alike are level.
   const level = fixed(attention[read], 2) === fixed(attention[needed], 2);
+  const left = say(`hiding.left${from}`, { count: read_from.length, total: tokens });
   return html`
     <div class="beside">
       <table class="effects drawn">
@@ -50,7 +52,7 @@ function Effect({ focus, can, scene, found: { words, change, label, attention: p
       </table>
       <div class="explain">
         <p class="verdict drawn">${say(read === needed ? "hiding.agree" : level ? "hiding.level" : "hiding.disagree", names)}</p>
-        <p class="note">${say("hiding.method", { share: percent(sum(attention)) })}</p>
+        <p class="note">${left} ${say("hiding.method", { share: percent(sum(attention)) })}</p>
       </div>
     </div>`;
 }
