@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -235,11 +235,9 @@ class BaseRunner(Family):
 
     @contextmanager
     def _passing(self, listeners: Sequence[Listener]) -> Iterator[None]:
-        """Enter the listeners, and leave the caller's autocast. A module that enters autocast by itself still
-        has it.
-        """
-        device = self.device.type
-        with listening(*listeners), torch.autocast(device, torch.bfloat16, enabled=False):
+        """Enter the listeners, and leave any autocast of the caller's. A module that enters its own still has that."""
+        casting = torch.is_autocast_enabled(device := self.device.type)
+        with listening(*listeners), torch.autocast(device, torch.bfloat16, enabled=False) if casting else nullcontext():
             yield
 
     @torch.no_grad()
