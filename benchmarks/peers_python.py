@@ -15,7 +15,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 import attention_lab as lab
 from attention_lab.model import BOS, EOS, PAD, Config, Translator, causal_mask
 from attention_lab.runners.own.runner import Runner
-from attention_lab.training.data.batches import Batch, Example, to_tensors
+from attention_lab.training.data.batches import Example, ExampleBatch, to_tensors
 from attention_lab.training.learners.learner import Learner
 from attention_lab.training.loop import make_optimisers, take_step
 from attention_lab.training.settings import Recipe
@@ -152,7 +152,7 @@ class Stock(nn.Module):
         return nn.functional.cross_entropy(logits, target[:, 1:].flatten(), reduction="sum", label_smoothing=0.1)
 
 
-def stock_step(model: Stock, batches: list[Batch], mixed: bool) -> Callable[[], None]:
+def stock_step(model: Stock, batches: list[ExampleBatch], mixed: bool) -> Callable[[], None]:
     optimiser = torch.optim.AdamW(model.parameters(), 1e-4, fused=True)
 
     def step() -> None:

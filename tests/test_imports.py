@@ -1,8 +1,10 @@
 """Imports point one way: ui, cli → figures, training, experiments → analysis, runners → model."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import Counter
 from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
@@ -143,3 +145,10 @@ def test_nothing_imports_the_model_by_the_name_that_a_wheel_lacks():
     # Read as if it had another name, model/ shows which of its own imports are not relative.
     for path in files(ROOT / "model"):
         assert "model" not in {name.split(".")[0] for name in imports(path.read_bytes(), "installed")}, path
+
+
+def test_no_two_types_have_one_name():
+    defined = r"(?m)^(?:class (?=[A-Z])(\w+)|([A-Z][a-z]\w*) = (?!TypeVar))"
+    texts = (path.read_text("utf-8") for path in [*files(PACKAGE), *files(ROOT / "model")])
+    names = Counter("".join(found) for text in texts for found in re.findall(defined, text))
+    assert names["Run"] == 1 and [name for name, count in names.items() if count > 1] == []

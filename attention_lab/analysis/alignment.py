@@ -35,9 +35,9 @@ class Alignment:
 
 
 def word_alignment(run: Run, layer: int | None = None, rows: Rows = "read") -> Alignment:
-    """Return which source word each target word translates. It is the cross attention at the step that reads
-    a target word, averaged over one layer's heads (Chen et al. 2020).
+    """Return which source word each target word translates.
 
+    That is the cross attention at the step that reads the word, averaged over one layer's heads (Chen et al. 2020).
     The paper takes the third layer of six, so the default is the last of the lower half. A shallow model
     may align far better with `rows="predicted"` and its top layer: `alignment_accuracy` measures that.
     """

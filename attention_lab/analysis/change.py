@@ -30,8 +30,9 @@ def marked_words(before: str, after: str) -> tuple[list[tuple[str, bool]], list[
 
 
 def most_changed_head(run: Run) -> tuple[Head, float] | None:
-    """Return, of the heads computed after the first edit, the one whose weights moved most, and the share of a row's
-    weight that moved, on average. None if there is no edit, or no later head that is on moved.
+    """Return the head after the first edit whose weights moved most, and the mean share of a row that moved.
+
+    Return None if there is no edit, or if no later head that is on has moved.
     """
     if run.before is None:
         return None

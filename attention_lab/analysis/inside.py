@@ -97,9 +97,7 @@ def inside(run: Run, kind: str, layer: int, head: int, query: int, key: int) -> 
 
 
 def word_cell(run: Run, kind: str, layer: int, head: int, query: int, key: int, shift: int = 0) -> WordCell:
-    """Return the weights between the words that hold two pieces. With `shift` 1, a row is the token that it
-    predicts.
-    """
+    """Return the weights between the words that hold two pieces. With `shift` 1, a row is the token predicted."""
     attention = run.pick(kind, layer=layer, head=head, query=query, key=key)
     queries = run.target[shift:] if shift and run.target else attention.queries
     row = next(word for word in words_of(queries) if query in word.pieces)

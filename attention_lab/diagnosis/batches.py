@@ -16,7 +16,7 @@ from .grid import Grid
 from .subject import Results, Subject, moved
 
 
-class Batch:
+class TrialBatch:
     """`count` sentences. If their lengths are `unequal`, up to two tokens of each are padding."""
 
     def __init__(self, subject: Subject, count: int, unequal: bool) -> None:
@@ -74,7 +74,7 @@ def batch_mixed(subject: Subject) -> Iterator[Finding | Note]:
     failures = []
     # A mask with no axis for the heads runs only on a batch that has a sentence for each head.
     for count in dict.fromkeys((3, max(len(subject.layout.of()[0].heads), 2))):
-        batch = Batch(subject, count, unequal=subject.model.can.reads == "text")
+        batch = TrialBatch(subject, count, unequal=subject.model.can.reads == "text")
         try:
             effects = batch.effects()
         except InputError as error:
@@ -87,11 +87,11 @@ def batch_mixed(subject: Subject) -> Iterator[Finding | Note]:
     yield from failures[:1]
 
 
-def _finding(subject: Subject, batch: Batch, effects: Tensor) -> Finding:
+def _finding(subject: Subject, batch: TrialBatch, effects: Tensor) -> Finding:
     line = batch.first_line_that_differs(int(effects.amax(dim=1).argmax()))
     values = {"by": float(effects.max()), "count": batch.count}
     picture = Grid.of("batch", effects, effects > subject.noticeable)
-    if Batch(subject, batch.count, unequal=False).effects().max() > subject.noticeable:
+    if TrialBatch(subject, batch.count, unequal=False).effects().max() > subject.noticeable:
         return Finding("batch_mixed", "batch_any", values, line, picture)
     if subject.call.takes == "strings":
         # Such a module pads a batch itself, and a sentence alone not at all.

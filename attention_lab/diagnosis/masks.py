@@ -15,12 +15,12 @@ from attention_lab.runners.wrapped.lines import Line
 from attention_lab.runners.wrapped.operations import Repeatable
 from attention_lab.runners.wrapped.outputs import is_causal, keeps_a_triangle
 from attention_lab.runners.wrapped.sites import MASKED, AttentionSite
-from attention_lab.runners.wrapped.trace import SOURCE, TARGET, Step
+from attention_lab.runners.wrapped.trace import SOURCE, TARGET, TraceStep
 from attention_lab.runners.wrapped.twin import Twins
 
 from .findings import Finding, Note
 from .grid import Grid
-from .subject import Rows, Subject, moved
+from .subject import IdRows, Subject, moved
 
 FOR_PADDING = re.compile(r"pad|len|src|source|memory|enc")
 """An argument of such a name does not carry the causal mask."""
@@ -159,7 +159,7 @@ def _explained(subject: Subject, site: AttentionSite | None, finding: Finding) -
     return because("misses" if made else "no_causal_mask", line)
 
 
-def _fills(subject: Subject, site: AttentionSite) -> Iterator[Step]:
+def _fills(subject: Subject, site: AttentionSite) -> Iterator[TraceStep]:
     """Yield the calls of masked_fill on that site's scores or weights, whether or not their results were used."""
     own = site.step
     since = max((each.step.index for each in subject.layout.of() if each.step.index < own.index), default=0)
@@ -228,7 +228,7 @@ def _padding_grid(name: str, cells: Tensor) -> Grid:
     return Grid.of(name, cells[:real], marked, columns=[*map(str, range(real)), *["pad"] * PADDED])
 
 
-def _padded(subject: Subject, pad: int) -> tuple[Rows, int]:
+def _padded(subject: Subject, pad: int) -> tuple[IdRows, int]:
     """Return the rows with padding at the end of the source, and how many of its tokens are left."""
     source, *target = subject.rows
     return [[*source[:-PADDED], *[pad] * PADDED], *target], len(source) - PADDED

@@ -14,7 +14,7 @@ from attention_lab.runners.wrapped.operations import Mode, Operation, Repeatable
 from attention_lab.runners.wrapped.runner import WrappedRunner
 from attention_lab.runners.wrapped.sites import AttentionSite
 
-Rows = Sequence[Sequence[int]]
+IdRows = Sequence[Sequence[int]]
 """The ids of the source, and of the target if there is one."""
 
 
@@ -39,15 +39,15 @@ class Subject:
     def __init__(self, model: WrappedRunner) -> None:
         self.model, self.facts, self.call, self.layout = model, model.facts, model.call, model.layout
         self.trace = model.layout.trace
-        self.rows: Rows = [each[0].tolist() for each in self.trace.inputs]
+        self.rows: IdRows = [each[0].tolist() for each in self.trace.inputs]
 
-    def output(self, rows: Rows, real: int | None = None) -> Tensor:
+    def output(self, rows: IdRows, real: int | None = None) -> Tensor:
         """Return [token or 1, width]. The source is padding after its first `real` tokens."""
         with Repeatable():
             output = self.call(*self.call.ids(*rows), lengths=None if real is None else [real])
         return self.facts.rows_of_text(self.facts.output.rows(output), len(rows[-1]))
 
-    def inside(self, rows: Rows, real: int | None = None) -> Seen:
+    def inside(self, rows: IdRows, real: int | None = None) -> Seen:
         """Return every tensor of the attention."""
         forward = partial(self.call, lengths=None if real is None else [real])
         return recorded(forward, self.layout.sites, self.call.ids(*rows))

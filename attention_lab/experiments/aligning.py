@@ -8,7 +8,7 @@ from attention_lab.analysis.alignment import ROWS, Rows, word_alignment
 from attention_lab.analysis.words import merge, words_of
 from attention_lab.runners.base import BaseRunner
 
-from .survey import survey
+from .survey import survey_runs
 
 
 def alignment_accuracy(model: BaseRunner) -> dict[tuple[int, Rows], float]:
@@ -17,7 +17,7 @@ def alignment_accuracy(model: BaseRunner) -> dict[tuple[int, Rows], float]:
     Empty unless the model translates English to German.
     """
     found: dict[tuple[int, Rows], list[bool]] = defaultdict(list)
-    for run, pairs in survey(model):
+    for run, pairs in survey_runs(model):
         if not pairs:
             break
         for layer in range(model.sizes["cross"][0]):
@@ -33,7 +33,7 @@ def best_aligned_head(model: BaseRunner) -> tuple[int, int] | None:
     None unless the model translates English to German.
     """
     weights = []
-    for run, pairs in survey(model):
+    for run, pairs in survey_runs(model):
         if not pairs or not run.target:
             break
         written, read = words_of(run.target[1:]), words_of(run.source)

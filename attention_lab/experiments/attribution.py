@@ -15,7 +15,7 @@ from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Floats
 
 from .direct_paths import DirectPaths
-from .logit_difference import Choice, LogitDifference, checked_step, logit_difference
+from .logit_difference import LabelOrId, LogitDifference, checked_step, logit_difference
 from .many import each_input, mean_by_kind
 from .one_row import OneRow
 
@@ -53,8 +53,8 @@ def attribution(
     text: Any,
     intervention: Intervention = UNEDITED,
     *,
-    answer: Choice | list[Choice] | None = None,
-    rival: Choice | list[Choice] | None = None,
+    answer: LabelOrId | list[LabelOrId] | None = None,
+    rival: LabelOrId | list[LabelOrId] | None = None,
     step: int | list[int] | None = None,
     progress: Progress | None = None,
     **given: Any,
@@ -81,8 +81,8 @@ def _attribute(
     model: BaseRunner,
     text: Any,
     intervention: Intervention,
-    answer: Choice | None,
-    rival: Choice | None,
+    answer: LabelOrId | None,
+    rival: LabelOrId | None,
     step: int | None,
     **given: Any,
 ) -> Attribution:

@@ -107,9 +107,7 @@ class DirectPaths(TorchFunctionMode):
         return self._with_bias(centred * scale * (1 if weight is None else weight), bias)
 
     def _after_the_layers(self, name: str, func: Callable[..., Any], args: Any, kwargs: Mapping[str, Any]) -> Any:
-        """Make one call of the output network linear: an activation f is held as the factor f(x) / x, a
-        cosine's lengths too.
-        """
+        """Make one call after the last layer linear, by holding an activation's f(x) / x and a cosine's lengths."""
         if name in ACTIVATIONS:
             x = args[0].detach()
             return args[0] * torch.where(x == 0, 0, func(x.clone(), *args[1:], **kwargs) / x)

@@ -24,7 +24,7 @@ from attention_lab.runs.run import Run
 from attention_lab.runs.sentence import Sentence
 
 from .many import each_input
-from .survey import survey
+from .survey import survey_runs
 
 TEXTS = Path(__file__).with_suffix(".json")
 FEWEST_KEYS = 4
@@ -80,7 +80,7 @@ def head_examples(
 
 def _bundled(model: BaseRunner, progress: Progress | None) -> Iterator[Run]:
     if model.examples or model.can.reads != "text":
-        yield from (run for run, _ in survey(model))
+        yield from (run for run, _ in survey_runs(model))
         return
     for text, _ in each_input(json.loads(TEXTS.read_bytes()), {}, progress):
         # The user cannot shorten a text that is over the model's limit.

@@ -50,9 +50,7 @@ def _shortcut(task: Task, layers: range) -> Listener:
 
 @torch.no_grad()
 def logit_lens(model: BaseRunner, text: Any, intervention: Intervention = UNEDITED, **given: Any) -> Lens:
-    """Send each layer's output through all that follows the last layer, and read off the answer
-    (nostalgebraist 2020).
-    """
+    """Return the answer that each layer's output would give if it were the last's (nostalgebraist 2020)."""
     model.require("logit_lens")
     task = model.prepare_unanswered(text, **given)
     model.check(task, intervention)

@@ -13,7 +13,7 @@ from attention_lab.runners.answers import CANDIDATES
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runs.run import Task
 
-Choice = str | int
+LabelOrId = str | int
 """A token or a class, by its label or its id."""
 
 
@@ -62,7 +62,7 @@ def _likeliest_first(logits: Tensor) -> Iterator[int]:
 
 
 def logit_difference(
-    model: BaseRunner, task: Task, step: int, logits: Tensor, answer: Choice | None, rival: Choice | None
+    model: BaseRunner, task: Task, step: int, logits: Tensor, answer: LabelOrId | None, rival: LabelOrId | None
 ) -> LogitDifference:
     """Set an answer against a rival in one step's `logits`. By default they are the likeliest and the runner-up."""
     likeliest = list(islice(_likeliest_first(logits), CANDIDATES))
@@ -70,7 +70,7 @@ def logit_difference(
     def candidate(index: int) -> Candidate:
         return Candidate(index, model.answers.label(task, index), float(logits[index]))
 
-    def index_of(name: str, choice: Choice) -> int:
+    def index_of(name: str, choice: LabelOrId) -> int:
         if not isinstance(choice, str):
             return whole_in_range(name, choice, 0, len(logits) - 1)
         # Two tokens may share a label, as "." does with and without a space before it. The likelier is meant.

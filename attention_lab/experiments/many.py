@@ -23,9 +23,7 @@ def are_many(text: Any) -> bool:
 def each_input(
     text: Any, given: Mapping[str, Any], progress: Progress | None, sweep: tuple[int, int] = (0, 1)
 ) -> Iterator[tuple[Any, Mapping[str, Any]]]:
-    """Yield each text with its keywords. If the work goes over them several times, `sweep` is (which time, of
-    how many).
-    """
+    """Yield each text with its keywords. Work that goes over them several times gives `sweep` as (this, of all)."""
     texts = text if are_many(text) else [text]
     if not texts:
         raise InputError(say("error.no_sentences"))

@@ -74,9 +74,7 @@ def _stack(model: BaseRunner, stack: str | None) -> str:
 def _vectors(
     model: BaseRunner, text: str, word: str | int, intervention: Intervention, stack: str, given: dict[str, Any]
 ) -> Tensor:
-    """Return a word's [depth, d_model], as the mean of its tokens. Depth 0 is the table's row, with no
-    position added.
-    """
+    """Return a word's [depth, d_model], as the mean of its tokens. Depth 0 is its embedding, with no position."""
     task = model.prepare_unanswered(text, **given)
     model.check(task, intervention)
     sentence = task.axes[stack][0]

@@ -16,7 +16,7 @@ from attention_lab.runners.recording import Recorder
 from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Floats, Task
 
-from .logit_difference import Choice, LogitDifference, answer_steps, checked_step, logit_difference
+from .logit_difference import LabelOrId, LogitDifference, answer_steps, checked_step, logit_difference
 from .one_row import OneRow
 from .shared_rows import SharedRows
 
@@ -24,7 +24,7 @@ TOKENS_AT_ONCE, FEWEST_COPIES = 400, 8
 SMALLEST_GAP = 0.01
 """Between the two texts' logit differences. A share of less would be mostly rounding."""
 
-Place = tuple[str, int, int]
+PatchedHead = tuple[str, int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Patching:
         return self.contest.difference
 
 
-def _patching_each(places: Sequence[Place], changes: Mapping[Any, Tensor]) -> Listener:
+def _patching_each(places: Sequence[PatchedHead], changes: Mapping[Any, Tensor]) -> Listener:
     """Return a listener that leaves copy 0 alone, and patches the head at `places[n]` in copy n + 1.
 
     It adds the change rather than set the value, so that a row which the texts share stays exactly as it is.
@@ -64,8 +64,8 @@ def patching(
     other: Any,
     intervention: Intervention = UNEDITED,
     *,
-    answer: Choice | None = None,
-    rival: Choice | None = None,
+    answer: LabelOrId | None = None,
+    rival: LabelOrId | None = None,
     step: int | None = None,
     progress: Progress | None = None,
     **given: Any,

@@ -16,7 +16,7 @@ from attention_lab.runs.attention import Attention, Flags, Floats
 from attention_lab.runs.run import Run
 
 from .many import each_input
-from .survey import Pairs, survey
+from .survey import WordPairs, survey_runs
 
 THRESHOLD = 0.9
 """The share of rows that earns a head its label (Voita et al. 2019)."""
@@ -49,11 +49,11 @@ def head_roles(
     "aligned" needs known word pairs, so only an English-German translator on the built-in sentences gets it.
     """
     if sentences is None:
-        return measure_roles(survey(model))
+        return measure_roles(survey_runs(model))
     return measure_roles((model.run(text), []) for text, _ in each_input(listed("sentences", sentences), {}, progress))
 
 
-def measure_roles(runs: Iterable[tuple[Run, Pairs]]) -> dict[str, Roles]:
+def measure_roles(runs: Iterable[tuple[Run, WordPairs]]) -> dict[str, Roles]:
     """Count the roles over some runs. Each comes with its (source word, target word) pairs, if any are known."""
     hits: dict[str, dict[str, list[Flags]]] = defaultdict(lambda: defaultdict(list))
     count = 0

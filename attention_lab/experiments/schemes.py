@@ -49,9 +49,7 @@ def relative_bias(model: BaseRunner) -> Scheme:
 
 
 def rotary(model: BaseRunner) -> Scheme:
-    """Return the cosine of each pair's angle, and layer 0's scores for one repeated word, where only position
-    differs.
-    """
+    """Return each pair's cosine, and layer 0's scores for one repeated word, where only the position differs."""
     angles = torch.outer(torch.arange(LENGTH), torch.tensor(_weight(model, "rotary_emb.inv_freq")))
     details = model.run("A" + " the" * LENGTH, details=True).attention["decoder"].arithmetic
     return Scheme(angles.cos().numpy(), details.scores[0, :, -LENGTH:, -LENGTH:])

@@ -15,10 +15,10 @@ from attention_lab.runs.run import Run
 
 SURVEY = Path(__file__).with_name("survey.json")
 
-Pairs = list[tuple[str, str]]
+WordPairs = list[tuple[str, str]]
 
 
-def survey(model: BaseRunner) -> Iterator[tuple[Run, Pairs]]:
+def survey_runs(model: BaseRunner) -> Iterator[tuple[Run, WordPairs]]:
     """Yield each input's run with its known word pairs. Only an English-German translator gets any pairs.
 
     Sentences over the model's limit are left out: the user did not type them, and cannot shorten them.

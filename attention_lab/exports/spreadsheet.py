@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import xlsxwriter
 
-Rows = Iterable[Sequence[object]]
+Table = Iterable[Sequence[object]]
 
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "'")
 CONSTANT = re.compile(r"true|false|истина|ложь|істина|хибність|wahr|falsch|#.+[!?a]", re.IGNORECASE)
@@ -32,7 +32,7 @@ def as_text(label: str) -> str:
     return f"'{label}" if numeric or CONSTANT.fullmatch(bare) else without_formula(label)
 
 
-def to_csv(rows: Rows, guard: Callable[[str], str] = as_text) -> bytes:
+def to_csv(rows: Table, guard: Callable[[str], str] = as_text) -> bytes:
     """Return the rows as a CSV file. Every string goes through `guard`, and None is an empty cell."""
     written = io.StringIO()
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
@@ -41,7 +41,7 @@ def to_csv(rows: Rows, guard: Callable[[str], str] = as_text) -> bytes:
     return written.getvalue().encode("utf-8-sig", "replace")
 
 
-def to_xlsx(sheets: Mapping[str, Rows]) -> bytes:
+def to_xlsx(sheets: Mapping[str, Table]) -> bytes:
     """Return a workbook with a sheet for each name. Its cells have types, so no string needs an apostrophe."""
     written = io.BytesIO()
     with xlsxwriter.Workbook(written, {"in_memory": True}) as book:

@@ -10,10 +10,10 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from .comparing.anatomy import BLOCKS, inside, is_like_t5
+from .comparing.anatomy import BLOCKS, is_like_t5, parts_inside
 from .comparing.building import Build, Builder, is_clear, plans
 from .comparing.results import call, members, successes
-from .comparing.versions import Design
+from .comparing.versions import DesignChoices
 from .report import Mistake, Unlike, Unsure
 from .source.needed import COSTLY, words
 from .source.sizes import AnyConfig
@@ -62,7 +62,7 @@ class Answers:
     def may_scale_weights(self) -> bool:
         """Whether any attention layer, alone or in the model that sets its weights, may have its scale in W_Q."""
         models = [build.module for kind in self.classes for build in self.builder.builds(kind)[:1]]
-        return any(map(is_like_t5, inside(nn.Sequential(*models), "attention")))
+        return any(map(is_like_t5, parts_inside(nn.Sequential(*models), "attention")))
 
 
 def _methods(kind: type) -> dict[str, Any]:
@@ -110,7 +110,7 @@ class Answer:
         for result in successes(lambda named: call(function, **named), arguments):
             yield [each for each in members(result) if isinstance(each, Tensor)]
 
-    def check_builds(self, kind: str, check: Callable[["Answer", Build], Design | None]) -> Design | None:
+    def check_builds(self, kind: str, check: Callable[["Answer", Build], DesignChoices | None]) -> DesignChoices | None:
         """Check each way of building it that gives this kind of part, until one is right."""
         every = [] if self.owner else self.builds()
         if self.strict and not every:

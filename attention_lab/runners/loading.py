@@ -92,9 +92,7 @@ def locate(name: str | PathLike[str], report: Progress | None = None) -> Path:
 
 
 def is_hub_folder(folder: Path) -> bool:
-    """Whether it is a Hugging Face model's. A config that cannot be read counts as ours, whose loader names
-    the fault.
-    """
+    """Whether it is a Hugging Face model's. An unreadable config counts as ours, whose loader names the fault."""
     try:
         return "model_type" in json.loads((folder / "config.json").read_bytes())
     except (OSError, ValueError, TypeError):

@@ -38,12 +38,12 @@ class Mark:
     """The index in the Run's `steps` of the choice that began it."""
 
 
-Side = Literal["source", "target"]
+TextSide = Literal["source", "target"]
 
 
 class Sides(NamedTuple):
-    queries: Side
-    keys: Side
+    queries: TextSide
+    keys: TextSide
 
 
 SIDES: Mapping[str, Sides] = {

@@ -16,7 +16,7 @@ import torch
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .data.batches import BATCHES_A_STEP, Batch, Example, Integers, plan_steps
+from .data.batches import BATCHES_A_STEP, Example, ExampleBatch, Integers, plan_steps
 from .dropout import batch_generator
 from .folder import STATE, finish_save, one_save
 from .learners.learner import Learner
@@ -79,7 +79,7 @@ def train(
 
 def take_step(
     learner: Learner,
-    batches: list[Batch],
+    batches: list[ExampleBatch],
     recipe: Recipe,
     step: int,
     optimisers: Sequence[torch.optim.Optimizer],
@@ -89,7 +89,7 @@ def take_step(
     parameters, mixed = list(learner.model.parameters()), recipe.mixed_precision(learner.model)
     terms = sum(example.predictions for batch in batches for example in batch)
 
-    def differentiate(number: int, batch: Batch) -> tuple[float, tuple[torch.Tensor, ...]]:
+    def differentiate(number: int, batch: ExampleBatch) -> tuple[float, tuple[torch.Tensor, ...]]:
         batch_generator.set(np.random.default_rng([recipe.seed, step, number]))
         with torch.autocast(learner.device.type, torch.bfloat16, enabled=mixed):
             loss = learner.summed_loss(batch, recipe.label_smoothing) / terms

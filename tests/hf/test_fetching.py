@@ -15,7 +15,7 @@ import pytest
 import safetensors.numpy
 
 import attention_lab as lab
-from attention_lab.runners.hf.fetching import fetch, has_weights
+from attention_lab.runners.hf.fetching import fetch, is_downloaded
 
 NAME, MAIN, DATE = "some/model", "a" * 40, "2024-01-01T00:00:00.000Z"
 TITLE, BOT = "Adding `safetensors` variant of this model", "SFconvertbot"
@@ -140,12 +140,12 @@ WANTED = {name: body for name, body in FILES.items() if name not in ("README.md"
 
 def test_a_download_reports_its_bytes_and_then_needs_no_network(hub):
     reports = []
-    assert not has_weights(NAME) and not has_weights("/a/folder")
+    assert not is_downloaded(NAME) and not is_downloaded("/a/folder")
     folder = fetch(NAME, lambda *report: reports.append(report))
     total = len(TENSORS)
     assert contents(folder) == WANTED and reports == sorted(reports) and reports[-1] == (total, total)
     hub.asked.clear()
-    assert fetch(NAME) == folder and has_weights(NAME) and not hub.asked
+    assert fetch(NAME) == folder and is_downloaded(NAME) and not hub.asked
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def kind_of(module: nn.Module) -> str:
     shapes = {each.squeeze().shape for each in own}
     if len({each.numel() for each in own}) == 1 and (len(own) == 2 or (len(own) == 3 and len(shapes) == 2)):
         return "feed_forward"
-    if blocks := list(inside(module, *BLOCKS)):
+    if blocks := list(parts_inside(module, *BLOCKS)):
         taken = {each for block in blocks for each in block.parameters()}
         # Some decoder blocks are an attention layer and an encoder block.
         if len(blocks) > 1 or sum(each.numel() for each in own if each not in taken) < 1.2 * SQUARE:
@@ -79,15 +79,15 @@ def kind_of(module: nn.Module) -> str:
     size, normed = sum(each.numel() for each in own) / SQUARE, len(norms(module))
     if sum(map(is_wide, own)) >= 2 or (normed >= 2 and size > 5):
         narrow = sum(each.numel() for each in own if not is_wide(each)) / SQUARE
-        twice = len(list(inside(module, "attention"))) + len(blocks) >= 2 or (normed >= 3 and narrow >= 7)
+        twice = len(list(parts_inside(module, "attention"))) + len(blocks) >= 2 or (normed >= 3 and narrow >= 7)
         return BLOCKS[twice] if narrow else "feed_forward" if len(own) < 4 else "other"
     return "attention" if size > 1.1 and len(own) > 1 else "other"
 
 
-def inside(module: nn.Module, *kinds: str) -> Iterator[nn.Module]:
+def parts_inside(module: nn.Module, *kinds: str) -> Iterator[nn.Module]:
     """Yield the outermost modules of these kinds inside it. One that is held twice is yielded once."""
     for child in module.children():
         if not isinstance(child, nn.ModuleList | nn.ModuleDict | nn.Linear) and kind_of(child) in kinds:
             yield child
         else:
-            yield from inside(child, *kinds)
+            yield from parts_inside(child, *kinds)

@@ -16,7 +16,7 @@ from .anatomy import SQUARE, has_gate, is_matrix, is_wide, matrices, norms
 from .building import Build
 from .calling import Way
 from .trials import Specification, Trial
-from .versions import Design
+from .versions import DesignChoices
 
 GAIN = 1.2
 """What each levelled matrix multiplies a token by. It is not 1, so that a missing projection shows."""
@@ -69,8 +69,8 @@ def randomised(module: nn.Module) -> nn.Module:
 
 
 def compare_layer(
-    build: Build, kind: str, ways: Sequence[Way], part: Specification, allowed: Sequence[Design], strict: bool
-) -> tuple[Way, Design]:
+    build: Build, kind: str, ways: Sequence[Way], part: Specification, allowed: Sequence[DesignChoices], strict: bool
+) -> tuple[Way, DesignChoices]:
     """Return the way in which a layer of this kind is right and its design, or raise its mistake."""
     if build.unlisted:
         raise Mistake("plain_list")

@@ -12,7 +12,7 @@ from ..report import Mistake, Unexplained, Unsure
 from ..source.sizes import HEADS
 from .calling import BATCH_FIRST, LENGTH_FIRST, LENGTHS, SHARED, WITH_HEADS, Given, Way
 from .results import shaped
-from .versions import Comparison, Design, Reference, Result, Version, close
+from .versions import Comparison, DesignChoices, Reference, Result, Version, close
 
 UNEVEN, EQUAL_LENGTHS, ALL_EQUAL = SIZES = ((2, 5, 7), (2, 5, 5), (HEADS, HEADS, HEADS))
 """Batch, queries and keys. Right code passes the first. In the others a wrong axis gives a result, not a crash."""
@@ -79,11 +79,11 @@ def _case(part: Specification, sizes: Sizes, heads: bool, cross: bool, masking: 
 class Trial:
     """Tries one function or module against the `allowed` designs of one part."""
 
-    def __init__(self, function: Callable[..., object], part: Specification, allowed: Sequence[Design]) -> None:
+    def __init__(self, function: Callable[..., object], part: Specification, allowed: Sequence[DesignChoices]) -> None:
         self.function, self.part, self.allowed = function, part, allowed
         self.errors: list[Exception] = []
 
-    def right_way(self, ways: Sequence[Way]) -> tuple[Way, Design, Given]:
+    def right_way(self, ways: Sequence[Way]) -> tuple[Way, DesignChoices, Given]:
         """Return the way in which it is right, its design and the inputs that it got, or raise its mistake."""
         for sizes in SIZES:
             comparison = Comparison(self._results(self.part, ways, sizes), self.allowed)

@@ -17,8 +17,8 @@ from ..report import Mistake, Unexplained
 from .results import shaped, tensor
 
 T = TypeVar("T")
-Design = frozenset[str]
-PAPER: Design = frozenset()
+DesignChoices = frozenset[str]
+PAPER: DesignChoices = frozenset()
 VAGUE = ("no_causal", "mask_ignored", "mask_inverted", "mask_transposed", "mask_after_softmax:infinite")
 """These are tried last. A mask in the wrong form looks like the first two, and the rest leave much NaN."""
 
@@ -66,7 +66,7 @@ class Result:
     way: Any = None
 
 
-def designs(*choices: Sequence[str]) -> list[Design]:
+def designs(*choices: Sequence[str]) -> list[DesignChoices]:
     """Return every way of taking at most one name from each of the choices, with the paper's design first."""
     every = product(*(["", *choice] for choice in reversed(choices)))
     return sorted((frozenset(filter(None, each)) for each in every), key=len)
@@ -86,7 +86,7 @@ class Comparison:
     """Takes results until one is right in one of the `allowed` designs."""
 
     def __init__(
-        self, results: Iterable[Result], allowed: Sequence[Design] = (PAPER,), same: Callable[..., bool] = close
+        self, results: Iterable[Result], allowed: Sequence[DesignChoices] = (PAPER,), same: Callable[..., bool] = close
     ) -> None:
         self.allowed, self.same = allowed, same
         self.right: Result | None = None
@@ -113,7 +113,9 @@ class Comparison:
         return (expected := result.reference.result(on)) is not None and self.same(result.got, expected)
 
 
-def compare(got: object, reference: Reference, axes: str, hint: str, allowed: Sequence[Design] = (PAPER,)) -> Design:
+def compare(
+    got: object, reference: Reference, axes: str, hint: str, allowed: Sequence[DesignChoices] = (PAPER,)
+) -> DesignChoices:
     """Return the design of a right tensor. `hint` is the message for numbers that no known fault explains."""
     comparison = Comparison([Result(tensor(got), reference)], allowed)
     if comparison.right:

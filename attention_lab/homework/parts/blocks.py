@@ -13,7 +13,7 @@ from ..comparing.building import Build
 from ..comparing.calling import CAUSAL_SHAPES, PADDING_SHAPES, Given, Offers, Way, ways
 from ..comparing.layers import GAIN, compare_layer, level_tokens, stand_in_norm
 from ..comparing.trials import Specification
-from ..comparing.versions import Design, Version, designs
+from ..comparing.versions import DesignChoices, Version, designs
 from ..report import Unlike
 from .masks import causal
 from .multi_head import FAULTS, MASK_SHAPES, OFFERS, multi_head, own_mask
@@ -107,14 +107,14 @@ ENCODER = Specification(encoder_block, level_tokens, "hint.block", paired=lambda
 DECODER = Specification(decoder_block, level_tokens, "hint.block", paired=lambda fault: fault not in FAULTS)
 
 
-def check_encoder_block(answer: Answer, build: Build) -> Design:
+def check_encoder_block(answer: Answer, build: Build) -> DesignChoices:
     allowed = designs(["pre_norm"], [] if answer.strict else ["causal"], list(ACTIVATIONS))
     tried = [ENCODER_WAY] if answer.strict else ways(build.module, ENCODER_OFFERS, MASK_SHAPES)
     _, design = compare_layer(build, "encoder_block", tried, ENCODER, allowed, answer.strict)
     return design & {"pre_norm"}
 
 
-def check_decoder_block(answer: Answer, build: Build) -> Design:
+def check_decoder_block(answer: Answer, build: Build) -> DesignChoices:
     allowed = designs(["pre_norm"], list(ACTIVATIONS))
     tried = [DECODER_WAY] if answer.strict else ways(build.module, DECODER_OFFERS, DECODER_SHAPES, ("x", "context"))
     if not tried:

@@ -19,7 +19,7 @@ TRIANGLE_FAULTS = ("causal_one_ahead", "causal_hides_self", "causal_backwards")
 WORDS = {"COMPARE_OP", "eq", "ne", "gt", "ge", "le", "lt", "bool"}
 WORDS |= {"tril", "triu", "tri", "ones", "zeros", "full", "cumsum"}
 """A function that neither compares nor draws a triangle is not worth calling."""
-Mask = Callable[[Tensor, Version], Tensor]
+MadeMask = Callable[[Tensor, Version], Tensor]
 
 
 def padding(ids: Tensor, version: Version) -> Tensor:
@@ -81,13 +81,13 @@ def check_target(answer: Answer) -> None:
     return _check_any(answer, target, faults)
 
 
-def _case(mask: Mask, heads: int, lengths: Sequence[int]) -> tuple[Tensor, Reference]:
+def _case(mask: MadeMask, heads: int, lengths: Sequence[int]) -> tuple[Tensor, Reference]:
     """Return a batch of ids with sentences of these lengths, and the cells of its mask in every head."""
     ids = torch.tensor([[*range(4, 4 + real), *[PAD] * (max(lengths) - real)] for real in lengths])
     return ids, Reference(lambda version: mask(ids, version).expand(len(ids), heads, ids.size(1), ids.size(1)))
 
 
-def _check_stub(answer: Answer, mask: Mask, hint: str) -> None:
+def _check_stub(answer: Answer, mask: MadeMask, hint: str) -> None:
     for heads, lengths in ((4, (4, 2, 3, 1)), (3, (5, 2)), (2, (1,))):
         ids, reference = _case(mask, heads, lengths)
         got = tensor(call(answer.definition, ids.size(1) if mask is earlier else ids, strict=True))
@@ -102,7 +102,7 @@ def _check_stub(answer: Answer, mask: Mask, hint: str) -> None:
             raise Unexplained("differs", hint)
 
 
-def _check_any(answer: Answer, mask: Mask, faults: Sequence[str], *harmless: str) -> None:
+def _check_any(answer: Answer, mask: MadeMask, faults: Sequence[str], *harmless: str) -> None:
     """Any convention is right, so long as the attention that reads the mask has the same one."""
     if isinstance(answer.definition, type) or not answer.mentions(WORDS):
         raise Unlike

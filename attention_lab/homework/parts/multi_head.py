@@ -9,7 +9,7 @@ from ..comparing.calling import PADDING_SHAPES, SHARED, Given, Way, ways
 from ..comparing.layers import GAIN, compare_layer, level_tokens
 from ..comparing.results import call
 from ..comparing.trials import Specification
-from ..comparing.versions import PAPER, Design, Reference, Version, compare, designs
+from ..comparing.versions import PAPER, DesignChoices, Reference, Version, compare, designs
 from ..report import Mistake, Unlike
 from ..source.sizes import D_MODEL, HEADS
 from . import attention
@@ -81,7 +81,7 @@ def _layer(given: Given, version: Version) -> Tensor:
 LAYER = Specification(_layer, level_tokens, "hint.multi_head")
 
 
-def check(answer: Answer, build: Build) -> Design:
+def check(answer: Answer, build: Build) -> DesignChoices:
     allowed = [PAPER] if answer.strict else designs(["residual_inside"], ["causal"])
     tried = [STUB_WAY] if answer.strict else ways(build.module, OFFERS, MASK_SHAPES)
     try:

@@ -15,7 +15,7 @@ from ..answers import Answer
 from ..comparing.anatomy import matrices
 from ..comparing.building import Build
 from ..comparing.results import call, members, successes
-from ..comparing.versions import PAPER, Comparison, Design, Reference, Result, Version, close, compare, designs
+from ..comparing.versions import PAPER, Comparison, DesignChoices, Reference, Result, Version, close, compare, designs
 from ..report import Mistake, Unexplained, Unlike, Unsure
 from ..source.sizes import D_MODEL, VOCABULARY
 
@@ -46,7 +46,7 @@ def encoding(length: int, d_model: int, version: Version) -> Tensor:
     return version.pick(table, {"encoding_transposed": table.T})
 
 
-def check_encoding(answer: Answer) -> Design:
+def check_encoding(answer: Answer) -> DesignChoices:
     if answer.strict:
         # The small case comes first: there even a far too large angle survives float32, and can be recognised.
         for length, d_model in ((3, 4), (6, 8), (50, 32), (1, 6)):

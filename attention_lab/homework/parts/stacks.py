@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ..answers import Answer
-from ..comparing.anatomy import BLOCKS, inside, kind_of, matrices
+from ..comparing.anatomy import BLOCKS, kind_of, matrices, parts_inside
 from ..comparing.building import Build, parameters
 from ..comparing.calling import MASK_ROLES, Given, Way, ways
 from ..comparing.layers import randomised, unreached
@@ -48,7 +48,7 @@ class BlockRun:
 def check(kind: str, answer: Answer, build: Build) -> None:
     """Check how it joins its blocks of this kind."""
     stack = randomised(build.make())
-    if not (blocks := [each for each in inside(stack, *BLOCKS) if kind_of(each) == kind]):
+    if not (blocks := [each for each in parts_inside(stack, *BLOCKS) if kind_of(each) == kind]):
         raise Unlike
     if build.unlisted:
         raise Mistake("plain_list")

@@ -7,7 +7,7 @@ from ..answers import Answer
 from ..comparing.building import Build, parameters
 from ..comparing.layers import levelled, randomised, unreached
 from ..comparing.results import call, shaped
-from ..comparing.versions import PAPER, Design, Reference, Version, close, compare, designs
+from ..comparing.versions import PAPER, DesignChoices, Reference, Version, close, compare, designs
 from ..report import Mistake, Unexplained, Unlike
 from ..source.sizes import D_MODEL
 
@@ -23,7 +23,7 @@ def normalised(x: Tensor, eps: float, version: Version) -> Tensor:
     return centred / version.pick((variance + eps).sqrt(), wrong)
 
 
-def check_norm(answer: Answer, build: Build) -> Design:
+def check_norm(answer: Answer, build: Build) -> DesignChoices:
     norm = build.make()
     if not answer.strict and (list(norm.children()) or len(parameters(norm)) > 1):
         raise Unlike

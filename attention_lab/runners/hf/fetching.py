@@ -44,7 +44,7 @@ def fetch(name: str, report: Progress | None = None) -> Path:
             raise InputError(_explain(name, error, download.answered)) from error
 
 
-def has_weights(name: str) -> bool:
+def is_downloaded(name: str) -> bool:
     """Return whether the cache holds the model's weights in one file. This is quick, and does not check them."""
     from huggingface_hub import errors, try_to_load_from_cache
 

@@ -91,9 +91,7 @@ def _with_head(family: type[HubRunner], body: Any, name: str) -> Any:
 
 
 def _part(model: Any, given: Any, attribute: str, kind: type, maker: Any) -> Any:
-    """Return a copy of the user's tokenizer or processor, whose settings a call would change, or else load
-    the model's.
-    """
+    """Return the user's tokenizer or processor, copied since a call changes its settings, or load the model's."""
     if isinstance(part := getattr(given, attribute, given), kind):
         return deepcopy(part)
     missing = InputError(say("hf.give_tokenizer", name=model.name_or_path or type(model).__name__))

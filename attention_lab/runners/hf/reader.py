@@ -27,9 +27,7 @@ class Encoded(NamedTuple):
 
 
 class Reader:
-    """Turns text into a Sentence of up to `limit` tokens, and back. `size` is how many tokens the model has
-    rows for.
-    """
+    """Turns text into a Sentence of up to `limit` tokens, and back. `size` is that of the model's vocabulary."""
 
     def __init__(self, tokenizer: Any, limit: int, name: str, size: int | None = None) -> None:
         self.tokenizer, self.limit, self._name, self._size = tokenizer, limit, name, size or len(tokenizer)

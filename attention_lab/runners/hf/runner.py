@@ -32,9 +32,7 @@ TRIAL_TEXT = "a cat on a mat"
 
 
 class HubRunner(BaseRunner):
-    """Runs a Hugging Face model. A family's file has a subclass, and a `choose(config, architecture)` that
-    returns it.
-    """
+    """Runs a Hugging Face model. Each family's file has a subclass, which its `choose` function returns."""
 
     maker: ClassVar[str]
     """The name of the class of transformers that loads its weights. A family's file does not import transformers,
@@ -137,9 +135,7 @@ class HubRunner(BaseRunner):
         return {"input_ids": self._ids(self.reader.read(TRIAL_TEXT)[0].ids)}
 
     def _take_over(self, trial: Recorder) -> None:
-        """Give the model our attention function, and refuse it if that changes its output: its pictures would
-        be wrong.
-        """
+        """Give the model our attention function. If that changes its output, refuse it: its maps would be wrong."""
         inputs = self._trial_inputs()
         self.module.set_attn_implementation("eager")
         expected = self.module(**inputs)[0]

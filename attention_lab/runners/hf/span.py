@@ -23,7 +23,7 @@ def choose(config: Any, architecture: str) -> type["QuestionAnswerer"] | None:
     return QuestionAnswerer if is_encoder(config) and architecture.endswith("ForQuestionAnswering") else None
 
 
-class Span(AnswerType):
+class SpanAnswer(AnswerType):
     """Two steps, the span's first token and its last. Each chooses a position in the text."""
 
     def rows(self, task: Task) -> Sequence[int]:
@@ -53,7 +53,7 @@ class Span(AnswerType):
 class QuestionAnswerer(Bert):
     """The text is the question, and `pair` is the context."""
 
-    maker, answers = "AutoModelForQuestionAnswering", Span()
+    maker, answers = "AutoModelForQuestionAnswering", SpanAnswer()
     can = Capabilities(purpose="question", answers="span", accepts=("pair",))
 
     def _forward(self, task: Task, copies: int) -> Tensor:

@@ -156,9 +156,7 @@ class Runner(BaseRunner):
         return replace(lowered, text=text)
 
     def _prepare(self, text: str, target: str | None = None, pad_to: int = 0) -> Task:
-        """`target` is a translation to follow instead of the model's own. `pad_to` pads the source to that
-        many tokens, as a longer neighbour in a batch would.
-        """
+        """`target` is a translation to follow in place of the model's own. `pad_to` pads the source, as in a batch."""
         typed = self._read(text)
         pad_to = whole_in_range("pad_to", pad_to, 0, self.config.max_length)
         pad = Piece(PAD, self.tokenizer.piece(PAD), len(typed.text), len(typed.text), special=True)

@@ -58,13 +58,13 @@ class Slot:
             "device": device,
             "train|^(is|use|has|return)_": False,
             "start|offset|step": 0,
-            "seg|type": Tokens(side, "zeros"),
-            "pos": Tokens(side, "positions"),
+            "seg|type": TokenInput(side, "zeros"),
+            "pos": TokenInput(side, "positions"),
         }
         return next((value for names, value in usual.items() if re.search(names, self.name)), None)
 
 
-class Tokens(NamedTuple):
+class TokenInput(NamedTuple):
     """The source (side 0) or the target (side 1), or numbers in their shape."""
 
     side: int

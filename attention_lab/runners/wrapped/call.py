@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .arguments import MEMORY, MaskForm, Slot, Tokens
+from .arguments import MEMORY, MaskForm, Slot, TokenInput
 from .lines import describe
 from .twin import MOST_ITEMS, Twins
 
@@ -148,9 +148,9 @@ class Call:
             case MaskForm():
                 mask = torch.tensor(argument.make(real[0], real[-1]), device=ids[0].device)
                 return mask.to(next(self.module.parameters()).dtype) if mask.is_floating_point() else mask
-            case Tokens(side, "ids"):
+            case TokenInput(side, "ids"):
                 return self._input(side, ids[side])
-            case Tokens(side, holding):
+            case TokenInput(side, holding):
                 numbers = np.indices(real[side].shape)[1] * (holding == "positions")
                 return torch.tensor(numbers.T if self.tokens_first else numbers, device=ids[0].device)
         # An encoder may return its attention weights beside its output.

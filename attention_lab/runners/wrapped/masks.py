@@ -17,7 +17,7 @@ from .survey import Layout
 
 PADDED = 2
 """How many of the source's tokens are padding in these trials."""
-Marks = dict[str, float]
+MaskScores = dict[str, float]
 """For each kind of attention, the share of its cells that were masked rightly. Empty if the call failed."""
 
 
@@ -40,7 +40,7 @@ def with_masks(call: Call, layout: Layout, ids: Sequence[Tensor]) -> Call:
 
 
 class _Search:
-    """Holds the best call so far, and its marks."""
+    """Holds the best call so far, and how well it masks."""
 
     def __init__(self, call: Call, layout: Layout, ids: Sequence[Tensor], copies: int) -> None:
         self.call, self.layout = call, layout
@@ -50,7 +50,7 @@ class _Search:
             self.ids[0][:, self.real :] = call.pads[0]
         self.marks = self.marked(call)
 
-    def marked(self, call: Call) -> Marks:
+    def marked(self, call: Call) -> MaskScores:
         try:
             seen = recorded(partial(call, lengths=[self.real] * len(self.ids[0])), self.layout.sites, self.ids)
         except InputError:
@@ -103,5 +103,5 @@ class _Search:
                 self.call = call
 
 
-def _total(marks: Marks) -> float:
+def _total(marks: MaskScores) -> float:
     return sum(marks.values()) if marks else -1

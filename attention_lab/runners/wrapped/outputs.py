@@ -13,7 +13,7 @@ from attention_lab.model import InputError
 from .arguments import PADDING_NAME
 from .call import Call
 from .inputs import Input
-from .sites import token_axes
+from .sites import axes_of_tokens
 from .survey import Layout
 
 WRITER_NAME = re.compile(r"GPT|Gpt|Causal|Decoder|LanguageModel|Autoregressive|Llama|LM$")
@@ -57,7 +57,7 @@ def read_output(call: Call, layout: Layout, last: Input, labels: Sequence[str] |
     length = call.fixed[-1] if call.fixed else layout.trace.inputs[-1].size(1)
     sizes = (length, length + extra)
     other = layout.other_trace.output.shape
-    axes = token_axes(first.shape[:-1], other, sizes) if call.fixed else token_axes(first.shape, other)
+    axes = axes_of_tokens(first.shape[:-1], other, sizes) if call.fixed else axes_of_tokens(first.shape, other)
     if len(axes) > 1 or any(first.size(axis) not in sizes for axis in axes):
         raise InputError(say("wrap.output_shape", shape=list(first.shape), length=length))
     axis = axes[0] if axes else None

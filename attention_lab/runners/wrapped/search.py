@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from attention_lab.model import InputError
 
-from .arguments import Tokens
+from .arguments import TokenInput
 from .call import Call
 from .operations import Repeatable
 from .pictures import taking_pictures
@@ -107,7 +107,9 @@ def _changes(failed: Attempt) -> Iterator[Call]:
         shapes = (islice(slot.masks(slot.kinds(call.inputs)[0]), 0, None, 5) for slot in missing)
         for together in zip(*shapes, strict=False):
             yield call.giving(dict(zip(missing, together, strict=True)))
-    yield from (call.giving({slot: Tokens(0)}) for slot in call.unknown if re.search("target|label|^y$|out", slot.name))
+    yield from (
+        call.giving({slot: TokenInput(0)}) for slot in call.unknown if re.search("target|label|^y$|out", slot.name)
+    )
     for slot, given in sorted(call.masks.items(), key=lambda item: bool(item[1])):
         for kind in slot.kinds(call.inputs)[: call.inputs] if failed.progress or not given else ():
             forms = (form for form in slot.masks(kind) if form != given and not form.values.startswith("1"))

@@ -12,7 +12,7 @@ from torch import nn
 from attention_lab.locales import say
 from attention_lab.model import InputError
 
-from .arguments import MEMORY, MEMORY_NAME, TARGET_NAME, Slot, Tokens
+from .arguments import MEMORY, MEMORY_NAME, TARGET_NAME, Slot, TokenInput
 from .call import Call
 
 OPTIONAL_TARGET = re.compile(r"^(tgt|trg|target|dec|decoder)(_(input_)?(ids?|in|inputs?|seq|tokens))?$")
@@ -41,7 +41,7 @@ def guesses(module: nn.Module, function: Callable[..., Any] | None) -> Iterator[
 
 def example_call(call: Call) -> str:
     """Return a `call=` to paste, in the module's own names. Dots stand for what only its author knows."""
-    sides = {each.side: slot.name for slot, each in call.arguments.items() if each in (Tokens(0), Tokens(1))}
+    sides = {each.side: slot.name for slot, each in call.arguments.items() if each in (TokenInput(0), TokenInput(1))}
     text = ""
     for method, slots in call.methods.items():
         known = {slot.name: text for slot in slots if call.arguments[slot] is MEMORY} | {n: n for n in sides.values()}
@@ -95,7 +95,7 @@ def _in_one_step(call: Call, slots: Sequence[Slot]) -> Iterator[Call]:
             pairs.reverse()
         orders = [*orders, *pairs] if OTHER_NAME.search(second.name) else [*pairs, *orders]
     for order in orders:
-        yield _completed(call, slots, {slot: Tokens(side) for side, slot in enumerate(order)})
+        yield _completed(call, slots, {slot: TokenInput(side) for side, slot in enumerate(order)})
 
 
 def _in_two_steps(call: Call, encode: Sequence[Slot], decode: Sequence[Slot]) -> Iterator[Call]:
@@ -103,13 +103,13 @@ def _in_two_steps(call: Call, encode: Sequence[Slot], decode: Sequence[Slot]) ->
     sources = _for_tokens(encode)
     others = sorted(_for_tokens(decode), key=lambda slot: not MEMORY_NAME.search(slot.name))
     for memory, target in (others[:2], others[1::-1]) if sources and len(others) >= 2 else ():
-        given = dict.fromkeys([sources[0], *others[2:]], Tokens(0))
-        yield _completed(call, [*encode, *decode], {**given, memory: MEMORY, target: Tokens(1)})
+        given = dict.fromkeys([sources[0], *others[2:]], TokenInput(0))
+        yield _completed(call, [*encode, *decode], {**given, memory: MEMORY, target: TokenInput(1)})
 
 
 def _completed(call: Call, slots: Sequence[Slot], given: Mapping[Slot, object]) -> Call:
     """Give every required argument that is no mask the first value worth trying."""
-    inputs = 1 + (Tokens(1) in given.values())
+    inputs = 1 + (TokenInput(1) in given.values())
     arguments = dict.fromkeys(slots)
     for slot in slots:
         if slot.required and not slot.takes_mask:

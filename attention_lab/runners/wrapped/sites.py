@@ -12,7 +12,7 @@ from attention_lab.model import InputError
 
 from .lines import Line
 from .products import Product
-from .trace import SOURCE, TARGET, SoftmaxUse, Step, Trace
+from .trace import SOURCE, TARGET, SoftmaxUse, Trace, TraceStep
 from .tracker import Scores, Softmax
 
 KINDS = ("encoder", "decoder", "cross")
@@ -38,7 +38,7 @@ class AttentionSite:
     """One softmax of a pass, with its place in the model and the meaning of its axes."""
 
     softmax: Softmax
-    step: Step
+    step: TraceStep
     """The softmax and its step are the first trial's."""
     kind: str
     heads: range
@@ -85,7 +85,7 @@ def open_cells(added: Tensor, weights: Tensor) -> Tensor:
     return ~((added - added.amax(dim=-1, keepdim=True) < -MASKED) & (weights == 0))
 
 
-def token_axes(one: Sequence[int], other: Sequence[int], sizes: Sequence[int] = ()) -> list[int]:
+def axes_of_tokens(one: Sequence[int], other: Sequence[int], sizes: Sequence[int] = ()) -> list[int]:
     """Return the axes that count tokens, from one tensor's shapes for two inputs of different lengths.
 
     For a model with only one length, they are the axes that have one of `sizes`.
@@ -101,7 +101,9 @@ def find_sites(first: Trace, second: Trace, fixed: Sequence[int]) -> list[Attent
     sizes = [length + extra for length in fixed for extra in range(3)]
     sites = []
     for one, other in zip(first.softmaxes, second.softmaxes, strict=True):
-        sites.append(_site(first, one, token_axes(one.step.result.shape, other.step.result.shape, sizes), bool(fixed)))
+        sites.append(
+            _site(first, one, axes_of_tokens(one.step.result.shape, other.step.result.shape, sizes), bool(fixed))
+        )
     for kind in KINDS:
         for site in _in_layers([site for site in sites if site and site.kind == kind], first):
             sites[site.softmax.index] = site

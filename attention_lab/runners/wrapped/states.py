@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from .sites import AttentionSite
-from .trace import SOURCE, TARGET, Step, Trace
+from .trace import SOURCE, TARGET, Trace, TraceStep
 from .tracker import Address
 
 States = dict[Address, tuple[str, int | None, int]]
@@ -40,7 +40,7 @@ def find_states(trace: Trace, sites: Sequence[AttentionSite]) -> States:
     return found
 
 
-def _skipped_by(total: Step, readers: Counter[Step]) -> Step | None:
+def _skipped_by(total: TraceStep, readers: Counter[TraceStep]) -> TraceStep | None:
     """Return x, if this sum is x + f(x). A copy or a multiple of x that only the sum reads counts as x."""
     if len(total.operands) != 2 or not total.result.is_floating_point():
         return None
@@ -51,7 +51,9 @@ def _skipped_by(total: Step, readers: Counter[Step]) -> Step | None:
     return skip if grown and skip.origin & (SOURCE | TARGET) and skip.result.shape == total.result.shape else None
 
 
-def _last_state(steps: Sequence[Step], sums: Sequence[tuple[Step, Step]], states: Sequence[Step]) -> Step:
+def _last_state(
+    steps: Sequence[TraceStep], sums: Sequence[tuple[TraceStep, TraceStep]], states: Sequence[TraceStep]
+) -> TraceStep:
     """A layer may end with a norm. The last ends as long after its last sum as the layer, or sublayer, before it."""
     last, skip = sums[-1]
     earlier = states[-1] if len(states) > 1 else skip

@@ -15,8 +15,8 @@ from attention_lab.runs.intervention import Intervention
 
 from .capture import Seen, Sites, recorded
 from .operations import Repeatable
-from .sites import KINDS, AttentionSite, find_sites, token_axes
-from .trace import Linear, Step, Trace
+from .sites import KINDS, AttentionSite, axes_of_tokens, find_sites
+from .trace import Linear, Trace, TraceStep
 
 
 class NoAttention(InputError):
@@ -57,7 +57,7 @@ class Layout:
         return whole and len(shapes) == len(self.sizes)
 
     @cached_property
-    def scrambles(self) -> list[tuple[Step, int, int]]:
+    def scrambles(self) -> list[tuple[TraceStep, int, int]]:
         """The reshapes that deal one token's numbers out among several, with the tokens' axis before and after.
 
         A reshape keeps tokens whole exactly when as many rows come before the tokens' axis afterwards as did before.
@@ -68,7 +68,10 @@ class Layout:
         for step in (step for step in self.trace.named("view", "reshape") if step.result.is_floating_point()):
             other = others.get(step.address, step)
             before, after = step.tensors[0].shape, step.result.shape
-            match token_axes(before, other.tensors[0].shape, sizes), token_axes(after, other.result.shape, sizes):
+            match (
+                axes_of_tokens(before, other.tensors[0].shape, sizes),
+                axes_of_tokens(after, other.result.shape, sizes),
+            ):
                 case [old], [new] if before[old] == after[new] and prod(before[:old]) != prod(after[:new]):
                     found.append((step, old, new))
         return found

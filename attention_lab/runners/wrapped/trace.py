@@ -20,7 +20,7 @@ SOURCE, TARGET = 1, 2
 
 
 @dataclass(eq=False)
-class Step:
+class TraceStep:
     """One call that gave a tensor."""
 
     index: int
@@ -29,7 +29,7 @@ class Step:
     tensors: Sequence[Tensor]
     result: Tensor
     address: Address
-    operands: Sequence["Step"]
+    operands: Sequence["TraceStep"]
     """The steps that made its tensors."""
     origin: int = 0
     """The marks of what it was computed from: the inputs, and the softmaxes, masks and uses of a parameter so far."""
@@ -49,7 +49,7 @@ class SoftmaxUse:
     """A softmax of the pass, and what became of its result."""
 
     softmax: Softmax
-    step: Step
+    step: TraceStep
     callers: Sequence[Line]
     """The user's lines that led to the step's, the nearest first."""
     product: Product | None = None
@@ -72,7 +72,7 @@ class Linear(NamedTuple):
     input: Tensor
     weight: Tensor
     bias: Tensor | None
-    step: Step
+    step: TraceStep
 
 
 class Trace(Tracker):
@@ -81,12 +81,12 @@ class Trace(Tracker):
     def __init__(self, inputs: Sequence[Tensor]) -> None:
         super().__init__()
         self.inputs = inputs
-        self.steps = list[Step]()
+        self.steps = list[TraceStep]()
         self.softmaxes: list[SoftmaxUse] = []
         self.lookups: list[Lookup] = []
-        self.parameters: dict[Tensor, list[Step]] = {}
+        self.parameters: dict[Tensor, list[TraceStep]] = {}
         """The steps that used each parameter."""
-        self._makers: dict[Tensor, Step] = {}
+        self._makers: dict[Tensor, TraceStep] = {}
         self._ids = {_storage(each) for each in inputs}
         # Views share a storage, so what is written through one is seen in the others.
         self._origins = {_storage(each): mark for each, mark in zip(inputs, (SOURCE, TARGET), strict=False)}
@@ -100,10 +100,10 @@ class Trace(Tracker):
         """Return the marks of all that has been written to this tensor."""
         return self._origins.get(_storage(tensor), 0)
 
-    def named(self, *names: str) -> list[Step]:
+    def named(self, *names: str) -> list[TraceStep]:
         return [step for step in self.steps if step.name in names]
 
-    def last_of(self, tensor: Tensor, *names: str) -> Step | None:
+    def last_of(self, tensor: Tensor, *names: str) -> TraceStep | None:
         """Return the step of one of these names that made this tensor, or the one that this is a view of."""
         return next((step for step in self.named(*names) if _storage(step.result) == _storage(tensor)), None)
 
@@ -118,7 +118,7 @@ class Trace(Tracker):
         return found
 
     @cached_property
-    def triangle(self) -> Step | None:
+    def triangle(self) -> TraceStep | None:
         """The first step that made a triangle, as a causal mask is."""
         return next(iter(self.named("tril", "triu")), None)
 
@@ -137,7 +137,7 @@ class Trace(Tracker):
     def made(self, operation: Operation, tensors: list[Tensor], result: Tensor) -> Tensor:
         name = operation.name
         operands = [self._makers[each] for each in tensors if each in self._makers]
-        step = Step(len(self.steps), name, operation, tensors, result, self.address(name), operands)
+        step = TraceStep(len(self.steps), name, operation, tensors, result, self.address(name), operands)
         self.steps.append(step)
         for each in _read_by(name, tensors):
             step.origin |= self.origin(each)
@@ -165,7 +165,7 @@ class Trace(Tracker):
             use.product, use.side = product, side
         return result
 
-    def _follow_ids(self, step: Step) -> None:
+    def _follow_ids(self, step: TraceStep) -> None:
         if lookup := _lookup_in(step):
             self.lookups.append(lookup)
             # A module that takes strings makes its own ids, which are known by their values.
@@ -184,7 +184,7 @@ def _read_by(name: str, tensors: list[Tensor]) -> list[Tensor]:
     return tensors[:1] if name in ("to", "type_as", "expand_as", "view_as") else tensors
 
 
-def _lookup_in(step: Step) -> Lookup | None:
+def _lookup_in(step: TraceStep) -> Lookup | None:
     match step.name, step.tensors:
         case "embedding", [ids, table]:
             return Lookup(ids, table, step.operation.argument(2, "padding_idx"), step.line)

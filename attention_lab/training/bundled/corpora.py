@@ -10,7 +10,7 @@ from attention_lab.training.data.corpus import Pair, read_pairs
 
 from .distilbert_teacher import positive_shares, sentences_to_label
 from .t5_teacher import QUICK_TEACHER, teacher_translations
-from .varied_english import debates, dictionary_examples, richest, sentences_of, speeches
+from .varied_english import debates, dictionary_examples, richest, speeches, split_sentences
 from .wider_corpus import chosen_english, is_plausible, written_english
 
 DISTILLED = 12_000
@@ -46,7 +46,7 @@ class Corpora:
         debated = debates(self.data / "comtrans")
 
         def distil() -> Iterable[Pair]:
-            reviews = sentences_of(self.texts("imdb.train")[::3])
+            reviews = split_sentences(self.texts("imdb.train")[::3])
             kinds = [dictionary_examples(self.data / "wordnet"), speeches(self.data / "state_union"), reviews]
             known = self.texts("tatoeba.train", "multi30k.train") + [text for text, _ in debated]
             held_out = set(self.texts(*HELD_OUT))

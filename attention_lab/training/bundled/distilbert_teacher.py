@@ -8,7 +8,7 @@ import torch
 
 from attention_lab.training.settings import has_bfloat16
 
-from .varied_english import sentences_of
+from .varied_english import split_sentences
 
 TEACHER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 LABELS = ("negative", "positive")
@@ -39,7 +39,7 @@ def sentences_to_label(reviews: Iterable[str], everyday: Iterable[str]) -> list[
         fitting = sorted({sentence for sentence in sentences if 2 <= len(sentence.split()) <= longest})
         return rng.sample(fitting, min(count, len(fitting)))
 
-    from_reviews, everyday = sentences_of(reviews), list(everyday)
+    from_reviews, everyday = split_sentences(reviews), list(everyday)
     chosen = some(from_reviews, 30, 120_000) + some(everyday, 10, 2_000)
     for sentences, longest, count in ((from_reviews, 8, 2_500), (everyday, 6, 1_000)):
         for sentence in some((each for each in sentences if negated(each, rng)), longest, count):

@@ -12,11 +12,11 @@ from .copying import real_names, with_long_number, with_other_digits, with_other
 from .course import course_pairs
 from .varied_english import lower_words, word_counts
 
-Plan = Sequence[tuple[float, float]]
-FIRST_ROUND: Plan = ((0.5, 1 / 6), (0.5, 1 / 4), (0.3, 1 / 4), (0.25, 1 / 2))
+PassShares = Sequence[tuple[float, float]]
+FIRST_ROUND: PassShares = ((0.5, 1 / 6), (0.5, 1 / 4), (0.3, 1 / 4), (0.25, 1 / 2))
 """For each pass: how far down the teacher's pairs it reaches, and its share of the everyday ones. The teacher has
 the words and people have the grammar, so people's pairs weigh more as the rate falls."""
-SECOND_ROUND: Plan = (*6 * [(0.9, 1 / 5)], (0.4, 1 / 4))
+SECOND_ROUND: PassShares = (*6 * [(0.9, 1 / 5)], (0.4, 1 / 4))
 RENAMED, LENGTHENED = 0.3, 0.1
 LEARNED_AFTER = 60
 """Roughly how often a word must be met. Commoner ones gain little from one more sentence."""
@@ -48,7 +48,7 @@ def passes(
     taught: Sequence[Pair],
     news: Sequence[Pair],
     rng: random.Random,
-    plan: Plan,
+    plan: PassShares,
 ) -> Iterator[list[Pair]]:
     """Yield each pass's pairs. It takes every third of the teacher's (`taught`, richest first) within its reach."""
     waiting, names = cycle(rng.sample(everyday, len(everyday))), real_names(taught)

@@ -20,7 +20,7 @@ from .augment import as_typed, typed_pairs
 from .corpora import Corpora
 from .course import course_pairs, news_pairs
 from .distilbert_teacher import LABELS
-from .mix import FIRST_ROUND, SECOND_ROUND, Plan, passes, richest_first
+from .mix import FIRST_ROUND, SECOND_ROUND, PassShares, passes, richest_first
 from .word_list import word_list
 
 TRANSLATOR = Recipe(steps=2800)
@@ -65,7 +65,7 @@ def train_translator_2(
     taught = richest_first(corpora.taught_pairs(), (text for text, _ in everyday), corpora.texts("ntrex.valid"))
     held_out = corpora.corpus("tatoeba.valid")[::8] + corpora.corpus("ntrex.valid")[::4]
 
-    def one_round(start: Path, folder: Path, recipe: Recipe, plan: Plan) -> Generator[StepReport]:
+    def one_round(start: Path, folder: Path, recipe: Recipe, plan: PassShares) -> Generator[StepReport]:
         learner = Learner(*load_checkpoint(start, device))
         mixes = passes(everyday, captions, taught, news_pairs(), random.Random(recipe.seed), plan)
         return _train(learner, lambda _: fit(learner, next(mixes)).examples, recipe, folder, held_out)

@@ -22,7 +22,7 @@ def word_counts(texts: Iterable[str]) -> Counter[str]:
     return Counter(word for text in texts for word in lower_words(text))
 
 
-def sentences_of(texts: Iterable[str]) -> list[str]:
+def split_sentences(texts: Iterable[str]) -> list[str]:
     return [sentence for text in texts for sentence in _SENTENCE_END.split(text)]
 
 
@@ -37,7 +37,7 @@ def dictionary_examples(wordnet: Path) -> Iterator[str]:
 def speeches(state_union: Path) -> list[str]:
     """Return sentences of the speeches from 1961 on. Earlier ones are long-winded and dated."""
     files = sorted(path for path in state_union.glob("*.txt") if path.name >= "1961")
-    return sentences_of(line.strip() for path in files for line in path.read_text("latin-1").splitlines())
+    return split_sentences(line.strip() for path in files for line in path.read_text("latin-1").splitlines())
 
 
 def debates(comtrans: Path, longest: int = 20) -> list[Pair]:

@@ -11,7 +11,7 @@ import torch
 
 from attention_lab.training.data.corpus import Pair
 
-from .varied_english import dictionary_examples, sentences_of, speeches
+from .varied_english import dictionary_examples, speeches, split_sentences
 
 MOST_WORDS, FROM_EACH = 26, 90_000
 WRITER = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -30,7 +30,7 @@ def _texts(folder: Path, pattern: str, encoding: str = "latin-1") -> Iterator[st
 
 def _prose(folder: Path, pattern: str) -> list[str]:
     paragraphs = (paragraph for text in _texts(folder, pattern) for paragraph in re.split(r"\n\s*\n", text))
-    return sentences_of(" ".join(paragraph.split()) for paragraph in paragraphs)
+    return split_sentences(" ".join(paragraph.split()) for paragraph in paragraphs)
 
 
 def _rejoined(spaced: str) -> str:
@@ -48,10 +48,10 @@ def _kinds(data: Path, reviews: Sequence[str]) -> Iterator[list[str]]:
     yield [_rejoined(" ".join(word.rpartition("/")[0] for word in line.split())) for line in tagged]
     debates = _texts(data / "europarl_raw", "english/*.en", "utf-8")
     yield [_rejoined(line) for text in debates for line in text.splitlines()]
-    yield sentences_of(line for text in _texts(data / "abc", "*.txt") for line in text.splitlines())
+    yield split_sentences(line for text in _texts(data / "abc", "*.txt") for line in text.splitlines())
     yield speeches(data / "state_union")
     yield _prose(data / "gutenberg", "[acem]*.txt")
-    yield sentences_of(reviews[::3])
+    yield split_sentences(reviews[::3])
 
 
 def _is_usable(sentence: str) -> bool:
@@ -77,7 +77,7 @@ def written_english(answers: int = 32, tokens: int = 160) -> list[str]:
     for form, subject in product(FORMS, SUBJECTS.split(", ")):
         asked = [{"role": "user", "content": form.format(subject)}]
         for each in write(asked, do_sample=True, num_return_sequences=answers, max_new_tokens=tokens):
-            sentences.update(sentences_of(each["generated_text"][-1]["content"].splitlines()))
+            sentences.update(split_sentences(each["generated_text"][-1]["content"].splitlines()))
     return sorted(each for each in sentences if _is_usable(each) and each[0].isupper() and each[-1] in ".?!")
 
 

@@ -32,7 +32,7 @@ class Example(NamedTuple):
         return len(self.target) - 1 if self.target else 1
 
 
-Batch = list[Example]
+ExampleBatch = list[Example]
 Integers = NDArray[np.int64]
 
 
@@ -85,6 +85,6 @@ def plan_steps(examples: Sequence[Example], tokens: int, rng: random.Random) -> 
     return [batches[start : start + BATCHES_A_STEP] for start in range(0, len(batches), BATCHES_A_STEP)]
 
 
-def to_tensors(batch: Batch, device: torch.device) -> tuple[Tensor, Tensor]:
+def to_tensors(batch: ExampleBatch, device: torch.device) -> tuple[Tensor, Tensor]:
     """Return a translator's padded sources and targets."""
     return pad_batch([each.source for each in batch]).to(device), pad_batch([each.target for each in batch]).to(device)

@@ -18,7 +18,7 @@ UNLABELLED = {"unsup", "unlabeled", "unlabelled"}
 _CLUTTER = re.compile(r"\..*|__macosx|thumbs\.db|desktop\.ini|(readme|licen[cs]e)(\..*)?|.*\.readme\b.*", re.IGNORECASE)
 
 
-def inside(folder: Path) -> list[Path]:
+def entries_of(folder: Path) -> list[Path]:
     """List a folder in the same order on every system, so that a run can be resumed on another."""
     try:
         return sorted((path for path in folder.iterdir() if not _CLUTTER.fullmatch(path.name)), key=lambda p: p.name)
@@ -30,7 +30,9 @@ def named_labels(paths: Sequence[Path], known: Sequence[str]) -> list[tuple[Path
     """Pair each file or folder with its label. A lone folder stands for the folders in it, or else for its files."""
     if len(paths) == 1 and paths[0].is_dir():
         # A model may be trained into a folder beside its data.
-        if not (found := [each for each in inside(paths[0]) if not ((each / LOCK).exists() or (each / RUN).exists())]):
+        if not (
+            found := [each for each in entries_of(paths[0]) if not ((each / LOCK).exists() or (each / RUN).exists())]
+        ):
             raise InputError(say("data.empty", path=paths[0]))
         paths = [path for path in found if path.is_dir()] or found
     names = _names(paths)

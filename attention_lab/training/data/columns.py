@@ -9,7 +9,7 @@ from attention_lab.locales import say
 from attention_lab.model import InputError
 
 from .layout import FileLayout
-from .names import ANSWERS, CODES, KNOWN, OTHERS, TEXTS, languages_in, words_of
+from .names import ANSWERS, CODES, KNOWN, OTHERS, TEXTS, languages_in, name_words
 from .table import Row
 
 TITLE_ROWS = 10
@@ -86,7 +86,7 @@ class Columns:
             left = [index for index in left if not _are_row_numbers(cells[index])]
         if len(left) != 2:
             raise InputError(say("data.which_columns", path=self.path, columns=self._listed(filled)))
-        named = self.names and ANSWERS.intersection(words_of(self.names[left[1]]))
+        named = self.names and ANSWERS.intersection(name_words(self.names[left[1]]))
         first, second = (len(set(cells[index])) for index in left)
         return left[::-1] if self.layout.labelled and not named and first < second else left
 
@@ -117,7 +117,7 @@ def _filled(row: Row) -> int:
 
 def _has_names(row: Row, below: list[Row]) -> bool:
     """Whether two cells are names that we know, or the row numbers its columns and the next is not all digits."""
-    known = [cell for cell in row.cells if re.fullmatch(r"[\w /()-]+", cell) and set() < set(words_of(cell)) <= KNOWN]
+    known = [cell for cell in row.cells if re.fullmatch(r"[\w /()-]+", cell) and set() < set(name_words(cell)) <= KNOWN]
     return len(known) >= 2 or (_is_numbering(row.cells) and not all("".join(each.cells).isdecimal() for each in below))
 
 
@@ -130,7 +130,7 @@ def _is_numbering(cells: list[str]) -> bool:
 
 def _by_name(names: dict[int, str]) -> list[int]:
     """Return the columns that their names leave in question. If there are two, the text's is first."""
-    words = {index: set(words_of(name)) for index, name in names.items()}
+    words = {index: set(name_words(name)) for index, name in names.items()}
     answers = [index for index in names if words[index] & ANSWERS]
     texts = [index for index in names if words[index] & TEXTS and not words[index] & (ANSWERS | OTHERS)]
     if texts:

@@ -11,14 +11,14 @@ from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.progress import follow
 
-from .classes import UNLABELLED, inside, named_labels, read_document, side_with_labels
+from .classes import UNLABELLED, entries_of, named_labels, read_document, side_with_labels
 from .columns import Columns
 from .labels import label_key
 from .layout import FileLayout
 from .names import named_languages
 from .parallel import first_shifted_line
 from .records import is_json, record_rows
-from .table import FIRST_ROWS, rows_of
+from .table import FIRST_ROWS, table_rows
 from .text import ending, read_lines, read_text, tidy
 
 Pair = tuple[str, str]
@@ -75,7 +75,7 @@ def read_pairs(path: Path) -> list[Pair]:
 def _read_table(corpus: Corpus, path: Path) -> None:
     content, layout = read_text(path), corpus.layout
     as_json = not layout.separator and is_json(path, content)
-    rows = record_rows(path, content, corpus.faults) if as_json else rows_of(path, content, layout.separator)
+    rows = record_rows(path, content, corpus.faults) if as_json else table_rows(path, content, layout.separator)
     found = Columns(path, list(islice(rows, FIRST_ROWS)), layout)
     if found.header:
         text, answer = found.names[found.text], found.names[found.answer]
@@ -138,7 +138,7 @@ def _one_a_line(path: Path, layout: FileLayout) -> list[str]:
 
 
 def _documents(folder: Path, faults: list[str]) -> list[str]:
-    texts, paths = [], inside(folder)
+    texts, paths = [], entries_of(folder)
     if deeper := [path for path in paths if path.is_dir()]:
         raise InputError(say("data.too_deep", path=folder, inner=deeper[0].name))
     for path in follow(paths, say("stage.reading", name=folder.name), len(paths)):

@@ -35,13 +35,13 @@ CODES = {name: code for code, names in LANGUAGES.items() for name in (code, *nam
 KNOWN = TEXTS | ANSWERS | OTHERS | FILLERS | set(CODES)
 
 
-def words_of(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", name.casefold())
 
 
 def languages_in(name: str, wanted: Sequence[str] = ()) -> list[str]:
     """Return the codes of the languages that a name mentions. Any code in `wanted` counts, even an unknown one."""
-    return [word if word in wanted else CODES[word] for word in words_of(name) if word in CODES or word in wanted]
+    return [word if word in wanted else CODES[word] for word in name_words(name) if word in CODES or word in wanted]
 
 
 def named_languages(names: Sequence[str], wanted: Sequence[str] = ()) -> tuple[str, ...]:

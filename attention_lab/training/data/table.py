@@ -31,7 +31,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def rows_of(path: Path, text: str, separator: str | None) -> Iterator[Row]:
+def table_rows(path: Path, text: str, separator: str | None) -> Iterator[Row]:
     """Yield the rows that hold anything, with the line that each starts on. `separator` is a key of SEPARATORS."""
     # Excel's way of naming the separator. The line stays, empty, so that the others keep their numbers.
     text = re.sub(r"\Asep=.(?=\n)", "", text)

@@ -13,7 +13,7 @@ from attention_lab.locales import say
 from attention_lab.model import CheckpointError, greedy_decode, load_checkpoint, pad_batch, save_checkpoint
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.own.runner import Runner
-from attention_lab.training.data.batches import Batch, to_tensors
+from attention_lab.training.data.batches import ExampleBatch, to_tensors
 from attention_lab.training.dropout import BatchDropout
 from attention_lab.training.losses import translation_loss
 from attention_lab.training.settings import Schedule
@@ -49,7 +49,7 @@ class Learner:
         """Cut the ids to the model's limit, keeping the start and the special token at the end."""
         return ids if len(ids) <= self.max_length else [*ids[: self.max_length - 1], ids[-1]]
 
-    def summed_loss(self, batch: Batch, smoothing: float = 0.0) -> Tensor:
+    def summed_loss(self, batch: ExampleBatch, smoothing: float = 0.0) -> Tensor:
         if self.labels:
             wanted = torch.tensor([example.probabilities for example in batch], device=self.device).float()
             logits = self.label_logits([example.source for example in batch])

@@ -25,7 +25,7 @@ STUDENT_SECONDS = 30
 HOST_SECONDS = 150
 """How long each counts as present. A browser lets a page that is out of sight speak only once a minute."""
 
-Place = tuple[str, int]
+StepKey = tuple[str, int]
 """A lesson's id, and a step of it."""
 
 
@@ -86,7 +86,7 @@ class Room:
         query = "SELECT EXISTS (SELECT 1 FROM students WHERE token = ?) OR (SELECT COUNT(*) FROM students) < ?"
         return bool(self._read(query, student, MOST_STUDENTS)[0][0])
 
-    def vote(self, student: str, place: Place, choice: int) -> None:
+    def vote(self, student: str, place: StepKey, choice: int) -> None:
         """Record a vote, unless the student has voted on that step or its votes are on show."""
         adding = "INSERT OR IGNORE INTO votes SELECT ?, ?, number, ? FROM students WHERE token = ?"
         with self._lock:
@@ -95,7 +95,7 @@ class Room:
                     ("INSERT OR IGNORE INTO students (token) VALUES (?)", student), (adding, *place, choice, student)
                 )
 
-    def vote_of(self, student: str, place: Place) -> int | None:
+    def vote_of(self, student: str, place: StepKey) -> int | None:
         query = "SELECT choice FROM votes JOIN students ON student = number WHERE token = ? AND lesson = ? AND step = ?"
         return next((choice for (choice,) in self._read(query, student, *place)), None)
 
@@ -103,16 +103,16 @@ class Room:
         """Return each vote's lesson, step, student and choice. Students count from 1, in the order of first votes."""
         return self._read("SELECT lesson, step, student, choice FROM votes ORDER BY lesson, step, student")
 
-    def tally(self, place: Place) -> tuple[int, Counter[int] | None]:
+    def tally(self, place: StepKey) -> tuple[int, Counter[int] | None]:
         """Return how many have voted and, once that is revealed, how many for each choice."""
         query = "SELECT choice, COUNT(*) FROM votes WHERE lesson = ? AND step = ? GROUP BY choice"
         counts = Counter(dict(self._read(query, *place)))
         return counts.total(), counts if self._is_revealed(place) else None
 
-    def _is_revealed(self, place: Place) -> bool:
+    def _is_revealed(self, place: StepKey) -> bool:
         return bool(self._read("SELECT 1 FROM revealed WHERE lesson = ? AND step = ?", *place))
 
-    def reveal(self, place: Place, shown: bool) -> None:
+    def reveal(self, place: StepKey, shown: bool) -> None:
         closing = "INSERT OR IGNORE INTO revealed VALUES (?, ?)"
         self._write((closing if shown else "DELETE FROM revealed WHERE lesson = ? AND step = ?", *place))
 

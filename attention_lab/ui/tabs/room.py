@@ -13,7 +13,7 @@ from attention_lab.model import InputError
 from attention_lab.payloads.packing import encoded
 from attention_lab.ui.scene import Index, Name, QuickRequest
 from attention_lab.ui.serving.host import Host
-from attention_lab.ui.serving.room import Place
+from attention_lab.ui.serving.room import StepKey
 
 from .links import LessonPlace, LinkState, read_state
 from .saving import Exported
@@ -103,7 +103,7 @@ def _step(host: Host, place: LessonPlace) -> StoredStep | None:
     return steps[place.step] if place.step < len(steps) else None
 
 
-def _key(place: LessonPlace) -> Place:
+def _key(place: LessonPlace) -> StepKey:
     return place.id, place.step
 
 

@@ -13,7 +13,7 @@ from attention_lab.payloads.drawing import DrawingSettings, drawing_settings
 from attention_lab.payloads.packing import FieldsOf, Payload
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.capabilities import Capabilities
-from attention_lab.runners.hf.fetching import has_weights
+from attention_lab.runners.hf.fetching import is_downloaded
 from attention_lab.runners.hf.presets import capabilities
 from attention_lab.runners.loading import BUNDLED_MODELS
 from attention_lab.runners.samples import SAMPLES
@@ -24,7 +24,7 @@ from attention_lab.ui.serving.host import Host
 from attention_lab.ui.serving.models import YOURS, OfferedModels
 from attention_lab.ui.serving.pictures import MOST_UPLOAD_BYTES
 
-Sizes = Mapping[str, tuple[int, int]]
+LayersAndHeads = Mapping[str, tuple[int, int]]
 
 GROUPS = ("translate", "classify", "fill", "write", "see", "paint", "read")
 """The order of the list of models. A model's group is its job, or "see" if it reads pictures."""
@@ -81,7 +81,7 @@ class PageSettings(PageWords, DrawingSettings):
     """The password that the server made, if this visitor's classmates need it."""
 
 
-def describe_model(can: Capabilities, sizes: Sizes) -> ModelDescription:
+def describe_model(can: Capabilities, sizes: LayersAndHeads) -> ModelDescription:
     return {
         "can": asdict(can),
         "layers": {kind: layers for kind, (layers, _) in sizes.items()},
@@ -98,7 +98,7 @@ def _name(id: str) -> str:
     return say("offer.yours") if id == YOURS else messages(language()).get(f"preset.{id}", id)
 
 
-def _offer(id: str, can: Capabilities, sizes: Sizes, preset: Mapping[str, Any]) -> OfferedModel:
+def _offer(id: str, can: Capabilities, sizes: LayersAndHeads, preset: Mapping[str, Any]) -> OfferedModel:
     """Describe a model. `preset` is its line of presets.json, which is empty for any other model."""
     return {
         **describe_model(can, sizes),
@@ -108,7 +108,7 @@ def _offer(id: str, can: Capabilities, sizes: Sizes, preset: Mapping[str, Any]) 
         "group": "see" if can.reads == "picture" else can.job,
         "family": preset.get("family"),
         "megabytes": preset.get("megabytes"),
-        "downloaded": not preset or has_weights(preset["name"]),
+        "downloaded": not preset or is_downloaded(preset["name"]),
         "examples": built_in_examples(can),
         "builds": None,
     }

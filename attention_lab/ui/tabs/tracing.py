@@ -22,7 +22,7 @@ from attention_lab.ui.serving.kept_runs import Inputs
 MOST_TOKENS, MOST_PATCHED = 256, 64
 """Beyond these, one visitor would keep a large model busy for minutes. Patching takes a pass for each head."""
 
-Label = Annotated[str, Field(max_length=500)]
+TypedLabel = Annotated[str, Field(max_length=500)]
 ByKind = dict[str, list[list[float]]]
 """By kind of attention, layer and head."""
 
@@ -31,8 +31,8 @@ class Contenders(Strict):
     """The labels of two choices to compare at one step. By default they are the Run's own and the runner-up."""
 
     step: Index = 0
-    answer: Label | None = None
-    rival: Label | None = None
+    answer: TypedLabel | None = None
+    rival: TypedLabel | None = None
 
 
 class RankedScene(Scene):

@@ -38,14 +38,14 @@ class Recorded(FileRequest):
     variant: VariantName = HEALTHY
 
 
-Digits = Annotated[str, Field(max_length=100)]
+TypedDigits = Annotated[str, Field(max_length=100)]
 
 
 class Start(Recorded):
     lane: ClassVar[str] = "training"
     key: Name = ""
     seed: Index = 0
-    digits: Digits | None = None
+    digits: TypedDigits | None = None
 
 
 class FramesRequest(Request):
@@ -53,7 +53,7 @@ class FramesRequest(Request):
 
     lane: ClassVar[str] = "training"
     id: Name
-    digits: Digits | None = None
+    digits: TypedDigits | None = None
     first: Index = 0
     last: Index = 0
 

@@ -1,8 +1,14 @@
-from attention_lab.training.bundled.varied_english import debates, dictionary_examples, richest, sentences_of, speeches
+from attention_lab.training.bundled.varied_english import (
+    debates,
+    dictionary_examples,
+    richest,
+    speeches,
+    split_sentences,
+)
 
 
 def test_a_title_does_not_end_a_sentence():
-    assert sentences_of(["Mr. Smith came home. Was he late? No."]) == ["Mr. Smith came home.", "Was he late?", "No."]
+    assert split_sentences(["Mr. Smith came home. Was he late? No."]) == ["Mr. Smith came home.", "Was he late?", "No."]
 
 
 def test_only_whole_sentences_are_taken_from_the_dictionary(tmp_path):

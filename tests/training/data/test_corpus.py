@@ -10,7 +10,7 @@ from attention_lab.model import InputError
 from attention_lab.training.data import corpus as reading
 from attention_lab.training.data.corpus import read_corpus, read_pairs
 from attention_lab.training.data.layout import FileLayout
-from attention_lab.training.data.table import rows_of
+from attention_lab.training.data.table import table_rows
 from attention_lab.training.data.text import read_text
 
 PAIRS = [
@@ -91,7 +91,7 @@ def test_rows_after_those_that_settle_the_columns_are_read_and_checked_alike(rea
 
 def test_a_row_has_the_line_that_it_starts_on(tmp_path):
     (tmp_path / "a.csv").write_bytes(b'\n"a\nb",c\rd\ne,f')
-    assert list(rows_of(tmp_path, read_text(tmp_path / "a.csv"), None)) == [(2, ["a b", "c d"]), (4, ["e", "f"])]
+    assert list(table_rows(tmp_path, read_text(tmp_path / "a.csv"), None)) == [(2, ["a b", "c d"]), (4, ["e", "f"])]
 
 
 def test_a_gzipped_file_is_read(tmp_path):

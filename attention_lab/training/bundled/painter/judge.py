@@ -62,11 +62,11 @@ def unseen_captions() -> list[tuple[str, Arrangement]]:
     return [(caption(each, rng), each) for each in layouts()[1]]
 
 
-Trial = tuple[list[int], Arrangement]
+CaptionTrial = tuple[list[int], Arrangement]
 """A caption's tokens, and the picture that is right for them."""
 
 
-def with_colour_hidden(painter: Painter, trial: Trial) -> Iterator[Trial]:
+def with_colour_hidden(painter: Painter, trial: CaptionTrial) -> Iterator[CaptionTrial]:
     """Yield the trial with each colour's word hidden by <pad> in turn, unless both shapes have that colour."""
     ids, layout = trial
     for place, word in enumerate(map(painter.tokenizer.decode, ([each] for each in ids))):
@@ -75,7 +75,7 @@ def with_colour_hidden(painter: Painter, trial: Trial) -> Iterator[Trial]:
             yield [*ids[:place], PAD, *ids[place + 1 :]], Arrangement(layout.way, shapes)
 
 
-def count_right(painter: Painter, trials: Sequence[Trial]) -> int:
+def count_right(painter: Painter, trials: Sequence[CaptionTrial]) -> int:
     pictures = map(painter.codebook.decode, painter.paint(pad_batch([ids for ids, _ in trials]).to(painter.device)))
     return sum(seen_in(picture) == layout for picture, (_, layout) in zip(pictures, trials, strict=True))
 

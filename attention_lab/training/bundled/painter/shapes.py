@@ -28,14 +28,14 @@ HELD_OUT_SHARE = 0.1
 FINER = 8
 """A shape is drawn this many times too large and then shrunk, which smooths its edge."""
 
-Point = tuple[float, float]
+Corner = tuple[float, float]
 
 
 def _around(count: int) -> list[float]:
     return [2 * math.pi * step / count for step in range(count)]
 
 
-OUTLINES: dict[str, list[Point]] = {
+OUTLINES: dict[str, list[Corner]] = {
     "circle": [(math.sin(t), math.cos(t)) for t in _around(90)],
     "square": [(0, 0), (1, 0), (1, 1), (0, 1)],
     "triangle": [(0, 0), (1, 1), (-1, 1)],

@@ -24,7 +24,7 @@ Box = Literal[
     "tokens", "embedding", "positions", "attention", "attention_norm", "feed", "feed_norm",
     "memory", "linear", "softmax", "answer",
 ]  # fmt: skip
-Role = Literal["token", "position", "placed", "read", "rest", "attended", "hidden", "fed", "sum", "normed"]
+VectorRole = Literal["token", "position", "placed", "read", "rest", "attended", "hidden", "fed", "sum", "normed"]
 
 
 class JourneyScene(Scene):
@@ -33,7 +33,7 @@ class JourneyScene(Scene):
 
 
 class Vector(TypedDict):
-    role: Role
+    role: VectorRole
     values: PackedFloats
     key: NotRequired[int]
     """The position of the token that is read."""
