@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import attention_lab as lab
+from attention_lab.analysis.words import words_of
 from attention_lab.locales import say
+from attention_lab.ui.scene import Scene
 from attention_lab.ui.serving.examples import EXAMPLES
 from tests.browser.classroom import without_gradio
 
@@ -178,6 +180,32 @@ def test_an_example_edit_stays_on_a_model_that_the_stored_examples_do_not_name(u
     assert (
         user.answer == translator.run("I have seen the dog.", lab.Intervention(hidden=[lab.Key("encoder", 2)])).output
     )
+
+
+@pytest.mark.parametrize(("name", "stack"), [("wrapped", "encoder"), ("gpt", "decoder")])
+def test_example_edits_run_on_a_users_own_module_and_undo_brings_back_their_own(guest, families, name, stack):
+    text, model = "the film was good", families[name]
+    guest.select("Model", name)
+    guest.type(text)
+    guest.click(".tile[data-id='0-1']")
+    film = next(word.pieces for word in words_of(model.run(text).source) if word.text == "film")
+    examples = {
+        "hide": lab.Intervention(hidden=[lab.Key(stack, piece) for piece in film]),
+        "head": lab.Intervention(heads_off=[lab.Head(stack, 0, 1)]),
+        "layer": lab.Intervention(heads_off=[lab.Head(stack, 0, head) for head in range(model.sizes[stack][1])]),
+        "scaling": lab.Intervention(scaling=False),
+        "temperature": lab.Intervention(temperature=5),
+    }
+    for example, edits in examples.items():
+        guest.click("summary:text-is('Try an edit')")
+        assert guest.texts(".menu[open] button") == [say(f"try.{each}") for each in examples]
+        guest.button(say(f"try.{example}"))
+        scene = Scene.model_validate(guest.state["scene"])
+        assert (scene.model, scene.text, scene.intervention) == (name, text, edits)
+    guest.button("Undo")
+    guest.click(".tile[data-id='1-0']")
+    attention = model.run(text, examples["scaling"]).attention[stack]
+    guest.shows(np.where(attention.mask, attention.weights, np.nan)[1, 0])
 
 
 def test_every_one_click_example_changes_the_answer(user):

@@ -66,10 +66,7 @@ def test_a_wrapped_model_opens_with_its_findings_which_follow_each_save_and_lead
     with served(f"{tmp_path / 'mine.py'}:build") as address:
         user = visit(address, prepare=[without_gradio])
         assert user.tab.locator(".tile").count() == 2 + 1 and not any(user.texts(".alert"))
-        assert (
-            len(user.texts(".findings li")) == 2
-            and not user.tab.locator("summary:text-is('Try an edit'):visible").count()
-        )
+        assert len(user.texts(".findings li")) == 2
         user.control("Sentence").fill("the film was not good")
         user.press("Enter")
         assert user.texts(".one-head .xtick") == ["the", "film", "was", "not", "good"]

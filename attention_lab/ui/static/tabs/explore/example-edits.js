@@ -1,41 +1,41 @@
 /** "Try an edit": one of each kind, ready made. */
 /** @import { Edits, Place } from "../../core/types.js" */
 /** @import { Explorer, Shown } from "./types.js" */
-import { keysOf } from "../../core/arrays.js";
 import { toggleKeys, UNEDITED } from "../../core/edits.js";
 import { headsAt } from "../../core/matrices.js";
 import { say, settings } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { Menu } from "../../widgets/controls.js";
 import { PLAIN } from "./explorer.js";
+import { stackOf } from "./sentence-words.js";
 
-/** @typedef {Place & {id: string, model: string, text: string, intervention: Partial<Edits>}} ExampleEdit */
+/** @typedef {Place & {id: string, model: string, text: string, intervention: Partial<Edits>}} StoredExample */
 
-/** Returns those that fit any of the lab's models, on the sentence and the head on show. @param {Shown} shown @returns {ExampleEdit[]} */
-function editsOf({ scene, maps, outcome }) {
-  const { model, text, kind, layer, head } = scene;
-  const longest = outcome.words.groups.toSorted((a, b) => b.label.length - a.label.length)[0];
-  /** @type {Record<string, Partial<Edits>>} */
-  const edits = {
-    hide: toggleKeys(UNEDITED, "encoder", longest?.pieces ?? []),
+/** Returns edits for the input and the head on show, by name. One that the model cannot take is false. @param {Shown} shown */
+function editsFor({ can, scene: { kind, layer, head }, maps, outcome: { words } }) {
+  const longest = words.groups.toSorted((a, b) => b.label.length - a.label.length).at(0);
+  return {
+    hide: longest && toggleKeys(UNEDITED, stackOf(words), longest.pieces),
     head: { heads_off: [{ kind, layer, head: head ?? 0 }] },
     layer: { heads_off: headsAt(maps, { kind, layer, head: null }) },
-    encoder_positions: { positions_off: ["encoder"] },
-    scaling: { scaling: false },
+    [`${stackOf(words)}_positions`]: can.movable_positions && { positions_off: [stackOf(words)] },
+    scaling: can.scaled && { scaling: false },
     temperature: { temperature: 5 },
   };
-  return keysOf(edits).map((id) => ({ id, model, text, kind, layer, head, intervention: edits[id] }));
 }
 
-/** The stored examples bring their own model, which must not take the place of the user's. @param {Explorer} props */
+/** The stored examples bring their own model and text, so any other model gets edits of what it shows. @param {Explorer} props */
 export function ExampleEdits({ store, shown, arriveAt }) {
-  const stored = /** @type {ExampleEdit[]} */ (settings.examples.edits);
-  const hasStored = stored.some(({ model }) => model === store.asked.model);
-  const examples = hasStored ? stored : shown.value ? editsOf(shown.value) : [];
-  /** @param {ExampleEdit} example */
+  const stored = /** @type {StoredExample[]} */ (settings.examples.edits);
+  /** @param {StoredExample} example */
   function open({ model, text, intervention, kind, layer, head }) {
     store.open({ model, text, ...PLAIN, picture: null, intervention: { ...UNEDITED, ...intervention } });
     arriveAt({ kind, layer, head }, "change");
   }
-  return html`<${Menu} name=${say("try")} button="accent" actions=${examples.map((each) => [say(`try.${each.id}`), () => open(each)])} />`;
+  const actions = stored.some(({ model }) => model === store.asked.model)
+    ? stored.map((each) => [say(`try.${each.id}`), () => open(each)])
+    : Object.entries(shown.value ? editsFor(shown.value) : {})
+        .filter(([, edits]) => edits)
+        .map(([id, edits]) => [say(`try.${id}`), () => store.edit(() => ({ ...UNEDITED, ...edits }))]);
+  return html`<${Menu} name=${say("try")} button="accent" actions=${actions} />`;
 }

@@ -130,7 +130,7 @@ export function View(tab) {
   }
 
   const extras = html`
-    ${can.textbook && html`<${ExampleEdits} ...${explorer} />`}${target.opener}${pair.opener}`;
+    ${!run && html`<${ExampleEdits} ...${explorer} />`}${target.opener}${pair.opener}`;
   // The tour has its own answers, which must not fade with Explore's.
   return html`
     <${TabPanel} ref=${explorer.root} tab=${tab} reply=${!touring.value && store.reply}
