@@ -89,7 +89,7 @@ def run_html(
         "view": view.model_dump(),
         "glosses": glosses,
     }
-    return _page("export/start.js", data, _plotly())
+    return _page("export/viewer.js", data, _plotly())
 
 
 def text_html(run: Run, shown: HeadsShown) -> str:

@@ -188,7 +188,7 @@ def test_example_edits_run_on_a_users_own_module_and_undo_brings_back_their_own(
     guest.select("Model", name)
     guest.type(text)
     guest.click(".tile[data-id='0-1']")
-    film = next(word.pieces for word in words_of(model.run(text).source) if word.text == "film")
+    film = next(word.pieces for word in words_of(model.run(text).source) if word.label == "film")
     examples = {
         "hide": lab.Intervention(hidden=[lab.Key(stack, piece) for piece in film]),
         "head": lab.Intervention(heads_off=[lab.Head(stack, 0, 1)]),

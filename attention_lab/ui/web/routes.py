@@ -144,14 +144,14 @@ def lab_routes(host: Host) -> list[BaseRoute]:
         wishes = envelope.get("languages")
         with speaking(*(wishes[:20] if isinstance(wishes, list) else [])):
             if not (known or accepted):
-                return whole({"error": say("error.password"), "locked": words()}, _is_remote(request))
+                return whole({"error": say("error.password"), "locked": words()}, _compresses(request, envelope))
             ticket = _submit(host, request, envelope, news.tell if envelope.get("stream") else None)
         replies = news.replies(request, ticket)
         response: Response
         if envelope.get("stream"):
             response = StreamingResponse(lines(replies), headers=UNBUFFERED, media_type="application/x-ndjson")
         elif found := [reply async for reply in replies]:
-            response = await asyncio.to_thread(whole, found[-1], _is_remote(request))
+            response = await asyncio.to_thread(whole, found[-1], _compresses(request, envelope))
         else:
             return Response(status_code=204)
         return host.login.remember(response) if accepted else response
@@ -168,6 +168,7 @@ def lab_routes(host: Host) -> list[BaseRoute]:
     return [Route("/login", login, methods=["POST"]), Route("/_lab/ask", ask, methods=["POST"]), *file_routes()]
 
 
-def _is_remote(request: Request) -> bool:
-    """Whether to compress, which saves time over Wi-Fi and costs time on one machine."""
-    return not is_loopback(request.url.hostname or "") and takes_gzip(request.headers)
+def _compresses(request: Request, envelope: Payload) -> bool:
+    """Compressing saves time over Wi-Fi and costs time on one machine. There, only the page's words are worth it."""
+    is_worth_it = envelope.get("name") == "settings" or not is_loopback(request.url.hostname or "")
+    return is_worth_it and takes_gzip(request.headers)

@@ -10,6 +10,14 @@ export function bytesOf(base64) {
   return bytes;
 }
 
+/** A file that cannot be read gives "", which Python refuses in words. @param {Blob} content @returns {Promise<string>} */
+export const base64Of = (content) =>
+  new Promise((done) => {
+    const reader = new FileReader();
+    reader.onloadend = () => done(String(reader.result).split(",")[1] ?? "");
+    reader.readAsDataURL(content);
+  });
+
 /** Reads a float16 that is 0 or more, as weights are. @param {number} bits */
 const fromHalf = (bits) => (bits >> 10 ? (1024 + (bits & 1023)) * 2 ** ((bits >> 10) - 25) : bits * 2 ** -24);
 

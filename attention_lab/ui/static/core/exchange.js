@@ -62,6 +62,7 @@ export class Exchange {
       slow: this.#slow && state === "working",
       news: this.#news,
       retry: () => this.insist(),
+      refresh: () => this.refresh(),
     };
   }
 

@@ -32,6 +32,8 @@ export type Reply<Asked = object, Data = unknown> = (
   /** What a handler that streams has told so far of the answer on its way. */
   news: Signal<News>;
   retry(): void;
+  /** Asks again although there is an answer, which stays meanwhile. */
+  refresh(): void;
 };
 
 export type News = { progress?: WorkDone; part?: { reply: string; tokens: number } };

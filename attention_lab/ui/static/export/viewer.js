@@ -14,6 +14,7 @@ import { Lines } from "../widgets/lines.js";
 import { ModelAnswer } from "../widgets/outcome.js";
 import { Painting } from "../widgets/painting.js";
 import { Picture } from "../widgets/picture.js";
+import { opened, unzipped } from "./opening.js";
 
 /** Nothing says which stack someone else's tensors are from. */
 function neutralWords() {
@@ -82,11 +83,11 @@ function Viewer({ saved }) {
     </div>`;
 }
 
-/** @param {HTMLElement} root @param {SavedRun} saved */
-export function view(root, saved) {
-  const { kinds, picture } = saved.pieces;
-  const heads = Object.fromEntries(Object.entries(kinds).map(([kind, { on }]) => [kind, on[0].length]));
-  Object.assign(settings, saved.settings, { models: [{ heads, can: { purpose: picture ? "picture" : "" } }] });
-  if (!saved.outcome) Object.assign(settings.messages, neutralWords());
-  render(html`<${Viewer} saved=${saved} />`, root);
-}
+/** @type {[string, {root: HTMLElement, saved: SavedRun}]} */
+const [plotly, { root, saved }] = await Promise.all([unzipped("plotly"), opened()]);
+document.head.append(Object.assign(document.createElement("script"), { text: plotly }));
+const { kinds, picture } = saved.pieces;
+const heads = Object.fromEntries(Object.entries(kinds).map(([kind, { on }]) => [kind, on[0].length]));
+Object.assign(settings, saved.settings, { models: [{ heads, can: { purpose: picture ? "picture" : "" } }] });
+if (!saved.outcome) Object.assign(settings.messages, neutralWords());
+render(html`<${Viewer} saved=${saved} />`, root);

@@ -1,6 +1,7 @@
 /** The address bar always holds the view. ui/tabs/links.py has the format, and reads it. */
 /** @import { LinkState } from "../core/api.js" */
 /** @import { Page, Result } from "../core/types.js" */
+import { base64Of } from "../core/arrays.js";
 import { remember } from "../core/memory.js";
 import { ask } from "../core/server.js";
 
@@ -29,8 +30,7 @@ export async function readAddress() {
 /** @param {State} state */
 async function packed(state) {
   const deflated = new Blob([JSON.stringify(state)]).stream().pipeThrough(new CompressionStream("deflate"));
-  const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());
-  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  const base64 = await base64Of(await new Response(deflated).blob());
   return `#${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 

@@ -1,5 +1,6 @@
 /** The teacher's editor, above the live tab: any view becomes a step, and the steps become a lesson. */
 /** @import { LessonStep, LinkState } from "../core/api.js" */
+import { base64Of } from "../core/arrays.js";
 import { useElement } from "../core/hooks.js";
 import { ask } from "../core/server.js";
 import { say } from "../core/settings.js";
@@ -50,15 +51,6 @@ const mayReplace = () => draft.value.saved || confirm(say("editor.replace_sure")
 
 const asFile = () => new Blob([`${JSON.stringify(draft.value.file, null, 2)}\n`], { type: "application/json" });
 
-/** @param {Blob} file @returns {Promise<string>} */
-const inBase64 = (file) =>
-  new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
-    reader.onerror = reject;
-    reader.readAsDataURL(file);
-  });
-
 function save() {
   download(draft.value.file.title, "json", asFile());
   keep({ saved: true });
@@ -68,7 +60,7 @@ function save() {
 /** Adds the lesson to the server's course, and starts it. */
 async function teach() {
   const name = draft.value.file.title.slice(0, 100);
-  const result = await ask("add_lesson", { key: hostKey(), name, content: await inBase64(asFile()) });
+  const result = await ask("add_lesson", { key: hostKey(), name, content: await base64Of(asFile()) });
   if ("error" in result) return tell(result.error);
   keep({ open: false });
   goToStep(result.data, 0);
@@ -78,7 +70,7 @@ async function teach() {
 async function openFile({ currentTarget }) {
   const [chosen] = currentTarget.files ?? [];
   if (!chosen) return;
-  const reading = chosen.size <= MOST_FILE_BYTES && inBase64(chosen);
+  const reading = chosen.size <= MOST_FILE_BYTES && base64Of(chosen);
   currentTarget.value = "";
   if (!reading) return tell(say("editor.too_large", { name: chosen.name }));
   const result = await ask("lesson_file", { name: chosen.name, content: await reading });

@@ -6,7 +6,7 @@ import { range } from "../core/arrays.js";
 import { grouping } from "../core/format.js";
 import { classes, useElement } from "../core/hooks.js";
 import { say } from "../core/settings.js";
-import { html, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
+import { html, useId, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
 
 /** Values with their labels. @template Value @typedef {[Value, string][]} Options */
 
@@ -15,8 +15,6 @@ export const named = (group, values) => values.map((value) => [value, say(`${gro
 
 /** @param {number} count @returns {Options<number>} */
 export const numbered = (count) => range(count).map((index) => [index, String(index)]);
-
-let groups = 0;
 
 document.addEventListener("pointerdown", (event) => {
   for (const each of document.querySelectorAll(".menu[open]")) {
@@ -30,9 +28,8 @@ document.addEventListener("pointerdown", (event) => {
 export const Button = ({ class: style, ...rest }) =>
   html`<button type="button" class=${classes("button", style)} ...${rest} />`;
 
-/** A caption beside a control. @param {{caption: ComponentChildren, children: ComponentChildren}} props */
-export const Captioned = ({ caption, children }) =>
-  html`<div class="captioned"><span>${caption}</span>${children}</div>`;
+/** Puts a caption beside a control. @param {string} caption @param {ComponentChildren} control */
+const withCaption = (caption, control) => html`<div class="captioned"><span>${caption}</span>${control}</div>`;
 
 /** A bar for a share of 1. @param {{share: number, class?: string}} props */
 export const Bar = ({ share, class: style }) =>
@@ -47,7 +44,7 @@ export const Bar = ({ share, class: style }) =>
 
 /** Radio buttons drawn as one bar. @template Value @param {Choice<Value>} props */
 export function Segments({ name, value, options, onChange, class: style, captioned }) {
-  const group = `segments-${useRef(groups++).current}`;
+  const group = useId();
   const radios = options.map(
     ([each, label]) => html`
       <label key=${String(each)}>
@@ -56,7 +53,7 @@ export function Segments({ name, value, options, onChange, class: style, caption
       </label>`,
   );
   const bar = html`<div class=${classes("segments", style)} role="radiogroup" aria-label=${name}>${radios}</div>`;
-  return captioned ? html`<${Captioned} caption=${name}>${bar}<//>` : bar;
+  return captioned ? withCaption(name, bar) : bar;
 }
 
 /** @template Value @param {Choice<Value>} props */
@@ -67,7 +64,7 @@ export function Select({ name, value, options, onChange, class: style, captioned
     <select class=${style} aria-label=${name} value=${options.findIndex(([each]) => each === value)} onChange=${choose}>
       ${options.map(([, label], index) => html`<option value=${index}>${label}</option>`)}
     </select>`;
-  return captioned ? html`<${Captioned} caption=${name}>${list}<//>` : list;
+  return captioned ? withCaption(name, list) : list;
 }
 
 /**
@@ -132,11 +129,11 @@ export function Slider({ name, stops, value, onChange, exact }) {
 
 /**
  * A text box that answers to Enter. A phone's keyboard needs the form around it. `onText` gets every change, a
- * composing keyboard's too.
- * @param {{name: string, value: string, onText: (text: string, submitted: boolean) => void, submit?: string,
- *   placeholder?: string, button?: string, list?: string, lines?: boolean}} props `lines` makes it keep line breaks
+ * composing keyboard's too. With no `value` the box keeps its own text, which starts as `first`.
+ * @param {{name: string, value?: string, first?: string, onText: (text: string, submitted: boolean) => void, submit?: string,
+ *   placeholder?: string, button?: string, lines?: boolean}} props `lines` makes it keep line breaks
  */
-export function TextBox({ name, value, onText, submit = say("run"), placeholder = name, button, list, lines }) {
+export function TextBox({ name, value, first, onText, submit = say("run"), placeholder = name, button, lines }) {
   const input = /** @type {{current: HTMLInputElement}} */ (useElement());
   /** @param {Event} event */
   function onSubmit(event) {
@@ -152,7 +149,7 @@ export function TextBox({ name, value, onText, submit = say("run"), placeholder 
     const submits = event.key === "Enter" && !event.shiftKey && !event.isComposing;
     if (submits && !matchMedia("(hover: none) and (max-width: 640px)").matches) onSubmit(event);
   }
-  const own = lines ? { rows: value.includes("\n") ? 4 : 1, onKeyDown } : { type: "text", list };
+  const own = lines ? { rows: value?.includes("\n") ? 4 : 1, onKeyDown } : { type: "text", defaultValue: first };
   return html`
     <form class="text-box" onSubmit=${onSubmit}>
       <${lines ? "textarea" : "input"} ref=${input} aria-label=${name} placeholder=${placeholder} autocomplete="off" dir="auto"

@@ -210,9 +210,9 @@ function LaterHead({ later, onJump }) {
 
 /**
  * The model's answer, whatever its type. `onJump` goes to the later head that an edit changed most.
- * @param {Omit<AnswerProps, "glosses"> & {page: Page, onJump?: (place: Place) => void, notices?: boolean}} props
+ * @param {Omit<AnswerProps, "glosses"> & {page: Page, onJump?: (place: Place) => void}} props
  */
-export function ModelAnswer({ page, onJump, notices = true, ...props }) {
+export function ModelAnswer({ page, onJump, ...props }) {
   const { outcome } = props;
   const glossing = wantsGlosses(page);
   useChange(switched.value.count, () => (page.glosses = switched.value.on));
@@ -227,7 +227,7 @@ export function ModelAnswer({ page, onJump, notices = true, ...props }) {
   }
   /** @param {boolean} warning */
   const told = (warning) =>
-    Object.entries(notices ? outcome.notices : {})
+    Object.entries(outcome.notices)
       .filter(([name]) => WARNINGS.includes(name) === warning)
       .map(([, text]) => html`<p class=${classes("notice", warning && "warning drawn")}>${text}</p>`);
   return html`

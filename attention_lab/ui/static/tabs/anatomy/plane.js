@@ -3,14 +3,13 @@ import { clamped, range } from "../../core/arrays.js";
 import { fixed } from "../../core/format.js";
 import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
+import { ARROWS } from "../../widgets/heatmap/pointer.js";
 
 /** The largest coordinate. */
 export const REACH = 3;
 /** One unit, in the picture's pixels. */
 const UNIT = 46;
 const HALF = (REACH + 0.6) * UNIT;
-/** @type {Record<string, number[]>} */
-const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 /** @param {number[]} point */
 export const onPaper = ([x, y]) => [x * UNIT, -y * UNIT];
@@ -38,9 +37,10 @@ export function Arrow({ to, label, name, style, onMove }) {
 
   /** @param {KeyboardEvent} event */
   function nudge(event) {
-    if (!(event.key in KEYS)) return;
+    if (!(event.key in ARROWS)) return;
     event.preventDefault();
-    onMove?.(snapped(to.map((each, axis) => each + KEYS[event.key][axis] * (event.shiftKey ? 0.5 : 0.1))));
+    const [down, across] = ARROWS[event.key].map((sign) => sign * (event.shiftKey ? 0.5 : 0.1));
+    onMove?.(snapped([to[0] + across, to[1] - down]));
   }
 
   const tip = html`<circle class="tip" cx=${x} cy=${y} r="14" tabindex="0" role="application"

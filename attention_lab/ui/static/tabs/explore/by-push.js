@@ -5,7 +5,7 @@ import { sum } from "../../core/arrays.js";
 import { useAnswer } from "../../core/asking.js";
 import { signed } from "../../core/format.js";
 import { say } from "../../core/settings.js";
-import { html, useState } from "../../vendor/preact.js";
+import { html } from "../../vendor/preact.js";
 import { Select, TextBox } from "../../widgets/controls.js";
 import { contender, Strongest, scaleFor } from "./ranking.js";
 import { stepOf } from "./steps.js";
@@ -21,17 +21,6 @@ const termsOf = ({ heads, feed_forward, embedding, biases, difference }) => [
   [say("push.lead"), difference],
 ];
 
-/** For a rival that is not among the likeliest. @param {{onRival: (rival: string | null) => void}} props */
-function TypedRival({ onRival }) {
-  const [text, setText] = useState("");
-  /** @param {string} typed @param {boolean} submitted */
-  function onText(typed, submitted) {
-    setText(typed);
-    if (submitted) onRival(typed.trim() || null);
-  }
-  return html`<${TextBox} name=${say("push.typed")} value=${text} onText=${onText} submit=${say("target.use")} button="small" />`;
-}
-
 /** @param {ViewProps} props @param {boolean} wanted @returns {Ranking} */
 export function usePushRanking({ page, pick, question, outcome, scene }, wanted) {
   const step = wanted ? stepOf(outcome, page) : 0;
@@ -42,7 +31,10 @@ export function usePushRanking({ page, pick, question, outcome, scene }, wanted)
   const onRival = (next) => (page.contenders = { step, answer, rival: next });
   const found = reply.answer;
   const stepped = outcome.steps.length > 0;
-  const typed = (stepped || outcome.labels.length > 2) && html`<${TypedRival} key="typed" onRival=${onRival} />`;
+  /** For a rival that is not among the likeliest. @param {string} text @param {boolean} submitted */
+  const onText = (text, submitted) => submitted && onRival(text.trim() || null);
+  const box = html`<${TextBox} key="typed" name=${say("push.typed")} onText=${onText} submit=${say("target.use")} button="small" />`;
+  const typed = (stepped || outcome.labels.length > 2) && box;
   if (!found) return { reply, account: reply.failure && html`<div class="question">${typed}</div>` };
 
   const names = { answer: contender(outcome, found.answer), rival: contender(outcome, found.rival), step: found.step };

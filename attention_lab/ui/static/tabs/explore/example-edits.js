@@ -11,14 +11,18 @@ import { stackOf } from "./sentence-words.js";
 
 /** @typedef {Place & {id: string, model: string, text: string, intervention: Partial<Edits>}} StoredExample */
 
-/** Returns edits for the input and the head on show, by name. One that the model cannot take is false. @param {Shown} shown */
+/**
+ * Returns edits for the input and the head on show, by name. One that the model cannot take is false.
+ * @param {Shown} shown @returns {Record<string, Partial<Edits> | false | undefined>}
+ */
 function editsFor({ can, scene: { kind, layer, head }, maps, outcome: { words } }) {
+  const stack = stackOf(words);
   const longest = words.groups.toSorted((a, b) => b.label.length - a.label.length).at(0);
   return {
-    hide: longest && toggleKeys(UNEDITED, stackOf(words), longest.pieces),
+    hide: longest && toggleKeys(UNEDITED, stack, longest.pieces),
     head: { heads_off: [{ kind, layer, head: head ?? 0 }] },
     layer: { heads_off: headsAt(maps, { kind, layer, head: null }) },
-    [`${stackOf(words)}_positions`]: can.movable_positions && { positions_off: [stackOf(words)] },
+    [`${stack}_positions`]: can.movable_positions && { positions_off: [stack] },
     scaling: can.scaled && { scaling: false },
     temperature: { temperature: 5 },
   };

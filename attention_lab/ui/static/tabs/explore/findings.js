@@ -1,38 +1,26 @@
 /** What lab.diagnose found wrong with a model that its author has wrapped, kept up to date as its file is saved. */
-/** @import { Findings as Found, ShownFinding, ShownGrid } from "../../core/api.js" */
-import { same } from "../../core/arrays.js";
+/** @import { ShownFinding, ShownGrid } from "../../core/api.js" */
+import { useAnswer } from "../../core/asking.js";
 import { classes } from "../../core/hooks.js";
-import { ask, pause } from "../../core/server.js";
-import { modelOf, say, settings, wordings } from "../../core/settings.js";
-import { html, useEffect, useState } from "../../vendor/preact.js";
+import { modelOf, say, settings } from "../../core/settings.js";
+import { html, useEffect } from "../../vendor/preact.js";
 import { Button } from "../../widgets/controls.js";
 
 const SAVE_POLL = 1000;
 
 /** Returns the latest findings, or why there are none. A model from a file is asked about again and again. @param {string} model */
 function useFindings(model) {
-  const [found, setFound] = useState(/** @type {Found | {error: string} | null} */ (null));
+  const { answer, failure, state, refresh } = useAnswer("findings", { model });
+  const { builds } = modelOf(model);
+  const passing = failure?.lost || failure?.again;
   useEffect(() => {
-    const unwanted = new AbortController();
-    const { builds } = modelOf(model);
-    async function follow() {
-      while (!unwanted.signal.aborted) {
-        const result = await ask("findings", { model }, unwanted.signal);
-        if (unwanted.signal.aborted) return;
-        const passing = "error" in result && (result.lost || result.again);
-        // The new model may have other layers, words and answers, and the link brings the rest back.
-        if ("data" in result && result.data.builds !== builds) return location.reload();
-        const latest = "data" in result ? result.data : result;
-        if (!passing) setFound((before) => (same(before, latest) ? before : latest));
-        if (!passing && builds === null) return;
-        do await pause(SAVE_POLL);
-        while (document.hidden && !unwanted.signal.aborted);
-      }
-    }
-    follow();
-    return () => unwanted.abort();
-  }, [model, wordings.value]);
-  return found;
+    // The new model may have other layers, words and answers, and the link brings the rest back.
+    if (answer && answer.builds !== builds) return location.reload();
+    if (state === "working" || (builds === null && !passing)) return;
+    const timer = setInterval(() => document.hidden || refresh(), SAVE_POLL);
+    return () => clearInterval(timer);
+  }, [state]);
+  return failure && !passing ? failure : answer;
 }
 
 /** A table with one column shows its numbers. @param {{grid: ShownGrid}} props */

@@ -1,7 +1,7 @@
 /** What a model takes beside its text: a target, a second sentence, a picture, or a way to go on writing. */
 /** @import { AsText, EveryHead } from "../../core/api.js" */
 /** @import { Explorer, Exploring, Input } from "./types.js" */
-import { clamped } from "../../core/arrays.js";
+import { base64Of, clamped } from "../../core/arrays.js";
 import { useChange, useElement, useLastFit } from "../../core/hooks.js";
 import { ask } from "../../core/server.js";
 import { modelOf, say, sayFor, settings } from "../../core/settings.js";
@@ -94,15 +94,6 @@ export function Writing(explorer) {
     </div>`;
 }
 
-/** @param {File} file @returns {Promise<string>} */
-function inBase64(file) {
-  return new Promise((done) => {
-    const reader = new FileReader();
-    reader.onloadend = () => done(String(reader.result).split(",")[1] ?? "");
-    reader.readAsDataURL(file);
-  });
-}
-
 /** The labels of the pictures that were uploaded from this page, by their ids. @type {Map<string, string>} */
 const uploads = new Map();
 
@@ -122,7 +113,7 @@ export function Pictures({ store, shown, report }) {
     if (chosen.size > settings.upload_bytes)
       return report(say("error.upload_size", { limit: settings.upload_bytes / 1e6 }));
     setBusy(true);
-    const result = await ask("upload", { content: await inBase64(chosen) });
+    const result = await ask("upload", { content: await base64Of(chosen) });
     setBusy(false);
     report("error" in result ? result.error : "");
     if ("error" in result) return;

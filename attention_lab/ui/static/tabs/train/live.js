@@ -5,7 +5,7 @@
 /** @import { Watching } from "./watching.js" */
 import { fixed, percent } from "../../core/format.js";
 import { say, settings } from "../../core/settings.js";
-import { html, useState } from "../../vendor/preact.js";
+import { html } from "../../vendor/preact.js";
 import { keeping } from "../../widgets/binding.js";
 import { named, Segments, TextBox } from "../../widgets/controls.js";
 import { Explained } from "../../widgets/terms.js";
@@ -18,13 +18,9 @@ const TASKS = ["copy", "reverse", "sort"];
 
 /** @param {{training: Training}} props */
 function OwnDigits({ training }) {
-  const [text, setText] = useState(training.digits.value ?? "");
-  /** @param {string} typed @param {boolean} submitted */
-  function onText(typed, submitted) {
-    setText(typed);
-    if (submitted) training.lookAt(typed.trim() || null);
-  }
-  return html`<${TextBox} name=${say("toy.own")} value=${text} onText=${onText} submit=${say("toy.try")} placeholder=${say("toy.own.placeholder")} />`;
+  /** @param {string} text @param {boolean} submitted */
+  const onText = (text, submitted) => submitted && training.lookAt(text.trim() || null);
+  return html`<${TextBox} name=${say("toy.own")} first=${training.digits.value} onText=${onText} submit=${say("toy.try")} placeholder=${say("toy.own.placeholder")} />`;
 }
 
 /** @param {Watching & {page: Page}} props */
