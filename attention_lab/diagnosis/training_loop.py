@@ -32,7 +32,9 @@ def watch(model: BaseRunner | nn.Module) -> Iterator[Diagnosis]:
         raise model.flaw
     findings = Diagnosis(watched=True)
     losses, steps = _Losses(model, findings), _Steps(model, findings)
-    with register_optimizer_step_pre_hook(steps.before_step), losses, steps:
+    # The compiler would compile a mode's own code as well, and then reuse it for other calls, with wrong results.
+    uncompiled = torch.compiler.set_stance("force_eager")
+    with uncompiled, register_optimizer_step_pre_hook(steps.before_step), losses, steps:
         yield findings
     steps.finish()
     unchecked = {

@@ -116,3 +116,14 @@ def test_the_training_is_bit_for_bit_what_it_is_unwatched(model):
     with lab.watch(model):
         train(model.model, "padding")
     torch.testing.assert_close(model.model.state_dict(), alone.state_dict(), rtol=0, atol=0)
+
+
+def test_a_compiled_module_is_watched_as_it_is_uncompiled_and_compiled_again_afterwards():
+    graphs = []
+    module = TorchTranslator()
+    module.compile(backend=lambda graph, _: graphs.append(graph) or graph.forward)
+    with lab.watch(lab.wrap(module, WORDS)) as findings:
+        train(module, "unshifted", steps=2)
+    assert [each.name for each in findings] == ["target_not_shifted"] and not graphs
+    torch.compile(torch.neg, backend=lambda graph, _: graphs.append(graph) or graph.forward)(SOURCE)
+    assert graphs
