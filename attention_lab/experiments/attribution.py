@@ -20,7 +20,7 @@ from .many import each_input, mean_by_kind
 from .one_row import OneRow
 
 TOLERANCE = 1e-3
-"""How far the parts may miss their sum, for a difference of about 1."""
+"""How far the parts may miss their sum, for a difference of about 1. A model in half precision is allowed more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ def _attribute(
     if answer is None and task.answer and task.target:
         answer = task.target.ids[task.first_step + step + 1]
     row = OneRow(model.answers.rows(task)[step])
-    paths, editor = DirectPaths(task, model.device), model.editor(task, intervention)
+    paths, editor, version = DirectPaths(task, model.device), model.editor(task, intervention), model.version
     with paths:
         every = model.logits(task, editor, paths.listen, row)
     logits = row.of(every)[0]
@@ -102,11 +102,15 @@ def _attribute(
     contest = logit_difference(model, task, step, logits.detach(), answer, rival)
     gates = [paths.feed_gates, paths.embedding_gate, paths.bias_gate, *paths.head_gates.values()]
     lead = logits[contest.answer.id] - logits[contest.rival.id]
-    parts = [each.cpu().numpy() for each in torch.autograd.grad(lead, gates, materialize_grads=True)]
+    parts = [each.cpu().numpy() for each in model.gradients(lead, gates)]
     fed, embedding, biases, *heads = parts
     found = Attribution(
         dict(zip(paths.head_gates, heads, strict=True)), fed, float(embedding), float(biases), (contest,)
     )
-    if not abs(found.total - found.difference) <= TOLERANCE * max(1, *(np.abs(each).max() for each in parts)):
+    size = max(1, *(np.abs(each).max() for each in parts))
+    rounding = 4 * paths.rounding * max(size, abs(contest.answer.logit), abs(contest.rival.logit))
+    if not abs(found.total - found.difference) <= max(TOLERANCE * size, rounding):
+        if model.version != version:
+            raise InputError(say("error.changed_meanwhile"))
         raise InputError(say("error.no_sum", total=f"{found.total:.3f}", difference=f"{found.difference:.3f}"))
     return found

@@ -31,7 +31,7 @@ class _OutputMatrix(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         used = gradient.flatten(end_dim=-2).any(dim=0)
-        return gradient[..., used] @ context.weight[used], None
+        return gradient[..., used] @ context.weight[used].to(gradient.dtype), None
 
 
 class _HeadsMatrix(_OutputMatrix):
@@ -40,7 +40,7 @@ class _HeadsMatrix(_OutputMatrix):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         used, back = gradient.any(dim=-1), gradient.new_zeros(*gradient.shape[:-1], context.weight.size(1))
-        back[used] = gradient[used] @ context.weight
+        back[used] = gradient[used] @ context.weight.to(gradient.dtype)
         return back, None
 
 
@@ -58,6 +58,8 @@ class DirectPaths(TorchFunctionMode):
         self.head_gates = {kind: gates(*task.sizes[kind]) for kind in kinds}
         self.feed_gates, self.embedding_gate, self.bias_gate = gates(self._layers), gates(), gates()
         self._depth, self._w_o_is_next = 0, False
+        self.rounding = 0.0
+        """The precision of the coarsest type that the pass has worked in."""
 
     def listen(self, site: Site, x: Any) -> Any:
         if site.name == "state" and site.place == self._stack:
@@ -73,7 +75,9 @@ class DirectPaths(TorchFunctionMode):
     ) -> Any:
         kwargs, name = kwargs or {}, getattr(func, "__name__", "").strip("_")
         traced = [isinstance(each, Tensor) and each.requires_grad and not isinstance(each, Parameter) for each in args]
-        if not any(traced):
+        if any(traced):
+            self.rounding = max(self.rounding, torch.finfo(args[traced.index(True)].dtype).eps)
+        else:
             return (quick_linear if name == "linear" and not kwargs else func)(*args, **kwargs)
         if name == "linear":
             return self._linear(*args, **kwargs)
@@ -81,9 +85,14 @@ class DirectPaths(TorchFunctionMode):
             return self._linear(args[1], args[2].T, args[0])
         if name == "layer_norm":
             return self._layer_norm(*args, **kwargs)
+        if name == "rms_norm":
+            return self._rms_norm(*args, **kwargs)
+        if name == "conv1d" and self._depth < self._layers:
+            return func(args[0].detach(), *args[1:], **kwargs) * self.feed_gates[self._depth]
         if name in ("mul", "div", "truediv") and traced == [True, True]:
-            # The scale of a norm, or the factor of an activation, that is written out.
-            return func(args[0], args[1].detach())
+            # One is the scale of a norm, the factor of an activation or the weights of a pooling, and is never larger.
+            x, factor = args[::-1] if name == "mul" and args[0].numel() < args[1].numel() else args
+            return func(x, factor.detach())
         if name == "add" and isinstance(args[1], Parameter):
             return self._with_bias(*args)
         if self._depth == self._layers:
@@ -102,9 +111,12 @@ class DirectPaths(TorchFunctionMode):
     def _layer_norm(
         self, x: Tensor, shape: Any, weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5
     ) -> Tensor:
-        centred = x - x.mean(dim=-1, keepdim=True)
-        scale = (centred.detach().square().mean(dim=-1, keepdim=True) + eps).rsqrt()
-        return self._with_bias(centred * scale * (1 if weight is None else weight), bias)
+        return self._with_bias(self._rms_norm(x - x.mean(dim=-1, keepdim=True), shape, weight, eps), bias)
+
+    def _rms_norm(self, x: Tensor, shape: Any, weight: Tensor | None = None, eps: float | None = None) -> Tensor:
+        eps = torch.finfo(x.dtype).eps if eps is None else eps
+        scale = (x.detach().square().mean(dim=-1, keepdim=True) + eps).rsqrt()
+        return x * scale * (1 if weight is None else weight)
 
     def _after_the_layers(self, name: str, func: Callable[..., Any], args: Any, kwargs: Mapping[str, Any]) -> Any:
         """Make one call after the last layer linear, by holding an activation's f(x) / x and a cosine's lengths."""

@@ -35,8 +35,7 @@ def hiding_effects(model: BaseRunner, text: Any, intervention: Intervention = UN
     if model.can.reads != "text" or isinstance(model.answers, Written):
         raise InputError(say("error.classifier_only"))
     task = model.prepare(text, **given)
-    if not model.answers.rows(task):
-        raise InputError(say("error.classifier_only"))
+    model.answer_rows(task)
 
     words = [word for word in words_of(task.source) if not word.special]
     if len(words) > MOST_WORDS:

@@ -39,5 +39,5 @@ def task_importance(model: BaseRunner, task: Task, intervention: Intervention) -
         }
         log_p = model.answers.log_probabilities(model.step_logits(task, model.editor(task, intervention, gates)))[0]
         loss = -log_p[range(-len(answer), 0), list(answer)].sum()
-        gradients = torch.autograd.grad(loss, list(gates.values()))
+        gradients = model.gradients(loss, list(gates.values()))
     return {kind: gradient[0].abs().cpu().numpy() for kind, gradient in zip(gates, gradients, strict=True)}

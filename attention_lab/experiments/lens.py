@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from attention_lab.model import Listener, Site
+from attention_lab.runners.answers import Blanks
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runs.intervention import UNEDITED, Intervention
 from attention_lab.runs.run import Floats, Task
@@ -54,6 +55,9 @@ def logit_lens(model: BaseRunner, text: Any, intervention: Intervention = UNEDIT
     model.require("logit_lens")
     task = model.prepare_unanswered(text, **given)
     model.check(task, intervention)
+    # With no [MASK], each token's own row still says what the model would put there.
+    if not isinstance(model.answers, Blanks):
+        model.answer_rows(task)
     read = model.answers.row_labels(task)
     downward, at_once = range(task.sizes[task.stack][0])[::-1], max(1, ROWS_AT_ONCE // len(read))
     ids: list[Tensor] = []

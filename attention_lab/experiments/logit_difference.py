@@ -9,7 +9,7 @@ from torch import Tensor
 from attention_lab.bounds import whole_in_range
 from attention_lab.locales import say
 from attention_lab.model import InputError
-from attention_lab.runners.answers import CANDIDATES
+from attention_lab.runners.answers import CANDIDATES, IMPOSSIBLE
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runs.run import Task
 
@@ -41,16 +41,16 @@ class LogitDifference:
 
 def answer_steps(model: BaseRunner, task: Task) -> range:
     """Return the steps of the answer. A GPT's steps before these predict the text that it was given."""
-    count = len(model.answers.rows(task))
-    if not count:
-        raise InputError(say("error.no_answer"))
+    count = len(model.answer_rows(task))
     return range(count - len(task.answer) if task.answer else 0, count)
 
 
 def checked_step(model: BaseRunner, task: Task, step: int | None) -> int:
-    """Return `step` if it is in range, or for None the answer's first step."""
+    """Return `step` if it is in range, or for None the answer's first step. A tagger's is its first tag."""
     steps = answer_steps(model, task)
-    return steps.start if step is None else whole_in_range("step", step, 0, steps.stop - 1)
+    if step is not None:
+        return whole_in_range("step", step, 0, steps.stop - 1)
+    return steps.start if task.answer or len(steps) == 1 else model.answers.telling_steps(model.answer(task))[0]
 
 
 def _likeliest_first(logits: Tensor) -> Iterator[int]:
@@ -88,4 +88,7 @@ def logit_difference(
     if first == second:
         raise InputError(say("error.own_rival"))
     second = next(each for each in likeliest if each != first) if second is None else second
-    return LogitDifference(step, candidate(first), candidate(second), tuple(map(candidate, likeliest)))
+    if out := [model.answers.label(task, index) for index in (first, second) if logits[index] == IMPOSSIBLE]:
+        raise InputError(say("error.impossible", token=out[0]))
+    possible = (candidate(index) for index in likeliest if logits[index] != IMPOSSIBLE)
+    return LogitDifference(step, candidate(first), candidate(second), tuple(possible))

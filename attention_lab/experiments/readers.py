@@ -28,5 +28,5 @@ def answer_positions(model: BaseRunner, task: Task) -> Sequence[int]:
 
     if not (size := model.step_logits(task, gate).square().sum()).requires_grad:
         return range(length)
-    (gradient,) = torch.autograd.grad(size, gates, materialize_grads=True)
+    (gradient,) = model.gradients(size, [gates])
     return gradient[:, 0].nonzero()[:, 0].tolist() or range(length)

@@ -61,8 +61,9 @@ def sources(
         run = model.edit(run, intervention or run.intervention, along_new=True)
     task = run.task
     assert task
-    if model.can.reads != "text" or not model.answers.rows(task):
-        raise InputError(say("error.no_answer" if model.can.reads == "text" else "sources.picture"))
+    if model.can.reads != "text":
+        raise InputError(say("sources.picture"))
+    model.answer_rows(task)
     passages, first_row, by_words = _candidates(task)
     if len(passages) > MOST_PASSAGES:
         raise InputError(say("sources.too_many", count=len(passages), limit=MOST_PASSAGES))

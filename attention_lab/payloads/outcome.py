@@ -135,6 +135,8 @@ def _typed_words(run: Run) -> Axis:
 
 def _shown_labels(run: Run, before: Run) -> list[str]:
     """Return all the labels or, of many, those that are likeliest now and those that were before the edits."""
+    if run.marks:
+        return []
     if len(run.probabilities) <= ALL_LABELS:
         return list(run.probabilities)
     now, was = (nlargest(TOP_LABELS, each.probabilities, each.probabilities.__getitem__) for each in (run, before))

@@ -15,6 +15,8 @@ from attention_lab.locales import say
 from attention_lab.runs.run import Run, Step, Task
 
 CANDIDATES = 5
+IMPOSSIBLE = -1e4
+"""The logit of a choice that cannot be the answer. -∞ would put NaN into gradients."""
 
 
 def with_notice(run: Run, name: str, holds: bool = True, **values: object) -> Run:
@@ -26,6 +28,8 @@ class AnswerType:
 
     chooses = True
     """False where the logits are the answer themselves, and no probabilities."""
+    lacking = "no_head"
+    """The notice that says why, where an input gets no answer."""
 
     def rows(self, task: Task) -> Sequence[int]:
         """Return the row of the logits for each step of the answer."""
@@ -50,6 +54,10 @@ class AnswerType:
         """Return the choice that the answer is measured against, or None for the runner-up."""
         return None
 
+    def telling_steps(self, chosen: Sequence[int]) -> Sequence[int]:
+        """Return the steps whose choices say what the answer is."""
+        return range(len(chosen))
+
     def log_odds(self, logits: Tensor, chosen: Sequence[int]) -> Tensor:
         """Return log(p / (1 - p)) of each chosen, from [..., step, choice]. Unlike p, it never saturates."""
         logits = logits[..., -len(chosen) :, :]
@@ -58,11 +66,11 @@ class AnswerType:
 
     def strength(self, logits: Tensor, chosen: Sequence[int]) -> Tensor:
         """Return one number for how firmly the model gives that answer. An edit's effect is its change."""
-        return self.log_odds(logits, chosen).mean(dim=-1)
+        return self.log_odds(logits, chosen)[..., list(self.telling_steps(chosen))].mean(dim=-1)
 
     def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
-        """Return `run` with its answer, from the steps' logits."""
-        return with_notice(run, "no_head")
+        """Return `run` with its answer, from the logits of its steps, if it has any."""
+        raise NotImplementedError
 
     def _others(self, logits: Tensor, index: Tensor) -> Tensor | float:
         return logits.scatter(-1, index, -torch.inf).logsumexp(dim=-1)
@@ -143,13 +151,12 @@ class Blanks(Label):
     separator: str = ", "
     several: str = "masks"
     """The notice that is given when there is more than one."""
+    lacking = "no_mask"
 
     def rows(self, task: Task) -> Sequence[int]:
         return self.places(task)
 
     def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
-        if not len(logits):
-            return with_notice(run, "no_mask")
         steps = self._steps(task, logits, self.chosen(task, logits))
         run = replace(super().fill(run, task, logits), steps=steps)
         return with_notice(

@@ -208,11 +208,21 @@ class BaseRunner(Family):
         if self._remembered is not None:
             self.keep_answers()
 
+    def answer_rows(self, task: Task) -> Sequence[int]:
+        """Return the rows of the logits that are steps of the answer, or refuse an input that gets no answer."""
+        if not (rows := self.answers.rows(task)):
+            raise InputError(say("error.lacks_answer", why=say(f"notice.{self.answers.lacking}")))
+        return rows
+
+    def gradients(self, number: Tensor, gates: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        """Return the gradient of a number that came from `logits`, for each of the gates that listeners put in."""
+        with self._passing(()):
+            return torch.autograd.grad(number, gates, materialize_grads=True)
+
     @torch.no_grad()
     def answer(self, task: Task) -> Sequence[int]:
         """Return the unedited answer, as a choice for each of the last steps."""
-        if not self.answers.rows(task):
-            raise InputError(say("error.no_answer"))
+        self.answer_rows(task)
         return task.answer or self.answers.chosen(task, self.step_logits(task)[0])
 
     @torch.no_grad()
@@ -256,7 +266,7 @@ class BaseRunner(Family):
         if intervention.mean_ablation and intervention.heads_off:
             unedited = outputs(task, UNEDITED)
             for off in intervention.heads_off:
-                means = enumerate(unedited(off.kind, off.layer).mean(dim=1))
+                means = enumerate(self._mean_outputs(task, unedited(off.kind, off.layer)))
                 found |= {(off.kind, off.layer, head): mean for head, mean in means if off.head in (head, None)}
         return found
 
@@ -378,7 +388,8 @@ class BaseRunner(Family):
             task=task,
             kept=(self.version, recorder) if task.first_step and not details and not intervention else None,
         )
-        run = self.answers.fill(self._with_doubts(run), task, logits)
+        run = self._with_doubts(run)
+        run = self.answers.fill(run, task, logits) if len(logits) else with_notice(run, self.answers.lacking)
         if task.prompt and task.answer and (written or "target" not in task.keywords):
             run = self._with_written(run, task.prompt, written or task.answer)
         return self._finished(run, task)

@@ -12,7 +12,7 @@ from attention_lab.runs.intervention import Intervention
 from attention_lab.runs.run import SIDES
 
 StandIns = Mapping[tuple[str, int, int], Tensor]
-"""By kind, layer and head, what replaces its output: a patch's [query, d_k], or a mean's [d_k]."""
+"""By kind, layer and head, what replaces its output: [query, d_k], or one [d_k] for every query."""
 
 EVERY = -1
 """In a table of blocked cells, the layer or head of a cell that is blocked in all of them."""

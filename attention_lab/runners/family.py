@@ -76,6 +76,10 @@ class Family(ABC):
         """A model that is quicker in batches returns, by their places, the tasks that it has done so, as recorded."""
         return {}
 
+    def _mean_outputs(self, task: Task, heads: Tensor) -> Tensor:
+        """Return what stands in for [head, query, d_k] under mean ablation: [head, d_k], or one for each query."""
+        return heads.mean(dim=1)
+
     def _finished(self, run: Run, task: Task) -> Run:
         """Return the Run with this family's own notices, or refuse it."""
         return run

@@ -15,7 +15,7 @@ def test_a_model_with_no_known_head_shows_its_attention_and_says_so(tiny_hub):
     model = lab.load(tiny_hub("BertModel"), "cpu")
     run = model.run("I like tea.")
     assert (run.output, list(run.notices)) == ("", ["no_head"]) and run.attention["encoder"].weights.shape[:2] == (2, 4)
-    with pytest.raises(lab.InputError, match="needs an answer"):
+    with pytest.raises(lab.InputError, match="This model has no output layer"):
         lab.head_importance(model, "I like tea.")
 
 

@@ -176,3 +176,35 @@ def test_pruning_breaks_a_span_where_the_span_changes(cases, pair):
     spans = [(run.marks[0].start, run.marks[0].end) for run in runs]
     assert curve.intact == [span == spans[0] for span in spans]
     assert Host({"it": model}).answer(explore.pruning, scene)["data"]["breaks"]["ranked"] == curve.breaks_at
+
+
+def test_under_mean_ablation_each_sentence_gets_its_own_mean(cases):
+    case = cases["similarity"]
+    run = case.lab.run(TEXT, lab.Intervention(heads_off=[lab.Head("encoder", 0)], mean_ablation=True), pair=PAIR)
+    with case.heads(0, lambda heads: heads.mean(dim=0).expand_as(heads)):
+        assert run.numbers["similarity"] == pytest.approx(float(case.logits()[0, 0]), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "measure", [lab.logit_lens, lab.attribution, lab.head_importance, lab.hiding_effects, lab.sources]
+)
+@pytest.mark.parametrize(("name", "reason"), [("span", "a text to find"), ("similarity", "a second sentence")])
+def test_with_no_second_text_nothing_is_measured_and_the_model_says_why(cases, measure, name, reason):
+    with pytest.raises(lab.InputError, match=reason):
+        measure(cases[name].lab, TEXT)
+
+
+def test_a_spans_rivals_are_told_apart_and_come_from_the_context(cases):
+    model = cases["span"].lab
+    likeliest = lab.attribution(model, "I like tea.", pair="cat cat cat").contests[0].likeliest
+    assert sorted(each.label for each in likeliest) == ["cat (6)", "cat (7)", "cat (8)"]
+    with pytest.raises(lab.InputError, match="“tea” is not in the text"):
+        lab.attribution(model, "I like tea.", pair="cat cat cat", rival="tea")
+
+
+def test_a_tagger_is_explained_at_its_first_tag(cases, monkeypatch):
+    model, chosen = cases["tags"].lab, cases["tags"].logits().argmax(dim=-1).tolist()
+    # The random model's first choice is named as "no tag".
+    monkeypatch.setattr(model.answers, "names", ["O" if at == chosen[0] else f"B-{at}" for at in range(4)])
+    first = next(step for step, choice in enumerate(chosen) if choice != chosen[0])
+    assert lab.attribution(model, TEXT).contests[0].step == first == model.run(TEXT).marks[0].step

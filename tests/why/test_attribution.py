@@ -162,5 +162,5 @@ def test_a_model_for_which_it_is_not_defined_says_why(tiny_hub, subjects):
         with pytest.raises(lab.InputError, match="chooses among"):
             ask(headless, "1 2 3")
     assert lab.logit_lens(watched, "A [MASK].").tokens[-1][2] == watched.run("A [MASK].").output
-    with pytest.raises(lab.InputError, match=r"put a \[MASK\]"):
+    with pytest.raises(lab.InputError, match=r"Put \[MASK\]"):
         lab.attribution(subjects("BertForMaskedLM").lab, TEXT)

@@ -48,7 +48,7 @@ def test_a_planted_bug_is_named_with_a_line_and_a_picture(design, bug, name):
 
 
 def test_a_fixed_length_is_filled_with_padding_that_is_drawn_only_if_it_is_read():
-    assert lab.wrap(designs.Flattening(), WORDS).run("a b").attention["encoder"].key_tokens == ["a", "b"]
+    assert lab.wrap(designs.FixedTranslator(), WORDS).run("a b").attention["encoder"].key_tokens == ["a", "b"]
     run = lab.wrap(designs.Flattening("padding_dropped"), WORDS).run("a b")
     assert run.attention["encoder"].key_tokens == ["a", "b"] + ["<pad>"] * (FIXED - 2)
     assert "padded" in run.notices
@@ -98,3 +98,31 @@ def test_a_picture_says_how_many_tokens_come_before_its_patches():
 
 def test_layers_that_are_all_given_the_embedding_are_still_drawn_as_layers():
     assert lab.wrap(designs.Segments("same_input"), WORDS).sizes == {"encoder": (2, HEADS)}
+
+
+@torch.no_grad()
+def test_padding_that_is_masked_but_reaches_the_answer_is_drawn_and_edited():
+    module = designs.Flattening().eval()
+    run = lab.wrap(module, WORDS).run("a b", lab.Intervention(heads_off=[lab.Head("encoder", 1)]))
+    module.layers.blocks[1].attention.w_o.weight.zero_()
+    expected = module.usual(torch.tensor([[WORDS.index("a"), WORDS.index("b")]]), None)[0].softmax(dim=-1)
+    assert list(run.probabilities.values()) == pytest.approx(expected.tolist(), abs=1e-5)
+    assert len(run.source) == designs.FIXED and "padded" in run.notices
+
+
+class WithRegisters(designs.Vision):
+    def __init__(self):
+        super().__init__()
+        self.registers = torch.nn.Parameter(torch.randn(1, 4, designs.WIDTH))
+
+    def forward(self, images):
+        x = torch.cat([self.token.expand(1, 1, -1), self.words(images).flatten(2).mT], dim=1) + self.pos_embedding
+        return self.head(self.layers(torch.cat([x, self.registers], dim=1))[:, 0])
+
+
+def test_registers_are_labelled_and_patches_by_column_are_not_drawn_by_row():
+    labels = lab.wrap(WithRegisters()).run(torch.rand(3, 12, 12)).source.labels
+    assert labels[:2] == ["⟨+⟩", "0,0"] and labels[-5:] == ["2,2", *["⟨+⟩"] * 4]
+    turned = designs.Vision()
+    with pytest.raises(lab.InputError, match="column by column"):
+        lab.wrap(turned, call=lambda images: turned(images.mT))

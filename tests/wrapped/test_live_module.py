@@ -156,3 +156,15 @@ def test_training_in_another_thread_is_bit_for_bit_what_it_is_alone(through_call
     thread.join()
     torch.testing.assert_close(served.state_dict(), alone.state_dict(), rtol=0, atol=0)
     assert served.calls == [True] * 12 and len(answers) > 1
+
+
+@pytest.mark.parametrize("precision", ["the caller's autocast", "bfloat16", "its own autocast"])
+def test_attribution_works_in_half_precision(precision):
+    torch.manual_seed(0)
+    module = TorchClassifier().eval()
+    exact = lab.attribution(lab.wrap(module, WORDS), IDS, answer=0, rival=1)
+    call = torch.autocast("cpu", torch.bfloat16)(lambda ids: module(ids)) if precision == "its own autocast" else None
+    model = lab.wrap(module.bfloat16() if precision == "bfloat16" else module, WORDS, call=call)
+    with torch.autocast("cpu", torch.bfloat16, enabled=(outside := precision == "the caller's autocast")):
+        found = lab.attribution(model, IDS, answer=0, rival=1)
+    assert found.heads["encoder"] == pytest.approx(exact.heads["encoder"], abs=1e-6 if outside else 0.02)

@@ -1,5 +1,7 @@
 """States, the lens, patching, nearest words and attribution on wrapped modules, against hooks written by hand."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
@@ -92,6 +94,31 @@ def with_experts(block, x):
     return x + fed
 
 
+def side_by_side(block, x):
+    normed = block.norms[0](x)
+    return x + block.attention(normed, normed) + block.feed(normed)
+
+
+def side_by_side_feed_first(block, x):
+    normed = block.norms[0](x)
+    return x + block.feed(normed) + block.attention(normed, normed)
+
+
+def with_no_feed(block, x):
+    return block.norms[0](x + block.attention(x, x))
+
+
+def with_feed_first(block, x):
+    x = x + block.feed(x)
+    return x + block.attention(x, x)
+
+
+def with_norms_on_the_way(block, x):
+    x = block.norms[0](x)
+    x = block.norms[1](x + block.attention(x, x))
+    return x + block.feed(x)
+
+
 class Rewired(designs.Block):
     def __init__(self, wiring):
         super().__init__(None, None, False, False, False)
@@ -102,9 +129,16 @@ class Rewired(designs.Block):
         return self.wiring(self, x)
 
 
-@pytest.mark.parametrize("wiring", [with_copies, with_deep_norm, with_one_norm_after, with_experts])
-def test_the_states_are_found_however_a_layer_is_wired(wiring):
-    module = styles.Custom(nn.Sequential(Rewired(wiring), Rewired(wiring))).eval()
+@pytest.mark.parametrize(
+    ("wiring", "layers"),
+    [
+        *product([side_by_side, side_by_side_feed_first, with_no_feed], [1, 2]),
+        *product([with_copies, with_deep_norm, with_one_norm_after, with_experts], [2]),
+        *product([with_feed_first, with_norms_on_the_way], [2]),
+    ],
+)
+def test_the_states_are_found_however_a_layer_is_wired(wiring, layers):
+    module = styles.Custom(nn.Sequential(*(Rewired(wiring) for _ in range(layers)))).eval()
     seen = outputs_of([module.embedding, *module.mix], lambda: module(IDS[:, :2]))
     model = lab.wrap(module, WORDS)
     np.testing.assert_allclose(model.run("a b", states=True).hidden_states["encoder"], torch.cat(seen), atol=1e-5)
@@ -235,7 +269,54 @@ def test_a_classifiers_attention_is_taken_from_the_tokens_that_it_answers_from(p
     assert lab.logit_lens(model, text).read == [" … ".join(dict.fromkeys(WORDS[4 + rows[at]] for at in (0, -1)))]
     drawer = received(Host({"own": model}).answer(explore.hiding, {"model": "own", "text": text})["data"])
     assert drawer["read_from"] == rows
+    hiding = {"model": "own", "text": text, "intervention": {"hidden": [{"stack": "encoder", "position": 3}]}}
+    notices = Host({"own": model}).answer(explore.every_head, hiding)["data"]["outcome"]["notices"]
+    assert ("still_counts" in notices) == (3 in rows)
     np.testing.assert_allclose(drawer["attention"][:, :HEADS, 0], read, atol=1e-6)
+
+
+class ResidualHead(Pooling):
+    def __init__(self, pool, layers):
+        super().__init__(lambda x: pool(x, self.extra))
+        self.layers, self.extra = designs.Layers(None, pre_norm=True), styles.feed_forward()
+        del self.layers.blocks[layers:]
+
+
+@pytest.mark.parametrize("layers", [1, 2])
+@pytest.mark.parametrize("pool", [lambda x, f: (x + f(x))[:, 0], lambda x, f: x[:, 0] + f(x[:, 0])])
+def test_a_residual_sum_after_the_layers_is_no_part_of_the_last(pool, layers):
+    module = ResidualHead(pool, layers).eval()
+    seen = outputs_of([module.words, *module.layers.blocks], lambda: module(IDS))
+    states = lab.wrap(module, WORDS).run(IDS, states=True).hidden_states["encoder"]
+    np.testing.assert_allclose(states, torch.cat(seen), atol=1e-5)
+
+
+class ScaleFirst(nn.Module):
+    def forward(self, x):
+        return x.square().mean(-1, keepdim=True).rsqrt() * x
+
+
+class Convolving(nn.Sequential):
+    def __init__(self):
+        super().__init__(nn.Conv1d(WIDTH, 20, 1), nn.ReLU(), nn.Conv1d(20, WIDTH, 1))
+
+    def forward(self, x):
+        return super().forward(x.mT).mT
+
+
+@torch.no_grad()
+@pytest.mark.parametrize("norm", [lambda: nn.RMSNorm(WIDTH), ScaleFirst])
+@pytest.mark.parametrize("feed", [styles.feed_forward, Convolving])
+def test_attribution_follows_any_rms_norm_and_a_convolving_feed_forward(norm, feed):
+    last_norm = norm()
+    module = Pooling(lambda x: last_norm(x)[:, 0]).eval()
+    module.layers = designs.Layers(None, pre_norm=True).eval()
+    for block in (blocks := module.layers.blocks):
+        block.feed = feed().eval()
+    *fed, last = (each[0, 0] for each in outputs_of([blocks[0].feed, blocks[1].feed, blocks[1]], lambda: module(IDS)))
+    found = lab.attribution(lab.wrap(module, WORDS), IDS, answer=0, rival=1)
+    direction = (module.head.weight[0] - module.head.weight[1]) / last.square().mean().sqrt()
+    np.testing.assert_allclose(found.feed_forward, torch.stack(fed) @ direction, atol=1e-4)
 
 
 class TaggerWithItsOwnToken(designs.Classifying):
@@ -252,3 +333,11 @@ def test_the_lens_of_a_tagger_that_adds_a_token_puts_each_tag_under_its_word():
     lens = lab.logit_lens(lab.wrap(module, WORDS, labels=["a", "b", "c"]), IDS)
     assert lens.read == list(WORDS[4:8])
     assert lens.ids[-1].tolist() == module(IDS)[0].argmax(dim=-1).tolist()
+
+
+def test_each_word_is_marked_with_its_tag_and_added_padding_gets_none():
+    model = lab.wrap(Pooling(lambda x: x).eval(), WORDS, labels=["a", "b", "c"])
+    run = model.run(IDS, pad_to=8)
+    assert run.output == model.run(IDS).output
+    marked = [(run.source.text[mark.start : mark.end], mark.label) for mark in run.marks]
+    assert marked == list(zip(WORDS[4:8], run.output.split(), strict=True))

@@ -275,3 +275,28 @@ def test_hugging_faces_code_gives_its_eager_weights_and_gets_no_finding(tiny_hub
 def test_a_model_with_no_output_layer_has_attention_and_no_answer():
     run = lab.wrap(Classifier(None, outputs=WIDTH), WORDS).run("a b")
     assert (run.output, list(run.notices)) == ("", ["no_head"])
+
+
+@torch.no_grad()
+def test_the_outputs_can_be_numbers_or_labels_with_a_sigmoid_each():
+    module, names = styles.Classifier(outputs=3).eval(), ["x", "y", "z"]
+    own = module(torch.tensor([[WORDS.index("a"), WORDS.index("b")]]))[0]
+    numbers, shares = (lab.wrap(module, WORDS, labels=names, outputs=each) for each in ("numbers", "sigmoid"))
+    assert numbers.run("a b").numbers == pytest.approx(dict(zip(names, own.tolist(), strict=True)), abs=1e-5)
+    assert lab.attribution(numbers, "a b", answer="y").total == pytest.approx(float(own[1]), abs=1e-3)
+    assert list(shares.run("a b").probabilities.values()) == pytest.approx(own.sigmoid().tolist(), abs=1e-5)
+    with pytest.raises(lab.InputError, match="does not fit this model"):
+        lab.wrap(styles.Builtin(), WORDS, outputs="numbers")
+    with pytest.raises(lab.InputError, match="sigmoid, numbers"):
+        lab.wrap(module, WORDS, outputs="regression")
+
+
+@torch.no_grad()
+def test_one_output_is_a_number_with_its_name_or_after_a_sigmoid_a_probability():
+    module = styles.Classifier(outputs=1).eval()
+    own = module(torch.tensor([[WORDS.index("a"), WORDS.index("b")]]))
+    assert lab.wrap(module, WORDS, labels=["stars"]).run("a b").numbers == {
+        "stars": pytest.approx(own.item(), abs=1e-5)
+    }
+    squashed = lab.wrap(module, WORDS, call=lambda ids: module(ids).sigmoid()).run("a b")
+    assert squashed.probabilities["1"] == pytest.approx(own.sigmoid().item(), abs=1e-5)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from attention_lab.model import Site, listening
-from attention_lab.runners.answers import Numbers, with_notice
+from attention_lab.runners.answers import Numbers
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runners.reading import check_length
 from attention_lab.runs.run import Run, Task, axes_of
@@ -43,12 +43,12 @@ def pooling_of(name: str) -> str | None:
 
 
 class Similarity(Numbers):
+    lacking = "no_second"
+
     def rows(self, task: Task) -> Sequence[int]:
         return [0] if "pair" in task.keywords else []
 
     def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
-        if not len(logits):
-            return with_notice(run, "no_second")
         return replace(super().fill(run, task, logits), notices=run.notices)
 
 
@@ -74,8 +74,17 @@ class SentenceEncoder(Bert):
         inputs = {"input_ids": source.ids, "position_ids": positions}
         return Task(source, None, None, axes_of(source, None), self.sizes, inputs)
 
+    def _starts(self, task: Task) -> Tensor:
+        """Return True at the first token of each text."""
+        return self._ids(task.inputs["position_ids"])[0] == self._first_position
+
+    def _mean_outputs(self, task: Task, heads: Tensor) -> Tensor:
+        """Each text gets its own mean, or the other would leak into it."""
+        texts = heads.tensor_split(self._starts(task).nonzero()[1:, 0].tolist(), dim=1)
+        return torch.cat([each.mean(dim=1, keepdim=True).expand_as(each) for each in texts], dim=1)
+
     def _forward(self, task: Task, copies: int) -> Tensor:
-        starts = self._ids(task.inputs["position_ids"])[0] == self._first_position
+        starts = self._starts(task)
         owner = starts.cumsum(dim=0)
 
         def keep_apart(site: Site, x: Any) -> Any:

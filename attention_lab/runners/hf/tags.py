@@ -27,10 +27,9 @@ class Tags(Label):
     def rows(self, task: Task) -> Sequence[int]:
         return [at for at, piece in enumerate(task.source.pieces) if not piece.special]
 
-    def strength(self, logits: Tensor, chosen: Sequence[int]) -> Tensor:
-        """Return the mean log-odds of the tagged tokens. Most have no tag, and would drown them out."""
-        tagged = [step for step, choice in enumerate(chosen) if self.names[choice] != UNTAGGED]
-        return self.log_odds(logits, chosen)[..., tagged or slice(None)].mean(dim=-1)
+    def telling_steps(self, chosen: Sequence[int]) -> Sequence[int]:
+        """Return the tagged tokens' steps. Most have no tag, and would drown them out."""
+        return [step for step, choice in enumerate(chosen) if self.names[choice] != UNTAGGED] or range(len(chosen))
 
     def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
         steps, text = self._steps(task, logits, self.chosen(task, logits)), task.source.text

@@ -4,18 +4,22 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
+import torch
 from torch import Tensor
 
 from attention_lab.locales import say
 from attention_lab.model import InputError
+from attention_lab.runners.recording import LOGITS
 
 from .call import Call
-from .capture import recorded
+from .capture import Capture, recorded
 from .inputs import Input, read_input
 from .masks import with_masks
 from .operations import Repeatable
-from .outputs import Output, is_causal, meant_to_write, read_output
+from .outputs import Output, Told, is_causal, meant_to_write, read_output
+from .pictures import Patches
 from .search import Attempt
 from .survey import Layout, survey
 
@@ -39,7 +43,7 @@ class Facts:
     """How many tokens of its own, such as a learned [CLS], the model puts before the source."""
     trailing: int = 0
     reads_padding: bool = False
-    """Whether it has a fixed length and does not mask what fills it, so that the padding has to be drawn."""
+    """Whether it has a fixed length and its answer depends on what fills it, so that the padding has to be drawn."""
 
     def rows_of_text(self, rows: Tensor, length: int) -> Tensor:
         """Leave out the output's rows for the model's own tokens, and for the padding up to its fixed length."""
@@ -48,8 +52,8 @@ class Facts:
         return rows if self.output.token_axis is None else rows[own : own + length]
 
 
-def gather_facts(ran: Attempt, labels: Sequence[str] | None, writes: bool | None) -> Facts:
-    """`writes` says whether a model with one input predicts each next token."""
+def gather_facts(ran: Attempt, told: Told) -> Facts:
+    labels, _, writes = told
     inputs = [read_input(ran, side) for side in range(ran.call.inputs)]
     pads = tuple(each.pads[0] if len(each.pads) == 1 else None for each in inputs)
     call = replace(ran.call, pads=pads, words=None if labels else inputs[-1].size)
@@ -62,7 +66,7 @@ def gather_facts(ran: Attempt, labels: Sequence[str] | None, writes: bool | None
         layout = survey(call := replace(call, output_layer=name), trials, call.fixed)
     masks = [mask[..., :length, :length] for (_, _, name), mask in layout.seen.items() if name == "mask"]
     writes = call.inputs == 1 and (meant_to_write(call, layout, inputs[0], masks) if writes is None else writes)
-    output = read_output(call, layout, inputs[-1], labels, writes)
+    output = read_output(call, layout, inputs[-1], told, writes)
     decoder = writes and (output.writes or (output.answers == "nothing" and all(map(is_causal, masks))))
     if (masked := with_masks(call, layout.as_decoder() if decoder else layout, trials[0])) is not call:
         layout = survey(masked, trials, call.fixed)
@@ -71,11 +75,16 @@ def gather_facts(ran: Attempt, labels: Sequence[str] | None, writes: bool | None
         # A causal mask that also goes to cross attention fits only if source and target are equally long.
         with suppress(InputError):
             equal = Attempt(replace(ran.call, equal=True), ran.vocabularies)
-            if (facts := gather_facts(equal, labels, writes)).call.passes_causal_mask:
+            if (facts := gather_facts(equal, told)).call.passes_causal_mask:
                 return facts
     leading = _leading_tokens(masked, layout, inputs)
+    if isinstance(call.feed, Patches) and _moved_by(masked, layout, 0, 1).argmax() == leading + call.feed.across:
+        raise InputError(say("wrap.by_columns"))
     if not decoder:
-        return Facts(masked, layout, inputs, output, leading, *_after_the_source(layout, leading))
+        facts = Facts(masked, layout, inputs, output, leading, *_after_the_source(layout, leading))
+        if call.fixed and _answers_from_padding(facts):
+            return replace(facts, trailing=max(0, layout.extra - leading), reads_padding=True)
+        return facts
     if layout.extra or leading:
         raise InputError(say("wrap.own_start"))
     return Facts(masked, layout.as_decoder(), inputs, output)
@@ -109,11 +118,7 @@ def _leading_tokens(call: Call, layout: Layout, inputs: Sequence[Input]) -> int:
         if not (sites := layout.of("decoder") if side else layout.of("encoder", "cross")):
             continue
         # The value that moves when the first token is changed shows where attention finds that token.
-        ids = [each.clone() for each in layout.trace.inputs]
-        at = len(input.opening)
-        values = (sites[0].kind, 0, "v")
-        ids[side][0, at] = ids[side][0, at + 1]
-        moved = (recorded(call, layout.sites, ids)[values] - layout.seen[values]).abs().amax(dim=(0, 1, 3))
+        moved = _moved_by(call, layout, side, at := len(input.opening))
         first = int((moved if call.takes == "pictures" else (moved != 0).int()).argmax()) - at
         most = 0 if side else 2 if call.takes == "strings" else layout.extra
         if (first > most and not layout.scrambles) or (call.cuts_last and not moved.any()):
@@ -121,6 +126,29 @@ def _leading_tokens(call: Call, layout: Layout, inputs: Sequence[Input]) -> int:
         if not side and (first <= layout.extra or not layout.scrambles):
             leading = first
     return leading
+
+
+def _moved_by(call: Call, layout: Layout, side: int, at: int) -> Tensor:
+    """Return how far each value of the first attention that reads that side moves when one token is changed."""
+    ids = [each.clone() for each in layout.trace.inputs]
+    ids[side][0, at] = ids[side][0, at + 1]
+    values = ("decoder" if side else layout.of("encoder", "cross")[0].kind, 0, "v")
+    return (recorded(call, layout.sites, ids)[values] - layout.seen[values]).abs().amax(dim=(0, 1, 3))
+
+
+def _answers_from_padding(facts: Facts) -> bool:
+    """Whether the rows that fill a fixed length reach the output, as they do through a mean over all rows."""
+    ids = facts.layout.trace.inputs
+    drawn = facts.leading + ids[0].size(1) + facts.trailing
+
+    def disturb(kind: str, name: str, x: Any) -> Any:
+        if (kind, name) == ("encoder", "heads"):
+            x[:, :, drawn:] += 1
+        return x
+
+    outputs = Capture(facts.layout.sites, show=disturb).run(facts.call, *ids), facts.layout.seen[LOGITS]
+    disturbed, usual = (facts.rows_of_text(facts.output.rows(each), ids[-1].size(1)) for each in outputs)
+    return not torch.allclose(disturbed, usual, rtol=0, atol=0, equal_nan=True)
 
 
 def _after_the_source(layout: Layout, leading: int) -> tuple[int, bool]:

@@ -47,6 +47,15 @@ def users_lines(frames: Iterable[tuple[FrameType, int]] | None = None) -> Iterat
             yield Line.of(frame.f_code, number)
 
 
+def running_calls() -> Iterator[FrameType]:
+    """Yield the calls of any `forward` and of the user's functions that are running now, the innermost first."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_filename != _CALLER:
+        if frame.f_code.co_name == "forward" or is_the_users(frame.f_code):
+            yield frame
+        frame = frame.f_back
+
+
 def users_line(frames: Iterable[tuple[FrameType, int]] | None = None) -> Line | None:
     return next(users_lines(frames), None)
 

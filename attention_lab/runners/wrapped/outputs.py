@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -20,6 +21,18 @@ WRITER_NAME = re.compile(r"GPT|Gpt|Causal|Decoder|LanguageModel|Autoregressive|L
 READER_NAME = re.compile(r"BERT|Bert|Masked|MLM|Bidirectional")
 
 
+OutputKind = Literal["sigmoid", "numbers"]
+
+
+class Told(NamedTuple):
+    """What the user has said of the output, which the module itself cannot show."""
+
+    labels: Sequence[str] | None
+    outputs: OutputKind | None
+    writes: bool | None
+    """Whether a model with one input predicts each next token."""
+
+
 @dataclass(frozen=True)
 class Output:
     answers: str
@@ -31,6 +44,8 @@ class Output:
     """Whether it has a number for each word of the vocabulary."""
     squashed: str
     """It is "softmax" or "sigmoid" if that has been applied already."""
+    independent: bool
+    """Whether each label has a probability of its own."""
 
     @property
     def writes(self) -> bool:
@@ -50,8 +65,9 @@ class Output:
         return nn.functional.pad(rows, (1, 0)) if self.width == 1 else rows
 
 
-def read_output(call: Call, layout: Layout, last: Input, labels: Sequence[str] | None, writes: bool) -> Output:
+def read_output(call: Call, layout: Layout, last: Input, told: Told, writes: bool) -> Output:
     """Work out what the output means. `last` is the target, or the only input."""
+    labels = told.labels
     first = layout.trace.output
     extra = layout.extra if call.inputs == 1 else 0
     length = call.fixed[-1] if call.fixed else layout.trace.inputs[-1].size(1)
@@ -62,11 +78,15 @@ def read_output(call: Call, layout: Layout, last: Input, labels: Sequence[str] |
         raise InputError(say("wrap.output_shape", shape=list(first.shape), length=length))
     axis = axes[0] if axes else None
     width = first.numel() // (1 if axis is None else first.size(axis))
-    if labels is not None and len(labels) != max(width, 2):
+    if labels is not None and len(labels) not in (width, max(width, 2)):
         raise InputError(say("wrap.label_count", count=len(labels), width=width))
-    over_words = not labels and width in (last.size, last.vocabulary.size) and call.takes != "pictures"
+    rows = first.movedim(axis or 0, 0).reshape(-1, width).float()
+    sums_to_one = width > 1 and (rows >= 0).all() and ((rows.sum(dim=-1) - 1).abs() < 1e-2).all()
+    squashed = "sigmoid" if layout.trace.last_of(first, "sigmoid") else "softmax" if sums_to_one else ""
+    named = bool(labels or told.outputs)
+    over_words = not named and width in (last.size, last.vocabulary.size) and call.takes != "pictures"
     d_model = last.width or next((each.step.result.size(-1) for each in layout.linears.values()), None)
-    hidden = not labels and not over_words and width == d_model
+    hidden = not named and not over_words and width == d_model
     answers = "nothing" if hidden else "label" if axis is None else "blanks"
     if call.inputs == 2:
         if hidden or not (over_words or axes):
@@ -75,12 +95,13 @@ def read_output(call: Call, layout: Layout, last: Input, labels: Sequence[str] |
     elif over_words and writes and (axes or not call.fixed):
         # The last row of a fixed length comes after the padding, so it is not for the text's next token.
         answers = "continuation"
-    elif not labels and width == 1:
+    elif width == 1 and (len(labels) == 1 if labels else not (squashed or told.outputs)):
         answers = "number" if axis is None else "nothing"
-    rows = first.movedim(axis or 0, 0).reshape(-1, width).float()
-    sums_to_one = width > 1 and (rows >= 0).all() and ((rows.sum(dim=-1) - 1).abs() < 1e-2).all()
-    squashed = "sigmoid" if layout.trace.last_of(first, "sigmoid") else "softmax" if sums_to_one else ""
-    return Output(answers, axis, width, over_words, squashed)
+    if told.outputs and (call.inputs == 2 or (told.outputs == "numbers" and axis is not None)):
+        raise InputError(say("wrap.outputs", outputs=told.outputs, shape=list(first.shape)))
+    answers = "number" if told.outputs == "numbers" else answers
+    independent = width > 1 and "sigmoid" in (squashed, told.outputs)
+    return Output(answers, axis, width, over_words, squashed, independent)
 
 
 def is_causal(mask: Tensor) -> bool:

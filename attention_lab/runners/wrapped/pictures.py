@@ -18,6 +18,7 @@ from attention_lab.runs.sentence import Sentence
 
 from .call import Call
 from .lines import describe
+from .sites import MOST_OWN_TOKENS
 from .trace import Trace
 
 KINDS_OF_PATCH = 64
@@ -92,7 +93,7 @@ def taking_pictures(call: Call, transform: Any) -> Call | None:
             continue
         shapes = [each.step.result.shape for each in trace.softmaxes]
         tokens = next((shape[-1] for shape in shapes if len(shape) > 2 and shape[-1] == shape[-2]), 0)
-        if 2 <= (across := isqrt(tokens)) <= side and tokens - across**2 < 3:
+        if 2 <= (across := isqrt(tokens)) <= side and tokens - across**2 <= MOST_OWN_TOKENS:
             patches = Patches(channels, side, across, dtype, transform)
             return replace(call, takes="pictures", feed=patches, fixed=(across**2,))
     return None
@@ -107,5 +108,5 @@ def _likely_shapes(module: nn.Module) -> Iterator[tuple[int, int]]:
     rows = [each.shape[-2] for name, each in module.state_dict().items() if "pos" in name and each.ndim > 1]
     for channels in [first.in_channels] if isinstance(first, nn.Conv2d) else (3, 1) if first else ():
         patch = first.stride[0] if isinstance(first, nn.Conv2d) else isqrt(first.in_features // channels)  # type: ignore[union-attr]
-        implied = [patch * isqrt(count) for count in rows if count - isqrt(count) ** 2 < 3]
+        implied = [patch * isqrt(count) for count in rows if count - isqrt(count) ** 2 <= MOST_OWN_TOKENS]
         yield from ((channels, side) for side in (*sides, *implied, *USUAL_SIDES) if type(side) is int and side <= 1024)

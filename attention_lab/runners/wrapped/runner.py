@@ -22,7 +22,7 @@ from attention_lab.runners.recording import Projection, Recorder
 from attention_lab.runners.transcript import Transcript
 from attention_lab.runs.intervention import Intervention
 from attention_lab.runs.prompt import BOUNDS, Prompt, Sampling, read_sampling
-from attention_lab.runs.run import SIDES, Run, Task, axes_of
+from attention_lab.runs.run import SIDES, Mark, Run, Task, axes_of
 from attention_lab.runs.sentence import Piece, Sentence
 
 from .capture import Capture
@@ -41,6 +41,17 @@ class _TextBlanks(Blanks):
 
     def row_labels(self, task: Task) -> list[str]:
         return [label for label in super().row_labels(task) if label != OWN_TOKEN]
+
+
+class _TextTags(_TextBlanks):
+    """Each token's answer is a label, which is marked on its stretch of the text."""
+
+    def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
+        filled = super().fill(run, task, logits)
+        pieces = [piece for piece in task.source.pieces if piece.label != OWN_TOKEN]
+        tagged = enumerate(zip((pieces[at] for at in self.rows(task)), filled.steps, strict=True))
+        marks = [Mark(piece.start, piece.end, step.token, step.probability, n) for n, (piece, step) in tagged]
+        return replace(filled, marks=tuple(each for each in marks if each.start < each.end), notices=run.notices)
 
 
 class WrappedRunner(BaseRunner):
@@ -84,19 +95,19 @@ class WrappedRunner(BaseRunner):
     def _answer_type(self, labels: Sequence[str] | None) -> tuple[AnswerType, str, tuple[str, ...]]:
         """Return what its logits mean, its purpose, and the keywords that `run` then takes."""
         output, words = self.facts.output, self.vocabulary.label
-        independent = output.squashed == "sigmoid" and output.width > 1
         match output.answers:
             case "text":
                 return Written(words), "text", ("target",)
             case "continuation":
                 return Written(words), "continue", tuple(BOUNDS)
             case "number":
-                return Numbers(["score"]), "classifier", ()
+                return Numbers(labels or (["score"] if output.width == 1 else self._made_up_labels())), "classifier", ()
             case "label":
-                return Label(labels or self._made_up_labels(), independent), "classifier", ()
+                return Label(labels or self._made_up_labels(), output.independent), "classifier", ()
             case "blanks":
                 names = labels or self._made_up_labels()
-                blanks = _TextBlanks(names, independent, places=self._blanks, separator=" ", several="first_answer")
+                kind = _TextBlanks if output.over_words or self._patches else _TextTags
+                blanks = kind(names, output.independent, places=self._blanks, separator=" ", several="first_answer")
                 return blanks, "fill", ()
         return AnswerType(), "encode", ()
 
@@ -166,9 +177,11 @@ class WrappedRunner(BaseRunner):
         return self.facts.rows_of_text(self.facts.output.logits(output), len(rows[-1]))
 
     def _blanks(self, task: Task) -> list[int]:
-        """Return the masked tokens' places. With none, every token gets an answer."""
+        """Return the masked tokens' places. With none, every token but added padding gets an answer."""
         ids = self._given(task)
-        return [at for at, token in enumerate(ids) if token == self.vocabulary.roles.get("mask")] or [*range(len(ids))]
+        masked = [at for at, token in enumerate(ids) if token == self.vocabulary.roles.get("mask")]
+        pad = self.call.pads[0] if "pad_to" in task.keywords or self.facts.reads_padding else None
+        return masked or [at for at, token in enumerate(ids) if token != pad]
 
     def _read(self, text: Any, pad_to: int = 0) -> Sentence:
         read = self._patches.sentence if self._patches else self.source.read(text)
@@ -276,7 +289,8 @@ class WrappedRunner(BaseRunner):
 
     def _made_up_labels(self) -> list[str]:
         output = self.facts.output
-        counts = Counter(words := [*map(self.vocabulary.label if output.over_words else str, range(output.width))])
+        choices = max(output.width, 2)
+        counts = Counter(words := [*map(self.vocabulary.label if output.over_words else str, range(choices))])
         return [word if counts[word] == 1 else f"{word} ({token})" for token, word in enumerate(words)]
 
     def _made_up_examples(self) -> tuple[str, ...]:

@@ -16,6 +16,8 @@ from .trace import SOURCE, TARGET, SoftmaxUse, Trace, TraceStep
 from .tracker import Scores, Softmax
 
 KINDS = ("encoder", "decoder", "cross")
+MOST_OWN_TOKENS = 5
+"""That a model of one length may add, such as a [CLS] and four registers."""
 MASKED = 400.0
 """A score that was lowered by more than this is masked. A mask of -1e4 is still -442 after division by √512."""
 
@@ -97,8 +99,7 @@ def axes_of_tokens(one: Sequence[int], other: Sequence[int], sizes: Sequence[int
 
 def find_sites(first: Trace, second: Trace, fixed: Sequence[int]) -> list[AttentionSite | None]:
     """Return an entry for each softmax of a pass: None where it is not attention."""
-    # A model with only one length may add tokens of its own to it.
-    sizes = [length + extra for length in fixed for extra in range(3)]
+    sizes = [length + extra for length in fixed for extra in range(MOST_OWN_TOKENS + 1)]
     sites = []
     for one, other in zip(first.softmaxes, second.softmaxes, strict=True):
         sites.append(

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import FrameType
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from .lines import Line, users_lines
+from .lines import Line, running_calls, users_lines
 from .operations import Operation
 from .products import Product
 from .tracker import Address, Softmax, Tracker
@@ -31,6 +32,8 @@ class TraceStep:
     address: Address
     operands: Sequence["TraceStep"]
     """The steps that made its tensors."""
+    calls: Sequence[int]
+    """A number for each call of a `forward`, or of a function of the user's, that it is inside. The innermost first."""
     origin: int = 0
     """The marks of what it was computed from: the inputs, and the softmaxes, masks and uses of a parameter so far."""
 
@@ -86,14 +89,19 @@ class Trace(Tracker):
         self.lookups: list[Lookup] = []
         self.parameters: dict[Tensor, list[TraceStep]] = {}
         """The steps that used each parameter."""
-        self._makers: dict[Tensor, TraceStep] = {}
+        self.makers: dict[Tensor, TraceStep] = {}
+        """The step that last wrote each tensor."""
+        self._frames: dict[FrameType, int] = {}
         self._ids = {_storage(each) for each in inputs}
         # Views share a storage, so what is written through one is seen in the others.
         self._origins = {_storage(each): mark for each, mark in zip(inputs, (SOURCE, TARGET), strict=False)}
 
     def run(self, forward: Callable[..., Tensor]) -> "Trace":
-        with self:
-            self.output = forward(*self.inputs)
+        try:
+            with self:
+                self.output = forward(*self.inputs)
+        finally:
+            self._frames.clear()
         return self
 
     def origin(self, tensor: Tensor) -> int:
@@ -136,8 +144,9 @@ class Trace(Tracker):
 
     def made(self, operation: Operation, tensors: list[Tensor], result: Tensor) -> Tensor:
         name = operation.name
-        operands = [self._makers[each] for each in tensors if each in self._makers]
-        step = TraceStep(len(self.steps), name, operation, tensors, result, self.address(name), operands)
+        operands = [self.makers[each] for each in tensors if each in self.makers]
+        calls = [self._frames.setdefault(frame, len(self._frames)) for frame in running_calls()]
+        step = TraceStep(len(self.steps), name, operation, tensors, result, self.address(name), operands, calls)
         self.steps.append(step)
         for each in _read_by(name, tensors):
             step.origin |= self.origin(each)
@@ -148,8 +157,8 @@ class Trace(Tracker):
             step.origin |= step.mark
         self._follow_ids(step)
         # A call that hands its tensor back unchanged, as a dropout that is off does, did not make it.
-        if result not in self._makers or operation.in_place:
-            self._makers[result] = step
+        if result not in self.makers or operation.in_place:
+            self.makers[result] = step
         self._origins[_storage(result)] = step.origin
         return result
 

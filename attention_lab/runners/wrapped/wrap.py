@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import torch
 from torch import nn
 
-from attention_lab.bounds import in_range, listed, whole
+from attention_lab.bounds import in_range, listed, one_of, whole
 from attention_lab.locales import say
 from attention_lab.model import InputError
 from attention_lab.runners.base import BaseRunner
@@ -16,6 +16,7 @@ from .arguments import TARGET_NAME
 from .call import Call
 from .facts import Facts, NoTarget, gather_facts
 from .operations import on_trial
+from .outputs import OutputKind, Told
 from .pictures import is_transform
 from .runner import Undrawable, WrappedRunner
 from .search import Attempt, attempts
@@ -36,6 +37,7 @@ def wrap(
     pad: int | None = None,
     target_tokenizer: Any = None,
     labels: Sequence[str] | None = None,
+    outputs: OutputKind | None = None,
     causal: bool | None = None,
     examples: Sequence[str] = (),
 ) -> BaseRunner:
@@ -45,6 +47,8 @@ def wrap(
     """
     module = _checked(module)
     labels = None if labels is None else [*map(str, listed("labels", labels, str))]
+    if outputs is not None:
+        one_of("outputs", outputs, get_args(OutputKind))
     if twice := [label for label, count in Counter(labels).items() if count > 1]:
         raise InputError(say("wrap.label_twice", label=twice[0]))
     transform, tokenizer = (tokenizer, None) if is_transform(tokenizer, module) else (None, tokenizer)
@@ -61,7 +65,7 @@ def wrap(
     writes = True if causal is None and start is not None else causal
     try:
         with on_trial(calls[0].parameters, calls[0].device):
-            facts = _first_that_opens(attempts(calls, given, held, transform), labels, writes)
+            facts = _first_that_opens(attempts(calls, given, held, transform), Told(labels, outputs, writes))
     except NotBetweenTokens as flaw:
         return Undrawable(module, flaw)
     for role, token in known.items():
@@ -77,7 +81,7 @@ def _checked(module: Any) -> nn.Module:
     return module.module if isinstance(module, nn.DataParallel) else uncompiled(module)
 
 
-def _first_that_opens(tried: Iterable[Attempt], labels: Sequence[str] | None, writes: bool | None) -> Facts:
+def _first_that_opens(tried: Iterable[Attempt], told: Told) -> Facts:
     """If none opens, raise the error that says most about why."""
     failed: list[Attempt] = []
     refusals: list[InputError] = []
@@ -91,7 +95,7 @@ def _first_that_opens(tried: Iterable[Attempt], labels: Sequence[str] | None, wr
             failed.append(each)
         elif not (call.cuts_last and call.fixed):
             try:
-                return gather_facts(each, labels, writes)
+                return gather_facts(each, told)
             except NotBetweenTokens as flaw:
                 if not _may_be_called_wrongly(each, flaw):
                     raise

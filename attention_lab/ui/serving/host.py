@@ -8,9 +8,11 @@ from hashlib import blake2b
 from typing import Any, cast, get_type_hints
 
 from attention_lab.bounds import one_of
+from attention_lab.experiments.readers import answer_positions
 from attention_lab.lessons.reading import Lesson
 from attention_lab.locales import language, say
 from attention_lab.payloads.outcome import Outcome, outcome
+from attention_lab.runners.answers import with_notice
 from attention_lab.runners.base import BaseRunner
 from attention_lab.runners.layer_breaks import at_each_layer
 from attention_lab.runners.own.runner import Runner
@@ -76,8 +78,16 @@ class Host:
     def outcome(self, scene: Scene, run: Run) -> Outcome:
         """Return the Run's answer. One that follows a given target is shown beside the model's own."""
         if not (run.steps and run.task and "target" in run.task.keywords):
-            return outcome(run)
+            return outcome(with_notice(run, "still_counts", self._answers_from_hidden(scene, run)))
         return outcome(run, self.run(scene.but(target=None, intervention=UNEDITED)))
+
+    def _answers_from_hidden(self, scene: Scene, run: Run) -> bool:
+        """Whether the answer is read from a hidden token's own vector, which hiding it from attention leaves."""
+        model, task, hidden = self.model(scene.model), run.task, run.intervention.hidden
+        if not (hidden and task and not task.answer and model.answers.rows(task)):
+            return False
+        read = self.runs.derived(scene.but(intervention=UNEDITED), "read_from", lambda: answer_positions(model, task))
+        return any(key.stack == "encoder" and key.position in read for key in hidden)
 
     def measured(self, experiment: Callable[[BaseRunner], Any], id: str) -> Any:
         """Return `experiment(model)`, which is worked out only once for each version of the model's weights."""
