@@ -297,6 +297,9 @@ def families(tiny_hub, translator):
         "gpt": tiny_hub("GPT2LMHeadModel"),
         "bert": tiny_hub("BertForSequenceClassification"),
         "clip": tiny_hub("CLIPModel"),
+        "span": tiny_hub("BertForQuestionAnswering"),
+        "tags": tiny_hub("BertForTokenClassification"),
+        "number": tiny_hub("BertForSequenceClassification", num_labels=1, problem_type="regression"),
     }
     return {"translator": translator, "wrapped": wrapped} | {id: lab.load(path, "cpu") for id, path in folders.items()}
 

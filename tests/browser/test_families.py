@@ -1,12 +1,14 @@
 """Hugging Face models on the page."""
 
 import io
+import re
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import attention_lab as lab
+from attention_lab.locales import say
 from attention_lab.runners.samples import sample_picture
 from attention_lab.ui.serving.models import PRESETS
 
@@ -170,6 +172,42 @@ def test_clip_scores_typed_captions_and_shows_each_tower(guest, families):
     guest.choose("Decoder (caption)")
     guest.click(".tile[data-id='1-3']")
     guest.shows(np.where(np.tri(4), run.attention["decoder"].weights[1, 3], np.nan))
+
+
+def test_a_question_is_compared_with_another_on_the_same_text_and_its_lens_speaks_of_a_span(guest, families):
+    context, questions = "The cat saw the dog. We like good tea.", ("I like tea.", "The film was not good.")
+    guest.select("Model", "span")
+    guest.type(context, into=say("pair"))
+    guest.type(questions[0])
+    for drawer in ("lens", "compare"):
+        guest.click(f".{drawer} > summary")
+    guest.type(questions[1], into="Second sentence")
+    assert guest.texts(".small-answer b") == [families["span"].run(each, pair=context).output for each in questions]
+    assert guest.texts(".lens thead th") == ["The answer's", "start", "end"]
+    assert "first and last token of the answer" in guest.text(".lens p.note:not(:empty)")
+
+
+def test_a_tag_is_explained_and_listed_with_its_own_word(guest, families):
+    run = families["tags"].run(text := "The cat saw the dog.")
+    guest.select("Model", "tags")
+    guest.type(text)
+    guest.click(".lens > summary")
+    assert guest.texts(".lens thead th")[0] == "Read at" and "likeliest tag" in guest.text(".lens")
+    guest.click(".marked-part >> nth=-1")
+    assert f"for “{text[run.marks[-1].start : run.marks[-1].end]}”" in guest.text(".question b")
+
+
+def test_nothing_that_is_said_of_a_number_speaks_of_probabilities_or_a_rival(guest):
+    guest.select("Model", "number")
+    guest.type("The film was not good.")
+    for drawer in ("sources", "lens", "hiding", "compare"):
+        guest.click(f".{drawer} > summary")
+    guest.type("The film was very good.", into="Second sentence")
+    for colour in ("Importance", "Effect on the answer", "Swap from another text"):
+        guest.select("Colour", colour)
+        said = " ".join(guest.texts(".all-heads, .drawer")).replace(say("notice.regression"), "")
+        assert not re.search("probabilit|softmax|log-odds|likel|classifier|“0”|same answer|before it", said), colour
+        assert guest.tab.locator(".tile .score").count() and not guest.control("Rival").count()
 
 
 @pytest.mark.full

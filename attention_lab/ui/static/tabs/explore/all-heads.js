@@ -19,6 +19,9 @@ import { hasInduction } from "./induction.js";
 
 /** @typedef {NonNullable<Page["rank"]>} Rank */
 
+/** Shares of a head's rows: the largest that earns no habit, and the least that is worth naming. */
+const [JUST_SHORT, SLIGHT] = [0.89, 0.05];
+
 /** @type {Rank[]} */
 const RANKS = ["none", "importance", "entropy", "distance", "induction", "cell", "push", "patching"];
 
@@ -45,20 +48,28 @@ function useRoles({ scene: { model, kind }, data }) {
 function habitOf({ scene: { model, layer, head } }, roles) {
   if (!roles || head === null) return say("grid.about");
   const [role, share, earned] = roles.heads[layer][head];
-  const words = { sign: say(`role.sign.${role}`), name: say(`role.name.${role}`), key: say(`role.key.${role}`) };
-  return say(earned ? "role.has" : "role.none", {
-    ...words,
-    share: percent(share),
+  const words = {
+    sign: say(`role.sign.${role}`),
+    name: say(`role.name.${role}`),
+    key: say(`role.key.${role}`),
+    // A share just short of a habit's must not be rounded up to it.
+    share: percent(earned ? share : Math.min(share, JUST_SHORT)),
     inputs: sayFor(model, "role.inputs", roles),
-  });
+  };
+  if (earned) return say("role.has", words);
+  return share < SLIGHT ? say("role.none") : `${say("role.none")} ${say("role.nearest", words)}`;
 }
+
+/** A number with no probability has no log-probability either. @param {Shown} shown @param {Rank} rank */
+const aboutRank = ({ outcome: { numbers, labels } }, rank) =>
+  say(rank === "importance" && numbers.length > labels.length ? "rank.importance.number" : `rank.${rank}.about`);
 
 /** @param {Shown} shown @param {Rank} rank @param {KindRoles} [roles] */
 function noteOn(shown, rank, roles) {
   const { scene, maps } = shown;
   if (maps.columns.length === 1) return say("grid.rollout");
   if (rank === "importance" && scene.view.importance && !maps.importance) return say("error.no_answer");
-  if (rank !== "none") return say(`rank.${rank}.about`);
+  if (rank !== "none") return aboutRank(shown, rank);
   return [habitOf(shown, roles), hasOwnScale(maps) && say("grid.own_scale"), maps.pooled && say("grid.pooled")]
     .filter(Boolean)
     .join(" ");
@@ -84,7 +95,7 @@ export function AllHeads(props) {
   /** @type {Colouring | undefined} */
   const colouring = ranking?.reply.current
     ? ranking.colouring
-    : scores && { scores, caption: [say(`rank.${rank}.about`)] };
+    : scores && { scores, caption: [aboutRank(props, rank)] };
   const heads = {
     // The places of numbers that are on their way stay, empty, so that the tiles do not move.
     ...(colouring ?? (ranking && { scores: [], feed: rank === "push" ? [] : undefined })),

@@ -43,7 +43,8 @@ export function usePatchingRanking(props, wanted) {
   if (!giver || !reply.answer) return { reply, account: second };
   const { heads, answer, rival, same_answer, giver_tokens } = reply.answer;
   const names = { from: contender(outcome, rival), to: contender(outcome, answer) };
-  const about = say(same_answer ? "patching.about_same" : "patching.about", names);
+  const ofChoices = say(same_answer ? "patching.about_same" : "patching.about", names);
+  const about = outcome.numbers.length ? say("patching.about.number") : ofChoices;
   const account = html`
     ${second}
     <div class="drawn">

@@ -18,13 +18,15 @@ import { hasPatching } from "./by-patching.js";
 
 /** @param {{outcome: Outcome}} props */
 function SmallAnswer({ outcome }) {
-  const { after, followed, labels, notices, painting } = outcome;
-  const likeliest =
-    labels.length > 0 && `${labelName(joined(after))} ${percent(Math.max(...labels.map(({ p }) => p)), 1)}`;
+  const { after, followed, labels, painting } = outcome;
+  // Those two are about the bars, which are not drawn here.
+  const { masks, first_answer, ...notices } = outcome.notices;
+  // An answer of several labels or words has no one probability.
+  const whole = labels.find(({ label }) => label === joined(after));
   const followsOther = followed !== null && followed.trim() !== joined(after).trim();
   return html`
     <p class="small-answer drawn">
-      ${painting ? html`<${PaintedAnswer} outcome=${outcome} />` : html`<b>${likeliest || joined(after)}</b>`}
+      ${painting ? html`<${PaintedAnswer} outcome=${outcome} />` : html`<b>${whole ? `${labelName(whole.label)} ${percent(whole.p, 1)}` : joined(after)}</b>`}
       ${followsOther && html`<span class="note">${" "}${say("compare.rows", { followed })}</span>`}
       ${Object.values(notices).map((text) => html`<span class="notice">${text}</span>`)}
     </p>`;
@@ -37,7 +39,7 @@ export function Compare(props) {
   const text = page.compared ?? sentences.find((example) => example !== scene.text) ?? scene.text;
   // A large model waits for Enter.
   const [draft, setDraft] = useState(/** @type {string | null} */ (null));
-  const second = { ...scene, text, target: null, pair: null, intervention: withoutPlaces(scene.intervention) };
+  const second = { ...scene, text, target: null, intervention: withoutPlaces(scene.intervention) };
   const reply = useAnswer("compared", isOpen(page, "compare") && second);
   // Until the other sentence has come back for the same head, the old pair stays.
   const first = useLastFit(props, reply.current);
@@ -78,7 +80,7 @@ export function Compare(props) {
       </div>
       <div class="row">
         ${hasPatching(props) && html`<${Button} class="accent" onClick=${patch}>${say("patching.find")}<//>`}
-        <p class="note">${say("compare.place", { place: first.title })}</p>
+        <p class="note">${say("compare.place", { place: first.title })} ${scene.pair && say("compare.pair", { box: say("pair") })}</p>
       </div>
     <//>`;
 }

@@ -9,11 +9,12 @@ import { Term } from "../../widgets/terms.js";
 import { hasSink, startsWithWord } from "./looks.js";
 import { stackOf } from "./sentence-words.js";
 
-/** Nobody has checked that a wrapped module's decoder blocks the future. @param {Shown} shown */
+/** Nobody has checked that a wrapped module's decoder blocks the future, or which token its label is read from. @param {Shown} shown */
 function subjectOf({ can, scene: { kind, view }, maps: { measure } }) {
   if (measure !== "weights") return measure;
   if (kind === "cross") return `cross.${view.rows}`;
-  return kind === "decoder" && can.diagnosable ? "unchecked" : kind;
+  if (!can.diagnosable) return kind;
+  return kind === "decoder" ? "unchecked" : can.reads === "picture" ? "patches" : kind;
 }
 
 /** Returns how to read the heatmap on show. @param {Shown} shown */

@@ -50,7 +50,8 @@ export function Sources({ store, reply, shown, onShow }) {
   }
   const rank = byAttention.indexOf(sources[0]) + 1;
   const unit = by_words ? "word" : "sentence";
-  const direct = !by_words && modelOf(reply.question.model).can.continues;
+  const { continues, answers } = modelOf(reply.question.model).can;
+  const about = say(["number", "similarity"].includes(answers) ? "sources.about.number" : "sources.about");
   return html`
     <div class="sources-list drawn">
       ${notice ? html`<p class="notice">${notice}</p>` : html`<p>${say(`sources.${rank > 1 ? "differ" : "agree"}.${unit}`, { rank })}</p>`}
@@ -59,7 +60,7 @@ export function Sources({ store, reply, shown, onShow }) {
         <tbody>${listed.map(row)}</tbody>
       </table>
       ${listed.length < sources.length && html`<${Button} class="textual" onClick=${() => setAll(true)}>${say("sources.all", { count: sources.length })}<//>`}
-      <p class="note">${say("sources.about")} ${direct && say("sources.direct")}</p>
+      <p class="note">${about} ${!by_words && continues && say("sources.direct")}</p>
     </div>`;
 }
 
