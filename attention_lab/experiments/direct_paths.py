@@ -18,6 +18,7 @@ from attention_lab.runners.quick_linear import quick_linear
 from attention_lab.runs.run import Task
 
 ACTIVATIONS = ("gelu", "relu", "silu", "tanh")
+PRODUCTS = ("matmul", "einsum", "conv1d")
 
 
 class _OutputMatrix(torch.autograd.Function):
@@ -87,8 +88,8 @@ class DirectPaths(TorchFunctionMode):
             return self._layer_norm(*args, **kwargs)
         if name == "rms_norm":
             return self._rms_norm(*args, **kwargs)
-        if name == "conv1d" and self._depth < self._layers:
-            return func(args[0].detach(), *args[1:], **kwargs) * self.feed_gates[self._depth]
+        if name in PRODUCTS and self._depth < self._layers and any(isinstance(each, Parameter) for each in args):
+            return self._other_product(func, args, kwargs)
         if name in ("mul", "div", "truediv") and traced == [True, True]:
             # One is the scale of a norm, the factor of an activation or the weights of a pooling, and is never larger.
             x, factor = args[::-1] if name == "mul" and args[0].numel() < args[1].numel() else args
@@ -107,6 +108,14 @@ class DirectPaths(TorchFunctionMode):
             return self._with_bias(_HeadsMatrix.apply(x, weight), bias)
         # Of a layer's other matrices, only the feed-forward network's last has a direct path onward.
         return quick_linear(x.detach(), weight, bias) * self.feed_gates[self._depth]
+
+    def _other_product(self, func: Callable[..., Any], args: Any, kwargs: Mapping[str, Any]) -> Tensor:
+        """Treat a layer's matrix as `_linear` does, however it is applied."""
+        if self._w_o_is_next:
+            self._w_o_is_next = False
+            return func(*args, **kwargs)
+        held = (each.detach() if isinstance(each, Tensor) else each for each in args)
+        return func(*held, **kwargs) * self.feed_gates[self._depth]
 
     def _layer_norm(
         self, x: Tensor, shape: Any, weight: Tensor | None = None, bias: Tensor | None = None, eps: float = 1e-5

@@ -220,7 +220,7 @@ def test_the_parts_sum_to_the_lead_in_other_designs(make):
     [
         (lambda: styles.Custom(styles.attend), lab.logit_lens, "In Custom, an attention's output is not added"),
         (lambda: designs.Segments("same_input"), lab.logit_lens, "does not read the output of the layer before"),
-        (lambda: styles.Custom(lambda x: x + styles.attend(x)), lab.attribution, "an output matrix"),
+        (lambda: styles.Custom(lambda x: x + styles.attend(x)), lab.attribution, "no output matrix"),
     ],
 )
 def test_a_measure_that_cannot_apply_gives_the_models_own_reason(make, measure, words):
@@ -341,3 +341,35 @@ def test_each_word_is_marked_with_its_tag_and_added_padding_gets_none():
     assert run.output == model.run(IDS).output
     marked = [(run.source.text[mark.start : mark.end], mark.label) for mark in run.marks]
     assert marked == list(zip(WORDS[4:8], run.output.split(), strict=True))
+
+
+class ByEinsum(nn.Module):
+    """As TransformerLens's tutorials write a layer: bare parameters, with an axis for the heads."""
+
+    def __init__(self):
+        super().__init__()
+        self.w_qkv, self.w_o = (
+            nn.Parameter(torch.randn(3, HEADS, WIDTH, D_K)),
+            nn.Parameter(torch.randn(HEADS, D_K, WIDTH)),
+        )
+        self.w_in, self.w_out = nn.Parameter(torch.randn(WIDTH, 20)), nn.Parameter(torch.randn(20, WIDTH))
+
+    def parts(self, x):
+        q, k, v = torch.einsum("bnd,chde->cbhne", x, self.w_qkv) / 4
+        heads = (q @ k.mT).softmax(dim=-1) @ v
+        attended = x + torch.einsum("bhne,hed->bnd", heads, self.w_o)
+        return heads, attended, (attended @ self.w_in).relu() @ self.w_out
+
+    def forward(self, x):
+        _, attended, fed = self.parts(x)
+        return attended + fed
+
+
+@torch.no_grad()
+def test_matrices_that_are_bare_parameters_have_their_arithmetic_and_their_attribution():
+    module = styles.Custom(layer := ByEinsum()).eval()
+    model, (heads, _, fed) = lab.wrap(module, WORDS), layer.parts(module.embedding(IDS))
+    np.testing.assert_array_equal(model.run(IDS, details=True).attention["encoder"].details.w_o[0], layer.w_o)
+    found, direction = lab.attribution(model, IDS, answer=4, rival=5), module.output.weight[4] - module.output.weight[5]
+    np.testing.assert_allclose(found.heads["encoder"][0], (heads[0] @ layer.w_o)[:, 0] @ direction, atol=1e-3)
+    assert found.feed_forward[0] == pytest.approx(float(fed[0, 0] @ direction), abs=1e-3)

@@ -86,9 +86,7 @@ class Layout:
             raise InputError(say("wrap.fixed_mask"))
 
     def projection(self, kind: str, layer: int) -> Projection:
-        _, weight, bias, step = self.linears[kind, layer]
-        weight = weight.detach().float()
-        return weight.T if step.name == "linear" else weight, None if bias is None else bias.detach().float()
+        return self.linears[kind, layer].projection
 
     def as_decoder(self) -> "Layout":
         """Call every site a decoder's. `survey` takes any model with one input for an encoder."""
@@ -140,12 +138,12 @@ def _extra_tokens(sites: Sequence[AttentionSite], traces: Sequence[Trace], fixed
 
 
 def _output_matrix(site: AttentionSite, seen: Seen, trace: Trace) -> Linear | None:
-    """Return W_O: the first matrix after that site which was applied to its layer's heads, side by side."""
+    """Return W_O: the first matrix after that site whose result is what it makes of the layer's heads, side by side."""
     merged = seen[site.kind, site.layer, "heads"][0].transpose(0, 1).flatten(1)
     for linear in (each for each in trace.linears if each.step.origin & site.step.mark):
-        input = linear.input
-        fits = input.size(-1) == merged.size(1) and input.numel() == merged.numel()
-        plain = linear.weight.ndim == 2 and linear.step.name != "einsum"
-        if fits and plain and _agree(input.reshape(merged.shape), merged.to(input.dtype)):
-            return linear
+        (matrix, bias), result = linear.projection, linear.step.result
+        if len(matrix) == merged.size(1) and result.numel() == len(merged) * matrix.size(1):
+            expected = merged @ matrix + (0 if bias is None else bias)
+            if _agree(result.reshape(expected.shape), expected.to(result.dtype)):
+                return linear
     return None

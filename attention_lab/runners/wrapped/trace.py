@@ -9,6 +9,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from attention_lab.runners.recording import Projection
+
 from .lines import Line, running_calls, users_lines
 from .operations import Operation
 from .products import Product
@@ -76,6 +78,15 @@ class Linear(NamedTuple):
     weight: Tensor
     bias: Tensor | None
     step: TraceStep
+
+    @property
+    def projection(self) -> Projection:
+        """The weight as it is now, as [input, output], and the bias. einsum's may have an axis for the heads."""
+        weight = self.weight.detach().float().flatten(end_dim=-2)
+        return (
+            weight.T if self.step.name == "linear" else weight,
+            None if self.bias is None else self.bias.detach().float(),
+        )
 
 
 class Trace(Tracker):
