@@ -47,6 +47,8 @@ class Handled(TypedDict, total=False):
     error: str
     again: bool
     """With an error: the same request may succeed later."""
+    weights: tuple[str, str]
+    """With a reply about a model that may be in training: its id, and a text that changes whenever the model does."""
 
 
 REFUSALS = (Loading, ValidationError, InputError)

@@ -2,8 +2,12 @@
 
 from contextlib import contextmanager
 
+import torch
+
+import attention_lab as lab
 from attention_lab.model import save_checkpoint
 from tests.browser.classroom import free_port, serve, without_gradio
+from tests.browser.conftest import Reviews
 
 NO_POSITIONS = """
 from torch import nn
@@ -91,3 +95,30 @@ def test_a_wrapped_model_opens_with_its_findings_which_follow_each_save_and_lead
         title = lesson.inner_text().removeprefix("Lesson: ")
         lesson.click()
         user.page.locator(".lesson h2", has_text=title).wait_for()
+
+
+def test_every_view_catches_up_with_a_model_that_has_trained_since_it_was_drawn(visit):
+    module, text = Reviews().eval(), "the film was not good"
+    model = lab.wrap(module, list(Reviews.WORDS), labels=["bad", "good"])
+
+    def train():
+        with torch.no_grad():
+            module.words.weight.normal_()
+        return model.run(text).attention["encoder"].weights[0, 0]
+
+    with served(model) as address:
+        user = visit(address, prepare=[without_gradio])
+        user.type(text)
+        user.click(".tile[data-id='0-0']")
+        weights = train()
+        user.control("Sentence").press("Enter")
+        user.settle()
+        user.shows(weights)
+
+        weights = train()
+        user.click(".lens > summary")
+        user.shows(weights)
+        assert user.texts(".lens td bdi") == [token for row in lab.logit_lens(model, text).tokens for token in row]
+        asked = len(user.requests)
+        user.page.wait_for_timeout(300)
+        assert len(user.requests) == asked

@@ -108,7 +108,7 @@ class Host:
                 model = self.model(id)
             heavy = model is not None and not model.can.light
             key: Hashable = None if request.lane in UNSHARED else (handler, language(), _digest(request))
-            work = partial(self._work, handler, request, heavy)
+            work = partial(self._work, handler, request, model, heavy)
             if request.lane == "long" and model:
                 # The version of a model that may be in training takes a while to work out, and this thread cannot wait.
                 if not model.shared and (answer := self._answers.find((key, model.version))):
@@ -118,11 +118,14 @@ class Host:
         except REFUSALS as error:
             return settled(refusal(error))
 
-    def _work(self, handler: Handler, request: Request, heavy: bool) -> Handled:
+    def _work(self, handler: Handler, request: Request, model: BaseRunner | None, heavy: bool) -> Handled:
         try:
             turn = nullcontext() if request.lane in OFF_DEVICE else self.models.turn
             with turn, at_each_layer(memory_guard()) if heavy else nullcontext():
-                return {"data": handler(self, request)}
+                live: Handled = {}
+                if model and model.shared and request.lane not in OFF_DEVICE:
+                    live["weights"] = vars(request).get("model", ""), str(model.version)
+                return {**live, "data": handler(self, request)}
         except Exception as error:
             if is_out_of_memory(error):
                 self.runs.cache.clear()

@@ -1278,6 +1278,7 @@ export interface Reply {
   loading?: Download;
   error?: string;
   again?: boolean;
+  weights?: [string, string];
   locked?: PageWords;
   progress?: WorkDone;
   part?: unknown;

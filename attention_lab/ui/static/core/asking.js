@@ -5,7 +5,7 @@
 import { effect, untracked, useLayoutEffect, useMemo } from "../vendor/preact.js";
 import { Exchange } from "./exchange.js";
 import { useChange } from "./hooks.js";
-import { ask, whenBack } from "./server.js";
+import { ask, retrained, versions, whenBack } from "./server.js";
 import { modelOf, say, wordings } from "./settings.js";
 import { Store } from "./store.js";
 
@@ -23,6 +23,7 @@ export function useAnswer(handler, question, own) {
   const exchange = useMemo(() => new Exchange(lineTo(handler)), [handler]);
   useLayoutEffect(() => () => exchange.want(null), [exchange]);
   useChange(wordings.value, () => exchange.refresh());
+  useChange(retrained.value, () => exchange.refresh());
   const asked = question ? { ...question, ...own } : null;
   exchange.want(asked);
   return exchange.replyTo(asked);
@@ -54,7 +55,11 @@ export function useStore({ scene, active, link, report }, handler, usual, rules 
   function opened() {
     const first = usual();
     /** @type {Store<Asked, Data>} */
-    const store = new Store(first, lineTo(handler), { asRead, ...rules });
+    const store = new Store(first, lineTo(handler), {
+      asRead,
+      mayChange: ({ model }) => versions.has(model),
+      ...rules,
+    });
     store.open(scene ? fromLink(scene) : first);
     return { store, first, linked: scene && store.asked };
   }
@@ -69,6 +74,7 @@ export function useStore({ scene, active, link, report }, handler, usual, rules 
   useLayoutEffect(() => effect(leaveRefusedLink), []);
   useLayoutEffect(() => () => store.giveUp(), []);
   useChange(wordings.value, () => store.refresh());
+  useChange(retrained.value, () => store.refresh());
   useLayoutEffect(() => {
     const own = () => store.settled && toLink(store.settled, /** @type {Data} */ (store.reply.answer));
     if (active) link.value = own;

@@ -1,6 +1,7 @@
 /** The line to Python. */
 /** @import { Download, Reply, Api } from "./api.js" */
 /** @import { Answer, News, Question, Result } from "./types.js" */
+import { signal } from "../vendor/preact.js";
 import { remembered } from "./memory.js";
 import { say, settings } from "./settings.js";
 
@@ -33,6 +34,24 @@ let server;
 /** @type {Promise<void> | null} */
 let returning = null;
 
+/** For each model that may be in training, the version of it that gave the last reply. @type {Map<string, string>} */
+export const versions = new Map();
+/** Goes up when a reply shows that such a model has changed, so that every view asks again. */
+export const retrained = signal(0);
+/** That happens at most once for each action of the user's, since a model may change faster than it answers. */
+let acted = false;
+for (const type of ["click", "keydown", "pointerup"]) globalThis.addEventListener?.(type, () => (acted = true), true);
+
+/** @param {string} model @param {string} version */
+function noteVersion(model, version) {
+  const changed = (versions.get(model) ?? version) !== version;
+  if (changed && !acted) return;
+  versions.set(model, version);
+  if (!changed) return;
+  acted = false;
+  retrained.value += 1;
+}
+
 /** @typedef {(news: News) => void} Listener */
 
 /**
@@ -56,16 +75,16 @@ async function followed({ body }, listener) {
 
 /**
  * Sends one request, and returns its reply, or null if no whole reply came.
- * @param {keyof Api} name @param {object} request @param {AbortSignal} [signal] @param {Listener} [listener]
+ * @param {keyof Api} name @param {object} request @param {AbortSignal} [cut] @param {Listener} [listener]
  * @returns {Promise<Reply | null>}
  */
-async function post(name, request, signal, listener) {
+async function post(name, request, cut, listener) {
   const languages = [remembered("language"), ...navigator.languages].filter(Boolean);
   const sender = { password: remembered("password"), key: remembered("key"), visitor: VISITOR };
   const stream = listener && STREAMED.includes(name);
   const body = JSON.stringify({ name, request, languages, stream, ...sender });
   const headers = { "content-type": "application/json" };
-  const response = await fetch(ADDRESS, { method: "POST", headers, body, signal }).catch(() => null);
+  const response = await fetch(ADDRESS, { method: "POST", headers, body, signal: cut }).catch(() => null);
   // A proxy answers for a server that is down.
   if (!response || response.status > 500) return null;
   /** @type {Reply | null} */
@@ -74,6 +93,7 @@ async function post(name, request, signal, listener) {
   if (!reply && !response.ok) return { error: settings.messages?.[fault] ?? response.statusText };
   if (server && reply?.server && reply.server !== server) news.connection("restarted");
   server = reply?.server ?? server;
+  if (reply?.weights) noteVersion(...reply.weights);
   return reply;
 }
 

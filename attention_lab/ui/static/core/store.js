@@ -15,6 +15,7 @@ const UNDO_STEPS = 100;
  * @typedef {object} Rules
  * @property {(scene: Asked) => unknown} [alsoTokens] what else decides the tokens, beside the model and the texts
  * @property {(scene: Asked, text: string) => string} [asRead] the text less what makes no difference to its tokens
+ * @property {(scene: Asked) => boolean} [mayChange] whether its model may answer the same question differently by now
  * @property {(answer: Data, question: Asked) => number} [promptLength] how many of a GPT's tokens it did not write
  */
 
@@ -94,6 +95,7 @@ export class Store {
     batch(() => {
       this.draft(fields);
       this.#exchange.insist(this.asked);
+      if (this.reply.current && this.#rules.mayChange?.(this.asked)) this.refresh();
     });
   }
 
