@@ -3,6 +3,8 @@
 import json
 import shutil
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ import transformers
 from numpy.testing import assert_allclose
 
 import attention_lab as lab
+from attention_lab.runs.sentence import Piece, Sentence
 from attention_lab.ui.serving.host import Host
 from attention_lab.ui.tabs import explore
 
@@ -91,6 +94,24 @@ def test_tags_join_into_names(cases):
     run = case.lab.run(TEXT)
     tagged = case.lab.answers.fill(run, run.task, torch.eye(4)[[1, 2, 0, 3, 1, 0]])
     assert tagged.output == "The cat (PER), the (LOC), dog (PER)"
+
+
+@pytest.mark.parametrize(
+    ("pieces", "tags", "output"),
+    [
+        ("我|在|东|京", [0, 3, 1, 2], "在 (LOC), 东京 (PER)"),
+        ("न|रे|ंद|्र", [1, 0, 3, 0], "नरेंद्र (PER)"),
+        ("Par|is|-|Rom|e", [3, 0, 0, 3, 1], "Paris (LOC), Rome (LOC)"),
+    ],
+)
+def test_a_word_takes_its_first_tokens_tag_in_any_script(cases, pieces, tags, output):
+    model, pieces = cases["tags"].lab, pieces.split("|")
+    ends = list(accumulate(map(len, pieces)))
+    source = Sentence(
+        "".join(pieces), tuple(Piece(5, p, e - len(p), e, False) for p, e in zip(pieces, ends, strict=True))
+    )
+    run = model.run(TEXT)
+    assert model.answers.fill(run, replace(run.task, source=source), torch.eye(4)[tags]).output == output
 
 
 @pytest.mark.parametrize("name", ["similarity", "number"])

@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from unicodedata import category
 
 from torch import Tensor
 
+from attention_lab.analysis.words import words_of
 from attention_lab.runners.answers import Label, with_notice
 from attention_lab.runners.capabilities import Capabilities
 from attention_lab.runs.run import Mark, Run, Task
+from attention_lab.runs.sentence import Sentence
 
 from .bert import Bert, is_encoder
 from .runner import unique
@@ -34,17 +37,30 @@ class Tags(Label):
     def fill(self, run: Run, task: Task, logits: Tensor) -> Run:
         steps, text = self._steps(task, logits, self.chosen(task, logits)), task.source.text
         marks: list[Mark] = []
+        inner = _inner_pieces(task.source)
         for number, (step, row) in enumerate(zip(steps, self.rows(task), strict=True)):
             piece = task.source.pieces[row]
             tag = re.sub(r"^[BIESLU]-", "", step.token)
-            same_word = piece.label.startswith("·") and text[: piece.start][-1:].isalnum()
-            if marks and (same_word or (step.token[:2] in ("I-", "E-", "L-") and marks[-1].label == tag)):
+            if marks and (row in inner or (step.token[:2] in ("I-", "E-", "L-") and marks[-1].label == tag)):
                 marks[-1] = replace(marks[-1], end=piece.end)
             else:
                 marks.append(Mark(piece.start, piece.end, tag, step.probability, number))
         tagged = tuple(mark for mark in marks if mark.label != UNTAGGED)
         output = ", ".join(f"{text[mark.start : mark.end].strip()} ({mark.label})" for mark in tagged)
         return with_notice(replace(run, output=output, steps=steps, marks=tagged), "no_tags", not tagged)
+
+
+def _inner_pieces(source: Sentence) -> set[int]:
+    """Return the places of the pieces that carry on a word. One after a hyphen or a bracket starts its own."""
+    inner = set()
+    for word in words_of(source):
+        for row in word.pieces[1:]:
+            before, piece = source.pieces[row - 1 : row + 1]
+            # The bytes of one character share its place. L, N and M are letters, digits and marks such as accents.
+            around = source.text[piece.start - 1 : piece.start + 1]
+            if piece.start < before.end or all(category(each)[0] in "LNM" for each in around):
+                inner.add(row)
+    return inner
 
 
 class Tagger(Bert):
