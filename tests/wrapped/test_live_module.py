@@ -15,7 +15,7 @@ from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 import attention_lab as lab
 
 from .designs import TorchClassifier
-from .styles import PAD, WIDTH, WORDS, Classifier, Custom
+from .styles import PAD, WIDTH, WORDS, Classifier, Custom, attend
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*nested tensors", "ignore:flex_attention called without")
 IDS = torch.tensor([[4, 5, 6, 7]])
@@ -96,6 +96,18 @@ def test_torchs_newer_kernels_open_with_the_weights_that_they_stand_for(kernel, 
     scores = x @ x.T / x.size(1) ** 0.5 + slope * (places - places[:, None])
     expected = scores.masked_fill(places > places[:, None], -torch.inf).softmax(dim=-1)
     np.testing.assert_allclose(run.attention["decoder"].weights[0, 0], expected, atol=1e-6)
+
+
+def test_a_layer_whose_attention_cannot_be_seen_is_not_left_out_in_silence(monkeypatch):
+    # In place of compiling, which takes seconds.
+    monkeypatch.setattr(torch, "compile", lambda *args, **given: lambda q, *rest: (q, q[..., 0], q[..., 0]))
+
+    def mix(x):
+        x = attend(x)[:, None]
+        return torch.nn.attention.flex_attention.flex_attention(x, x, x)[:, 0]
+
+    with pytest.raises(lab.InputError, match=r"flex_attention as it is reached in mix, test_live_module\.py"):
+        lab.wrap(Custom(mix), WORDS)
 
 
 class MeanOverEverything(TorchClassifier):

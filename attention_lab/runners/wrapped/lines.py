@@ -12,7 +12,8 @@ from typing import NamedTuple
 import torch
 
 _LAB = Path(__file__).parents[2]
-_NOT_THE_USERS = (str(Path(torch.__file__).parent), str(_LAB / "runners"), str(_LAB / "diagnosis"), "<frozen")
+_TORCH = str(Path(torch.__file__).parent)
+_NOT_THE_USERS = (_TORCH, str(_LAB / "runners"), str(_LAB / "diagnosis"), "<frozen")
 _CALLER = str(Path(__file__).with_name("call.py"))
 
 
@@ -54,6 +55,12 @@ def running_calls() -> Iterator[FrameType]:
         if frame.f_code.co_name == "forward" or is_the_users(frame.f_code):
             yield frame
         frame = frame.f_back
+
+
+def is_inside(torch_function: str) -> bool:
+    """Whether a call of torch's Python function of that name is running now."""
+    codes = (frame.f_code for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    return any(code.co_name == torch_function and code.co_filename.startswith(_TORCH) for code in codes)
 
 
 def users_line(frames: Iterable[tuple[FrameType, int]] | None = None) -> Line | None:

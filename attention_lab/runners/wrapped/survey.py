@@ -98,6 +98,8 @@ class Layout:
 def survey(forward: Callable[..., Tensor], trials: Sequence[Sequence[Tensor]], fixed: Sequence[int] = ()) -> Layout:
     """`trials` are two sets of [1, length] ids that differ in every length, unless the lengths are `fixed`."""
     first, second = (Trace(inputs).run(forward) for inputs in trials)
+    if first.unseen_attention:
+        raise InputError(say("wrap.flex_import", line=first.unseen_attention))
     if first.count != second.count:
         raise InputError(say("wrap.stepwise"))
     if not any(sites := find_sites(first, second, fixed)):

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from attention_lab.runners.recording import Projection
 
-from .lines import Line, running_calls, users_lines
+from .lines import Line, is_inside, running_calls, users_line, users_lines
 from .operations import Operation
 from .products import Product
 from .tracker import Address, Softmax, Tracker
@@ -102,6 +102,8 @@ class Trace(Tracker):
         """The steps that used each parameter."""
         self.makers: dict[Tensor, TraceStep] = {}
         """The step that last wrote each tensor."""
+        self.unseen_attention: Line | None = None
+        """A line that calls torch's own flex_attention, which a twin could not replace and no mode can see into."""
         self._frames: dict[FrameType, int] = {}
         self._ids = {_storage(each) for each in inputs}
         # Views share a storage, so what is written through one is seen in the others.
@@ -152,6 +154,11 @@ class Trace(Tracker):
                 bias = next((each for each in step.tensors if each.ndim == 1), None)
                 found.append(Linear(inputs[0], weights[0], bias, step))
         return found
+
+    def handle(self, operation: Operation) -> Any:
+        if operation.name == "size" and is_inside("flex_attention"):
+            self.unseen_attention = users_line()
+        return super().handle(operation)
 
     def made(self, operation: Operation, tensors: list[Tensor], result: Tensor) -> Tensor:
         name = operation.name
