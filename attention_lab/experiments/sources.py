@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from textwrap import shorten
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from attention_lab.analysis.passages import Passage, question_in, sentences_of, single_words
+from attention_lab.analysis.passages import LONGEST_INSTRUCTION, Passage, question_in, sentences_of, single_words
 from attention_lab.analysis.sinks import find_sinks
 from attention_lab.locales import say
 from attention_lab.model import InputError
@@ -43,6 +44,15 @@ class Sources(list[Source]):
     by_words = False
 
 
+class Candidates(NamedTuple):
+    """What is hidden in turn, and from which row on. The question is never hidden."""
+
+    passages: list[Passage]
+    question: Sequence[Passage] = ()
+    first_row: int = 0
+    by_words: bool = False
+
+
 def sources(
     model: BaseRunner,
     text: Any,
@@ -64,7 +74,7 @@ def sources(
     if model.can.reads != "text":
         raise InputError(say("sources.picture"))
     model.answer_rows(task)
-    passages, first_row, by_words = _candidates(task)
+    passages, question, first_row, by_words = _candidates(task)
     if len(passages) > MOST_PASSAGES:
         raise InputError(say("sources.too_many", count=len(passages), limit=MOST_PASSAGES))
     reading, sinks = _reading(model, run, task)
@@ -78,7 +88,8 @@ def sources(
     found.sort(key=lambda each: -each.drop)
     found.by_words = by_words
     if not found or found[0].drop < (SMALL_DROP if task.answer else min(SMALL_DROP, SMALL_SHARE * abs(whole))):
-        found.notice = say("sources.none_matter")
+        untried = shorten(" ".join(each.text for each in question), LONGEST_INSTRUCTION, placeholder="…")
+        found.notice = say("sources.none_besides", question=untried) if question else say("sources.none_matter")
     return found
 
 
@@ -103,17 +114,16 @@ def _drops(
     return whole, list((drops | dict(zip(apart, alone, strict=True))).values())
 
 
-def _candidates(task: Task) -> tuple[list[Passage], int, bool]:
-    """Return the passages to hide, the first row to hide them from, and whether they are single words."""
+def _candidates(task: Task) -> Candidates:
     sentences, continues = sentences_of(task.source), list(task.axes) == ["decoder"]
     question = question_in(task.source, sentences) if continues else []
     if len(sentences) < 2 or len(question) == len(sentences):
-        return single_words(task.source), 0, True
+        return Candidates(single_words(task.source), by_words=True)
     if not continues:
-        return sentences, 0, False
+        return Candidates(sentences)
     asked = question[0] if question and question[-1] is sentences[-1] else sentences[-1]
-    first_row = max(asked.tokens.start, len(task.source) - LONGEST_QUESTION)
-    return [each for each in sentences if each not in question], min(first_row, len(task.source) - 1), False
+    first_row = min(max(asked.tokens.start, len(task.source) - LONGEST_QUESTION), len(task.source) - 1)
+    return Candidates([each for each in sentences if each not in question], question, first_row)
 
 
 def _reading(model: BaseRunner, run: Run, task: Task) -> tuple[np.ndarray, list[int]]:

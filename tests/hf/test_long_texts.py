@@ -197,6 +197,13 @@ def test_sentences_and_the_question_are_found(chat, text, sentences, question):
     assert (len(found), " ".join(each.text for each in question_in(source, found))) == (sentences, question)
 
 
+def test_a_notice_that_nothing_matters_names_the_part_that_was_not_tried(chat, monkeypatch):
+    monkeypatch.setattr(sys.modules[lab.sources.__module__], "SMALL_DROP", np.inf)
+    monkeypatch.setattr(sys.modules[lab.sources.__module__], "SMALL_SHARE", np.inf)
+    assert "“We flew to”, which was not hidden" in lab.sources(chat.lab, "It rained. We flew to").notice
+    assert "not hidden" not in lab.sources(chat.lab, "It rained. We flew.").notice
+
+
 def test_a_sink_is_found_wherever_it_is(made_run):
     weights = np.tril(np.ones((30, 30)))
     weights[5:, 5], weights[20:22, 11] = 30, 90

@@ -19,7 +19,7 @@ from attention_lab.ui.scene import Scene
 from attention_lab.ui.serving import kept_runs
 from attention_lab.ui.serving.cache import bytes_of
 from attention_lab.ui.serving.host import Host, request_class
-from attention_lab.ui.tabs import chat, links, saving, sources
+from attention_lab.ui.tabs import chat, explore, links, saving, sources
 from attention_lab.ui.tabs.handlers import ROUTES
 
 FACTS = "The cat saw the dog. I like tea 🍵.\nA cat runs to the door. The film was not good. "
@@ -206,3 +206,13 @@ def test_a_long_run_is_saved_as_what_its_reply_reads(ask, host, eager, tmp_path,
     table = list(csv.reader(io.StringIO(base64.b64decode(exported).decode("utf-8-sig"))))
     assert_allclose(np.array([row[3:] for row in table[1:]], dtype=float), rows[1, 0].T, atol=1e-5)
     assert "<iframe" in run._repr_html_()
+
+
+def test_a_gpts_last_token_is_said_to_count_even_when_hidden(host):
+    def notices(position):
+        edits = {"hidden": [{"stack": "decoder", "position": position}]}
+        scene = {"model": "chat", "text": "I like tea", "intervention": edits}
+        return host.answer(explore.every_head, scene)["data"]["outcome"]["notices"]
+
+    last = len(host.model("chat").run("I like tea").source) - 1
+    assert "still_counts" in notices(last) and "still_counts" not in notices(last - 1)

@@ -84,10 +84,11 @@ class Host:
     def _answers_from_hidden(self, scene: Scene, run: Run) -> bool:
         """Whether the answer is read from a hidden token's own vector, which hiding it from attention leaves."""
         model, task, hidden = self.model(scene.model), run.task, run.intervention.hidden
-        if not (hidden and task and not task.answer and model.answers.rows(task)):
+        if not (hidden and task and "cross" not in task.axes and model.answers.rows(task)):
             return False
         read = self.runs.derived(scene.but(intervention=UNEDITED), "read_from", lambda: answer_positions(model, task))
-        return any(key.stack == "encoder" and key.position in read for key in hidden)
+        typed = [key.position for key in hidden if key.stack == task.stack and key.position < len(task.source)]
+        return any(position in read for position in typed)
 
     def measured(self, experiment: Callable[[BaseRunner], Any], id: str) -> Any:
         """Return `experiment(model)`, which is worked out only once for each version of the model's weights."""

@@ -60,7 +60,7 @@ export function Sources({ store, reply, shown, onShow }) {
         <tbody>${listed.map(row)}</tbody>
       </table>
       ${listed.length < sources.length && html`<${Button} class="textual" onClick=${() => setAll(true)}>${say("sources.all", { count: sources.length })}<//>`}
-      <p class="note">${about} ${!by_words && continues && say("sources.direct")}</p>
+      <p class="note">${about} ${continues && say(`sources.direct.${unit}`)}</p>
     </div>`;
 }
 
