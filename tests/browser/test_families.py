@@ -174,6 +174,13 @@ def test_clip_scores_typed_captions_and_shows_each_tower(guest, families):
     guest.shows(np.where(np.tri(4), run.attention["decoder"].weights[1, 3], np.nan))
 
 
+def test_compare_says_that_a_gpts_rows_follow_other_words_only_when_they_do(guest):
+    guest.select("Model", "gpt")
+    guest.type("I like tea")
+    guest.click(".compare > summary")
+    assert guest.tab.locator(".small-answer").count() == 2 and not guest.texts(".small-answer .note")
+
+
 def test_a_question_is_compared_with_another_on_the_same_text_and_its_lens_speaks_of_a_span(guest, families):
     context, questions = "The cat saw the dog. We like good tea.", ("I like tea.", "The film was not good.")
     guest.select("Model", "span")

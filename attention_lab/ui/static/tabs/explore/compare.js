@@ -18,16 +18,17 @@ import { hasPatching } from "./by-patching.js";
 
 /** @param {{outcome: Outcome}} props */
 function SmallAnswer({ outcome }) {
-  const { after, followed, labels, painting } = outcome;
+  const { after, followed, prompt, labels, painting } = outcome;
   // Those two are about the bars, which are not drawn here.
   const { masks, first_answer, ...notices } = outcome.notices;
   // An answer of several labels or words has no one probability.
   const whole = labels.find(({ label }) => label === joined(after));
-  const followsOther = followed !== null && followed.trim() !== joined(after).trim();
+  const rows = followed?.slice(prompt?.length).replaceAll("\n", "↵").trim();
+  const followsOther = rows !== undefined && rows !== joined(after).trim();
   return html`
     <p class="small-answer drawn">
       ${painting ? html`<${PaintedAnswer} outcome=${outcome} />` : html`<b>${whole ? `${labelName(whole.label)} ${percent(whole.p, 1)}` : joined(after)}</b>`}
-      ${followsOther && html`<span class="note">${" "}${say("compare.rows", { followed })}</span>`}
+      ${followsOther && html`<span class="note">${" "}${say("compare.rows", { followed: rows })}</span>`}
       ${Object.values(notices).map((text) => html`<span class="notice">${text}</span>`)}
     </p>`;
 }
