@@ -4,11 +4,11 @@
   const name = (element) => element.closest("[class]").getAttribute("class");
   const seen = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 
-  /** A box that scrolls hides nothing, if its edge fades to show that there is more. */
+  /** A box that scrolls hides nothing, if its edge fades, or is drawn, to show that there is more. */
   function cutBy(element, { left, right, top, bottom }) {
     for (let box = element; box.id !== "lab"; box = box.parentElement) {
       if (box.matches("textarea")) return null;
-      const { overflowX, overflowY, contain, maskImage } = getComputedStyle(box);
+      const { overflowX, overflowY, contain, maskImage, borderBottomWidth } = getComputedStyle(box);
       const edges = box.getBoundingClientRect();
       if (edges.width <= 1) return null;
       const clips = (overflow) => overflow === "hidden" || overflow === "clip" || /strict|paint/.test(contain);
@@ -17,7 +17,8 @@
       if (sideways && (clips(overflowX) || overflowX === "auto" || box.matches(".card, .button"))) return name(box);
       // A line of text is taller than its letters.
       if (clips(overflowY) && (top < edges.top - 4 || bottom > edges.bottom + 4)) return name(box);
-      if (overflowY === "auto" && box.scrollHeight > box.clientHeight) return null;
+      if (overflowY === "auto" && box.scrollHeight > box.clientHeight)
+        return bottom > edges.bottom + 4 && maskImage === "none" && borderBottomWidth === "0px" ? name(box) : null;
     }
     return left < -1 || right > innerWidth + 1 ? "the screen" : null;
   }

@@ -28,6 +28,12 @@ def test_explore_fits_a_projector(user):
     assert user.page.evaluate("scrollY") + panels["y"] + panels["height"] <= 768
 
 
+def test_a_long_translation_is_whole_beside_the_one_before_the_edit(user):
+    user.type("My brother, who lives in a small house near the river, wants to buy a new red car for his mother. " * 2)
+    user.click(".sentence-word:has-text('river') >> nth=0")
+    assert user.tab.locator(".answer:has(.was)").evaluate("it => it.scrollHeight <= it.clientHeight + 4")
+
+
 def test_only_the_pages_own_files_are_served(user, address, tmp_path):
     (tmp_path / "notes.txt").write_text("private")
     assert user.page.request.get(f"{address}_lab/core/store.js").ok

@@ -2,6 +2,7 @@
 /** @import { Page } from "../../core/types.js" */
 /** @import { HeadProps } from "./types.js" */
 import { largest, present } from "../../core/arrays.js";
+import { classes } from "../../core/hooks.js";
 import { say } from "../../core/settings.js";
 import { html } from "../../vendor/preact.js";
 import { named, Segments } from "../../widgets/controls.js";
@@ -59,5 +60,5 @@ export function SidePanel(props) {
   return html`
     <${Segments} name=${say("side")} value=${side} options=${named("side", sides)}
       onChange=${(/** @type {Side} */ name) => (props.page.side = name)} />
-    <div class="side-body ${side === "lines" ? "unprinted" : ""}" tabindex="0" role="group" aria-label=${say("side")}><${SIDES[side]} ...${props} /></div>`;
+    <div class=${classes("side-body", side === "lines" && "unprinted", side === "change" && "whole")} tabindex="0" role="group" aria-label=${say("side")}><${SIDES[side]} ...${props} /></div>`;
 }
