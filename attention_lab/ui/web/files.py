@@ -20,7 +20,7 @@ CHECK_FIRST = "no-cache"
 """After an upgrade, a browser must not mix modules that it has kept with new ones."""
 KEEP = "max-age=31536000, immutable"
 """For files whose names change with their content."""
-TEXT = re.compile("javascript|css|svg")
+TEXT = re.compile("html|javascript|css|svg")
 
 
 @lru_cache(512)
@@ -61,6 +61,8 @@ async def send_file(app: ASGIApp, caching: str, scope: Scope, receive: Receive, 
     headers = MutableHeaders(scope=start)
     if start["status"] == 200:
         headers["Cache-Control"] = caching
+        # A first visit has over a hundred files. The ETag says which version each is, and no browser asks for a part.
+        del headers["Last-Modified"], headers["Accept-Ranges"]
         if content and takes_gzip(Headers(scope=scope)) and TEXT.search(headers.get("content-type", "")):
             # Not in a thread: a class that arrives together would then compress it thirty times.
             content = _zipped(content)

@@ -1,7 +1,7 @@
 /** From what payloads/maps.py sends to what a heatmap draws. */
 /** @import { Axis, HeadMap, Packed } from "./api.js" */
 /** @import { Matrix, Numbered, Place, Scale } from "./types.js" */
-import { at, isApproximate, largest, range, same } from "./arrays.js";
+import { at, isApproximate, keysOf, largest, range, same } from "./arrays.js";
 import { fixed, signed } from "./format.js";
 import { say } from "./settings.js";
 
@@ -87,16 +87,19 @@ export function valueText(matrix, index) {
   return `${matrix.name} ${matrix.approximate ? `≈ ${fixed(value, 2)}` : exact}${remark}`;
 }
 
-/** Whether two matrices would be drawn alike. @param {Matrix | null} first @param {Matrix | null} second */
+/** @param {Matrix["values"]} [one] @param {Matrix["values"]} [other] */
+function sameCells(one, other) {
+  if (!one || !other || one.length !== other.length) return one === other;
+  if (one.buffer === other.buffer && one.byteOffset === other.byteOffset) return true;
+  return one.every((value, index) => value === other[index]);
+}
+
+/** Whether two matrices would be drawn alike. @param {Partial<Matrix>} first @param {Partial<Matrix>} second */
 export function sameMatrix(first, second) {
-  if (first === second || !first || !second) return first === second;
-  const others = { values: null, mask: null, partly: null };
-  const sameCells = /** @type {const} */ (["values", "mask", "partly"]).every((name) => {
-    const one = first[name];
-    const other = second[name];
-    return one?.length === other?.length && (!one || one.every((value, index) => value === other?.[index]));
-  });
-  return sameCells && same({ ...first, ...others }, { ...second, ...others });
+  if (first === second) return true;
+  const cells = { values: null, mask: null, partly: null };
+  const alike = keysOf(cells).every((name) => sameCells(first[name], second[name]));
+  return alike && same({ ...first, ...cells }, { ...second, ...cells });
 }
 
 /** @typedef {{on: boolean[][]}} Switches whether each head is on, by layer */

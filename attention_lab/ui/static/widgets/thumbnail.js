@@ -1,7 +1,8 @@
 /** A whole map at one pixel a cell. Hundreds of these draw in the time of one Plotly figure. */
 /** @import { Matrix } from "../core/types.js" */
 
-import { useElement } from "../core/hooks.js";
+import { useElement, useStable } from "../core/hooks.js";
+import { sameMatrix } from "../core/matrices.js";
 import { colours, isDark } from "../core/theme.js";
 import { html, useLayoutEffect } from "../vendor/preact.js";
 
@@ -36,11 +37,10 @@ export function thumbnail(
 }
 
 /** @param {{matrix: Pick<Matrix, "values" | "mask" | "scale">, shape: number[]}} props */
-export function Thumbnail({ matrix, shape }) {
+export function Thumbnail({ matrix: { values, mask, scale }, shape }) {
   const canvas = /** @type {{current: HTMLCanvasElement}} */ (useElement());
-  const { values, scale } = matrix;
-  useLayoutEffect(() => {
-    thumbnail(matrix, shape, canvas.current);
-  }, [values.buffer, values.byteOffset, scale.low, scale.high, isDark()]);
+  // An edit leaves the heads before it as they are.
+  const cells = useStable({ values, mask, scale }, sameMatrix);
+  useLayoutEffect(() => void thumbnail(cells, shape, canvas.current), [cells, String(shape), isDark()]);
   return html`<canvas ref=${canvas} />`;
 }
