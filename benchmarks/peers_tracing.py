@@ -70,7 +70,7 @@ def tracing(rounds: int) -> Iterator[str]:
     np.testing.assert_allclose(attribution(), peer.attribution(), atol=1e-3)
     times = interleaved({"ours": timed(attribution), "theirs": timed(peer.attribution)}, 5 * rounds)
     work = f"Attribution to GPT-2's 144 heads, {peer.tokens(TEXT).size(1)} tokens"
-    yield comparison(work, times["ours"], "TransformerLens", times["theirs"], 1)
+    yield comparison(work, times["ours"], "TransformerLens", times["theirs"], 2)
     measures = {
         "late": timed(lambda: found.update(ours=patching(LATE))),
         "early": timed(lambda: patching(EARLY)),
@@ -80,4 +80,4 @@ def tracing(rounds: int) -> Iterator[str]:
     np.testing.assert_allclose(found["ours"], found["theirs"], atol=1e-3)
     for name, token in (("late", 11), ("early", 3)):
         work = f"Patching all 144, texts that differ from token {token}"
-        yield comparison(work, times[name], "TransformerLens", times["theirs"], 3)
+        yield comparison(work, times[name], "TransformerLens", times["theirs"], 6)
